@@ -1,0 +1,134 @@
+//! Why a translation failed.
+
+use std::fmt;
+
+use crate::{Features, Stage};
+
+/// A failed translation: the cause, and the instruction if one is to blame.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Box<(ErrorKind, Option<u32>)>);
+
+impl Error {
+    /// An error of the instruction at `address`.
+    #[cold]
+    pub fn at(address: u32, kind: ErrorKind) -> Self {
+        Self(Box::new((kind, Some(address))))
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.0
+    }
+
+    /// The instruction's address, in bytes from the first word after the program header.
+    pub fn address(&self) -> Option<u32> {
+        self.0.1
+    }
+}
+
+impl From<ErrorKind> for Error {
+    #[cold]
+    fn from(kind: ErrorKind) -> Self {
+        Self(Box::new((kind, None)))
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.address() {
+            Some(address) => write!(f, "at address {address:#x}: {}", self.kind()),
+            None => self.kind().fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The cause of an [`Error`]: bad input, something unsupported, a missing host feature, a limit or a misused pass.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The program header is cut short, or one of its fields is impossible.
+    #[error("bad program header: {0}")]
+    BadHeader(&'static str),
+    /// The request holds an impossible value.
+    #[error("bad request: {0}")]
+    BadRequest(&'static str),
+    /// The header is that of another stage than the request's.
+    #[error("a {requested} program was requested, but the header is that of a {found} program")]
+    WrongStage {
+        /// The request's stage.
+        requested: Stage,
+        /// The header's stage.
+        found: Stage,
+    },
+    /// Control reaches a word that is no instruction.
+    #[error("{0:#018x} is no instruction")]
+    UnknownWord(u64),
+    /// Control reaches an address, given here, that holds no code.
+    #[error("control leaves the program, to address {}{:#x}", if *.0 < 0 { "-" } else { "" }, .0.unsigned_abs())]
+    LeavesProgram(i64),
+    /// An instruction has a reserved encoding, or cannot run where it stands.
+    #[error("invalid {instruction}: {reason}")]
+    Invalid {
+        /// The mnemonic, or the kind of operation.
+        instruction: &'static str,
+        /// What is wrong with it.
+        reason: &'static str,
+    },
+    /// An instruction is valid, but maxrec cannot translate it.
+    #[error("unsupported {instruction}: {reason}")]
+    Unsupported {
+        /// The mnemonic, or the kind of operation.
+        instruction: &'static str,
+        /// What cannot be translated.
+        reason: &'static str,
+    },
+    /// The program needs features that the profile lacks, and there is no fallback.
+    #[error("the host lacks {0}")]
+    MissingFeature(Features),
+    /// The program is past a limit.
+    #[error("the program is past the limit of {1} {0}")]
+    Limit(Limit, u32),
+    /// A pass was given IR that an earlier pass should have removed.
+    #[error("{operation} is still in the IR: run {pass} first")]
+    PassOrder {
+        /// The IR operation.
+        operation: &'static str,
+        /// The pass that removes it.
+        pass: &'static str,
+    },
+}
+
+/// What a limit counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Limit {
+    /// [`Limits::code_bytes`](crate::Limits::code_bytes).
+    #[error("bytes of code")]
+    CodeBytes,
+    /// [`Limits::instructions`](crate::Limits::instructions).
+    #[error("instructions after inlining")]
+    Instructions,
+    /// [`Limits::stack_depth`](crate::Limits::stack_depth).
+    #[error("entries on the control stack")]
+    StackDepth,
+    /// [`Limits::jump_table`](crate::Limits::jump_table).
+    #[error("entries in a jump table")]
+    JumpTable,
+    /// SPIR-V's limit on nested constructs.
+    #[error("nested constructs")]
+    Nesting,
+    /// SPIR-V's limit on result ids.
+    #[error("SPIR-V ids")]
+    Ids,
+    /// SPIR-V's limit on the length of an instruction, which bounds the ways into one point of a program.
+    #[error("words in a SPIR-V instruction")]
+    InstructionWords,
+    /// The work spent on loops with several entries.
+    #[error("steps to untangle loops with several entries")]
+    IrreducibleWork,
+    /// The number of distinct buffers, textures or images.
+    #[error("resources of one kind")]
+    Resources,
+}

@@ -1,0 +1,133 @@
+//! How a program is run, and what it exchanges with its neighbours.
+
+use std::fmt;
+
+use crate::{Attributes, InputTopology, NumberType, Tessellation};
+
+data! {
+    /// A stage of the pipeline.
+    #[derive(Copy, Default, PartialOrd, Ord)]
+    pub enum Stage {
+        /// Runs for each vertex.
+        #[default]
+        Vertex,
+        /// Runs for each output vertex of a patch.
+        TessControl,
+        /// Runs for each tessellated vertex.
+        TessEval,
+        /// Runs for each primitive.
+        Geometry,
+        /// Runs for each pixel or sample.
+        Fragment,
+        /// Runs in workgroups, outside the graphics pipeline.
+        Compute,
+    }
+
+    /// The primitives that a geometry program emits.
+    #[derive(Copy)]
+    pub enum OutputTopology {
+        /// Separate points.
+        Points,
+        /// Strips of lines.
+        LineStrip,
+        /// Strips of triangles.
+        TriangleStrip,
+    }
+
+    /// How a program is run. A field that does not concern the stage is zero, false or `None`.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub struct Execution {
+        /// Invocations in a workgroup, along x, y and z.
+        pub workgroup_size: [u32; 3],
+        /// Bytes of shared memory for each workgroup.
+        pub shared_bytes: u32,
+        /// Bytes of local memory for each invocation.
+        pub local_bytes: u32,
+        /// Invocations of a geometry program for each primitive.
+        pub invocations: u32,
+        /// The most vertices that a geometry program emits, or the size of a tessellation control program's patch.
+        pub output_vertices: u32,
+        /// What a geometry program reads.
+        pub input_topology: Option<InputTopology>,
+        /// What a geometry program emits.
+        pub output_topology: Option<OutputTopology>,
+        /// The mode of a tessellation evaluation program.
+        pub tessellation: Option<Tessellation>,
+        /// Depth and stencil tests run before the fragment program.
+        pub early_tests: bool,
+        /// The fragment program must run for each sample: enable sample shading in the pipeline.
+        pub per_sample: bool,
+    }
+
+    /// What a program reads from the stage before it and writes for the stage after it.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub struct Interface {
+        /// The components read.
+        pub inputs: Attributes,
+        /// The components written.
+        pub outputs: Attributes,
+        /// The per-patch components read.
+        pub patch_inputs: Attributes,
+        /// The per-patch components written.
+        pub patch_outputs: Attributes,
+        /// The fragment inputs that are not interpolated.
+        pub flat: Attributes,
+        /// The fragment inputs that are interpolated without perspective.
+        pub screen_linear: Attributes,
+        /// The type of each vertex input location.
+        pub input_types: [NumberType; 32],
+        /// The colour components written: bit `4 * target + component`.
+        pub targets: u32,
+        /// The type of each colour output.
+        pub target_types: [NumberType; 8],
+        /// The fragment program writes its depth.
+        pub depth: bool,
+        /// The fragment program writes its sample mask.
+        pub sample_mask: bool,
+    }
+}
+
+impl Stage {
+    /// Every stage, in pipeline order.
+    pub const ALL: [Self; 6] =
+        [Self::Vertex, Self::TessControl, Self::TessEval, Self::Geometry, Self::Fragment, Self::Compute];
+
+    /// The name that text formats use, such as `tess_control`.
+    pub const fn name(self) -> &'static str {
+        ["vertex", "tess_control", "tess_eval", "geometry", "fragment", "compute"][self as usize]
+    }
+}
+
+impl fmt::Display for Stage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+bitflags::bitflags! {
+    /// A set of stages.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+    pub struct Stages: u8 {
+        /// [`Stage::Vertex`].
+        const VERTEX = 1 << Stage::Vertex as u8;
+        /// [`Stage::TessControl`].
+        const TESS_CONTROL = 1 << Stage::TessControl as u8;
+        /// [`Stage::TessEval`].
+        const TESS_EVAL = 1 << Stage::TessEval as u8;
+        /// [`Stage::Geometry`].
+        const GEOMETRY = 1 << Stage::Geometry as u8;
+        /// [`Stage::Fragment`].
+        const FRAGMENT = 1 << Stage::Fragment as u8;
+        /// [`Stage::Compute`].
+        const COMPUTE = 1 << Stage::Compute as u8;
+    }
+}
+
+impl From<Stage> for Stages {
+    fn from(stage: Stage) -> Self {
+        Self::from_bits_retain(1 << stage as u8)
+    }
+}

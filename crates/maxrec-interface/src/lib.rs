@@ -1,0 +1,56 @@
+//! What a renderer gives to maxrec and gets from it.
+//!
+//! A translation is a pure function of a [`Request`], the answers of a [`Guest`] and a host [`Profile`]. It yields
+//! SPIR-V with a [`Reflection`], or an [`Error`].
+//!
+//! Structs that will grow are `#[non_exhaustive]`: start from `new` or `default` and set the fields that matter.
+//!
+//! ```
+//! use maxrec_interface::{AttributeType, Features, Profile, Request, Stage};
+//!
+//! let mut request = Request::new(Stage::Vertex);
+//! request.state.attribute_types[1] = AttributeType::Unsigned;
+//! request.bindings.set = 1;
+//!
+//! let mut profile = Profile::desktop();
+//! profile.features.remove(Features::FLOAT64);
+//! ```
+//!
+//! The `serde` feature makes the data types serializable.
+
+/// Declares a plain data type, serializable under the `serde` feature.
+macro_rules! data {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+        $item
+    )*};
+}
+
+pub mod attribute;
+mod error;
+mod execution;
+mod features;
+mod guest;
+mod profile;
+mod reflection;
+mod request;
+mod resource;
+mod state;
+
+pub use attribute::Attributes;
+pub use error::{Error, ErrorKind, Limit};
+pub use execution::{Execution, Interface, OutputTopology, Stage, Stages};
+pub use features::Features;
+pub use guest::{Guest, Snapshot, TextureInfo};
+pub use profile::{Profile, SpirvVersion};
+pub use reflection::{Approximation, ApproximationKind, Info, Reflection};
+pub use request::{Bindings, Launch, Limits, Options, Request};
+pub use resource::{
+    Access, Binding, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, ConstantWord, Handle, HandleArray,
+    HandlePart, Image, ImageFormat, NumberType, StorageBuffer, Texture, TextureKind,
+};
+pub use state::{
+    AttributeType, InputTopology, PipelineState, Tessellation, TessellationDomain, TessellationOutput,
+    TessellationSpacing,
+};

@@ -1,0 +1,101 @@
+//! What to translate, and how.
+
+use crate::{PipelineState, Stage};
+
+data! {
+    /// What to translate, and how.
+    #[derive(Default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Request {
+        /// The program's stage.
+        pub stage: Stage,
+        /// Where the program starts in the guest's code region: at its header, or for compute at its first word.
+        pub address: u32,
+        /// The launch of a compute program.
+        pub launch: Launch,
+        /// The state of the graphics pipeline.
+        pub state: PipelineState,
+        /// The descriptor bindings to use.
+        pub bindings: Bindings,
+        /// Switches of the translator.
+        pub options: Options,
+        /// Bounds on the program.
+        pub limits: Limits,
+    }
+
+    /// What a compute launch says of its program, which has no header.
+    #[derive(Copy)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Launch {
+        /// Invocations in a workgroup, along x, y and z.
+        pub workgroup_size: [u32; 3],
+        /// Bytes of shared memory for each workgroup.
+        pub shared_bytes: u32,
+        /// Bytes of local memory for each invocation.
+        pub local_bytes: u32,
+    }
+
+    /// The descriptor bindings to use. They count up through constant buffers, storage buffers, textures and images.
+    #[derive(Copy, Default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Bindings {
+        /// The descriptor set.
+        pub set: u32,
+        /// The first binding.
+        pub first: u32,
+    }
+
+    /// Switches of the translator.
+    #[derive(Copy)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Options {
+        /// Emulate the denormals and the fused multiply-add that the host lacks, instead of reporting them.
+        pub exact: bool,
+        /// Replace compilers' idioms and algebraic identities with simpler forms. On by default.
+        pub folds: bool,
+    }
+
+    /// Bounds on a program. One that is past a bound is refused with an error that names it.
+    #[derive(Copy)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Limits {
+        /// Bytes from the first instruction to the last. The default is 8 MiB.
+        pub code_bytes: u32,
+        /// Instructions once calls are inlined. The default is 1,000,000.
+        pub instructions: u32,
+        /// Entries on the control stack. The default is 512.
+        pub stack_depth: u32,
+        /// Entries of one jump table. The default is 4,096.
+        pub jump_table: u32,
+    }
+}
+
+impl Request {
+    /// A request for the program at address 0, with default state.
+    pub fn new(stage: Stage) -> Self {
+        Self { stage, ..Self::default() }
+    }
+}
+
+impl Default for Launch {
+    fn default() -> Self {
+        Self { workgroup_size: [1; 3], shared_bytes: 0, local_bytes: 0 }
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { exact: false, folds: true }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { code_bytes: 8 << 20, instructions: 1_000_000, stack_depth: 512, jump_table: 4096 }
+    }
+}

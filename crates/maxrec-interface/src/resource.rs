@@ -1,0 +1,239 @@
+//! The buffers, textures and images that a module binds, and where the guest keeps each.
+
+/// The number of constant buffer slots.
+pub const CONSTANT_SLOTS: u8 = 18;
+/// The size of a full constant buffer.
+pub const CONSTANT_BUFFER_BYTES: u32 = 0x1_0000;
+
+data! {
+    /// A place in a pipeline layout.
+    #[derive(Copy, Default)]
+    pub struct Binding {
+        /// The descriptor set.
+        pub set: u32,
+        /// The binding within it.
+        pub binding: u32,
+    }
+
+    /// The place of a word in constant memory.
+    #[derive(Copy, Default, PartialOrd, Ord)]
+    pub struct ConstantWord {
+        /// The constant buffer's slot.
+        pub slot: u8,
+        /// The word's offset in bytes.
+        pub offset: u32,
+    }
+
+    /// One term of a [`Handle`]: `(word & mask) << shift`.
+    #[derive(Copy)]
+    pub struct HandlePart {
+        /// Where the word is.
+        pub word: ConstantWord,
+        /// The bits that are kept.
+        pub mask: u32,
+        /// How far they move left.
+        pub shift: u8,
+    }
+
+    /// How to compute a handle from constant memory: the OR of the parts and the literal.
+    ///
+    /// A handle has the texture's index in bits 0 to 19 and the sampler's in bits 20 to 31.
+    #[derive(Copy, Default)]
+    #[non_exhaustive]
+    pub struct Handle {
+        /// The words that go into it.
+        pub parts: [Option<HandlePart>; 2],
+        /// The bits that the code supplies.
+        pub literal: u32,
+    }
+
+    /// An array of descriptors. Element `n` has the handle whose first part lies `n * stride` bytes further on.
+    #[derive(Copy)]
+    pub struct HandleArray {
+        /// The number of descriptors.
+        pub count: u32,
+        /// Bytes from one handle to the next.
+        pub stride: u32,
+    }
+
+    /// How the components of a texel or an attribute are read.
+    #[derive(Copy, Default)]
+    pub enum NumberType {
+        /// As floats, which includes normalized formats.
+        #[default]
+        Float,
+        /// As signed integers.
+        Signed,
+        /// As unsigned integers.
+        Unsigned,
+    }
+
+    /// The view type of a texture or an image.
+    #[derive(Copy, Default)]
+    #[non_exhaustive]
+    pub enum TextureKind {
+        /// One dimension.
+        #[cfg_attr(feature = "serde", serde(rename = "1d"))]
+        D1,
+        /// Layers of one dimension.
+        #[cfg_attr(feature = "serde", serde(rename = "1d_array"))]
+        D1Array,
+        /// Two dimensions.
+        #[default]
+        #[cfg_attr(feature = "serde", serde(rename = "2d"))]
+        D2,
+        /// Layers of two dimensions.
+        #[cfg_attr(feature = "serde", serde(rename = "2d_array"))]
+        D2Array,
+        /// Three dimensions.
+        #[cfg_attr(feature = "serde", serde(rename = "3d"))]
+        D3,
+        /// Six faces.
+        Cube,
+        /// Layers of six faces.
+        CubeArray,
+        /// A texel buffer.
+        Buffer,
+    }
+
+    /// The format through which a module reads or writes the raw bits of an image.
+    #[derive(Copy)]
+    #[non_exhaustive]
+    pub enum ImageFormat {
+        /// One byte.
+        R8Uint,
+        /// Two bytes.
+        R16Uint,
+        /// Four bytes.
+        R32Uint,
+        /// Eight bytes.
+        Rg32Uint,
+        /// Sixteen bytes.
+        Rgba32Uint,
+    }
+
+    /// A uniform buffer that holds one slot of constant memory.
+    #[derive(Copy, Default)]
+    #[non_exhaustive]
+    pub struct ConstantBuffer {
+        /// Where to bind it.
+        pub binding: Binding,
+        /// The guest's slot.
+        pub slot: u8,
+        /// The size that the module declares: a multiple of 16, and all of the slot if it is indexed.
+        pub bytes: u32,
+        /// The module reads it at computed offsets.
+        pub indexed: bool,
+    }
+
+    /// A storage buffer that holds global memory from a guest address on.
+    #[derive(Copy, Default)]
+    #[non_exhaustive]
+    pub struct StorageBuffer {
+        /// Where to bind it.
+        pub binding: Binding,
+        /// Where constant memory holds the 64-bit address of its first byte. Drivers often put a 32-bit size after it.
+        pub pointer: ConstantWord,
+        /// What the module does to it.
+        pub access: Access,
+    }
+
+    /// A combined image sampler, or for [`TextureKind::Buffer`] a uniform texel buffer.
+    #[derive(Copy, Default)]
+    #[non_exhaustive]
+    pub struct Texture {
+        /// Where to bind it.
+        pub binding: Binding,
+        /// Which texture and sampler it is.
+        pub handle: Handle,
+        /// Its length and stride, if it is an array of descriptors.
+        pub array: Option<HandleArray>,
+        /// Its view type.
+        pub kind: TextureKind,
+        /// The type of its components.
+        pub number: NumberType,
+        /// It is sampled with a depth comparison.
+        pub compare: bool,
+        /// It has several samples.
+        pub multisample: bool,
+    }
+
+    /// A storage image, or for [`TextureKind::Buffer`] a storage texel buffer.
+    #[derive(Copy, Default)]
+    #[non_exhaustive]
+    pub struct Image {
+        /// Where to bind it.
+        pub binding: Binding,
+        /// Which texture it is.
+        pub handle: Handle,
+        /// Its length and stride, if it is an array of descriptors.
+        pub array: Option<HandleArray>,
+        /// Its view type.
+        pub kind: TextureKind,
+        /// The type of its components.
+        pub number: NumberType,
+        /// The format that the view must reinterpret the texture as. With `None`, the view has the texture's format.
+        pub format: Option<ImageFormat>,
+        /// What the module does to it.
+        pub access: Access,
+    }
+}
+
+bitflags::bitflags! {
+    /// What a module does to a buffer or an image.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+    pub struct Access: u32 {
+        /// It reads.
+        const READ = 1 << 0;
+        /// It writes.
+        const WRITE = 1 << 1;
+        /// It uses atomics, which also read and write.
+        const ATOMIC = 1 << 2;
+        /// It must see other invocations' writes, or they must see its own.
+        const COHERENT = 1 << 3;
+    }
+}
+
+impl Handle {
+    /// The handle that is one whole word.
+    pub const fn word(word: ConstantWord) -> Self {
+        Self { parts: [Some(HandlePart { word, mask: u32::MAX, shift: 0 }), None], literal: 0 }
+    }
+
+    /// The handle of element `index` of an array that starts with this one.
+    pub fn element(mut self, index: u32, stride: u32) -> Self {
+        if let Some(part) = &mut self.parts[0] {
+            part.word.offset = part.word.offset.wrapping_add(index.wrapping_mul(stride));
+        }
+        self
+    }
+
+    /// Computes the handle from the words that `read` gives.
+    pub fn evaluate(&self, mut read: impl FnMut(ConstantWord) -> u32) -> u32 {
+        let terms =
+            self.parts.iter().flatten().map(|part| (read(part.word) & part.mask).unbounded_shl(part.shift.into()));
+        terms.fold(self.literal, |handle, term| handle | term)
+    }
+}
+
+impl TextureKind {
+    /// The number of coordinates, without the layer.
+    pub const fn dimensions(self) -> usize {
+        match self {
+            Self::D1 | Self::D1Array | Self::Buffer => 1,
+            Self::D2 | Self::D2Array => 2,
+            Self::D3 | Self::Cube | Self::CubeArray => 3,
+        }
+    }
+
+    /// Whether it has layers.
+    pub const fn is_array(self) -> bool {
+        matches!(self, Self::D1Array | Self::D2Array | Self::CubeArray)
+    }
+
+    /// Whether it has faces.
+    pub const fn is_cube(self) -> bool {
+        matches!(self, Self::Cube | Self::CubeArray)
+    }
+}
