@@ -1,0 +1,253 @@
+//! DKSH, the shader module of deko3d.
+//!
+//! A control section, with a header and a record for each program, is followed by a code section, which holds the
+//! programs and their constants.
+
+use std::array;
+
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Stage, Tessellation};
+
+use crate::{Error, MAX_FILE_BYTES, Program};
+
+const MAGIC: &[u8; 4] = b"DKSH";
+/// Sections, and constants within the code section, start at multiples of this.
+const ALIGNMENT: usize = 256;
+/// The size of the program header that graphics code starts with.
+const PROGRAM_HEADER_BYTES: usize = 0x50;
+/// Where a graphics program is written, so that its first instruction lies at 0x80.
+const GRAPHICS_ENTRY: usize = 0x80 - PROGRAM_HEADER_BYTES;
+const MAX_PROGRAMS: usize = 1024;
+const OWN_CONSTANTS: ConstantWord = ConstantWord { slot: 1, offset: 0 };
+const HANDLE_SLOT: u8 = 0;
+/// The stages, by their numbers in a record.
+const STAGES: [Stage; 6] =
+    [Stage::Vertex, Stage::Fragment, Stage::Geometry, Stage::TessControl, Stage::TessEval, Stage::Compute];
+
+/// The words of the file's header.
+mod header {
+    pub(super) const SIZE: usize = 1;
+    pub(super) const CONTROL_BYTES: usize = 2;
+    pub(super) const CODE_BYTES: usize = 3;
+    pub(super) const RECORDS: usize = 4;
+    pub(super) const COUNT: usize = 5;
+    pub(super) const WORDS: usize = 6;
+}
+
+/// The words of a program's record. From 6 on, their meaning depends on the stage.
+mod record {
+    pub(super) const STAGE: usize = 0;
+    pub(super) const ENTRY: usize = 1;
+    pub(super) const REGISTERS: usize = 2;
+    pub(super) const CONSTANTS: usize = 3;
+    pub(super) const CONSTANT_BYTES: usize = 4;
+    pub(super) const WARP_SCRATCH_BYTES: usize = 5;
+    pub(super) const VERTEX_SECOND_REGISTERS: usize = 7;
+    pub(super) const FRAGMENT_FLAGS: usize = 6;
+    pub(super) const FRAGMENT_SCHEDULING: usize = 11;
+    pub(super) const TESSELLATION: usize = 6;
+    pub(super) const WORKGROUP_SIZE: usize = 6;
+    pub(super) const SHARED_BYTES: usize = 9;
+    pub(super) const LOCAL_BYTES: usize = 10;
+    pub(super) const STACK_BYTES: usize = 12;
+    pub(super) const BARRIERS: usize = 13;
+    pub(super) const WORDS: usize = 16;
+}
+
+/// Reads every program of a file; there is at least one.
+///
+/// A program's code lies at address 0 of its guest, and its own constants are constant buffer 1.
+///
+/// # Errors
+/// If the file is of another format, is cut short, has an impossible field or holds more than 1,024 programs.
+pub fn read(file: &[u8]) -> Result<Vec<Program>, Error> {
+    if !file.starts_with(MAGIC) {
+        return Err(Error::Foreign("DKSH"));
+    }
+    let section = |part, start: u32, bytes: u64| {
+        let end = u64::from(start) + bytes;
+        let range = usize::try_from(end).ok().and_then(|end| file.get(start as usize..end));
+        range.ok_or(Error::Short { part, end, length: file.len() })
+    };
+    let head: [u32; header::WORDS] = fields(section("header", 0, 4 * header::WORDS as u64)?);
+    let bad = |word: usize, reason| Err(Error::Field { offset: 4 * word, reason });
+    if (head[header::SIZE] as usize) < 4 * header::WORDS {
+        return bad(header::SIZE, "the header's size is too small");
+    }
+    let control = section("control section", 0, head[header::CONTROL_BYTES].into())?;
+    let code = section("code section", head[header::CONTROL_BYTES], head[header::CODE_BYTES].into())?;
+
+    let (first, count) = (head[header::RECORDS] as usize, head[header::COUNT] as usize);
+    if !(1..=MAX_PROGRAMS).contains(&count) {
+        return bad(header::COUNT, "the number of programs is not from 1 to 1,024");
+    }
+    let record_bytes = 4 * record::WORDS;
+    let Some(table) = control.get(first..).and_then(|rest| rest.get(..count * record_bytes)) else {
+        return bad(header::RECORDS, "the program records lie outside the control section");
+    };
+    let records: Vec<[u32; record::WORDS]> = table.chunks_exact(record_bytes).map(fields).collect();
+
+    // No length is stored, so a program ends where something else starts.
+    let constants = records.iter().filter(|record| record[record::CONSTANT_BYTES] != 0);
+    let starts = records.iter().map(|record| record[record::ENTRY]).chain(constants.map(|it| it[record::CONSTANTS]));
+    let starts: Vec<usize> = starts.map(|start| start as usize).collect();
+
+    let mut total = 0;
+    let programs = records.iter().enumerate().map(|(index, record)| {
+        let program = read_program(record, code, &starts)
+            .map_err(|(word, reason)| Error::Field { offset: first + index * record_bytes + 4 * word, reason })?;
+        total += program.guest.code.len();
+        if total > MAX_FILE_BYTES { Err(Error::TooLarge) } else { Ok(program) }
+    });
+    programs.collect()
+}
+
+/// Reads one program, or names the word of its record that is at fault.
+fn read_program(
+    record: &[u32; record::WORDS],
+    code: &[u8],
+    starts: &[usize],
+) -> Result<Program, (usize, &'static str)> {
+    let stage = *STAGES.get(record[record::STAGE] as usize).ok_or((record::STAGE, "the program type is unknown"))?;
+    let entry = record[record::ENTRY] as usize;
+    if entry >= code.len() {
+        return Err((record::ENTRY, "the entry point lies outside the code section"));
+    }
+    let end = starts.iter().copied().filter(|&start| start > entry).fold(code.len(), usize::min);
+    let mut program = Program::new(stage, &code[entry..end]);
+    program.registers = record[record::REGISTERS];
+    program.guest.handle_slot = Some(HANDLE_SLOT);
+
+    let constant_bytes = record[record::CONSTANT_BYTES];
+    if constant_bytes > CONSTANT_BUFFER_BYTES {
+        return Err((record::CONSTANT_BYTES, "the constants are larger than a constant buffer"));
+    }
+    if constant_bytes != 0 {
+        let bytes = code.get(record[record::CONSTANTS] as usize..).and_then(|rest| rest.get(..constant_bytes as usize));
+        let bytes = bytes.ok_or((record::CONSTANTS, "the constants lie outside the code section"))?;
+        program.guest.constants.push((OWN_CONSTANTS, bytes.chunks(4).map(word).collect()));
+    }
+
+    let request = &mut program.request;
+    match stage {
+        Stage::Vertex if record[record::VERTEX_SECOND_REGISTERS] != 0 => {
+            return Err((record::VERTEX_SECOND_REGISTERS, "a vertex program with two entry points is not supported"));
+        }
+        Stage::Fragment => {
+            [_, request.state.early_tests, program.post_depth_coverage, request.state.per_sample] =
+                record[record::FRAGMENT_FLAGS].to_le_bytes().map(|flag| flag != 0);
+        }
+        Stage::TessEval => {
+            request.state.tessellation = Tessellation::from_method(record[record::TESSELLATION])
+                .ok_or((record::TESSELLATION, "the tessellation mode is reserved"))?;
+        }
+        Stage::Compute => {
+            request.launch.workgroup_size = array::from_fn(|axis| record[record::WORKGROUP_SIZE + axis]);
+            request.launch.shared_bytes = record[record::SHARED_BYTES];
+            request.launch.local_bytes = record[record::LOCAL_BYTES];
+            program.barriers = record[record::BARRIERS];
+        }
+        Stage::Vertex | Stage::TessControl | Stage::Geometry => {}
+    }
+    Ok(program)
+}
+
+/// Writes a file of one program. Its code and constants are padded with zeros.
+///
+/// # Errors
+/// If the program lacks code or its header, has other constants than one run from the start of slot 1, takes its
+/// handles from another slot than 0, or is past [`MAX_FILE_BYTES`].
+pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
+    let Program { request, guest, .. } = program;
+    let code = guest.code.get(request.address as usize..).unwrap_or_default();
+    let (entry, header_bytes) =
+        if request.stage == Stage::Compute { (0, 0) } else { (GRAPHICS_ENTRY, PROGRAM_HEADER_BYTES) };
+    if code.len() <= header_bytes {
+        return Err(Error::Unwritable("a program without code"));
+    }
+    if guest.handle_slot.is_some_and(|slot| slot != HANDLE_SLOT) {
+        return Err(Error::Unwritable("handles in another slot than 0"));
+    }
+    let constants: &[u32] = match &guest.constants[..] {
+        [] => &[],
+        [(OWN_CONSTANTS, words)] if words.len() <= CONSTANT_BUFFER_BYTES as usize / 4 => words,
+        _ => return Err(Error::Unwritable("other constants than up to 64 KiB from the start of slot 1")),
+    };
+    let constants_start = (entry + code.len()).next_multiple_of(ALIGNMENT);
+    let code_bytes = constants_start + (4 * constants.len()).next_multiple_of(ALIGNMENT);
+    if ALIGNMENT + code_bytes > MAX_FILE_BYTES {
+        return Err(Error::TooLarge);
+    }
+
+    let mut head = [0; header::WORDS];
+    head[0] = word(MAGIC);
+    head[header::SIZE] = 4 * header::WORDS as u32;
+    head[header::CONTROL_BYTES] = ALIGNMENT as u32;
+    head[header::CODE_BYTES] = code_bytes as u32;
+    head[header::RECORDS] = head[header::SIZE];
+    head[header::COUNT] = 1;
+
+    let mut record = stage_record(program, code);
+    record[record::ENTRY] = entry as u32;
+    if !constants.is_empty() {
+        record[record::CONSTANTS] = constants_start as u32;
+        record[record::CONSTANT_BYTES] = 4 * constants.len() as u32;
+    }
+
+    let mut file: Vec<u8> = head.into_iter().chain(record).flat_map(u32::to_le_bytes).collect();
+    file.resize(ALIGNMENT + entry, 0);
+    file.extend(code);
+    file.resize(ALIGNMENT + constants_start, 0);
+    file.extend(constants.iter().flat_map(|word| word.to_le_bytes()));
+    file.resize(ALIGNMENT + code_bytes, 0);
+    Ok(file)
+}
+
+/// The parts of a record that do not depend on the file's layout.
+fn stage_record(program: &Program, code: &[u8]) -> [u32; record::WORDS] {
+    // The values that uam, deko3d's compiler, gives an ordinary program.
+    const COMPUTE_STACK_BYTES: u32 = 0x800;
+    const FRAGMENT_SCHEDULING: u32 = 0x087f_6080;
+
+    let (stage, launch, state) = (program.request.stage, &program.request.launch, &program.request.state);
+    let mut record = [0; record::WORDS];
+    record[record::STAGE] = STAGES.iter().take_while(|&&other| other != stage).count() as u32;
+    record[record::REGISTERS] = program.registers;
+    let (local_bytes, stack_bytes) = if stage == Stage::Compute {
+        (launch.local_bytes, COMPUTE_STACK_BYTES)
+    } else {
+        let [_, low, high, stack] = fields(code).map(|word| word & 0xff_ffff);
+        (low + high, stack)
+    };
+    record[record::WARP_SCRATCH_BYTES] = local_bytes.saturating_mul(32).saturating_add(stack_bytes);
+    match stage {
+        Stage::Fragment => {
+            let flags = [false, state.early_tests, program.post_depth_coverage, state.per_sample];
+            record[record::FRAGMENT_FLAGS] = u32::from_le_bytes(flags.map(u8::from));
+            record[record::FRAGMENT_SCHEDULING] = FRAGMENT_SCHEDULING;
+        }
+        Stage::TessEval => {
+            let Tessellation { domain, spacing, output } = state.tessellation;
+            record[record::TESSELLATION] = domain as u32 | (spacing as u32) << 4 | (output as u32) << 8;
+        }
+        Stage::Compute => {
+            record[record::WORKGROUP_SIZE..][..3].copy_from_slice(&launch.workgroup_size);
+            record[record::SHARED_BYTES] = launch.shared_bytes;
+            record[record::LOCAL_BYTES] = local_bytes;
+            record[record::STACK_BYTES] = stack_bytes;
+            record[record::BARRIERS] = program.barriers;
+        }
+        Stage::Vertex | Stage::TessControl | Stage::Geometry => {}
+    }
+    record
+}
+
+/// Up to four little-endian bytes.
+fn word(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+}
+
+/// The first `N` words.
+fn fields<const N: usize>(bytes: &[u8]) -> [u32; N] {
+    let mut words = bytes.chunks(4).map(word);
+    array::from_fn(|_| words.next().unwrap_or(0))
+}
