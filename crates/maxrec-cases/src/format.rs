@@ -1,0 +1,93 @@
+//! The formats of texels, pixels and vertex elements.
+
+use half::f16;
+use maxrec_interface::NumberType;
+
+/// How one component is stored.
+#[derive(Clone, Copy)]
+enum Encoding {
+    Unorm,
+    Uint,
+    Sint,
+    Float,
+}
+
+macro_rules! formats {
+    ($($name:ident: $components:literal x $bits:literal $encoding:ident,)*) => {
+        stored! {
+            /// The format of a texel, a pixel or a vertex element.
+            #[derive(Copy, Eq, Hash)]
+            pub enum Format {
+                $(#[doc = concat!($components, " x ", $bits, " bits, ", stringify!($encoding), ".")] $name,)*
+            }
+        }
+
+        impl Format {
+            /// Every format.
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            const fn layout(self) -> (usize, usize, Encoding) {
+                match self {
+                    $(Self::$name => ($components, $bits, Encoding::$encoding),)*
+                }
+            }
+        }
+    };
+}
+
+formats! {
+    R8Uint: 1 x 8 Uint,
+    R16Uint: 1 x 16 Uint,
+    Rgba8Unorm: 4 x 8 Unorm,
+    Rgba8Uint: 4 x 8 Uint,
+    Rgba16Float: 4 x 16 Float,
+    R32Float: 1 x 32 Float,
+    R32Uint: 1 x 32 Uint,
+    R32Sint: 1 x 32 Sint,
+    Rg32Float: 2 x 32 Float,
+    Rg32Uint: 2 x 32 Uint,
+    Rgba32Float: 4 x 32 Float,
+    Rgba32Uint: 4 x 32 Uint,
+    Rgba32Sint: 4 x 32 Sint,
+    D32Float: 1 x 32 Float,
+}
+
+impl Format {
+    /// The components of one element.
+    pub const fn components(self) -> usize {
+        self.layout().0
+    }
+
+    /// The size of one element.
+    pub const fn bytes(self) -> usize {
+        self.components() * self.layout().1 / 8
+    }
+
+    /// How a shader reads its components.
+    pub const fn number(self) -> NumberType {
+        match self.layout().2 {
+            Encoding::Unorm | Encoding::Float => NumberType::Float,
+            Encoding::Uint => NumberType::Unsigned,
+            Encoding::Sint => NumberType::Signed,
+        }
+    }
+
+    /// The words that a tightly packed block of elements fills, the last perhaps in part.
+    pub fn words(self, size: [u32; 3]) -> usize {
+        size.iter().fold(self.bytes(), |bytes, &side| bytes.saturating_mul(side as usize)).div_ceil(4)
+    }
+
+    /// The value of each component in `words`.
+    pub fn values(self, words: &[u32]) -> impl Iterator<Item = f64> {
+        let (_, bits, encoding) = self.layout();
+        let mask = u32::MAX >> (32 - bits);
+        let fields = words.iter().flat_map(move |word| (0..32).step_by(bits).map(move |low| word >> low & mask));
+        fields.map(move |field| match encoding {
+            Encoding::Unorm => f64::from(field) / f64::from(mask),
+            Encoding::Uint => field.into(),
+            Encoding::Sint => field.cast_signed().into(),
+            Encoding::Float if bits == 16 => f16::from_bits(field as u16).into(),
+            Encoding::Float => f32::from_bits(field).into(),
+        })
+    }
+}

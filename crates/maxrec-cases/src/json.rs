@@ -1,0 +1,189 @@
+//! A case's stored form.
+
+use std::path::{Path, PathBuf};
+
+use maxrec_formats::{dksh, read_file};
+use maxrec_interface::Stage;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
+
+use crate::case::compute_program;
+use crate::hex::Words;
+use crate::{Case, Constants, Draw, Error, Memory, Need, Program, Sampler, Texture, is_default, one};
+
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a case")]
+struct StoredCase {
+    #[serde(default = "one")]
+    version: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    about: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    needs: Vec<Need>,
+    programs: Vec<StoredProgram>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    handle_buffer: u8,
+    #[serde(default, skip_serializing_if = "is_default")]
+    constants: Vec<Constants>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    memory: Vec<Memory>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    textures: Vec<Texture>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    samplers: Vec<Sampler>,
+    #[serde(skip_serializing_if = "is_default")]
+    dispatch: Option<[u32; 3]>,
+    #[serde(skip_serializing_if = "is_default")]
+    draw: Option<Draw>,
+}
+
+/// A DKSH file by its path, a DKSH file by its words, or bare compute code with its launch.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a program")]
+struct StoredProgram {
+    #[serde(skip_serializing_if = "is_default")]
+    file: Option<PathBuf>,
+    #[serde(skip_serializing_if = "is_default")]
+    dksh: Option<Words<u32>>,
+    #[serde(skip_serializing_if = "is_default")]
+    stage: Option<Stage>,
+    #[serde(skip_serializing_if = "is_default")]
+    code: Option<Words<u64>>,
+    #[serde(skip_serializing_if = "is_default")]
+    workgroup_size: Option<[u32; 3]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    shared_bytes: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    local_bytes: u32,
+}
+
+/// What tells a faulty case from one of another version, and from other JSON.
+#[derive(Deserialize)]
+struct Outline {
+    #[serde(default = "one")]
+    version: u32,
+    programs: Option<IgnoredAny>,
+    dispatch: Option<IgnoredAny>,
+    draw: Option<IgnoredAny>,
+}
+
+impl Case {
+    /// Reads and validates the case in a file, with the programs that it names.
+    ///
+    /// # Errors
+    /// As [`from_json`](Self::from_json), or if the file cannot be read or is past 64 MiB.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::from_json(&read_file(path)?, path.parent().unwrap_or(path))
+    }
+
+    /// Parses and validates a case whose paths start from `folder`.
+    ///
+    /// # Errors
+    /// If the text is no valid case, or a program cannot be read.
+    pub fn from_json(text: &[u8], folder: &Path) -> Result<Self, Error> {
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let other_version = |version| Error::invalid("version", format!("{version} is not known; {VERSION} is"));
+        let stored: StoredCase = serde_json::from_slice(text).map_err(|error| match serde_json::from_slice(text) {
+            Ok(Outline { programs: None, dispatch: None, draw: None, .. }) => Error::Foreign,
+            Ok(Outline { version, .. }) if version != VERSION => other_version(version),
+            _ => error.into(),
+        })?;
+        let StoredCase {
+            version,
+            about,
+            needs,
+            programs,
+            handle_buffer,
+            constants,
+            memory,
+            textures,
+            samplers,
+            dispatch,
+            draw,
+        } = stored;
+        if version != VERSION {
+            return Err(other_version(version));
+        }
+        if programs.len() >= Stage::ALL.len() {
+            return Err(Error::invalid("programs", "there are more than a pipeline has stages"));
+        }
+        let programs = programs.into_iter().enumerate().map(|(index, program)| {
+            program.load(folder).map_err(|reason| Error::invalid(format_args!("programs[{index}]"), reason))
+        });
+        let programs = programs.collect::<Result<_, _>>()?;
+        let case =
+            Self { about, needs, programs, handle_buffer, constants, memory, textures, samplers, dispatch, draw };
+        case.validate()?;
+        Ok(case)
+    }
+
+    /// The case as JSON that holds its programs, and so stands alone.
+    ///
+    /// # Errors
+    /// If the case is not valid, or a program fits neither bare compute code nor a DKSH file.
+    pub fn to_json(&self) -> Result<String, Error> {
+        self.validate()?;
+        let Self { about, needs, programs, handle_buffer, constants, memory, textures, samplers, dispatch, draw } =
+            self.clone();
+        let programs = programs.iter().map(StoredProgram::store).collect::<Result<_, _>>()?;
+        let version = VERSION;
+        let stored = StoredCase {
+            version,
+            about,
+            needs,
+            programs,
+            handle_buffer,
+            constants,
+            memory,
+            textures,
+            samplers,
+            dispatch,
+            draw,
+        };
+        Ok(serde_json::to_string_pretty(&stored)? + "\n")
+    }
+}
+
+impl StoredProgram {
+    fn load(mut self, folder: &Path) -> Result<Program, String> {
+        let programs = match (self.file.take(), self.dksh.take(), self.code.take()) {
+            (Some(file), None, None) if is_default(&self) => read_file(&folder.join(&file))
+                .and_then(|bytes| dksh::read(&bytes))
+                .map_err(|error| format!("{}: {error}", file.display()))?,
+            (None, Some(Words(words)), None) if is_default(&self) => {
+                let bytes: Vec<u8> = words.into_iter().flat_map(u32::to_le_bytes).collect();
+                dksh::read(&bytes).map_err(|error| error.to_string())?
+            }
+            (None, None, Some(Words(code))) if self.stage == Some(Stage::Compute) => {
+                let mut program = compute_program(&code);
+                let launch = &mut program.request.launch;
+                launch.workgroup_size = self.workgroup_size.ok_or("`workgroup_size` is missing")?;
+                (launch.shared_bytes, launch.local_bytes) = (self.shared_bytes, self.local_bytes);
+                return Ok(program);
+            }
+            _ => return Err("give `file` alone, `dksh` alone, or `code` with the `stage` compute".into()),
+        };
+        let [program] = <[_; 1]>::try_from(programs).map_err(|_| "the file holds several programs")?;
+        Ok(program)
+    }
+
+    fn store(program: &Program) -> Result<Self, Error> {
+        let Program { request, guest, .. } = program;
+        if let (Stage::Compute, 0, [], (code, [])) =
+            (request.stage, request.address, &guest.constants[..], guest.code.as_chunks())
+        {
+            return Ok(Self {
+                stage: Some(Stage::Compute),
+                code: Some(Words(code.iter().copied().map(u64::from_le_bytes).collect())),
+                workgroup_size: Some(request.launch.workgroup_size),
+                shared_bytes: request.launch.shared_bytes,
+                local_bytes: request.launch.local_bytes,
+                ..Self::default()
+            });
+        }
+        let words = dksh::write(program)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
+        Ok(Self { dksh: Some(Words(words)), ..Self::default() })
+    }
+}

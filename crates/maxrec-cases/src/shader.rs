@@ -1,0 +1,128 @@
+//! One program of a case, as a translation or an interpreter sees it.
+
+use maxrec_interface::{
+    AttributeType, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Guest, Handle, InputTopology, NumberType,
+    Reflection, Request, Stage, TessellationDomain, TessellationOutput, TextureInfo,
+};
+
+use crate::{Case, Draw, Program, Topology};
+
+/// One program of a case, and the [`Guest`] that answers for it from the case's state.
+#[derive(Clone, Copy, Debug)]
+pub struct Shader<'a> {
+    pub(crate) case: &'a Case,
+    pub(crate) program: &'a Program,
+}
+
+impl<'a> Shader<'a> {
+    /// The program.
+    pub fn program(&self) -> &'a Program {
+        self.program
+    }
+
+    /// The program's request with the draw's pipeline state. `previous` is the reflection of the stage before it.
+    pub fn request(&self, previous: Option<&Reflection>) -> Request {
+        let mut request = self.program.request.clone();
+        let state = &mut request.state;
+        state.previous_outputs = previous.map(|reflection| reflection.interface.outputs);
+        let Some(draw) = &self.case.draw else { return request };
+
+        for (location, kind) in (0..).zip(&mut state.attribute_types) {
+            let attribute = draw.attributes.iter().find(|attribute| attribute.location == location);
+            *kind = match attribute.map(|attribute| attribute.format.number()) {
+                Some(NumberType::Float) => AttributeType::Float,
+                Some(NumberType::Signed) => AttributeType::Signed,
+                Some(NumberType::Unsigned) => AttributeType::Unsigned,
+                None => AttributeType::Disabled,
+            };
+        }
+        for (number, target) in state.target_types.iter_mut().zip(&draw.targets) {
+            *number = target.format.number();
+        }
+        state.input_topology = self.input_topology(draw);
+        request
+    }
+
+    fn input_topology(&self, draw: &Draw) -> InputTopology {
+        match draw.topology {
+            Topology::Points => InputTopology::Points,
+            Topology::Lines | Topology::LineStrip => InputTopology::Lines,
+            Topology::Triangles | Topology::TriangleStrip => InputTopology::Triangles,
+            Topology::LinesAdjacency => InputTopology::LinesAdjacency,
+            Topology::TrianglesAdjacency => InputTopology::TrianglesAdjacency,
+            Topology::Patches => {
+                let evaluation = self.case.programs.iter().find(|program| program.request.stage == Stage::TessEval);
+                let mode = evaluation.map(|program| program.request.state.tessellation).unwrap_or_default();
+                match (mode.output, mode.domain) {
+                    (TessellationOutput::Points, _) => InputTopology::Points,
+                    (_, TessellationDomain::Isolines) => InputTopology::Lines,
+                    _ => InputTopology::Triangles,
+                }
+            }
+        }
+    }
+
+    /// The runs of constant memory that the stage sees: the case's, then the program's own.
+    fn runs(&self) -> impl DoubleEndedIterator<Item = (ConstantWord, &'a [u32])> {
+        let given = self.case.constants.iter().filter(|run| run.stage == self.program.request.stage);
+        let given = given.map(|run| (ConstantWord { slot: run.slot, offset: run.offset }, &run.words[..]));
+        given.chain(self.program.guest.constants.iter().map(|(first, words)| (*first, &words[..])))
+    }
+
+    /// A word of constant memory. One that is not given is zero.
+    pub fn word(&self, word: ConstantWord) -> u32 {
+        let mut runs = self.runs().filter(|(first, _)| first.slot == word.slot);
+        let found = runs.find_map(|(first, words)| words.get(word.offset.checked_sub(first.offset)? as usize / 4));
+        found.copied().unwrap_or(0)
+    }
+
+    /// The first `bytes` of a constant buffer, up to the size of a full one.
+    pub fn constant_buffer(&self, slot: u8, bytes: u32) -> Vec<u32> {
+        let mut buffer = vec![0; bytes.min(CONSTANT_BUFFER_BYTES).div_ceil(4) as usize];
+        for (first, words) in self.runs().rev().filter(|(first, _)| first.slot == slot) {
+            buffer.iter_mut().skip(first.offset as usize / 4).zip(words).for_each(|(place, word)| *place = *word);
+        }
+        buffer
+    }
+
+    /// The 64-bit address whose low half is at `word`.
+    pub fn pointer(&self, word: ConstantWord) -> u64 {
+        let high = ConstantWord { offset: word.offset.saturating_add(4), ..word };
+        u64::from(self.word(high)) << 32 | u64::from(self.word(word))
+    }
+
+    /// The value of a handle, for [`Case::find_texture`] and [`Case::find_sampler`].
+    pub fn handle(&self, handle: &Handle) -> u32 {
+        handle.evaluate(|word| self.word(word))
+    }
+}
+
+impl Guest for Shader<'_> {
+    fn read_code(&self, address: u32, buffer: &mut [u8]) -> usize {
+        self.program.guest.read_code(address, buffer)
+    }
+
+    fn constant(&self, word: ConstantWord) -> Option<u32> {
+        (word.slot < CONSTANT_SLOTS && word.offset < CONSTANT_BUFFER_BYTES).then(|| self.word(word))
+    }
+
+    fn handle_slot(&self) -> Option<u8> {
+        Some(self.case.handle_buffer)
+    }
+
+    fn bound_slots(&self) -> Option<u32> {
+        Some(self.runs().fold(0, |slots, (first, _)| slots | 1_u32.unbounded_shl(first.slot.into())))
+    }
+
+    fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
+        self.case.find_texture(self.handle(handle)).map(|position| self.case.textures[position].info())
+    }
+
+    /// An array reaches to the last word that the case gives in its slot.
+    fn handle_count(&self, first: ConstantWord, stride: u32) -> Option<u32> {
+        let runs = self.runs().filter(|(start, _)| start.slot == first.slot);
+        let end = runs.map(|(start, words)| start.offset.saturating_add((words.len() as u32).saturating_mul(4))).max();
+        let past_first = end.unwrap_or(0).saturating_sub(first.offset).saturating_sub(4);
+        Some(past_first.checked_div(stride).unwrap_or(0) + 1)
+    }
+}

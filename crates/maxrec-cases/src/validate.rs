@@ -1,0 +1,211 @@
+//! The rules that a case obeys, so that whatever runs it can trust its sizes.
+
+use std::collections::HashSet;
+use std::ops::{Range, RangeInclusive};
+
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, Stage, TextureKind};
+
+use crate::case::TEXTURE_INDEX_BITS;
+use crate::{Case, Comparison, Draw, Error, Expectation, Format, Texture, Topology};
+
+const MAX_LIST: usize = 1024;
+const MAX_SIDE: u32 = 16_384;
+const MAX_LAYERS: u32 = 2048;
+const MAX_TARGET_WORDS: usize = 16 << 20;
+/// The most workgroups in a dispatch, and the most vertices in all instances of a draw.
+const MAX_WORK: u64 = 1 << 24;
+
+/// Fails at a place, with a reason, unless a condition holds.
+macro_rules! require {
+    ($condition:expr, $place:literal, $($reason:tt)*) => {
+        if !$condition {
+            return Err(Error::invalid(format_args!($place), format_args!($($reason)*)));
+        }
+    };
+}
+
+impl Case {
+    /// Checks that the case is whole, agrees with itself and is within the format's limits.
+    ///
+    /// # Errors
+    /// [`Error::Invalid`], for the first fault.
+    pub fn validate(&self) -> Result<(), Error> {
+        let lists = [
+            ("constants", self.constants.len()),
+            ("memory", self.memory.len()),
+            ("textures", self.textures.len()),
+            ("samplers", self.samplers.len()),
+        ];
+        for (name, length) in lists {
+            require!(length <= MAX_LIST, "{name}", "past the limit of {MAX_LIST} entries");
+        }
+        within("handle_buffer", self.handle_buffer.into(), 0..=u32::from(CONSTANT_SLOTS) - 1)?;
+        self.validate_work()?;
+        self.validate_constants()?;
+        self.validate_memory()?;
+        for (index, texture) in self.textures.iter().enumerate() {
+            validate_texture(&format!("textures[{index}]"), texture)?;
+        }
+        numbered("textures", "index", self.textures.iter().map(|it| it.index), 1 << TEXTURE_INDEX_BITS)?;
+        numbered("samplers", "index", self.samplers.iter().map(|it| it.index), 1 << (32 - TEXTURE_INDEX_BITS))
+    }
+
+    fn validate_work(&self) -> Result<(), Error> {
+        let stages: Vec<Stage> = self.programs.iter().map(|program| program.request.stage).collect();
+        match (self.dispatch, &self.draw) {
+            (Some(groups), None) => {
+                require!(stages == [Stage::Compute], "programs", "a dispatch takes one compute program");
+                let work = groups.iter().fold(1_u64, |work, &side| work.saturating_mul(side.into()));
+                require!(work <= MAX_WORK, "dispatch", "past the limit of {MAX_WORK} workgroups");
+                Ok(())
+            }
+            (None, Some(draw)) => {
+                let ordered = stages.is_sorted_by(|a, b| a < b) && !stages.contains(&Stage::Compute);
+                require!(ordered, "programs", "a draw takes graphics stages, each once and in pipeline order");
+                require!(stages.contains(&Stage::Vertex), "programs", "a draw takes a vertex program");
+                let patches = draw.topology == Topology::Patches;
+                let agree = [Stage::TessControl, Stage::TessEval].iter().all(|it| stages.contains(it) == patches);
+                require!(agree, "draw.topology", "patches and both tessellation stages go together");
+                validate_draw(draw)
+            }
+            _ => Err(Error::invalid("dispatch", "a case has either `dispatch` or `draw`")),
+        }
+    }
+
+    fn validate_constants(&self) -> Result<(), Error> {
+        let mut spans = Vec::new();
+        for (index, run) in self.constants.iter().enumerate() {
+            within(&format!("constants[{index}].slot"), run.slot.into(), 0..=u32::from(CONSTANT_SLOTS) - 1)?;
+            require!(run.offset.is_multiple_of(4), "constants[{index}].offset", "not a multiple of 4");
+            let end = u64::from(run.offset) + 4 * run.words.len() as u64;
+            require!(end <= CONSTANT_BUFFER_BYTES.into(), "constants[{index}]", "ends past 64 KiB");
+            let buffer = (run.stage as u64) << 40 | u64::from(run.slot) << 32;
+            spans.push(buffer + u64::from(run.offset)..buffer + end);
+        }
+        disjoint("constants", &spans)
+    }
+
+    fn validate_memory(&self) -> Result<(), Error> {
+        let mut spans = Vec::new();
+        for (index, range) in self.memory.iter().enumerate() {
+            let end = range.address.checked_add(4 * range.words.len() as u64);
+            require!(end.is_some(), "memory[{index}]", "ends past the last address");
+            spans.extend(end.map(|end| range.address..end));
+            validate_expectations(&format!("memory[{index}]"), &range.expect, range.words.len())?;
+        }
+        disjoint("memory", &spans)
+    }
+}
+
+fn validate_draw(draw: &Draw) -> Result<(), Error> {
+    let work = u64::from(draw.vertices) * u64::from(draw.instances);
+    require!(work <= MAX_WORK, "draw.vertices", "past the limit of {MAX_WORK} in all instances");
+    if draw.topology == Topology::Patches {
+        within("draw.patch_size", draw.patch_size, 1..=32)?;
+    }
+    draw.size.iter().try_for_each(|&side| within("draw.size", side, 1..=MAX_SIDE))?;
+    within("draw.layers", draw.layers, 1..=MAX_LAYERS)?;
+
+    numbered("draw.attributes", "location", draw.attributes.iter().map(|attribute| attribute.location), 32)?;
+    for (index, attribute) in draw.attributes.iter().enumerate() {
+        require!(attribute.format != Format::D32Float, "draw.attributes[{index}].format", "is for depth");
+        let (given, needed) = (attribute.words.len(), attribute.format.words([draw.vertices, 1, 1]));
+        require!(given >= needed, "draw.attributes[{index}].words", "has {given} words, but needs {needed}");
+    }
+
+    require!(draw.targets.len() <= 8, "draw.targets", "past the limit of 8 entries");
+    let target = |place: &str, format, expect| {
+        let words = draw.target_words(format);
+        require!(words <= MAX_TARGET_WORDS, "{place}", "past the limit of {} MiB", MAX_TARGET_WORDS >> 18);
+        validate_expectations(place, expect, words)
+    };
+    for (index, colour) in draw.targets.iter().enumerate() {
+        require!(colour.format != Format::D32Float, "draw.targets[{index}].format", "is for depth");
+        target(&format!("draw.targets[{index}]"), colour.format, &colour.expect)?;
+    }
+    draw.depth.as_ref().map_or(Ok(()), |depth| target("draw.depth", Format::D32Float, &depth.expect))
+}
+
+fn validate_texture(place: &str, texture: &Texture) -> Result<(), Error> {
+    let Texture { kind, samples, size: [width, height, depth], .. } = *texture;
+    let buffer = kind == TextureKind::Buffer;
+    let limits = [if buffer { u32::MAX } else { MAX_SIDE }, MAX_SIDE, MAX_LAYERS];
+    for (side, limit) in texture.size.into_iter().zip(limits) {
+        within(&format!("{place}.size"), side, 1..=limit)?;
+    }
+    let shaped = match kind {
+        TextureKind::Cube => width == height && depth == 6,
+        TextureKind::CubeArray => width == height && depth.is_multiple_of(6),
+        _ => (height == 1 || kind.dimensions() > 1) && (depth == 1 || kind.is_array() || kind == TextureKind::D3),
+    };
+    require!(shaped, "{place}.size", "does not fit the kind");
+    require!(!buffer || texture.format != Format::D32Float, "{place}.format", "a buffer holds no depth");
+
+    require!([1, 2, 4, 8, 16].contains(&samples), "{place}.samples", "not 1, 2, 4, 8 or 16");
+    require!(samples == 1 || kind.dimensions() == 2, "{place}.samples", "only 2d and 2d_array have several");
+    require!(samples == 1 || texture.expect.is_empty(), "{place}.expect", "several samples cannot be read back");
+
+    let longest = width.max(height).max(if kind == TextureKind::D3 { depth } else { 1 });
+    let most = if buffer || samples > 1 { 1 } else { longest.ilog2() as usize + 1 };
+    require!((1..=most).contains(&texture.levels.len()), "{place}.levels", "must have from 1 to {most} entries");
+    for (level, words) in (0..).zip(&texture.levels) {
+        let [width, height, depth] = texture.level_size(level);
+        let (given, needed) = (words.len(), texture.format.words([width, height, depth * samples]));
+        require!(given == needed, "{place}.levels[{level}]", "has {given} words, but needs {needed}");
+    }
+
+    for (index, hole) in texture.holes.iter().enumerate() {
+        require!(kind.dimensions() > 1 && samples == 1, "{place}.holes", "take 2 or 3 dimensions and one sample");
+        require!((hole.level as usize) < texture.levels.len(), "{place}.holes[{index}]", "names no level");
+        let (size, tile) = (texture.level_size(hole.level), texture.tile_size());
+        let whole = (0..3).all(|axis| size[axis] >= tile[axis]);
+        require!(whole, "{place}.holes[{index}]", "its level is smaller than a tile of {tile:?} texels");
+        let inside = (0..3).all(|axis| hole.tile[axis] < size[axis].div_ceil(tile[axis]));
+        require!(inside, "{place}.holes[{index}]", "lies outside its level, in tiles of {tile:?} texels");
+    }
+    validate_expectations(place, &texture.expect, texture.levels[0].len())
+}
+
+fn validate_expectations(place: &str, expect: &[Expectation], words: usize) -> Result<(), Error> {
+    for (index, expectation) in expect.iter().enumerate() {
+        let Expectation { offset, comparison, abs, rel, .. } = *expectation;
+        require!(offset.is_multiple_of(4), "{place}.expect[{index}].offset", "not a multiple of 4");
+        let end = offset as usize / 4 + expectation.words.len();
+        require!(end <= words, "{place}.expect[{index}]", "ends at word {end}, but there are {words}");
+        let whole = expectation.words.len().is_multiple_of(comparison.words());
+        require!(whole, "{place}.expect[{index}].words", "ends in half a double");
+        let sound = [abs, rel].iter().all(|tolerance| (0.0..f64::INFINITY).contains(tolerance));
+        require!(sound, "{place}.expect[{index}]", "a tolerance is negative or not finite");
+        let meant = comparison != Comparison::U32 || abs + rel == 0.0;
+        require!(meant, "{place}.expect[{index}]", "a tolerance needs another `as` than u32");
+    }
+    Ok(())
+}
+
+fn within(place: &str, value: u32, range: RangeInclusive<u32>) -> Result<(), Error> {
+    require!(range.contains(&value), "{place}", "{value} is not from {} to {}", range.start(), range.end());
+    Ok(())
+}
+
+/// Requires that the entries of a list have distinct numbers below `end`.
+fn numbered(list: &str, key: &str, numbers: impl Iterator<Item = u32>, end: u32) -> Result<(), Error> {
+    let mut seen = HashSet::new();
+    for (index, number) in numbers.enumerate() {
+        within(&format!("{list}[{index}].{key}"), number, 0..=end - 1)?;
+        require!(seen.insert(number), "{list}[{index}].{key}", "{number} is given twice");
+    }
+    Ok(())
+}
+
+fn disjoint(list: &str, spans: &[Range<u64>]) -> Result<(), Error> {
+    for (index, span) in spans.iter().enumerate() {
+        for (earlier, other) in spans[..index].iter().enumerate() {
+            require!(
+                span.start.max(other.start) >= span.end.min(other.end),
+                "{list}[{index}]",
+                "overlaps {list}[{earlier}]"
+            );
+        }
+    }
+    Ok(())
+}
