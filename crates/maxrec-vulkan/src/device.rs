@@ -1,0 +1,205 @@
+//! The instance, the device and its queue.
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_void};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ash::ext::debug_utils;
+use ash::vk;
+use maxrec::Profile;
+
+use crate::error::driver;
+use crate::features::{self, Switches};
+use crate::{Error, Settings};
+
+const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
+
+/// The first validation error since it was last taken.
+type Report = Mutex<Option<String>>;
+
+pub(crate) struct Instance {
+    pub(crate) raw: ash::Instance,
+    messenger: Option<(debug_utils::Instance, vk::DebugUtilsMessengerEXT)>,
+    report: Arc<Report>,
+    /// Keeps the loader open.
+    entry: ash::Entry,
+    /// A device is still at work, so nothing may be freed.
+    abandoned: bool,
+}
+
+pub(crate) struct Device {
+    pub(crate) raw: ash::Device,
+    pub(crate) instance: Instance,
+    pub(crate) physical: vk::PhysicalDevice,
+    pub(crate) queue: vk::Queue,
+    pub(crate) queue_family: u32,
+    pub(crate) name: String,
+    pub(crate) profile: Profile,
+    pub(crate) enabled: vk::PhysicalDeviceFeatures,
+    pub(crate) limits: vk::PhysicalDeviceLimits,
+    pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
+    /// The queue binds sparse memory, and what is not bound reads as zero.
+    pub(crate) strict_sparse: bool,
+    /// The stages whose subgroup size would vary unless a pipeline states it.
+    pub(crate) varying_subgroups: vk::ShaderStageFlags,
+    /// Submitted work never finished. What it uses is leaked, and the device serves no further case.
+    pub(crate) lost: Cell<bool>,
+}
+
+impl Instance {
+    fn new(validate: bool) -> Result<Self, Error> {
+        // SAFETY: the system's Vulkan loader is trusted to be one.
+        let entry = unsafe { ash::Entry::load() }
+            .map_err(|error| Error::Unavailable(format!("the Vulkan loader is not installed: {error}")))?;
+        let application = vk::ApplicationInfo::default().application_name(c"maxrec").api_version(vk::API_VERSION_1_3);
+        let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        if validate {
+            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
+        }
+        // SAFETY: `info` points only at locals.
+        let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
+            vk::Result::ERROR_LAYER_NOT_PRESENT => {
+                Error::Unavailable(format!("the validation layers, {VALIDATION_LAYER:?}, are not installed"))
+            }
+            _ => Error::Unavailable(format!("no Vulkan driver could be started ({result:?})")),
+        })?;
+
+        let mut instance = Self { raw, messenger: None, report: Arc::default(), entry, abandoned: false };
+        if validate {
+            let utils = debug_utils::Instance::new(&instance.entry, &instance.raw);
+            let info = vk::DebugUtilsMessengerCreateInfoEXT::default()
+                .message_severity(vk::DebugUtilsMessageSeverityFlagsEXT::ERROR)
+                .message_type(vk::DebugUtilsMessageTypeFlagsEXT::VALIDATION)
+                .pfn_user_callback(Some(record_error))
+                .user_data(Arc::as_ptr(&instance.report).cast_mut().cast());
+            // SAFETY: the extension is enabled, and the report outlives the messenger.
+            let messenger = unsafe { utils.create_debug_utils_messenger(&info, None) }.map_err(driver)?;
+            instance.messenger = Some((utils, messenger));
+        }
+        Ok(instance)
+    }
+
+    /// The first Vulkan 1.3 device, with a queue family for both graphics and compute.
+    fn choose(&self) -> Option<(vk::PhysicalDevice, u32, vk::QueueFlags)> {
+        // SAFETY: these are queries of the instance's own devices.
+        unsafe {
+            self.raw.enumerate_physical_devices().ok()?.into_iter().find_map(|physical| {
+                let version = self.raw.get_physical_device_properties(physical).api_version;
+                let mut families = (0..).zip(self.raw.get_physical_device_queue_family_properties(physical));
+                let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
+                let (index, family) = families.find(|(_, family)| family.queue_flags.contains(both))?;
+                (version >= vk::API_VERSION_1_3).then_some((physical, index, family.queue_flags))
+            })
+        }
+    }
+}
+
+unsafe extern "system" fn record_error(
+    _: vk::DebugUtilsMessageSeverityFlagsEXT,
+    _: vk::DebugUtilsMessageTypeFlagsEXT,
+    data: *const vk::DebugUtilsMessengerCallbackDataEXT,
+    report: *mut c_void,
+) -> vk::Bool32 {
+    // SAFETY: the layer gives valid data, and `report` is the messenger's user data.
+    let (texts, report) =
+        unsafe { ([(*data).message_id_name_as_c_str(), (*data).message_as_c_str()], &*report.cast::<Report>()) };
+    report.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| {
+        let [id, message] = texts.map(|text| text.unwrap_or_default().to_string_lossy());
+        format!("{id}: {}", message.split_whitespace().collect::<Vec<_>>().join(" "))
+    });
+    vk::FALSE
+}
+
+impl Device {
+    pub(crate) fn open(settings: &Settings) -> Result<Self, Error> {
+        let instance = Instance::new(settings.validate)?;
+        let (physical, queue_family, queue_flags) =
+            instance.choose().ok_or_else(|| Error::Unavailable("no device has Vulkan 1.3".into()))?;
+
+        let (mut v11, mut v12, mut v13): (
+            vk::PhysicalDeviceVulkan11Properties,
+            vk::PhysicalDeviceVulkan12Properties,
+            vk::PhysicalDeviceVulkan13Properties,
+        ) = Default::default();
+        let mut offered = Switches::default();
+        // SAFETY: these are queries, with only the structures that the device's version and extensions have.
+        let (properties, memory, by_extension) = unsafe {
+            let raw = &instance.raw;
+            let mut chain =
+                vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
+            raw.get_physical_device_properties2(physical, &mut chain);
+            let extensions = raw.enumerate_device_extension_properties(physical).map_err(driver)?;
+            let by_extension = features::from_extensions(&extensions);
+            offered.chained(by_extension, |chain| raw.get_physical_device_features2(physical, chain));
+            (chain.properties, raw.get_physical_device_memory_properties(physical), by_extension)
+        };
+        let mut profile = features::device_profile(offered, by_extension, &v11, &v12);
+        if let Some(wanted) = &settings.profile {
+            profile = features::narrow(profile, wanted);
+        }
+
+        let mut enabled = offered.select(profile.features);
+        let extensions: Vec<_> = features::extensions(profile.features).map(CStr::as_ptr).collect();
+        let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
+        let raw = enabled.chained(profile.features, |chain| {
+            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
+            // SAFETY: the device offers every feature and extension that is asked for.
+            unsafe { instance.raw.create_device(physical, &info.push_next(chain), None) }
+        });
+        let raw = raw.map_err(driver)?;
+
+        let varies = v13.min_subgroup_size != v13.max_subgroup_size;
+        let device = Self {
+            // SAFETY: the device was created with this queue.
+            queue: unsafe { raw.get_device_queue(queue_family, 0) },
+            name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
+            enabled: enabled.core,
+            limits: properties.limits,
+            strict_sparse: queue_flags.contains(vk::QueueFlags::SPARSE_BINDING)
+                && properties.sparse_properties.residency_non_resident_strict == vk::TRUE,
+            varying_subgroups: if varies { v13.required_subgroup_size_stages } else { Default::default() },
+            lost: Cell::new(false),
+            raw,
+            instance,
+            physical,
+            queue_family,
+            profile,
+            memory,
+        };
+        device.take_validation_errors()?;
+        Ok(device)
+    }
+
+    /// Fails if the validation layers have reported an error since the last call.
+    pub(crate) fn take_validation_errors(&self) -> Result<(), Error> {
+        let first = self.instance.report.lock().unwrap_or_else(PoisonError::into_inner).take();
+        first.map_or(Ok(()), |message| Err(Error::Validation(message)))
+    }
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        self.instance.abandoned = self.lost.get();
+        if !self.instance.abandoned {
+            // SAFETY: every job borrowed the device, so all have finished and freed their objects.
+            unsafe { self.raw.destroy_device(None) };
+        }
+    }
+}
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        if self.abandoned {
+            std::mem::forget((self.entry.clone(), self.report.clone()));
+            return;
+        }
+        // SAFETY: the instance's only device, if it has one, is destroyed.
+        unsafe {
+            if let Some((utils, messenger)) = &self.messenger {
+                utils.destroy_debug_utils_messenger(*messenger, None);
+            }
+            self.raw.destroy_instance(None);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! One case from start to end: descriptors, the dispatch or the draw, and the results.
+
+use ash::vk;
+use maxrec_cases::{Case, Outcome};
+
+use crate::bind::{Binder, Descriptors, Stored};
+use crate::device::Device;
+use crate::error::{driver, host_has};
+use crate::job::Job;
+use crate::pipeline::Samples;
+use crate::{Error, Module};
+
+/// Runs a valid case, with a module for each of its programs.
+pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Result<Outcome, Error> {
+    let job = Job::new(device)?;
+    let reflections: Vec<_> = modules.iter().map(|module| module.reflection).collect();
+    let mut binder = Binder::new(&job, case, &reflections)?;
+    let mut descriptors = Vec::new();
+    for (shader, reflection) in case.shaders().zip(reflections) {
+        descriptors.append(&mut binder.bind(shader, reflection)?);
+    }
+    job.barrier(&[]);
+
+    let mut targets = Vec::new();
+    if let Some(draw) = &case.draw {
+        let layout = job.bind_descriptors(&descriptors, vk::PipelineBindPoint::GRAPHICS)?;
+        let pipeline = job.graphics_pipeline(modules, layout, draw, Samples { count: 1, mask: 1 })?;
+        targets = job.targets(draw)?;
+        job.draw(pipeline, draw, &targets, 0, vk::AttachmentLoadOp::CLEAR)?;
+    } else if let (Some(groups), [module]) = (case.dispatch, modules) {
+        let layout = job.bind_descriptors(&descriptors, vk::PipelineBindPoint::COMPUTE)?;
+        job.dispatch(job.compute_pipeline(module, layout)?, groups)?;
+    }
+    job.barrier(&[]);
+
+    let targets = targets.iter().map(|image| job.download(image)).collect::<Result<Vec<_>, _>>()?;
+    let Binder { memory, textures, written, .. } = binder;
+    let mut changed = Vec::new();
+    for (position, stored) in textures.into_iter().enumerate().filter(|&(position, _)| written[position]) {
+        match stored {
+            Some(Stored::Image(image)) => changed.push((position, job.download(&image)?)),
+            Some(Stored::Buffer(buffer)) => changed.push((position, buffer)),
+            None => {}
+        }
+    }
+    job.finish(|read| {
+        let mut outcome = Outcome::initial(case);
+        outcome.memory = memory.iter().map(read).collect();
+        changed.iter().for_each(|(position, buffer)| outcome.textures[*position] = read(buffer));
+        outcome.targets = targets.iter().map(read).collect();
+        if case.draw.as_ref().is_some_and(|draw| draw.depth.is_some()) {
+            outcome.depth = outcome.targets.pop().unwrap_or_default();
+        }
+        outcome
+    })
+}
+
+impl Job<'_> {
+    /// Fills and binds the descriptor sets, and gives their pipeline layout.
+    fn bind_descriptors(&self, all: &[Descriptors], point: vk::PipelineBindPoint) -> Result<vk::PipelineLayout, Error> {
+        let Some(last) = all.iter().map(|descriptors| descriptors.place.set).max() else {
+            return self.pipeline_layout(&[]);
+        };
+        host_has(last < self.device.limits.max_bound_descriptor_sets, format_args!("descriptor set {last}"))?;
+        let set_layouts = (0..=last).map(|set| {
+            let bindings: Vec<_> = all.iter().filter(|it| it.place.set == set).map(|it| it.layout).collect();
+            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
+            // SAFETY: reflections give each resource its own binding.
+            unsafe {
+                self.own(self.raw.create_descriptor_set_layout(&info, None), ash::Device::destroy_descriptor_set_layout)
+            }
+        });
+        let set_layouts = set_layouts.collect::<Result<Vec<_>, _>>()?;
+        let layout = self.pipeline_layout(&set_layouts)?;
+
+        let size = |it: &Descriptors| vk::DescriptorPoolSize {
+            ty: it.layout.descriptor_type,
+            descriptor_count: it.layout.descriptor_count,
+        };
+        let sizes: Vec<_> = all.iter().map(size).collect();
+        // SAFETY: the pool has room for every set, and each write fills one binding with objects of its type.
+        unsafe {
+            let info = vk::DescriptorPoolCreateInfo::default().max_sets(last + 1).pool_sizes(&sizes);
+            let pool = self.own(self.raw.create_descriptor_pool(&info, None), ash::Device::destroy_descriptor_pool)?;
+            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&set_layouts);
+            let sets = self.raw.allocate_descriptor_sets(&info).map_err(driver)?;
+            let writes = all.iter().map(|it| {
+                vk::WriteDescriptorSet::default()
+                    .dst_set(sets[it.place.set as usize])
+                    .dst_binding(it.place.binding)
+                    .descriptor_type(it.layout.descriptor_type)
+                    .buffer_info(&it.buffers)
+                    .image_info(&it.images)
+                    .texel_buffer_view(&it.texels)
+                    .descriptor_count(it.layout.descriptor_count)
+            });
+            self.raw.update_descriptor_sets(&writes.collect::<Vec<_>>(), &[]);
+            self.raw.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[]);
+        }
+        Ok(layout)
+    }
+
+    fn dispatch(&self, pipeline: vk::Pipeline, groups: [u32; 3]) -> Result<(), Error> {
+        let fits = (0..3).all(|axis| groups[axis] <= self.device.limits.max_compute_work_group_count[axis]);
+        host_has(fits, format_args!("dispatches of {groups:?} workgroups"))?;
+        // SAFETY: the pipeline's descriptors are bound.
+        unsafe {
+            self.raw.cmd_bind_pipeline(self.commands, vk::PipelineBindPoint::COMPUTE, pipeline);
+            self.raw.cmd_dispatch(self.commands, groups[0], groups[1], groups[2]);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! Runs cases on a Vulkan 1.3 device as a renderer would: it translates each program, binds what the reflection
+//! names, draws or dispatches, and reads the results back.
+//!
+//! The Vulkan loader is opened at run time, so a program that links this crate starts without it.
+//!
+//! ```no_run
+//! use maxrec::Options;
+//! use maxrec_cases::Case;
+//! use maxrec_vulkan::{Runner, Settings};
+//!
+//! let case = Case::read("tests/cases/scenes/mandelbrot.json".as_ref())?;
+//! let mut runner = Runner::new(Settings::default())?;
+//! let outcome = runner.run(&case, Options::default())?;
+//! case.check(&outcome)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![allow(unsafe_code, reason = "Vulkan is a C interface")]
+
+mod bind;
+mod device;
+mod draw;
+mod error;
+mod execute;
+mod features;
+mod image;
+mod job;
+mod multisample;
+mod pipeline;
+mod sparse;
+
+use maxrec::{Options, Profile, Reflection, Translation, Translator};
+use maxrec_cases::{Case, Need, Outcome};
+
+use device::Device;
+pub use error::Error;
+
+/// How to open a device.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The most that modules may use. It is narrowed to the device, and takes the device's subgroup size. With
+    /// `None`, they may use all that the device has.
+    pub profile: Option<Profile>,
+    /// Run under the validation layers, and fail a case for which they report an error.
+    pub validate: bool,
+}
+
+/// A SPIR-V module and how to bind it.
+#[derive(Clone, Copy, Debug)]
+pub struct Module<'a> {
+    /// The module.
+    pub words: &'a [u32],
+    /// Its reflection.
+    pub reflection: &'a Reflection,
+}
+
+/// A device, kept from case to case. To run cases side by side, give each thread its own.
+pub struct Runner {
+    settings: Settings,
+    device: Device,
+    translator: Translator,
+}
+
+impl Runner {
+    /// Opens the first Vulkan 1.3 device, with just the features that the profile and the cases' own state need.
+    ///
+    /// # Errors
+    /// [`Error::Unavailable`] if there is no loader, no such device, or no validation layer when one is asked for.
+    pub fn new(settings: Settings) -> Result<Self, Error> {
+        Ok(Self { device: Device::open(&settings)?, settings, translator: Translator::new() })
+    }
+
+    /// The profile for which programs are translated.
+    pub fn profile(&self) -> &Profile {
+        &self.device.profile
+    }
+
+    /// The device's name.
+    pub fn device_name(&self) -> &str {
+        &self.device.name
+    }
+
+    /// Translates a case's programs and runs them. [`Case::check`] judges the outcome.
+    ///
+    /// # Errors
+    /// If a translation fails, and as [`execute`](Self::execute).
+    pub fn run(&mut self, case: &Case, options: Options) -> Result<Outcome, Error> {
+        self.admit(case)?;
+        let translations = translate(&mut self.translator, case, &self.device.profile, options)?;
+        let modules: Vec<Module> = translations.iter().map(Module::from).collect();
+        self.execute(case, &modules)
+    }
+
+    /// Runs a case with modules that were made elsewhere, one for each of its programs.
+    ///
+    /// The driver trusts them: without [`Settings::validate`], an invalid module may crash it.
+    ///
+    /// # Errors
+    /// If the case is invalid, the host lacks something, a resource cannot be bound, or Vulkan reports an error.
+    pub fn execute(&mut self, case: &Case, modules: &[Module]) -> Result<Outcome, Error> {
+        self.admit(case)?;
+        if !modules.iter().map(|it| it.reflection.stage).eq(case.programs.iter().map(|it| it.request.stage)) {
+            return Err(Error::Binding("the modules are not for the stages of the case's programs".into()));
+        }
+        if self.device.lost.get() {
+            self.device = Device::open(&self.settings)?;
+        }
+        let outcome = execute::execute(&self.device, case, modules);
+        self.device.take_validation_errors().and(outcome)
+    }
+
+    fn admit(&self, case: &Case) -> Result<(), Error> {
+        case.validate()?;
+        let lanes = self.profile().subgroup_size;
+        if case.needs.contains(&Need::Warp32) && lanes < 32 {
+            return Err(Error::Lacks(format!("subgroups of 32 lanes: it has {lanes}")));
+        }
+        Ok(())
+    }
+}
+
+/// Translates a case's programs as one pipeline: each sees the outputs of the one before, and their bindings run on
+/// through set 0. This needs no device.
+///
+/// # Errors
+/// [`Error::Translation`], for the first program that fails.
+pub fn translate(
+    translator: &mut Translator,
+    case: &Case,
+    profile: &Profile,
+    options: Options,
+) -> Result<Vec<Translation>, Error> {
+    let mut translations: Vec<Translation> = Vec::new();
+    let mut first_binding = 0;
+    for shader in case.shaders() {
+        let mut request = shader.request(translations.last().map(|previous| &previous.reflection));
+        request.options = options;
+        request.bindings = Default::default();
+        request.bindings.first = first_binding;
+        let translation = translator
+            .translate(&request, &shader, profile)
+            .map_err(|error| Error::Translation { stage: request.stage, error })?;
+        let Reflection { constant_buffers, storage_buffers, textures, images, .. } = &translation.reflection;
+        first_binding += (constant_buffers.len() + storage_buffers.len() + textures.len() + images.len()) as u32;
+        translations.push(translation);
+    }
+    Ok(translations)
+}
+
+impl<'a> From<&'a Translation> for Module<'a> {
+    fn from(translation: &'a Translation) -> Self {
+        Self { words: &translation.words, reflection: &translation.reflection }
+    }
+}

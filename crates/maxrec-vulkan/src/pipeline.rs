@@ -1,0 +1,178 @@
+//! Compute and graphics pipelines.
+
+use std::slice;
+
+use ash::vk;
+use maxrec::{Features, Stage};
+use maxrec_cases::{Draw, Format, Topology};
+
+use crate::error::host_has;
+use crate::image::vulkan_format;
+use crate::job::Job;
+use crate::{Error, Module};
+
+pub(crate) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
+    match stage {
+        Stage::Vertex => vk::ShaderStageFlags::VERTEX,
+        Stage::TessControl => vk::ShaderStageFlags::TESSELLATION_CONTROL,
+        Stage::TessEval => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
+        Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
+        Stage::Fragment => vk::ShaderStageFlags::FRAGMENT,
+        Stage::Compute => vk::ShaderStageFlags::COMPUTE,
+    }
+}
+
+/// The samples of a draw's targets, and those of them that it writes.
+#[derive(Clone, Copy)]
+pub(crate) struct Samples {
+    pub(crate) count: u32,
+    pub(crate) mask: u32,
+}
+
+type SubgroupSize = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo<'static>;
+
+impl Job<'_> {
+    pub(crate) fn pipeline_layout(&self, sets: &[vk::DescriptorSetLayout]) -> Result<vk::PipelineLayout, Error> {
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(sets);
+        // SAFETY: the set layouts are the device's.
+        unsafe { self.own(self.raw.create_pipeline_layout(&info, None), ash::Device::destroy_pipeline_layout) }
+    }
+
+    fn stage<'a>(
+        &self,
+        module: &Module,
+        subgroup: &'a mut SubgroupSize,
+    ) -> Result<vk::PipelineShaderStageCreateInfo<'a>, Error> {
+        let needed = match module.reflection.stage {
+            Stage::TessControl | Stage::TessEval => Features::TESSELLATION,
+            Stage::Geometry => Features::GEOMETRY,
+            Stage::Fragment if module.reflection.execution.per_sample => Features::SAMPLE_SHADING,
+            _ => Features::empty(),
+        };
+        host_has(self.device.profile.features.contains(needed), needed)?;
+
+        let info = vk::ShaderModuleCreateInfo::default().code(module.words);
+        // SAFETY: the module is trusted, as `Runner::execute` says.
+        let raw = unsafe { self.own(self.raw.create_shader_module(&info, None), ash::Device::destroy_shader_module)? };
+        let flag = stage_flag(module.reflection.stage);
+        let stage = vk::PipelineShaderStageCreateInfo::default().stage(flag).module(raw).name(c"main");
+        subgroup.required_subgroup_size = self.device.profile.subgroup_size;
+        Ok(if self.device.varying_subgroups.contains(flag) { stage.push_next(subgroup) } else { stage })
+    }
+
+    pub(crate) fn compute_pipeline(&self, module: &Module, layout: vk::PipelineLayout) -> Result<vk::Pipeline, Error> {
+        let (limits, execution) = (&self.device.limits, &module.reflection.execution);
+        let (size, shared) = (execution.workgroup_size, execution.shared_bytes);
+        let fits = (0..3).all(|axis| size[axis] <= limits.max_compute_work_group_size[axis])
+            && size.map(u64::from).iter().product::<u64>() <= limits.max_compute_work_group_invocations.into();
+        host_has(fits, format_args!("workgroups of {size:?}"))?;
+        host_has(shared <= limits.max_compute_shared_memory_size, format_args!("{shared} bytes of shared memory"))?;
+
+        let mut subgroup = SubgroupSize::default();
+        let info = vk::ComputePipelineCreateInfo::default().stage(self.stage(module, &mut subgroup)?).layout(layout);
+        // SAFETY: the layout holds what the module's reflection names.
+        unsafe {
+            let created = self.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
+            self.own(created.map(|all| all[0]).map_err(|(_, result)| result), ash::Device::destroy_pipeline)
+        }
+    }
+
+    /// A pipeline in which attribute `n` of the draw comes from vertex buffer `n`.
+    pub(crate) fn graphics_pipeline(
+        &self,
+        modules: &[Module],
+        layout: vk::PipelineLayout,
+        draw: &Draw,
+        samples: Samples,
+    ) -> Result<vk::Pipeline, Error> {
+        let mut subgroups = vec![SubgroupSize::default(); modules.len()];
+        let stages = modules.iter().zip(&mut subgroups).map(|(module, subgroup)| self.stage(module, subgroup));
+        let stages = stages.collect::<Result<Vec<_>, _>>()?;
+        let fragment = modules.iter().map(|module| module.reflection).find(|it| it.stage == Stage::Fragment);
+
+        let (mut buffers, mut attributes) = (Vec::new(), Vec::new());
+        for (binding, attribute) in (0..).zip(&draw.attributes) {
+            let (location, format) = (attribute.location, vulkan_format(attribute.format)?);
+            let limits = &self.device.limits;
+            let fits = location < limits.max_vertex_input_attributes && binding < limits.max_vertex_input_bindings;
+            host_has(fits, format_args!("vertex attribute {location}"))?;
+            buffers.push(
+                vk::VertexInputBindingDescription::default().binding(binding).stride(attribute.format.bytes() as u32),
+            );
+            attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: 0 });
+        }
+        let input = vk::PipelineVertexInputStateCreateInfo::default()
+            .vertex_binding_descriptions(&buffers)
+            .vertex_attribute_descriptions(&attributes);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(self.topology(draw.topology)?);
+        let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(draw.patch_size);
+
+        let [width, height] = draw.size;
+        let viewports = [vk::Viewport::default().width(width as f32).height(height as f32).max_depth(1.0)];
+        let scissors = [vk::Extent2D { width, height }.into()];
+        let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
+        let rasterization =
+            vk::PipelineRasterizationStateCreateInfo::default().front_face(vk::FrontFace::CLOCKWISE).line_width(1.0);
+        let multisample = vk::PipelineMultisampleStateCreateInfo::default()
+            .rasterization_samples(vk::SampleCountFlags::from_raw(samples.count))
+            .sample_mask(slice::from_ref(&samples.mask))
+            .sample_shading_enable(fragment.is_some_and(|it| it.execution.per_sample))
+            .min_sample_shading(1.0);
+        let depth = vk::PipelineDepthStencilStateCreateInfo::default()
+            .depth_test_enable(draw.depth.is_some())
+            .depth_write_enable(draw.depth.is_some())
+            .depth_compare_op(vk::CompareOp::ALWAYS);
+
+        // Vulkan leaves a component undefined unless it is written or masked.
+        let written = fragment.map_or(0, |it| it.interface.targets);
+        let masks =
+            (0..draw.targets.len()).map(|target| vk::ColorComponentFlags::from_raw(written >> (4 * target) & 15));
+        let blends: Vec<_> =
+            masks.map(|mask| vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask)).collect();
+        let alike = blends.iter().all(|blend| blend.color_write_mask == blends[0].color_write_mask);
+        host_has(alike || self.device.enabled.independent_blend == vk::TRUE, "a write mask for each target")?;
+        let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
+        let formats = draw.targets.iter().map(|target| vulkan_format(target.format)).collect::<Result<Vec<_>, _>>()?;
+        let mut rendering = vk::PipelineRenderingCreateInfo::default().color_attachment_formats(&formats);
+        if draw.depth.is_some() {
+            rendering = rendering.depth_attachment_format(vulkan_format(Format::D32Float)?);
+        }
+
+        let mut info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&rasterization)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .layout(layout)
+            .push_next(&mut rendering);
+        if draw.topology == Topology::Patches {
+            info = info.tessellation_state(&tessellation);
+        }
+        // SAFETY: the layout holds what the modules' reflections name, and the state is within the device's limits.
+        unsafe {
+            let created = self.raw.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None);
+            self.own(created.map(|all| all[0]).map_err(|(_, result)| result), ash::Device::destroy_pipeline)
+        }
+    }
+
+    fn topology(&self, topology: Topology) -> Result<vk::PrimitiveTopology, Error> {
+        if matches!(topology, Topology::LinesAdjacency | Topology::TrianglesAdjacency) {
+            host_has(self.device.profile.features.contains(Features::GEOMETRY), Features::GEOMETRY)?;
+        }
+        Ok(match topology {
+            Topology::Points => vk::PrimitiveTopology::POINT_LIST,
+            Topology::Lines => vk::PrimitiveTopology::LINE_LIST,
+            Topology::LineStrip => vk::PrimitiveTopology::LINE_STRIP,
+            Topology::Triangles => vk::PrimitiveTopology::TRIANGLE_LIST,
+            Topology::TriangleStrip => vk::PrimitiveTopology::TRIANGLE_STRIP,
+            Topology::LinesAdjacency => vk::PrimitiveTopology::LINE_LIST_WITH_ADJACENCY,
+            Topology::TrianglesAdjacency => vk::PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY,
+            Topology::Patches => vk::PrimitiveTopology::PATCH_LIST,
+            other => return Err(Error::Binding(format!("the topology {other:?} is not supported"))),
+        })
+    }
+}
