@@ -1,0 +1,174 @@
+//! `maxrec info`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use maxrec::{Attributes, Reflection, Stage, Translator};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::console::{self, Console};
+use crate::inputs::{self, Source};
+use crate::settings::Settings;
+
+const JSON_VERSION: u32 = 1;
+const HEADER_WORDS: usize = 20;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// DKSH files, or folders to search for them
+    #[arg(required = true, value_name = "IN")]
+    inputs: Vec<PathBuf>,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+#[derive(Serialize)]
+struct Document {
+    version: u32,
+    programs: Vec<Description>,
+}
+
+#[derive(Serialize)]
+struct Description {
+    path: String,
+    header: Header,
+    reflection: Reflection,
+}
+
+/// What the file says of a program, before any translation.
+#[derive(Serialize)]
+struct Header {
+    stage: Stage,
+    registers: u32,
+    barriers: u32,
+    constant_bytes: usize,
+    post_depth_coverage: bool,
+    /// The shader program header, which compute lacks.
+    words: Vec<u32>,
+}
+
+pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
+    let (mut translator, mut programs) = (Translator::new(), Vec::new());
+    for input in inputs::find(&arguments.inputs, inputs::PROGRAMS, console) {
+        for source in console.ok(input.programs()).unwrap_or_default() {
+            programs.extend(console.ok(arguments.describe(&mut translator, &source)));
+        }
+    }
+    let text = match arguments.json {
+        true => serde_json::to_string_pretty(&Document { version: JSON_VERSION, programs })? + "\n",
+        false => programs.iter().map(Description::text).collect::<Vec<_>>().join("\n"),
+    };
+    Ok(console::print(text.as_bytes())?)
+}
+
+impl Arguments {
+    fn describe(&self, translator: &mut Translator, source: &Source) -> Result<Description> {
+        let program = &source.program;
+        let (request, stage) = (self.settings.request(program), program.request.stage);
+        let translation = translator.translate(&request, &program.guest, &self.settings.profile());
+        let words = program.guest.code.as_chunks().0.iter().copied().map(u32::from_le_bytes);
+        let header = Header {
+            stage,
+            registers: program.registers,
+            barriers: program.barriers,
+            constant_bytes: program.guest.constants.iter().map(|(_, words)| 4 * words.len()).sum(),
+            post_depth_coverage: program.post_depth_coverage,
+            words: words.take(if stage == Stage::Compute { 0 } else { HEADER_WORDS }).collect(),
+        };
+        let reflection = translation.with_context(|| source.to_string())?.reflection;
+        Ok(Description { path: source.to_string(), header, reflection })
+    }
+}
+
+impl Description {
+    /// A line for each fact, without those that are zero, false or empty.
+    fn text(&self) -> String {
+        let Self { path, header, reflection } = self;
+        let mut text = format!("{}\n", console::plain(path));
+        let mut row = |name: &str, value: String| {
+            if !value.is_empty() {
+                text += &format!("  {name:<16} {value}\n");
+            }
+        };
+        row("stage", header.stage.to_string());
+        row("file", fields(header, &["stage", "words"]));
+        for words in header.words.chunks(10) {
+            row("header", words.iter().map(|word| format!("{word:08x}")).collect::<Vec<_>>().join(" "));
+        }
+        row("code", format!("{} instructions in {} bytes", reflection.instructions, reflection.code_bytes));
+        row("execution", fields(&reflection.execution, &[]));
+
+        let interface = &reflection.interface;
+        let sets = [
+            ("inputs", interface.inputs),
+            ("flat", interface.flat),
+            ("screen_linear", interface.screen_linear),
+            ("outputs", interface.outputs),
+            ("patch_inputs", interface.patch_inputs),
+            ("patch_outputs", interface.patch_outputs),
+        ];
+        sets.iter().for_each(|(name, set)| row(name, attributes(set)));
+        let targets = (0..8).filter_map(|target| masked(format!("{target}"), interface.targets >> (4 * target)));
+        row("targets", targets.collect::<Vec<_>>().join(" "));
+        row("writes", fields(&json!({ "depth": interface.depth, "sample_mask": interface.sample_mask }), &[]));
+
+        let mut bound = |name, place: maxrec::Binding, source: String, rest: String| {
+            row(name, format!("binding {}.{}: {source} {rest}", place.set, place.binding));
+        };
+        for it in &reflection.constant_buffers {
+            bound("constant buffer", it.binding, format!("c[{:#x}]", it.slot), fields(it, &["binding", "slot"]));
+        }
+        for it in &reflection.storage_buffers {
+            bound("storage buffer", it.binding, word(it.pointer), fields(it, &["binding", "pointer"]));
+        }
+        for it in &reflection.textures {
+            bound("texture", it.binding, handle(&it.handle), fields(it, &["binding", "handle"]));
+        }
+        for it in &reflection.images {
+            bound("image", it.binding, handle(&it.handle), fields(it, &["binding", "handle"]));
+        }
+        row("uses", fields(&reflection.info, &[]));
+        reflection.approximations.iter().for_each(|approximation| row("approximation", approximation.to_string()));
+        text
+    }
+}
+
+/// A value's fields as `name=value`, under the names that JSON gives them.
+fn fields(value: &impl Serialize, without: &[&str]) -> String {
+    let Value::Object(fields) = json!(value) else { return String::new() };
+    let unset = [json!(null), json!(false), json!(0), json!(""), json!([0, 0, 0])];
+    let set = fields.iter().filter(|(name, value)| !unset.contains(value) && !without.contains(&name.as_str()));
+    let shown = set.map(|(name, value)| match value {
+        Value::Bool(_) => name.clone(),
+        _ => format!("{name}={}", value.to_string().replace(['"', ' '], "")),
+    });
+    shown.collect::<Vec<_>>().join(" ")
+}
+
+fn word(word: maxrec::ConstantWord) -> String {
+    format!("c[{:#x}][{:#x}]", word.slot, word.offset)
+}
+
+fn handle(handle: &maxrec::Handle) -> String {
+    let parts = handle.parts.iter().flatten().map(|part| match (part.mask, part.shift) {
+        (u32::MAX, 0) => word(part.word),
+        (mask, shift) => format!("({} & {mask:#x}) << {shift}", word(part.word)),
+    });
+    let literal = (handle.literal != 0 || handle.parts == [None; 2]).then(|| format!("{:#x}", handle.literal));
+    parts.chain(literal).collect::<Vec<_>>().join(" | ")
+}
+
+fn attributes(set: &Attributes) -> String {
+    let vectors = (0..maxrec::attribute::END).step_by(16);
+    vectors.filter_map(|address| masked(format!("a[{address:#x}]"), set.vector(address))).collect::<Vec<_>>().join(" ")
+}
+
+/// A vector's name with the components in the low four bits of `mask`, if there are any.
+fn masked(name: String, mask: u32) -> Option<String> {
+    let components: String = "xyzw".chars().zip(0..).filter(|(_, bit)| mask >> bit & 1 != 0).map(|it| it.0).collect();
+    (!components.is_empty()).then(|| format!("{name}.{components}"))
+}

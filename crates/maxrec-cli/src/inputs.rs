@@ -1,0 +1,95 @@
+//! Turns a command's arguments into files, and files into programs.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, fs};
+
+use anyhow::{Context, Result, anyhow};
+use maxrec_formats::{Program, dksh, read_file};
+use walkdir::WalkDir;
+
+use crate::console::Console;
+
+/// The extension of the files in a folder that hold programs.
+pub(crate) const PROGRAMS: &str = "dksh";
+
+/// A file to work on.
+pub(crate) struct Input {
+    pub(crate) path: PathBuf,
+    /// The way to it from the deepest folder that holds all of the arguments. Outputs are named after this.
+    pub(crate) relative: PathBuf,
+    /// It was an argument, and not found in a folder.
+    pub(crate) named: bool,
+}
+
+/// One program of a file.
+pub(crate) struct Source<'a> {
+    pub(crate) input: &'a Input,
+    /// Its number, if the file has several.
+    pub(crate) number: Option<usize>,
+    pub(crate) program: Program,
+}
+
+/// The files among the arguments, and those with `extension` under the folders among them, in order of name.
+pub(crate) fn find(arguments: &[PathBuf], extension: &str, console: &mut Console) -> Vec<Input> {
+    let wanted = |path: &Path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
+    let mut inputs = Vec::new();
+    let mut common: Option<PathBuf> = None;
+    for argument in arguments {
+        let named = !argument.is_dir();
+        let folder = if named { argument.parent().unwrap_or(argument) } else { argument };
+        let absolute = fs::metadata(argument).and_then(|_| Path::new(".").join(folder).canonicalize());
+        let Some(absolute) = console.ok(absolute.with_context(|| argument.display().to_string())) else { continue };
+
+        let mut paths = Vec::from_iter(named.then(|| argument.clone()));
+        for entry in (!named).then(|| WalkDir::new(folder).follow_links(true).sort_by_file_name()).into_iter().flatten()
+        {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() && wanted(entry.path()) => paths.push(entry.into_path()),
+                // A link that loops or leads nowhere matters only if it has the name of an input.
+                Err(error) if error.path().is_none_or(|path| wanted(path) || !path.is_symlink()) => {
+                    console.error(&anyhow!("{error}"));
+                }
+                _ => {}
+            }
+        }
+        for path in paths {
+            inputs.push(Input { relative: absolute.join(tail(&path, folder)), path, named });
+        }
+        let common = common.get_or_insert_with(|| absolute.clone());
+        while !absolute.starts_with(&common) && common.pop() {}
+    }
+    if let Some(common) = &common {
+        inputs.iter_mut().for_each(|input| input.relative = tail(&input.relative, common));
+        if inputs.is_empty() {
+            console.error(&anyhow!("found no .{extension} file"));
+        }
+    }
+    inputs
+}
+
+/// The names in `path` that follow `start`.
+fn tail(path: &Path, start: &Path) -> PathBuf {
+    path.components().skip(start.components().count()).collect()
+}
+
+impl Input {
+    pub(crate) fn programs(&self) -> Result<Vec<Source<'_>>> {
+        let programs = read_file(&self.path).and_then(|bytes| dksh::read(&bytes)).with_context(|| self.to_string())?;
+        let several = programs.len() > 1;
+        let source = |(number, program)| Source { input: self, number: several.then_some(number), program };
+        Ok(programs.into_iter().enumerate().map(source).collect())
+    }
+}
+
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.path.display().fmt(f)
+    }
+}
+
+impl fmt::Display for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.input.fmt(f)?;
+        self.number.map_or(Ok(()), |number| write!(f, "#{number}"))
+    }
+}

@@ -1,0 +1,50 @@
+//! The `maxrec` command.
+
+mod bench;
+mod console;
+mod info;
+mod inputs;
+mod output;
+mod picture;
+mod run;
+mod settings;
+mod translate;
+mod workers;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use console::Console;
+
+/// Recompiles NVIDIA Maxwell shader binaries to SPIR-V
+#[derive(Parser)]
+#[command(
+    name = "maxrec",
+    version,
+    after_help = "Exit status: 0 on success, 1 when an input fails, 2 for a wrong call."
+)]
+enum Command {
+    /// Translate one program into a file, or several into a folder
+    Translate(translate::Arguments),
+    /// Run cases and compare their results
+    Run(run::Arguments),
+    /// Print what a program's file, header and translation say of it
+    Info(info::Arguments),
+    /// Time translations on one thread, and print a TSV
+    Bench(bench::Arguments),
+}
+
+fn main() -> ExitCode {
+    let mut console = Console::default();
+    let result = match Command::parse() {
+        Command::Translate(arguments) => translate::main(&arguments, &mut console),
+        Command::Run(arguments) => run::main(&arguments, &mut console),
+        Command::Info(arguments) => info::main(&arguments, &mut console),
+        Command::Bench(arguments) => bench::main(&arguments, &mut console),
+    };
+    if let Err(error) = result {
+        console.error(&error);
+    }
+    console.status()
+}

@@ -1,0 +1,61 @@
+//! Writes output files, each whole or not at all.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::console;
+use crate::inputs::Input;
+
+/// The path that stands for standard output.
+pub(crate) const STANDARD: &str = "-";
+
+/// The files of one command, so that no output replaces an input or another input's output.
+pub(crate) struct Outputs {
+    /// Each file that is spoken for, with the input that it was made from if it is an output.
+    taken: HashMap<PathBuf, Option<PathBuf>>,
+}
+
+impl Outputs {
+    pub(crate) fn new(inputs: &[Input]) -> Self {
+        Self { taken: inputs.iter().map(|input| (resolve(&input.path), None)).collect() }
+    }
+
+    /// Writes what was made from `input`, creating the folders on the way.
+    pub(crate) fn write(&mut self, input: &Input, path: &Path, bytes: &[u8]) -> Result<()> {
+        if path == STANDARD {
+            return Ok(console::print(bytes)?);
+        }
+        let source = resolve(&input.path);
+        match self.taken.get(&resolve(path)) {
+            Some(None) => bail!("{input}: the output {} is one of the inputs", path.display()),
+            Some(Some(other)) if *other != source => {
+                bail!("{input}: {} is already the output of {}", path.display(), other.display())
+            }
+            _ => replace(&resolve(path), bytes).with_context(|| format!("cannot write {}", path.display()))?,
+        }
+        self.taken.insert(resolve(path), Some(source));
+        Ok(())
+    }
+}
+
+/// Where a path leads, if it exists.
+fn resolve(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // Renaming onto a device or a pipe would remove it.
+    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let folder = Path::new(".").join(path.parent().unwrap_or(path));
+    fs::create_dir_all(&folder)?;
+    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    file.write_all(bytes)?;
+    file.persist(path)?;
+    Ok(())
+}

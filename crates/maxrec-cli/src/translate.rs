@@ -1,0 +1,97 @@
+//! `maxrec translate`.
+
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use maxrec::{Profile, Translator};
+
+use crate::console::Console;
+use crate::inputs::{self, Source};
+use crate::output::{Outputs, STANDARD};
+use crate::settings::Settings;
+use crate::workers::Workers;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// DKSH files, or folders to search for them
+    #[arg(required = true, value_name = "IN")]
+    inputs: Vec<PathBuf>,
+    /// The file for one program (`-` is standard output), or the folder for several
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// What to write
+    #[arg(long, value_enum, default_value_t = Emit::Spirv)]
+    emit: Emit,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    workers: Workers,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Emit {
+    /// A SPIR-V module (.spv)
+    Spirv,
+    /// The module as text (.spvasm)
+    SpirvAsm,
+    /// The IR from which the module is written (.ir)
+    Ir,
+}
+
+pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
+    let inputs = inputs::find(&arguments.inputs, inputs::PROGRAMS, console);
+    let mut outputs = Outputs::new(&inputs);
+    let profile = arguments.settings.profile();
+    arguments.workers.for_each(
+        &inputs,
+        || Ok(Translator::new()),
+        |translator, input| {
+            let translate = |source| {
+                let bytes = arguments.emit(translator, &source, &profile).with_context(|| source.to_string());
+                (source, bytes)
+            };
+            input.programs().map(|sources| sources.into_iter().map(translate).collect::<Vec<_>>())
+        },
+        |input, results| {
+            for (source, bytes) in console.ok(results).unwrap_or_default() {
+                if source.program.post_depth_coverage {
+                    console.note(format_args!("{source}: its post-depth coverage is not translated"));
+                }
+                console.ok(bytes.and_then(|bytes| outputs.write(input, &arguments.destination(&source)?, &bytes)));
+            }
+            Ok(())
+        },
+    )
+}
+
+impl Arguments {
+    fn emit(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Result<Vec<u8>> {
+        let (request, guest) = (self.settings.request(&source.program), &source.program.guest);
+        let mut words = || translator.translate(&request, guest, profile).map(|translation| translation.words);
+        Ok(match self.emit {
+            Emit::Spirv => words()?.into_iter().flat_map(u32::to_le_bytes).collect(),
+            Emit::SpirvAsm => {
+                let text = maxrec::disassemble(&words()?).context("the module cannot be disassembled")?;
+                format!("{}\n", text.trim_end()).into()
+            }
+            Emit::Ir => translator.ir(&request, guest, profile)?.into(),
+        })
+    }
+
+    fn destination(&self, source: &Source) -> Result<PathBuf> {
+        let alone = self.inputs.len() == 1 && source.input.named && source.number.is_none();
+        let standard = self.output.as_os_str() == STANDARD;
+        let folder = self.output.is_dir() || self.output.to_string_lossy().ends_with(path::is_separator);
+        if alone && (standard || !folder) {
+            return Ok(self.output.clone());
+        }
+        ensure!(!standard, "{source}: standard output takes only one program");
+        let extension = match self.emit {
+            Emit::Spirv => "spv",
+            Emit::SpirvAsm => "spvasm",
+            Emit::Ir => "ir",
+        };
+        let extension = source.number.map_or(extension.into(), |number| format!("{number}.{extension}"));
+        Ok(self.output.join(&source.input.relative).with_extension(extension))
+    }
+}
