@@ -37,6 +37,7 @@ const REQUIRED: &[(Features, Switch)] = switches! {
     Features::LATE_POINT_SIZE => core.shader_tessellation_and_geometry_point_size;
     Features::CLIP_DISTANCE => core.shader_clip_distance;
     Features::MULTI_VIEWPORT => core.multi_viewport;
+    Features::VERTEX_LAYER => v12.shader_output_layer v12.shader_output_viewport_index;
     Features::DRAW_PARAMETERS => v11.shader_draw_parameters;
     Features::SAMPLE_SHADING => core.sample_rate_shading;
     Features::DEMOTE => v13.shader_demote_to_helper_invocation;
@@ -140,8 +141,9 @@ pub(crate) fn device_profile(
         (Features::FLOAT64_DENORMALS, apart(&[Independence::ALL], v12.shader_denorm_preserve_float64)),
     ];
     let switches = REQUIRED.iter().map(|(feature, switch)| (*feature, *switch(&mut offered) == vk::TRUE));
-    let (mut present, mut absent) = (by_extension, Features::empty());
-    for (feature, holds) in switches.chain(properties) {
+    let extensions = EXTENSIONS.map(|(feature, _)| (feature, by_extension.contains(feature)));
+    let (mut present, mut absent) = (Features::empty(), Features::empty());
+    for (feature, holds) in switches.chain(extensions).chain(properties) {
         *(if holds { &mut present } else { &mut absent }) |= feature;
     }
 
