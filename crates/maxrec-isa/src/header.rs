@@ -3,6 +3,9 @@
 use maxrec_interface::{Attributes, ErrorKind, OutputTopology, Stage};
 
 const WORDS: usize = Header::BYTES / 4;
+const VERTEX_LAYOUT: u32 = 1;
+const FRAGMENT_LAYOUT: u32 = 2;
+const CURRENT_VERSION: u32 = 3;
 
 /// A program header, held as its words and read on demand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,9 +18,9 @@ pub struct Header {
 #[derive(Clone, Copy)]
 pub(crate) struct Number(pub(crate) &'static str, pub(crate) usize, pub(crate) u32);
 
-pub(crate) const LAYOUT: Number = Number("layout", 0, 5);
-pub(crate) const VERSION: Number = Number("version", 5, 5);
-pub(crate) const STAGE: Number = Number("stage", 10, 4);
+const LAYOUT: Number = Number("layout", 0, 5);
+const VERSION: Number = Number("version", 5, 5);
+const STAGE: Number = Number("stage", 10, 4);
 pub(crate) const TOPOLOGY: Number = Number("output_topology", 120, 4);
 
 macro_rules! numbers {
@@ -81,9 +84,9 @@ numbers! { FRAGMENT_NUMBERS:
 }
 
 /// The first bit of the input map and of the output map, which have a bit for each word below `MAP_END`.
-pub(crate) const INPUT_MAP: usize = 160;
-pub(crate) const OUTPUT_MAP: usize = 400;
-pub(crate) const MAP_END: u32 = 0x3c0;
+const INPUT_MAP: usize = 160;
+const OUTPUT_MAP: usize = 400;
+const MAP_END: u32 = 0x3c0;
 
 /// A fragment program's inputs by how they are interpolated. The sets do not overlap.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -131,13 +134,12 @@ impl Header {
     }
 
     #[inline]
-    pub(crate) fn from_words(words: [u32; WORDS]) -> Result<Self, ErrorKind> {
+    fn from_words(words: [u32; WORDS]) -> Result<Self, ErrorKind> {
         let mut header = Self { words, stage: Stage::Vertex };
         header.stage = match header.number(STAGE) {
             // 0 is the part of a split vertex program that runs before culling.
-            0 | 1 if matches!(header.number(LAYOUT), 1 | 2) => Stage::Vertex,
-            1 => Stage::Vertex,
-            code @ 2..=5 => Stage::ALL[code as usize - 1],
+            0 if header.number(LAYOUT) == VERTEX_LAYOUT => Stage::Vertex,
+            code @ 1..=5 => Stage::ALL[code as usize - 1],
             _ => return Err(ErrorKind::BadHeader("it names no stage")),
         };
         Ok(header)
@@ -224,5 +226,56 @@ impl Header {
         let word = |index: usize| u64::from(self.words.get(index).copied().unwrap_or(0));
         let pair = word(first / 32) | word(first / 32 + 1) << 32;
         (pair >> (first % 32) & ((1 << width) - 1)) as u32
+    }
+}
+
+/// A set of attributes in the header.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Map {
+    Inputs,
+    Flat = 1,
+    Perspective = 2,
+    ScreenLinear = 3,
+    Outputs,
+}
+
+/// Writes a header.
+pub(crate) struct Builder {
+    pub(crate) words: [u32; WORDS],
+    stage: Stage,
+}
+
+impl Builder {
+    pub(crate) fn new(stage: Stage) -> Self {
+        let mut builder = Self { words: [0; WORDS], stage };
+        builder.set(LAYOUT, if stage == Stage::Fragment { FRAGMENT_LAYOUT } else { VERTEX_LAYOUT });
+        builder.set(VERSION, CURRENT_VERSION);
+        builder.set(STAGE, stage as u32 + 1);
+        builder
+    }
+
+    /// No number crosses from one word to the next.
+    pub(crate) fn set(&mut self, Number(_, first, width): Number, value: u32) {
+        let mask = u32::MAX >> (32 - width) << (first % 32);
+        let word = &mut self.words[first / 32];
+        *word = *word & !mask | value << (first % 32) & mask;
+    }
+
+    /// Adds an attribute to a set, or tells that the set has no place for it.
+    pub(crate) fn insert(&mut self, map: Map, address: u32) -> bool {
+        let word = address as usize / 4;
+        let mode = |first: usize, from: usize| (first + 2 * (word - from / 4), 2, map as u32);
+        let (first, width, value) = match (self.stage, map, address) {
+            (Stage::Fragment, Map::Inputs, ..0x80) => (INPUT_MAP + word, 1, 1),
+            (Stage::Fragment, Map::Inputs, 0x2c0..0x300) => (464 + word - 0x2c0 / 4, 1, 1),
+            (Stage::Fragment, Map::Inputs | Map::Outputs, _) => return false,
+            (Stage::Fragment, _, 0x80..0x2a0) => mode(192, 0x80),
+            (Stage::Fragment, _, 0x300..0x3a0) => mode(480, 0x300),
+            (_, Map::Inputs, ..MAP_END) => (INPUT_MAP + word, 1, 1),
+            (_, Map::Outputs, ..MAP_END) => (OUTPUT_MAP + word, 1, 1),
+            _ => return false,
+        };
+        self.set(Number("", first, width), value);
+        true
     }
 }

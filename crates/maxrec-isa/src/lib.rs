@@ -10,21 +10,27 @@
 //! let fadd = ops::Fadd::from(instruction);
 //! assert_eq!((fadd.a(), fadd.b()), (Reg(1), Source::Constant { slot: 3, offset: 0x10 }));
 //! ```
-#![allow(dead_code)]
+//!
+//! [`assemble`] and [`disassemble`] turn whole programs to text and back, [`Header`] reads the program header, and
+//! [`Opcode::encodings`] describes the table at run time.
 
 mod decode;
+mod describe;
 mod header;
 mod layout;
 pub mod modifiers;
 mod operand;
 pub mod schedule;
 mod table;
+mod text;
 
 pub use decode::{Instruction, decode};
+pub use describe::{Encoding, Field};
 pub use header::{FragmentInputs, Header};
 pub use layout::Kind;
 pub use operand::{Condition, Pred, Reg, Source, Target};
 pub use table::{Form, Opcode};
+pub use text::{Listing, SyntaxError, assemble, assemble_word, disassemble, disassemble_word};
 
 pub mod ops {
     //! A typed view of each family. A field that a form lacks reads as its neutral value.

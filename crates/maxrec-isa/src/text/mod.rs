@@ -1,0 +1,14 @@
+//! Assembly text. The project's `docs/assembly.md` describes it.
+
+mod directives;
+mod instruction;
+mod literal;
+mod operand;
+mod print;
+mod program;
+mod source;
+
+pub use instruction::assemble_word;
+pub use print::disassemble_word;
+pub use program::{Listing, assemble, disassemble};
+pub use source::SyntaxError;
