@@ -1,5 +1,6 @@
 //! A case's stored form.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use maxrec_formats::{dksh, read_file};
@@ -59,16 +60,6 @@ struct StoredProgram {
     local_bytes: u32,
 }
 
-/// What tells a faulty case from one of another version, and from other JSON.
-#[derive(Deserialize)]
-struct Outline {
-    #[serde(default = "one")]
-    version: u32,
-    programs: Option<IgnoredAny>,
-    dispatch: Option<IgnoredAny>,
-    draw: Option<IgnoredAny>,
-}
-
 impl Case {
     /// Reads and validates the case in a file, with the programs that it names.
     ///
@@ -84,12 +75,7 @@ impl Case {
     /// If the text is no valid case, or a program cannot be read.
     pub fn from_json(text: &[u8], folder: &Path) -> Result<Self, Error> {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let other_version = |version| Error::invalid("version", format!("{version} is not known; {VERSION} is"));
-        let stored: StoredCase = serde_json::from_slice(text).map_err(|error| match serde_json::from_slice(text) {
-            Ok(Outline { programs: None, dispatch: None, draw: None, .. }) => Error::Foreign,
-            Ok(Outline { version, .. }) if version != VERSION => other_version(version),
-            _ => error.into(),
-        })?;
+        let stored = serde_json::from_slice(text).map_err(|error| diagnose(text).unwrap_or(error.into()))?;
         let StoredCase {
             version,
             about,
@@ -144,6 +130,26 @@ impl Case {
         };
         Ok(serde_json::to_string_pretty(&stored)? + "\n")
     }
+}
+
+/// Tells other JSON, and a case of another version, from a faulty case.
+fn diagnose(text: &[u8]) -> Option<Error> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+
+    serde_json::from_slice::<IgnoredAny>(text).ok()?;
+    let keys: HashMap<String, IgnoredAny> = serde_json::from_slice(text).unwrap_or_default();
+    if !["programs", "dispatch", "draw"].iter().any(|&key| keys.contains_key(key)) {
+        return Some(Error::Foreign);
+    }
+    let Versioned { version } = serde_json::from_slice(text).ok()?;
+    (version != VERSION).then(|| other_version(version))
+}
+
+fn other_version(version: u32) -> Error {
+    Error::invalid("version", format_args!("{version} is not known; {VERSION} is"))
 }
 
 impl StoredProgram {

@@ -21,7 +21,7 @@ stored! {
         /// The words of each mip level, tightly packed, layer after layer.
         #[serde(with = "hex::levels")]
         pub levels: Vec<Vec<u32>>,
-        /// The tiles that are not resident. They read as zero, whatever `levels` holds.
+        /// The tiles that are not resident. What is read from them is up to the host.
         #[serde(default, skip_serializing_if = "is_default")]
         pub holes: Vec<Tile>,
         /// What level 0 must hold at the end.

@@ -38,8 +38,8 @@ pub(crate) struct Device {
     pub(crate) enabled: vk::PhysicalDeviceFeatures,
     pub(crate) limits: vk::PhysicalDeviceLimits,
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
-    /// The queue binds sparse memory, and what is not bound reads as zero.
-    pub(crate) strict_sparse: bool,
+    /// The queue binds sparse memory.
+    pub(crate) sparse_queue: bool,
     /// The stages whose subgroup size would vary unless a pipeline states it.
     pub(crate) varying_subgroups: vk::ShaderStageFlags,
     /// Submitted work never finished. What it uses is leaked, and the device serves no further case.
@@ -156,8 +156,7 @@ impl Device {
             name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
             enabled: enabled.core,
             limits: properties.limits,
-            strict_sparse: queue_flags.contains(vk::QueueFlags::SPARSE_BINDING)
-                && properties.sparse_properties.residency_non_resident_strict == vk::TRUE,
+            sparse_queue: queue_flags.contains(vk::QueueFlags::SPARSE_BINDING),
             varying_subgroups: if varies { v13.required_subgroup_size_stages } else { Default::default() },
             lost: Cell::new(false),
             raw,

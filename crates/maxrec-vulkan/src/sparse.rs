@@ -17,7 +17,7 @@ impl Job<'_> {
         let enabled = &self.device.enabled;
         let volume = image_type == vk::ImageType::TYPE_3D;
         let residency = if volume { enabled.sparse_residency_image3_d } else { enabled.sparse_residency_image2_d };
-        host_has(self.device.strict_sparse && residency == vk::TRUE, "sparse images whose holes read as zero")?;
+        host_has(self.device.sparse_queue && residency == vk::TRUE, "partly resident images")?;
         Ok(vk::ImageCreateFlags::SPARSE_BINDING | vk::ImageCreateFlags::SPARSE_RESIDENCY)
     }
 
