@@ -1,0 +1,84 @@
+//! The project's own commands.
+
+#![allow(clippy::print_stderr, reason = "this is a command")]
+
+mod tools;
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+
+use tools::Tools;
+
+/// Tells the tests to leave out whatever needs Vulkan or SPIRV-Tools.
+const WITHOUT_TOOLS: &str = "MAXREC_WITHOUT_TOOLS";
+
+/// The project's own commands
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run every test, on lavapipe and with spirv-val, which are installed under target/ if need be
+    Test {
+        /// Arguments for `cargo test`, in place of `--workspace`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
+    /// Write the snapshots of IR and SPIR-V anew
+    Snapshots,
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Test { arguments } => test(&arguments),
+        Task::Snapshots => run(cargo_test(&[], &[]).env("INSTA_UPDATE", "always").env(WITHOUT_TOOLS, "1")),
+    };
+    result.map_or_else(
+        |error| {
+            eprintln!("xtask: {error:#}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+fn test(arguments: &[OsString]) -> Result<()> {
+    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(root().join("target")), std::path::absolute)?;
+    match Tools::find_or_install(&target) {
+        Ok(tools) => {
+            // Only the tests get the tools' libraries: the compiler and the linker must keep their own.
+            let runner = format!("target.'cfg(all())'.runner = {}", serde_json::to_string(&tools.wrapper())?);
+            run(&mut cargo_test(&["--config", &runner], arguments))
+        }
+        Err(error) => {
+            let rest = run(cargo_test(&[], arguments).env(WITHOUT_TOOLS, "1"));
+            eprintln!("\nLeft out: every run of a shader on Vulkan, and every check by spirv-val.");
+            eprintln!("Why: {error:#}.\n{}", tools::advice());
+            rest?;
+            ensure!(env::var_os("CI").is_none_or(|value| value.is_empty()), "nothing may be left out when CI is set");
+            Ok(())
+        }
+    }
+}
+
+fn cargo_test(options: &[&str], arguments: &[OsString]) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.current_dir(root()).args(["test", "--no-fail-fast"]).args(options);
+    command.args(arguments.is_empty().then_some("--workspace")).args(arguments);
+    command
+}
+
+fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().to_owned();
+    let status = command.status().with_context(|| format!("cannot start {}", program.display()))?;
+    ensure!(status.success(), "{} failed ({status})", program.display());
+    Ok(())
+}
