@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use maxrec::{Attributes, Reflection, Stage, Translator};
+use maxrec_isa::Header;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -12,7 +13,6 @@ use crate::inputs::{self, Source};
 use crate::settings::Settings;
 
 const JSON_VERSION: u32 = 1;
-const HEADER_WORDS: usize = 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -35,20 +35,20 @@ struct Document {
 #[derive(Serialize)]
 struct Description {
     path: String,
-    header: Header,
+    file: Record,
+    /// Null for compute, which has no header.
+    header: Value,
     reflection: Reflection,
 }
 
-/// What the file says of a program, before any translation.
+/// What a file says of a program, beside its code.
 #[derive(Serialize)]
-struct Header {
+struct Record {
     stage: Stage,
     registers: u32,
     barriers: u32,
     constant_bytes: usize,
     post_depth_coverage: bool,
-    /// The shader program header, which compute lacks.
-    words: Vec<u32>,
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
@@ -70,35 +70,52 @@ impl Arguments {
         let program = &source.program;
         let (request, stage) = (self.settings.request(program), program.request.stage);
         let translation = translator.translate(&request, &program.guest, &self.settings.profile());
-        let words = program.guest.code.as_chunks().0.iter().copied().map(u32::from_le_bytes);
-        let header = Header {
+        let file = Record {
             stage,
             registers: program.registers,
             barriers: program.barriers,
             constant_bytes: program.guest.constants.iter().map(|(_, words)| 4 * words.len()).sum(),
             post_depth_coverage: program.post_depth_coverage,
-            words: words.take(if stage == Stage::Compute { 0 } else { HEADER_WORDS }).collect(),
         };
+        let header = Header::parse(&program.guest.code).ok().filter(|_| stage != Stage::Compute);
+        let header = header.as_ref().map_or(Value::Null, header_fields);
         let reflection = translation.with_context(|| source.to_string())?.reflection;
-        Ok(Description { path: source.to_string(), header, reflection })
+        Ok(Description { path: source.to_string(), file, header, reflection })
     }
+}
+
+/// A header's words, and those of its fields that a reflection does not repeat.
+fn header_fields(header: &Header) -> Value {
+    json!({
+        "words": header.words(),
+        "isa_version": header.isa_version(),
+        "mrt_enable": header.mrt_enable(),
+        "kills": header.kills(),
+        "global_store": header.global_store(),
+        "loads_or_stores": header.loads_or_stores(),
+        "fp64": header.fp64(),
+        "passthrough": header.passthrough(),
+        "stream_mask": header.stream_mask(),
+        "patch_attributes": header.patch_attributes(),
+        "local_low_bytes": header.local_low_bytes(),
+        "local_high_bytes": header.local_high_bytes(),
+        "stack_bytes": header.stack_bytes(),
+    })
 }
 
 impl Description {
     /// A line for each fact, without those that are zero, false or empty.
     fn text(&self) -> String {
-        let Self { path, header, reflection } = self;
+        let Self { path, file, header, reflection } = self;
         let mut text = format!("{}\n", console::plain(path));
         let mut row = |name: &str, value: String| {
             if !value.is_empty() {
                 text += &format!("  {name:<16} {value}\n");
             }
         };
-        row("stage", header.stage.to_string());
-        row("file", fields(header, &["stage", "words"]));
-        for words in header.words.chunks(10) {
-            row("header", words.iter().map(|word| format!("{word:08x}")).collect::<Vec<_>>().join(" "));
-        }
+        row("stage", file.stage.to_string());
+        row("file", fields(file, &["stage"]));
+        row("header", fields(header, &["words"]));
         row("code", format!("{} instructions in {} bytes", reflection.instructions, reflection.code_bytes));
         row("execution", fields(&reflection.execution, &[]));
 

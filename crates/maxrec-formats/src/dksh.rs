@@ -6,16 +6,15 @@
 use std::array;
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Stage, Tessellation};
+use maxrec_isa::Header;
 
 use crate::{Error, MAX_FILE_BYTES, Program};
 
 const MAGIC: &[u8; 4] = b"DKSH";
 /// Sections, and constants within the code section, start at multiples of this.
 const ALIGNMENT: usize = 256;
-/// The size of the program header that graphics code starts with.
-const PROGRAM_HEADER_BYTES: usize = 0x50;
 /// Where a graphics program is written, so that its first instruction lies at 0x80.
-const GRAPHICS_ENTRY: usize = 0x80 - PROGRAM_HEADER_BYTES;
+const GRAPHICS_ENTRY: usize = 0x80 - Header::BYTES;
 const MAX_PROGRAMS: usize = 1024;
 const OWN_CONSTANTS: ConstantWord = ConstantWord { slot: 1, offset: 0 };
 const HANDLE_SLOT: u8 = 0;
@@ -159,8 +158,7 @@ fn read_program(
 pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
     let Program { request, guest, .. } = program;
     let code = guest.code.get(request.address as usize..).unwrap_or_default();
-    let (entry, header_bytes) =
-        if request.stage == Stage::Compute { (0, 0) } else { (GRAPHICS_ENTRY, PROGRAM_HEADER_BYTES) };
+    let (entry, header_bytes) = if request.stage == Stage::Compute { (0, 0) } else { (GRAPHICS_ENTRY, Header::BYTES) };
     if code.len() <= header_bytes {
         return Err(Error::Unwritable("a program without code"));
     }
@@ -215,8 +213,7 @@ fn stage_record(program: &Program, code: &[u8]) -> [u32; record::WORDS] {
     let (local_bytes, stack_bytes) = if stage == Stage::Compute {
         (launch.local_bytes, COMPUTE_STACK_BYTES)
     } else {
-        let [_, low, high, stack] = fields(code).map(|word| word & 0xff_ffff);
-        (low + high, stack)
+        Header::parse(code).map_or((0, 0), |it| (it.local_low_bytes() + it.local_high_bytes(), it.stack_bytes()))
     };
     record[record::WARP_SCRATCH_BYTES] = local_bytes.saturating_mul(32).saturating_add(stack_bytes);
     match stage {

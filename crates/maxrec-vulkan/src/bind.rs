@@ -124,6 +124,25 @@ fn handles(shader: Shader, first: Handle, array: Option<HandleArray>) -> impl It
     (0..count).map(move |index| shader.handle(&first.element(index, stride)))
 }
 
+/// Skips a case with more descriptors in a stage than the device allows.
+fn fits_limits(reflection: &Reflection, limits: &vk::PhysicalDeviceLimits) -> Result<(), Error> {
+    let length = |array: Option<HandleArray>| array.map_or(1, |array| u64::from(array.count));
+    let sampled = limits.max_per_stage_descriptor_sampled_images.min(limits.max_per_stage_descriptor_samplers);
+    let counts = [
+        ("uniform buffers", reflection.constant_buffers.len() as u64, limits.max_per_stage_descriptor_uniform_buffers),
+        ("storage buffers", reflection.storage_buffers.len() as u64, limits.max_per_stage_descriptor_storage_buffers),
+        ("textures", reflection.textures.iter().map(|it| length(it.array)).sum(), sampled),
+        (
+            "images",
+            reflection.images.iter().map(|it| length(it.array)).sum(),
+            limits.max_per_stage_descriptor_storage_images,
+        ),
+    ];
+    counts
+        .into_iter()
+        .try_for_each(|(name, count, most)| host_has(count <= most.into(), format_args!("{count} {name} in a stage")))
+}
+
 impl<'a> Binder<'a> {
     pub(crate) fn new(job: &'a Job, case: &'a Case, reflections: &[&Reflection]) -> Result<Self, Error> {
         let mut written = vec![false; case.textures.len()];
@@ -142,6 +161,7 @@ impl<'a> Binder<'a> {
 
     /// The descriptors of one stage.
     pub(crate) fn bind(&mut self, shader: Shader, reflection: &Reflection) -> Result<Vec<Descriptors>, Error> {
+        fits_limits(reflection, &self.job.device.limits)?;
         let descriptors = |place: Binding, kind, count| {
             let layout = vk::DescriptorSetLayoutBinding::default().binding(place.binding).descriptor_type(kind);
             let layout = layout.descriptor_count(count).stage_flags(stage_flag(reflection.stage));
