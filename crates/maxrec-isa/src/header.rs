@@ -106,9 +106,6 @@ pub struct FragmentInputs {
 #[inline]
 fn even_bits(bits: u64) -> u32 {
     let mut bits = bits & 0x5555_5555_5555_5555;
-    if bits == 0 {
-        return 0;
-    }
     bits = (bits | bits >> 1) & 0x3333_3333_3333_3333;
     bits = (bits | bits >> 2) & 0x0f0f_0f0f_0f0f_0f0f;
     bits = (bits | bits >> 4) & 0x00ff_00ff_00ff_00ff;
@@ -173,7 +170,7 @@ impl Header {
         if self.stage != Stage::Fragment {
             return self.map(INPUT_MAP);
         }
-        let modes = self.mode_pairs().map(|pairs| even_bits(pairs | pairs >> 1));
+        let modes = self.mode_pairs().map(|pairs| if pairs == 0 { 0 } else { even_bits(pairs | pairs >> 1) });
         let system = self.system_inputs();
         Attributes::from_words(std::array::from_fn(|index| modes[index] | system[index]))
     }
@@ -190,12 +187,16 @@ impl Header {
         if self.stage != Stage::Fragment {
             return FragmentInputs::default();
         }
-        let pairs = self.mode_pairs();
-        let (low, high) = (pairs.map(even_bits), pairs.map(|pairs| even_bits(pairs >> 1)));
+        let [mut flat, mut perspective, mut screen_linear] = [[0; 8]; 3];
+        // Most programs use only the first few generics.
+        for (index, pairs) in self.mode_pairs().into_iter().enumerate().filter(|&(_, pairs)| pairs != 0) {
+            let (low, high) = (even_bits(pairs), even_bits(pairs >> 1));
+            (flat[index], perspective[index], screen_linear[index]) = (low & !high, !low & high, low & high);
+        }
         FragmentInputs {
-            flat: Attributes::from_words(std::array::from_fn(|index| low[index] & !high[index])),
-            perspective: Attributes::from_words(std::array::from_fn(|index| !low[index] & high[index])),
-            screen_linear: Attributes::from_words(std::array::from_fn(|index| low[index] & high[index])),
+            flat: Attributes::from_words(flat),
+            perspective: Attributes::from_words(perspective),
+            screen_linear: Attributes::from_words(screen_linear),
             system: Attributes::from_words(self.system_inputs()),
         }
     }

@@ -104,6 +104,8 @@ fn views_hide_the_form() {
     assert_eq!(ops::Dmul::from(instruction("DMUL R0, R2, -2")).b(), Source::Immediate(0xc000_0000));
     assert_eq!(ops::Mufu::from(instruction("MUFU.FUNCTION=15 R0, R1")).function(), Function::Reserved);
 
+    assert_eq!(ops::Bar::from(instruction("BAR.SYNC 1")).b(), Source::Register(Reg::ZERO));
+
     let ssy = instruction("SSY 0x0");
     assert_eq!((ops::Ssy::from(ssy).target(), ssy.guard()), (Target::Relative(-16), Condition::ALWAYS));
 }

@@ -151,7 +151,7 @@ families! {
         op: BarrierOp = REQUIRED, bits(32, 3);
         reduce: BarrierReduce = MODIFIER, bits(35, 2);
         a: Source = OPERAND, reg(8), @44 => immediate(8, 8);
-        b: Source = OPERAND.or(0).printed(), reg(20), @43 => immediate(20, 12);
+        b: Source = OR_RZ.printed(), reg(20), @43 => immediate(20, 12);
         /// What `RED` and `SCAN` combine; B2R reads the result.
         condition: Condition = OR_PT, condition(39);
     }
