@@ -1,0 +1,220 @@
+//! Integer addition, multiplication and comparison.
+
+use std::cmp::Ordering;
+
+use maxrec_isa::modifiers::{Extended, IntCompare, PartType, SumShift, XmadMode};
+use maxrec_isa::{Reg, Source, ops};
+
+use super::{accepts, clamp, extend, negate_if, part};
+use crate::Doubts;
+use crate::doubts::Marked;
+use crate::lane::{Flag, Lane, combine};
+
+/// A pass through the adder, which negates by adding the complement and a carry.
+#[derive(Clone, Copy, Default)]
+struct Addition {
+    terms: [u32; 2],
+    negated: [bool; 2],
+    plus_one: bool,
+    /// The carry is the flag, and Z stays set only if it was.
+    x: bool,
+    sat: bool,
+}
+
+impl Addition {
+    /// The sum; with `cc`, sets the flags too. They are set after `write` has run, as they have doubts of their own.
+    fn run(self, lane: &mut Lane<'_>, cc: bool, write: impl FnOnce(&mut Lane<'_>, u32)) {
+        let [a, b] = [0, 1].map(|index| if self.negated[index] { !self.terms[index] } else { self.terms[index] });
+        let carry = if self.x { lane.flag(Flag::Carry) } else { self.plus_one || self.negated.contains(&true) };
+        lane.doubt_if(self.x && (self.plus_one || self.sat), Doubts::BY_NAME);
+        let [unsigned, signed] =
+            [false, true].map(|sign| extend(a, 32, sign) + extend(b, 32, sign) + i128::from(carry));
+        let result = if self.sat { clamp(signed, 32, true) } else { signed } as u32;
+        write(lane, result);
+        if cc {
+            let overflow = signed != extend(signed, 32, true);
+            lane.doubt_if(self.sat && overflow, Doubts::CONDITION_CODES);
+            lane.set_flag(Flag::Sign, result.cast_signed() < 0);
+            lane.set_flag(Flag::Carry, unsigned >> 32 != 0);
+            lane.set_flag(Flag::Overflow, overflow);
+            lane.set_flag(Flag::Zero, result == 0 && (!self.x || lane.flag(Flag::Zero)));
+        }
+    }
+
+    fn write(self, lane: &mut Lane<'_>, dest: Reg, cc: bool) {
+        self.run(lane, cc, |lane, sum| lane.set(dest, sum));
+    }
+}
+
+pub(crate) fn iadd(lane: &mut Lane<'_>, op: ops::Iadd) {
+    let (terms, negated) = ([lane.get(op.a()), lane.get(op.b())], [op.neg_a(), op.neg_b()]);
+    Addition { terms, negated, plus_one: op.plus_one(), x: op.x(), sat: op.sat() }.write(lane, op.dest(), op.cc());
+}
+
+pub(crate) fn iadd3(lane: &mut Lane<'_>, op: ops::Iadd3) {
+    let term = |word, select, negate| negate_if(part(word, select, false), negate) as u32;
+    let a = term(lane.get(op.a()), op.select_a(), op.neg_a());
+    let b = term(lane.get(op.b()), op.select_b(), op.neg_b());
+    let c = term(lane.get(op.c()), op.select_c(), op.neg_c());
+    let sum = u64::from(a) + u64::from(b);
+    let first = match op.shift() {
+        SumShift::None | SumShift::Reserved => sum,
+        SumShift::Right => sum >> 16,
+        SumShift::Left => sum << 16,
+    };
+    if op.x() {
+        let is_plain = !(op.neg_a() || op.neg_b() || op.neg_c()) && op.shift() == SumShift::None;
+        lane.doubt_if(lane.flag(Flag::Overflow) || !is_plain, Doubts::EXTENDED);
+    }
+    Addition { terms: [first as u32, c], x: op.x(), ..Addition::default() }.write(lane, op.dest(), op.cc());
+    if op.cc() {
+        lane.doubt(Doubts::CONDITION_CODES);
+        for flag in [Flag::Carry, Flag::Overflow] {
+            lane.set_flag(flag, lane.flag(flag));
+        }
+    }
+}
+
+pub(crate) fn iscadd(lane: &mut Lane<'_>, op: ops::Iscadd) {
+    let (terms, negated) = ([lane.get(op.a()) << op.shift(), lane.get(op.b())], [op.neg_a(), op.neg_b()]);
+    Addition { terms, negated, plus_one: op.plus_one(), ..Addition::default() }.write(lane, op.dest(), op.cc());
+}
+
+/// The high word of a 64-bit term, and whether the adder is still to negate it. With a carry from the low words the
+/// complement is enough; without one, the whole term is negated first.
+fn high_term(lane: &Lane<'_>, wide: i128, negate: bool, x: bool) -> (u32, bool) {
+    lane.doubt_if(negate, Doubts::NEGATION);
+    ((negate_if(wide, negate && !x) >> 32) as u32, negate && x)
+}
+
+pub(crate) fn lea(lane: &mut Lane<'_>, op: ops::Lea) {
+    let wide = (i128::from(lane.get(op.c())) << 32 | i128::from(lane.get(op.a()))) << op.shift();
+    let (scaled, negate) =
+        if op.high() { high_term(lane, wide, op.neg_a(), op.x()) } else { (wide as u32, op.neg_a()) };
+    let addition =
+        Addition { terms: [scaled, lane.get(op.b())], negated: [negate, false], x: op.x(), ..Addition::default() };
+    addition.write(lane, op.dest(), op.cc());
+    lane.doubt(Doubts::GENERIC_ADDRESS);
+    lane.set_pred(op.dest_pred(), true);
+}
+
+pub(crate) fn imul(lane: &mut Lane<'_>, op: ops::Imul) {
+    let product = extend(lane.get(op.a()), 32, op.signed_a()) * extend(lane.get(op.b()), 32, op.signed_b());
+    lane.set_with_flags(op.dest(), (product >> if op.high() { 32 } else { 0 }) as u32, op.cc());
+}
+
+pub(crate) fn imad(lane: &mut Lane<'_>, op: ops::Imad) {
+    let wide = extend(lane.get(op.a()), 32, op.signed_a()) * extend(lane.get(op.b()), 32, op.signed_b());
+    let (product, negate) =
+        if op.high() { high_term(lane, wide, op.neg_a(), op.x()) } else { (wide as u32, op.neg_a()) };
+    lane.doubt_if(op.high() && (op.neg_c() || op.plus_one()), Doubts::NEGATION);
+    lane.doubt_if(op.sat() && !(op.high() && op.signed_a() && op.signed_b()), Doubts::BY_NAME);
+    let (terms, negated) = ([product, lane.get(op.c())], [negate, op.neg_c()]);
+    Addition { terms, negated, plus_one: op.plus_one(), x: op.x(), sat: op.sat() }.write(lane, op.dest(), op.cc());
+}
+
+pub(crate) fn imadsp(lane: &mut Lane<'_>, op: ops::Imadsp) {
+    let part = |word: u32, kind: PartType| {
+        let (shift, bits) = [(0, 32), (0, 24), (0, 16), (16, 16)][kind as usize / 2];
+        extend(word >> shift, bits, kind as u8 % 2 == 1)
+    };
+    lane.doubt(Doubts::BY_NAME);
+    let product = part(lane.get(op.a()), op.type_a()) * part(lane.get(op.b()), op.type_b());
+    let terms = [product as u32, part(lane.get(op.c()), op.type_c()) as u32];
+    Addition { terms, ..Addition::default() }.write(lane, op.dest(), op.cc());
+}
+
+pub(crate) fn xmad(lane: &mut Lane<'_>, op: ops::Xmad) {
+    let half = |word: u32, high, signed| extend(word >> if high { 16 } else { 0 }, 16, signed);
+    let (whole_b, c) = (lane.get(op.b()), lane.get(op.c()));
+    let (a, b) = (half(lane.get(op.a()), op.high_a(), op.signed_a()), half(whole_b, op.high_b(), op.signed_b()));
+    let addend = match op.mode() {
+        XmadMode::Full | XmadMode::Reserved => c,
+        XmadMode::Low => c & 0xffff,
+        XmadMode::High => c >> 16,
+        XmadMode::Bcc => c.wrapping_add(whole_b << 16),
+        XmadMode::Sfu if a * b == 0 => lane.take(Marked { value: c, doubts: Doubts::XMAD_SFU.when(a + b < 0) }),
+        XmadMode::Sfu => c.wrapping_sub((u32::from(a < 0) + u32::from(b < 0)) << 16),
+    };
+    let product = ((a * b) << if op.psl() { 16 } else { 0 }) as u32;
+    Addition { terms: [product, addend], x: op.x(), ..Addition::default() }.run(lane, op.cc(), |lane, sum| {
+        lane.set(op.dest(), if op.mrg() { whole_b << 16 | sum & 0xffff } else { sum });
+        lane.doubt_if(op.mrg(), Doubts::CONDITION_CODES);
+    });
+}
+
+pub(crate) fn idp(lane: &mut Lane<'_>, op: ops::Idp) {
+    let (a, bits) = (lane.get(op.a()), if op.halves() { 16 } else { 8 });
+    let b = lane.get(op.b()) >> if op.halves() && op.high() { 16 } else { 0 };
+    let term = |index| extend(a >> (bits * index), bits, op.signed_a()) * extend(b >> (8 * index), 8, op.signed_b());
+    lane.set(op.dest(), lane.get(op.c()).wrapping_add((0..32 / bits).map(term).sum::<i128>() as u32));
+}
+
+fn order(a: u32, b: u32, signed: bool) -> Ordering {
+    extend(a, 32, signed).cmp(&extend(b, 32, signed))
+}
+
+/// A wider operation goes from its high word down, and the flags carry the order so far.
+pub(crate) fn imnmx(lane: &mut Lane<'_>, op: ops::Imnmx) {
+    let (a, b) = (lane.get(op.a()), lane.get(op.b()));
+    let mut order = order(a, b, op.signed());
+    if matches!(op.extended(), Extended::Middle | Extended::Low) {
+        // Flags that this operation set are sure here, and any others are not.
+        let [equal, less] = [Flag::Zero, Flag::Sign].map(|flag| {
+            let flag = lane.peek_flag(flag);
+            lane.take(Marked { doubts: flag.doubts ^ Doubts::MIN_MAX_CODES, ..flag })
+        });
+        order = if equal {
+            order
+        } else if less {
+            Ordering::Less
+        } else {
+            Ordering::Greater
+        };
+    }
+    let result = if order.is_lt() == lane.holds(op.condition()) { a } else { b };
+    lane.set_with_flags(op.dest(), result, op.cc());
+    if op.cc() && op.extended() != Extended::None {
+        lane.doubt(Doubts::MIN_MAX_CODES);
+        lane.set_zero_and_sign(order.is_eq(), order.is_lt());
+    }
+}
+
+pub(crate) fn icmp(lane: &mut Lane<'_>, op: ops::Icmp) {
+    let first = accepts(op.compare(), order(lane.get(op.c()), 0, op.signed()));
+    lane.put(op.dest(), if first { lane.peek(op.a()) } else { lane.peek(op.b()) });
+}
+
+/// With `x`, equal words leave the answer to the flags of a subtraction of the lower words.
+fn comparison(lane: &Lane<'_>, a: Reg, b: Source, signed: bool, x: bool) -> Option<Ordering> {
+    match order(lane.get(a), lane.get(b), signed) {
+        Ordering::Equal if x => match (lane.flag(Flag::Zero), lane.flag(Flag::Carry)) {
+            (true, true) => Some(Ordering::Equal),
+            (false, true) => Some(Ordering::Greater),
+            (false, false) => Some(Ordering::Less),
+            (true, false) => None,
+        },
+        order => Some(order),
+    }
+}
+
+/// No subtraction sets Z without C. That state counts as less and as equal.
+fn holds(compare: IntCompare, order: Option<Ordering>) -> bool {
+    use IntCompare::{Eq, Le, Lt, True};
+    order.map_or(matches!(compare, Lt | Eq | Le | True), |order| accepts(compare, order))
+}
+
+pub(crate) fn iset(lane: &mut Lane<'_>, op: ops::Iset) {
+    let truth = holds(op.compare(), comparison(lane, op.a(), op.b(), op.signed(), op.x()));
+    let truth = combine(op.combine(), truth, lane.holds(op.condition()));
+    lane.set_truth(op.dest(), truth, op.bool_float(), op.cc());
+    if op.cc() && op.x() {
+        lane.doubt(Doubts::CONDITION_CODES);
+        lane.set_flag(Flag::Zero, !truth);
+    }
+}
+
+pub(crate) fn isetp(lane: &mut Lane<'_>, op: ops::Isetp) {
+    let truth = holds(op.compare(), comparison(lane, op.a(), op.b(), op.signed(), op.x()));
+    lane.set_combined([op.dest_pred(), op.dest_pred2()], [truth, !truth], op.combine(), op.condition());
+}

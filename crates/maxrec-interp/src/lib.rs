@@ -1,0 +1,113 @@
+//! Runs a case's compute program directly: the reference for what Maxwell code means.
+//!
+//! Warps have 32 lanes and the hardware's control stack, and arithmetic is exact in every rounding mode. Only the
+//! decoder is shared with the translator. Workgroups run one after another, their warps in turn, and the lanes of an
+//! instruction in rising order; a result that depends on that order is not noticed.
+//!
+//! Where public sources are silent or disagree, the interpreter takes one reading and marks every value that depends
+//! on it with [`Doubts`].
+//!
+//! ```
+//! use maxrec_cases::{Case, Memory};
+//! use maxrec_interp::{Doubts, Interpreter};
+//!
+//! let listing = maxrec_isa::assemble(
+//!     "MOV32I R0, 3.0f
+//!      FMUL R1, R0, 2.0; STG [0x1000], R1
+//!      MUFU.RCP R1, R0;  STG [0x1004], R1
+//!      EXIT",
+//! )?;
+//! let mut case = Case::compute(&[], [1, 1, 1]);
+//! case.programs[0].guest = listing.snapshot();
+//! case.memory.push(Memory::new(0x1000, [0, 0]));
+//!
+//! let run = Interpreter::new().run(&case)?;
+//! assert_eq!(run.outcome.memory[0][0], 6f32.to_bits());
+//! assert_eq!(run.memory_doubts[0], [Doubts::empty(), Doubts::MUFU]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arithmetic;
+mod barrier;
+mod collective;
+mod doubts;
+mod error;
+mod execute;
+mod flow;
+mod lane;
+mod memory;
+mod special;
+mod warp;
+mod workgroup;
+
+use maxrec_cases::{Case, Outcome};
+use maxrec_interface::Stage;
+
+pub use doubts::Doubts;
+pub use error::{Error, ErrorKind};
+
+/// Runs cases.
+#[derive(Clone, Copy, Debug)]
+pub struct Interpreter {
+    step_limit: u64,
+}
+
+/// What a program left behind.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Run {
+    /// The memory and images, for [`Case::check`].
+    pub outcome: Outcome,
+    /// The doubts on each word of the outcome's memory.
+    pub memory_doubts: Vec<Vec<Doubts>>,
+    /// The doubts on each word of the outcome's textures.
+    pub texture_doubts: Vec<Vec<Doubts>>,
+    /// The doubts on which instructions ran or where they stored, and so on every word.
+    pub control_doubts: Doubts,
+    /// The instructions that warps ran.
+    pub steps: u64,
+}
+
+impl Run {
+    /// Every doubt that the outcome depends on. If there is none, a translation must match it bit for bit.
+    pub fn doubts(&self) -> Doubts {
+        let words = self.memory_doubts.iter().chain(&self.texture_doubts).flatten();
+        words.fold(self.control_doubts, |all, &doubts| all | doubts)
+    }
+}
+
+impl Default for Interpreter {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Interpreter {
+    /// An interpreter that stops after 4,000,000 steps.
+    pub const fn new() -> Self {
+        Self { step_limit: 4_000_000 }
+    }
+
+    /// Sets the most instructions that all warps together may run.
+    #[must_use]
+    pub const fn step_limit(self, step_limit: u64) -> Self {
+        Self { step_limit }
+    }
+
+    /// Runs a case's dispatch.
+    ///
+    /// # Errors
+    ///
+    /// If the case draws or samples a texture, if the hardware would fault, or at the step limit.
+    pub fn run(&self, case: &Case) -> Result<Run, Error> {
+        let shader = case.shaders().find(|shader| shader.program().request.stage == Stage::Compute);
+        let (shader, [width, height, depth]) = shader.zip(case.dispatch).ok_or(ErrorKind::Draws)?;
+        let mut machine = workgroup::Machine::new(case, shader, self.step_limit)?;
+        if width != 0 && height != 0 {
+            for id in (0..depth).flat_map(|z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z]))) {
+                machine.run_workgroup(id)?;
+            }
+        }
+        Ok(machine.finish())
+    }
+}
