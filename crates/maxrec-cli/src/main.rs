@@ -1,7 +1,9 @@
 //! The `maxrec` command.
 
+mod asm;
 mod bench;
 mod console;
+mod disasm;
 mod info;
 mod inputs;
 mod output;
@@ -9,6 +11,7 @@ mod picture;
 mod run;
 mod settings;
 mod translate;
+mod words;
 mod workers;
 
 use std::process::ExitCode;
@@ -29,6 +32,10 @@ enum Command {
     Translate(translate::Arguments),
     /// Run cases and compare their results
     Run(run::Arguments),
+    /// Print programs as assembly text
+    Disasm(disasm::Arguments),
+    /// Assemble text into a DKSH file
+    Asm(asm::Arguments),
     /// Print what a program's file, header and translation say of it
     Info(info::Arguments),
     /// Time translations on one thread, and print a TSV
@@ -40,6 +47,8 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Translate(arguments) => translate::main(&arguments, &mut console),
         Command::Run(arguments) => run::main(&arguments, &mut console),
+        Command::Disasm(arguments) => disasm::main(&arguments, &mut console),
+        Command::Asm(arguments) => asm::main(&arguments, &mut console),
         Command::Info(arguments) => info::main(&arguments, &mut console),
         Command::Bench(arguments) => bench::main(&arguments, &mut console),
     };

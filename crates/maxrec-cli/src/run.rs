@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use maxrec_cases::{Case, Outcome};
+use maxrec_interp::Interpreter;
 use maxrec_vulkan::Runner;
 
 use crate::console::Console;
@@ -37,6 +38,8 @@ pub(crate) struct Arguments {
 enum Host {
     /// The translated programs, on the first Vulkan 1.3 device
     Vulkan,
+    /// The Maxwell code itself, untranslated; a case that draws or samples a texture is skipped
+    Interpreter,
 }
 
 /// Why a case did not pass.
@@ -102,6 +105,14 @@ impl Arguments {
                         false => Miss::Failed(error.to_string()),
                     };
                     runner.run(case, options).map_err(miss)
+                }))
+            }
+            Host::Interpreter => {
+                ensure!(!self.validate, "--validate needs Vulkan, whose layers it uses");
+                Ok(Box::new(|case| match Interpreter::new().run(case) {
+                    Ok(run) => Ok(run.outcome),
+                    Err(error) if error.needs_gpu() => Err(Miss::Skipped(error.to_string())),
+                    Err(error) => Err(Miss::Failed(error.to_string())),
                 }))
             }
         }

@@ -271,3 +271,43 @@ fn run_fails_plainly_without_its_tools() {
         assert!(call.status == 1 && call.stderr.contains("validation layers"), "{}", call.stderr);
     }
 }
+
+#[test]
+fn asm_undoes_disasm() {
+    let sandbox = Sandbox::new();
+    for name in ["a.frag", "deep/b.comp"] {
+        sandbox.write(&format!("text/{name}.sass"), sandbox.call(&format!("disasm in/{name}.dksh"), 0).stdout);
+    }
+    sandbox.call("asm text -o out", 0);
+    for name in ["a.frag.dksh", "deep/b.comp.dksh"] {
+        let [before, after] =
+            ["in", "out"].map(|folder| dksh::read(&sandbox.read(&format!("{folder}/{name}"))).unwrap());
+        assert!(before == after, "{name}");
+    }
+    assert_has(&sandbox.call("disasm in", 0).stdout, "// in/deep/b.comp.dksh\n.stage compute\n");
+
+    sandbox.write("bad.sass", "NOP;\n  FADD R0, R1, Q;");
+    assert_has(&sandbox.call("asm bad.sass -o in/a.frag.dksh", 1).stderr, "bad.sass: line 2, column 16: ");
+    assert_eq!(sandbox.read("in/a.frag.dksh"), fs::read(scene("mandelbrot.frag.dksh")).unwrap());
+    sandbox.call("asm bad.sass", 2);
+}
+
+#[test]
+fn single_words_go_to_text_and_back() {
+    let sandbox = Sandbox::new();
+    sandbox.write("words", "\u{feff}0XE2400FFFFF87000F\r\n\r\n\tffff000000000000\r\n");
+    let text = sandbox.call("disasm --words words", 0).stdout;
+    assert_eq!(text, "BRA 0x8;\n.word 0xffff000000000000\n");
+    sandbox.write("text", format!("FROB\n{text}"));
+    let call = sandbox.call("asm --words text", 1);
+    assert_eq!(call.stdout, "e2400fffff87000f\nffff000000000000\n");
+    assert_has(&call.stderr, "text: line 1, column 1: expected a mnemonic");
+}
+
+#[test]
+fn the_interpreter_runs_compute_cases_and_skips_draws() {
+    let sandbox = Sandbox::new();
+    let call = finish(sandbox.command("run --on interpreter").args(["prefix_sum.json", "mandelbrot.json"].map(scene)));
+    assert_eq!(call.status, 0);
+    assert_has(&call.stdout, "the interpreter does not draw\n1 passed, 0 failed, 1 skipped\n");
+}

@@ -1,0 +1,55 @@
+//! `maxrec asm`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use maxrec_formats::{Program, dksh};
+
+use crate::console::Console;
+use crate::inputs::{self, Input};
+use crate::output::{Outputs, STANDARD};
+use crate::words;
+
+/// The extension of the files in a folder that hold assembly text.
+const EXTENSION: &str = "sass";
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Assembly text, or folders to search for .sass files
+    #[arg(required = true, value_name = "IN")]
+    inputs: Vec<PathBuf>,
+    /// The DKSH file to write, or for several inputs a folder
+    #[arg(short, long, value_name = "OUT", required_unless_present = "words")]
+    output: Option<PathBuf>,
+    /// Read an instruction from each line, and print a hexadecimal word for each
+    #[arg(long, conflicts_with = "output")]
+    words: bool,
+}
+
+pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
+    let Some(output) = &arguments.output else {
+        return words::assemble(&inputs::find(&arguments.inputs, words::EXTENSION, console), console);
+    };
+    let inputs = inputs::find(&arguments.inputs, EXTENSION, console);
+    let mut outputs = Outputs::new(&inputs);
+    let names_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+    for input in &inputs {
+        let is_alone = arguments.inputs.len() == 1 && input.named && !names_folder;
+        ensure!(is_alone || output != STANDARD, "standard output takes only one program");
+        let path =
+            if is_alone { output.clone() } else { output.join(&input.relative).with_extension(inputs::PROGRAMS) };
+        console.ok(assemble(input).and_then(|file| outputs.write(input, &path, &file)));
+    }
+    Ok(())
+}
+
+fn assemble(input: &Input) -> Result<Vec<u8>> {
+    let listing = maxrec_isa::assemble(&words::read_text(input)?).with_context(|| input.to_string())?;
+    let mut program = Program::new(listing.request.stage, []);
+    program.guest = listing.snapshot();
+    program.request = listing.request;
+    program.registers = listing.registers.unwrap_or(program.registers);
+    program.barriers = listing.barriers.unwrap_or(program.barriers);
+    program.post_depth_coverage = listing.post_depth_coverage;
+    dksh::write(&program).with_context(|| input.to_string())
+}
