@@ -1,0 +1,44 @@
+//! What the methods of [`Build`] take as an operand.
+
+use crate::{Build, Value};
+
+/// A value, or something that becomes one: a `u32` or `f32` literal, a truth, or an `Option` for an absent operand.
+pub trait Operand {
+    /// The value.
+    fn value(self, builder: &mut (impl Build + ?Sized)) -> Value;
+}
+
+impl Operand for Value {
+    #[inline(always)]
+    fn value(self, _: &mut (impl Build + ?Sized)) -> Value {
+        self
+    }
+}
+
+impl Operand for Option<Value> {
+    #[inline(always)]
+    fn value(self, _: &mut (impl Build + ?Sized)) -> Value {
+        self.unwrap_or(Value::NONE)
+    }
+}
+
+impl Operand for u32 {
+    #[inline(always)]
+    fn value(self, builder: &mut (impl Build + ?Sized)) -> Value {
+        if self == 0 { Value::ZERO } else { builder.literal(self) }
+    }
+}
+
+impl Operand for f32 {
+    #[inline(always)]
+    fn value(self, builder: &mut (impl Build + ?Sized)) -> Value {
+        self.to_bits().value(builder)
+    }
+}
+
+impl Operand for bool {
+    #[inline(always)]
+    fn value(self, _: &mut (impl Build + ?Sized)) -> Value {
+        Value::truth(self)
+    }
+}

@@ -1,0 +1,334 @@
+//! The storage of a program's IR.
+
+use std::ops::{Index, Range};
+
+use maxrec_interface::{Approximation, ApproximationKind, Execution, Image, Interface, Stage, StorageBuffer, Texture};
+
+use crate::{Build, Immediate, Op, Traits};
+
+/// An instruction of one [`Function`], and the value that it yields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Value(u32);
+
+impl Value {
+    /// An absent operand.
+    pub const NONE: Self = Self(0);
+    /// False.
+    pub const FALSE: Self = Self(1);
+    /// True.
+    pub const TRUE: Self = Self(2);
+    /// The literal 0.
+    pub const ZERO: Self = Self(3);
+
+    /// True or false.
+    #[inline]
+    pub const fn truth(holds: bool) -> Self {
+        Self(1 + holds as u32)
+    }
+
+    /// The value with this [`index`](Self::index).
+    #[inline]
+    pub const fn from_index(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// Its place in a side table of [`Function::value_count`] entries.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// `None` for an absent operand.
+    #[inline]
+    pub fn present(self) -> Option<Self> {
+        (self != Self::NONE).then_some(self)
+    }
+}
+
+/// One instruction.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Inst {
+    /// The operands, unless the operation has a list: then ask [`Function::operands`].
+    pub args: [Value; 3],
+    /// The bits of the immediate.
+    pub imm: u32,
+    /// The address of the Maxwell instruction that it came from.
+    pub address: u32,
+    /// The operation.
+    pub op: Op,
+}
+
+impl Inst {
+    /// The immediate, as the type that the operation's row gives.
+    #[inline]
+    pub fn immediate<T: Immediate>(&self) -> T {
+        T::decode(self.imm)
+    }
+
+    #[inline]
+    fn list(&self) -> Range<usize> {
+        self.args[0].index()..self.args[1].index()
+    }
+}
+
+/// All that is known of a program besides its instructions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "text", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Program {
+    /// The stage.
+    pub stage: Stage,
+    /// Bytes of the guest's code region that the program covers.
+    pub code_bytes: u32,
+    /// The Maxwell instructions that can be reached.
+    pub instructions: u32,
+    /// How it is run.
+    pub execution: Execution,
+    /// What its header declares, with the types that the pipeline state gives.
+    pub interface: Interface,
+    /// The buffers that [`Space::Buffer`](crate::Space::Buffer) numbers.
+    pub storage_buffers: Vec<StorageBuffer>,
+    /// The textures that [`Op::Texture`] numbers.
+    pub textures: Vec<Texture>,
+    /// The images that [`Op::Image`] numbers.
+    pub images: Vec<Image>,
+    /// The first approximation of each kind.
+    pub approximations: Vec<Approximation>,
+}
+
+impl Program {
+    /// Records an approximation, unless one of its kind is known.
+    pub fn approximate(&mut self, kind: ApproximationKind, address: u32) {
+        if self.approximations.iter().all(|known| known.kind != kind) {
+            self.approximations.push(Approximation::new(kind, address));
+        }
+    }
+}
+
+const LITERAL_CACHE_BITS: u32 = 12;
+
+/// One program as IR. Its memory is kept from one [`reset`](Self::reset) to the next.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// All that is known of the program besides its instructions.
+    pub program: Program,
+    /// The Maxwell address that new instructions are given.
+    pub address: u32,
+    insts: Vec<Inst>,
+    lists: Vec<Value>,
+    body: Vec<Value>,
+    traits: Traits,
+    /// The last literal made with each hash. A miss only costs a duplicate, so no input can make look-ups slow, and
+    /// an entry left by an earlier program cannot match: the literal that it names now would have replaced it.
+    literals: Box<[Value; 1 << LITERAL_CACHE_BITS]>,
+}
+
+impl Default for Function {
+    fn default() -> Self {
+        Self::new(Stage::default())
+    }
+}
+
+impl Function {
+    /// An empty function.
+    pub fn new(stage: Stage) -> Self {
+        let mut function = Self {
+            program: Program::default(),
+            address: 0,
+            insts: Vec::new(),
+            lists: Vec::new(),
+            body: Vec::new(),
+            traits: Traits::empty(),
+            literals: Box::new([Value::NONE; 1 << LITERAL_CACHE_BITS]),
+        };
+        function.reset(stage);
+        function
+    }
+
+    /// Empties the function for another program.
+    pub fn reset(&mut self, stage: Stage) {
+        fn emptied<T>(list: &mut Vec<T>) -> Vec<T> {
+            list.clear();
+            std::mem::take(list)
+        }
+        self.program = Program {
+            stage,
+            storage_buffers: emptied(&mut self.program.storage_buffers),
+            textures: emptied(&mut self.program.textures),
+            images: emptied(&mut self.program.images),
+            approximations: emptied(&mut self.program.approximations),
+            ..Program::default()
+        };
+        self.address = 0;
+        self.traits = Traits::empty();
+        self.lists.clear();
+        self.body.clear();
+        self.insts.clear();
+        let fixed = [(Op::None, 0), (Op::Truth, 0), (Op::Truth, 1), (Op::Literal, 0)];
+        self.insts.extend(fixed.map(|(op, imm)| Inst { op, imm, ..Inst::default() }));
+    }
+
+    /// The number of values ever made, literals and removed instructions included.
+    #[inline]
+    pub fn value_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// The instructions, in order.
+    #[inline]
+    pub fn body(&self) -> &[Value] {
+        &self.body
+    }
+
+    /// The instructions, to reorder or remove. Use [`place`](Self::place) to add one.
+    #[inline]
+    pub fn body_mut(&mut self) -> &mut Vec<Value> {
+        &mut self.body
+    }
+
+    /// Swaps the body for an empty one, so that a pass can build it anew. The old body is left in `old`.
+    pub fn take_body(&mut self, old: &mut Vec<Value>) {
+        old.clear();
+        std::mem::swap(&mut self.body, old);
+        self.traits = Traits::empty();
+    }
+
+    /// At least the traits of all instructions in the body. A pass that finds none of its own here has nothing to do.
+    #[inline]
+    pub fn traits(&self) -> Traits {
+        self.traits
+    }
+
+    /// States the traits of a body that was changed through [`body_mut`](Self::body_mut).
+    pub fn set_traits(&mut self, traits: Traits) {
+        self.traits = traits;
+    }
+
+    /// Makes an instruction without adding it to the body.
+    #[inline]
+    pub fn create(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
+        let value = Value::from_index(self.insts.len());
+        self.insts.push(Inst { args, imm, address: self.address, op });
+        self.traits |= op.traits();
+        value
+    }
+
+    /// Adds an instruction that exists to the end of the body.
+    #[inline]
+    pub fn place(&mut self, value: Value) {
+        self.traits |= self[value].op.traits();
+        self.body.push(value);
+    }
+
+    /// Changes an instruction that has no list into another such one, so that its users see the new result.
+    #[inline]
+    pub fn replace(&mut self, value: Value, op: Op, args: [Value; 3], imm: u32) {
+        let inst = &mut self.insts[value.index()];
+        *inst = Inst { args, imm, address: inst.address, op };
+        self.traits |= op.traits();
+    }
+
+    /// Gives an instruction that has a list a new one.
+    pub fn set_list(&mut self, value: Value, operands: &[Value]) {
+        self.insts[value.index()].args = self.add_list(operands);
+    }
+
+    #[inline]
+    fn add_list(&mut self, operands: &[Value]) -> [Value; 3] {
+        let start = self.lists.len();
+        self.lists.extend_from_slice(operands);
+        [Value::from_index(start), Value::from_index(self.lists.len()), Value::NONE]
+    }
+
+    /// An instruction's operands, absent ones included.
+    #[inline]
+    pub fn operands(&self, value: Value) -> &[Value] {
+        let inst = &self[value];
+        if inst.op.traits().contains(Traits::LIST) { &self.lists[inst.list()] } else { &inst.args }
+    }
+
+    /// An instruction's operands, to change.
+    #[inline]
+    pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
+        let inst = &mut self.insts[value.index()];
+        if inst.op.traits().contains(Traits::LIST) { &mut self.lists[inst.list()] } else { &mut inst.args }
+    }
+
+    /// An instruction's three operands, to change, unless it has a list.
+    #[inline]
+    pub fn fixed_operands_mut(&mut self, value: Value) -> Option<&mut [Value; 3]> {
+        let inst = &mut self.insts[value.index()];
+        (!inst.op.traits().contains(Traits::LIST)).then_some(&mut inst.args)
+    }
+
+    /// The bits of a value, if it is a literal.
+    #[inline]
+    pub fn as_literal(&self, value: Value) -> Option<u32> {
+        let inst = &self[value];
+        (inst.op == Op::Literal).then_some(inst.imm)
+    }
+
+    /// Records an approximation of the instruction at [`address`](Self::address).
+    pub fn approximate(&mut self, kind: ApproximationKind) {
+        self.program.approximate(kind, self.address);
+    }
+}
+
+impl Index<Value> for Function {
+    type Output = Inst;
+
+    #[inline]
+    fn index(&self, value: Value) -> &Inst {
+        &self.insts[value.index()]
+    }
+}
+
+impl Build for Function {
+    #[inline]
+    fn build(&mut self, op: Op, operands: [Value; 3], immediate: u32) -> Value {
+        let value = self.create(op, operands, immediate);
+        self.body.push(value);
+        value
+    }
+
+    fn build_list(&mut self, op: Op, operands: &[Value], immediate: u32) -> Value {
+        let list = self.add_list(operands);
+        self.build(op, list, immediate)
+    }
+
+    #[inline]
+    fn literal(&mut self, bits: u32) -> Value {
+        if bits == 0 {
+            return Value::ZERO;
+        }
+        let slot = (bits.wrapping_mul(0x9e37_79b1) >> (32 - LITERAL_CACHE_BITS)) as usize;
+        let known = self.literals[slot];
+        if self.insts.get(known.index()).is_some_and(|inst| inst.imm == bits && inst.op == Op::Literal) {
+            return known;
+        }
+        let value = self.create(Op::Literal, [Value::NONE; 3], bits);
+        self.literals[slot] = value;
+        value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn instructions_stay_small() {
+        assert_eq!(size_of::<Inst>(), 24);
+    }
+
+    #[test]
+    fn a_literal_is_made_once_and_not_found_after_a_reset() {
+        let mut function = Function::default();
+        let seven = function.literal(7);
+        assert_eq!(function.literal(7), seven);
+        function.reset(Stage::Compute);
+        let eight = function.literal(8);
+        let seven = function.literal(7);
+        assert_eq!([function.as_literal(seven), function.as_literal(eight)], [Some(7), Some(8)]);
+    }
+}

@@ -1,0 +1,46 @@
+//! maxrec's intermediate representation.
+//!
+//! A [`Function`] is an arena of small instructions and a body that lists them in order. An instruction is named by
+//! the [`Value`] that it yields. [`Op`] comes from one table, which also gives the methods of [`Build`].
+//!
+//! The lifter writes *labelled blocks* that jump to each other and pass values through variables. Structuring turns
+//! those into nested *constructs*, and the SSA pass removes the variables. [`verify`] accepts each of these forms.
+//!
+//! Registers have no type, so neither have 32-bit values: an integer may stand where a float is wanted, and the
+//! emitter adds the bitcast.
+//!
+//! ```
+//! use maxrec_interface::Stage;
+//! use maxrec_ir::{Build, Builtin, FloatMode, Function, Port, verify};
+//!
+//! let mut function = Function::new(Stage::Fragment);
+//! let x = function.input(None, Port::builtin(Builtin::FragCoord, 0));
+//! let half = function.fmul(x, 0.5, FloatMode::FLUSH);
+//! function.store_output(half, Port::target(0, 0));
+//! function.ret();
+//! assert_eq!(verify(&function), Ok(()));
+//! ```
+//!
+//! The `text` feature adds `Display` and `FromStr` to [`Function`].
+
+mod build;
+mod function;
+mod immediate;
+mod op;
+mod port;
+mod table;
+#[cfg(feature = "text")]
+mod text;
+mod verify;
+
+pub use build::Operand;
+pub use function::{Function, Inst, Program, Value};
+pub use immediate::{
+    AtomicOp, Bits, Field, FloatMode, Immediate, Lookup, Rounding, Scope, ShuffleMode, Space, Variable, Width, XmadMode,
+};
+pub use op::{Op, TextureOperands, Traits, Type};
+pub use port::{Builtin, Place, Port, Shape};
+pub use table::Build;
+#[cfg(feature = "text")]
+pub use text::ParseError;
+pub use verify::{VerifyError, verify};

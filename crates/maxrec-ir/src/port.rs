@@ -1,0 +1,271 @@
+//! The inputs and outputs of a program: generic vectors, colour targets and one table of built-ins.
+
+use maxrec_interface::attribute;
+
+use crate::Type;
+use crate::immediate::{Immediate, Syntax};
+
+/// How the components of a built-in are arranged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// One value.
+    Scalar,
+    /// A vector of so many.
+    Vector(u32),
+    /// An array of so many.
+    Array(u32),
+}
+
+struct Row {
+    name: &'static str,
+    ty: Type,
+    shape: Shape,
+    /// Its address among the attributes. Those from `attribute::END` up are per patch.
+    address: Option<u32>,
+}
+
+const PATCH: u32 = attribute::END;
+
+macro_rules! builtins {
+    ($($(#[$doc:meta])* $variant:ident $name:literal $ty:ident $shape:ident $(($count:literal))? $(at $address:expr)?;)*) => {
+        /// An input or output with a fixed meaning.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Builtin {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Builtin {
+            const ALL: &[Self] = &[$(Self::$variant),*];
+            const ROWS: &[Row] = &[$(Row {
+                name: $name,
+                ty: Type::$ty,
+                shape: Shape::$shape$(($count))?,
+                address: [$(Some($address),)? None][0],
+            }),*];
+        }
+    };
+}
+
+builtins! {
+    /// A vertex's position in clip space.
+    Position "position" F32 Vector(4) at attribute::POSITION;
+    /// A fragment's x, y, depth and 1 / w.
+    FragCoord "frag_coord" F32 Vector(4) at attribute::POSITION;
+    /// The size of a point.
+    PointSize "point_size" F32 Scalar at attribute::POINT_SIZE;
+    /// The distances to the clip planes.
+    ClipDistance "clip_distance" F32 Array(8) at attribute::CLIP_DISTANCE;
+    /// The primitive's number.
+    PrimitiveId "primitive_id" U32 Scalar at attribute::PRIMITIVE_ID;
+    /// The layer that is drawn to.
+    Layer "layer" U32 Scalar at attribute::LAYER;
+    /// The viewport that is drawn to.
+    ViewportIndex "viewport_index" U32 Scalar at attribute::VIEWPORT_INDEX;
+    /// The place within a point.
+    PointCoord "point_coord" F32 Vector(2) at attribute::POINT_COORD;
+    /// The instance's number, with the base instance.
+    InstanceIndex "instance_index" U32 Scalar at attribute::INSTANCE_ID;
+    /// The vertex's number, with the base vertex.
+    VertexIndex "vertex_index" U32 Scalar at attribute::VERTEX_ID;
+    /// The place within a patch. Only u and v are attributes.
+    TessCoord "tess_coord" F32 Vector(3) at attribute::TESS_COORD;
+    /// Whether the primitive faces the front.
+    FrontFacing "front_facing" Bool Scalar at attribute::FRONT_FACING;
+    /// The outer tessellation levels.
+    TessLevelOuter "tess_level_outer" F32 Array(4) at PATCH + attribute::PATCH_OUTER;
+    /// The inner tessellation levels.
+    TessLevelInner "tess_level_inner" F32 Array(2) at PATCH + attribute::PATCH_INNER;
+    /// The draw's first instance.
+    BaseInstance "base_instance" U32 Scalar;
+    /// A fragment's written depth.
+    FragDepth "frag_depth" F32 Scalar;
+    /// The covered samples.
+    SampleMask "sample_mask" U32 Array(1);
+    /// The sample's number.
+    SampleId "sample_id" U32 Scalar;
+    /// The sample's place within the pixel, from 0 to 1.
+    SamplePosition "sample_position" F32 Vector(2);
+    /// Whether the lane started as a helper.
+    HelperInvocation "helper_invocation" Bool Scalar;
+    /// The invocation's number within a patch or for a primitive.
+    InvocationId "invocation_id" U32 Scalar;
+    /// The number of vertices in an input patch.
+    PatchVertices "patch_vertices" U32 Scalar;
+    /// The invocation's place in its workgroup.
+    LocalInvocationId "local_invocation_id" U32 Vector(3);
+    /// The invocation's number in its workgroup.
+    LocalInvocationIndex "local_invocation_index" U32 Scalar;
+    /// The workgroup's place in the dispatch.
+    WorkgroupId "workgroup_id" U32 Vector(3);
+    /// The lane's number in the host's subgroup.
+    SubgroupLane "subgroup_lane" U32 Scalar;
+}
+
+impl Shape {
+    /// The number of components.
+    pub const fn components(self) -> u32 {
+        match self {
+            Self::Scalar => 1,
+            Self::Vector(count) | Self::Array(count) => count,
+        }
+    }
+}
+
+impl Builtin {
+    const fn row(self) -> &'static Row {
+        &Self::ROWS[self as usize]
+    }
+
+    /// The name in the text form.
+    pub const fn name(self) -> &'static str {
+        self.row().name
+    }
+
+    /// The type of a component.
+    pub const fn component_type(self) -> Type {
+        self.row().ty
+    }
+
+    /// How the components are arranged.
+    pub const fn shape(self) -> Shape {
+        self.row().shape
+    }
+}
+
+/// What a [`Port`] is a component of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// The generic vector at a location below 32.
+    Generic(u32),
+    /// The per-patch vector at a location below 32.
+    Patch(u32),
+    /// A colour target below 8.
+    Target(u32),
+    /// A built-in.
+    Builtin(Builtin),
+}
+
+/// One component of an input or an output.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Port(u32);
+
+const FIRST_PATCH: u32 = 32;
+const FIRST_TARGET: u32 = 64;
+const FIRST_BUILTIN: u32 = 72;
+
+impl Port {
+    /// The number of places.
+    pub const PLACES: usize = FIRST_BUILTIN as usize + Builtin::ALL.len();
+
+    /// A component of a place.
+    #[inline]
+    pub const fn new(place: Place, component: u32) -> Self {
+        let index = match place {
+            Place::Generic(location) => location % 32,
+            Place::Patch(location) => FIRST_PATCH + location % 32,
+            Place::Target(target) => FIRST_TARGET + target % 8,
+            Place::Builtin(builtin) => FIRST_BUILTIN + builtin as u32,
+        };
+        Self(index << 3 | (component % 8))
+    }
+
+    /// A component of a built-in.
+    #[inline]
+    pub const fn builtin(builtin: Builtin, component: u32) -> Self {
+        Self::new(Place::Builtin(builtin), component)
+    }
+
+    /// A component of a colour target.
+    #[inline]
+    pub const fn target(target: u32, component: u32) -> Self {
+        Self::new(Place::Target(target), component)
+    }
+
+    /// The port at an address of the attribute space, or of the per-patch space, if SPIR-V has one for it.
+    #[inline]
+    pub fn attribute(address: u32, per_patch: bool) -> Option<Self> {
+        let component = address / 4 % 4;
+        match (address, per_patch) {
+            (attribute::END.., _) => None,
+            (attribute::GENERIC..attribute::GENERIC_END, false) => {
+                Some(Self::new(Place::Generic((address - attribute::GENERIC) / 16), component))
+            }
+            (attribute::PATCH_GENERIC..0x210, true) => Some(Self::new(Place::Patch(address / 16 - 1), component)),
+            _ => {
+                let address = address + if per_patch { PATCH } else { 0 };
+                Builtin::ALL.iter().find_map(|&builtin| {
+                    let component = address.checked_sub(builtin.row().address?)? / 4;
+                    (component < builtin.shape().components()).then(|| Self::builtin(builtin, component))
+                })
+            }
+        }
+    }
+
+    /// The inverse of [`attribute`](Self::attribute): the address, and whether it is per patch.
+    #[inline]
+    pub fn address(self) -> Option<(u32, bool)> {
+        let first = match self.place() {
+            Place::Generic(location) => attribute::GENERIC + 16 * location,
+            Place::Patch(location) => PATCH + 16 * (location + 1),
+            Place::Target(_) => return None,
+            Place::Builtin(builtin) => builtin.row().address?,
+        };
+        Some((first % PATCH + 4 * self.component(), first >= PATCH))
+    }
+
+    /// What it is a component of.
+    #[inline]
+    pub fn place(self) -> Place {
+        match self.place_index() as u32 {
+            index @ ..FIRST_PATCH => Place::Generic(index),
+            index @ FIRST_PATCH..FIRST_TARGET => Place::Patch(index - FIRST_PATCH),
+            index @ FIRST_TARGET..FIRST_BUILTIN => Place::Target(index - FIRST_TARGET),
+            index => Place::Builtin(Builtin::ALL[(index - FIRST_BUILTIN) as usize]),
+        }
+    }
+
+    /// A number for its place, below [`PLACES`](Self::PLACES).
+    #[inline]
+    pub fn place_index(self) -> usize {
+        (self.0 as usize >> 3).min(Self::PLACES - 1)
+    }
+
+    /// Which component it is.
+    #[inline]
+    pub const fn component(self) -> u32 {
+        self.0 & 7
+    }
+}
+
+impl Immediate for Port {
+    const SYNTAX: Syntax = Syntax::Port;
+
+    #[inline]
+    fn encode(self) -> u32 {
+        self.0
+    }
+
+    #[inline]
+    fn decode(bits: u32) -> Self {
+        Self(bits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_attribute_keeps_its_address() {
+        for per_patch in [false, true] {
+            let ports = (0..attribute::END).step_by(4).filter_map(|at| Some((at, Port::attribute(at, per_patch)?)));
+            let mut count = 0;
+            for (address, port) in ports {
+                assert_eq!(port.address(), Some((address, per_patch)));
+                count += 1;
+            }
+            assert!(count > 128);
+        }
+    }
+}

@@ -1,0 +1,503 @@
+//! The opcode table.
+//!
+//! A row gives the variant, the name, the operands, the type of the immediate, the result, the traits and the host
+//! features. An operand marked `optional` may be absent. Operands in brackets are a list.
+
+use maxrec_interface::{ConstantWord, Features};
+
+use crate::immediate::{Immediate, Syntax};
+use crate::op::Row;
+use crate::{
+    AtomicOp, Bits, Field, FloatMode, Lookup, Operand, Port, Rounding, Scope, ShuffleMode, Space, Traits, Type, Value,
+    Variable, Width, XmadMode,
+};
+
+macro_rules! is_optional {
+    () => {
+        false
+    };
+    (optional) => {
+        true
+    };
+}
+
+macro_rules! method {
+    ($(#[$doc:meta])* $op:ident $name:ident ($($arg:ident: $ty:ident $($optional:ident)?),*) $($imm:ty)?) => {
+        $(#[$doc])*
+        #[inline(always)]
+        fn $name(&mut self, $($arg: impl Operand,)* $(immediate: $imm)?) -> Value {
+            let given: &[Value] = &[$($arg.value(self)),*];
+            let arg = |index: usize| given.get(index).copied().unwrap_or(Value::NONE);
+            self.build(Op::$op, [arg(0), arg(1), arg(2)], 0 $(| <$imm as Immediate>::encode(immediate))?)
+        }
+    };
+    ($(#[$doc:meta])* $op:ident $name:ident [$($ty:ident $($optional:ident)?),*] $($imm:ty)?) => {
+        $(#[$doc])*
+        #[inline]
+        fn $name(&mut self, operands: &[Value], $(immediate: $imm)?) -> Value {
+            self.build_list(Op::$op, operands, 0 $(| <$imm as Immediate>::encode(immediate))?)
+        }
+    };
+}
+
+macro_rules! operands {
+    (($($arg:ident: $ty:ident $($optional:ident)?),*)) => {
+        (&[$((Type::$ty, is_optional!($($optional)?))),*], Traits::empty())
+    };
+    ([$($ty:ident $($optional:ident)?),*]) => {
+        (&[$((Type::$ty, is_optional!($($optional)?))),*], Traits::LIST)
+    };
+}
+
+macro_rules! table {
+    ($(
+        $(#[$doc:meta])*
+        $op:ident $name:ident $operands:tt $(<$imm:ty>)? -> $result:ident $($traits:ident)* $(, needs $($feature:ident)+)?;
+    )*) => {
+        /// An operation. Where a result is said to be undefined, the lifter keeps the operands away from it.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Op {
+            /// The instruction behind [`Value::NONE`].
+            #[default]
+            None,
+            /// A 32-bit literal, held in the immediate. Literals stand outside the body.
+            Literal,
+            /// True or false, as the immediate is 1 or 0.
+            Truth,
+            $($(#[$doc])* $op,)*
+        }
+
+        impl Op {
+            /// Every operation, in the order of its number.
+            pub const ALL: &[Self] = &[Self::None, Self::Literal, Self::Truth, $(Self::$op),*];
+        }
+
+        const fn leaf(name: &'static str, result: Type) -> Row {
+            Row { name, operands: &[], result, immediate: Syntax::Absent, features: Features::empty() }
+        }
+
+        pub(crate) static ROWS: [Row; Op::ALL.len()] = [
+            leaf("none", Type::Void),
+            leaf("literal", Type::Word),
+            leaf("truth", Type::Bool),
+            $(Row {
+                name: stringify!($name),
+                operands: operands!($operands).0,
+                result: Type::$result,
+                immediate: [$(<$imm>::SYNTAX,)? Syntax::Absent][0],
+                features: Features::empty()$($(.union(Features::$feature))+)?,
+            },)*
+        ];
+
+        pub(crate) const TRAITS: [Traits; Op::ALL.len()] = [
+            Traits::empty(),
+            Traits::empty(),
+            Traits::empty(),
+            $({
+                let (_, list): (&[(Type, bool)], _) = operands!($operands);
+                list$(.union(Traits::$traits))*
+            },)*
+        ];
+
+        /// Appends instructions: one method for each row of the opcode table.
+        pub trait Build {
+            /// Appends an instruction with at most three operands.
+            fn build(&mut self, op: Op, operands: [Value; 3], immediate: u32) -> Value;
+
+            /// Appends an instruction with a list of operands.
+            fn build_list(&mut self, op: Op, operands: &[Value], immediate: u32) -> Value;
+
+            /// A 32-bit literal.
+            fn literal(&mut self, bits: u32) -> Value;
+
+            /// The one word given, or a vector of two to four.
+            #[inline]
+            fn words(&mut self, words: &[Value]) -> Value {
+                match *words {
+                    [word] => word,
+                    _ => self.vector(words),
+                }
+            }
+
+            $(method!($(#[$doc])* $op $name $operands $($imm)?);)*
+        }
+    };
+}
+
+table! {
+    /// Reads a variable that holds a word. One that was never set is 0.
+    Get get() <Variable> -> Word VARIABLE;
+    /// Reads a variable that holds a truth. One that was never set is false.
+    GetFlag get_flag() <Variable> -> Bool VARIABLE;
+    /// Writes a variable that holds a word.
+    Set set(value: Word) <Variable> -> Void EFFECT VARIABLE;
+    /// Writes a variable that holds a truth.
+    SetFlag set_flag(value: Bool) <Variable> -> Void EFFECT VARIABLE;
+
+    /// Starts a block. Labels count up from 0, the entry.
+    Label label() <u32> -> Void EFFECT FLOW UNSTRUCTURED;
+    /// Says that lanes which part in or after this block come together again at a label. It stands after the block's code.
+    Reconverge reconverge() <u32> -> Void EFFECT FLOW UNSTRUCTURED;
+    /// Goes to a label if a condition holds. Only a `jump` may follow.
+    JumpIf jump_if(condition: Bool) <u32> -> Void EFFECT FLOW UNSTRUCTURED;
+    /// Goes to a label if a selector equals a literal. Only a `jump`, or more of these on that selector, may follow.
+    JumpCase jump_case(selector: U32, literal: U32) <u32> -> Void EFFECT FLOW UNSTRUCTURED;
+    /// Goes to a label.
+    Jump jump() <u32> -> Void EFFECT FLOW UNSTRUCTURED TERMINATOR;
+
+    /// Opens a construct whose first arm runs if a condition holds.
+    If if_then(condition: Bool) -> Void EFFECT FLOW;
+    /// Starts the arm that runs if the condition does not hold.
+    Else or_else() -> Void EFFECT FLOW;
+    /// Opens a construct that runs again when control reaches its end.
+    Loop repeat() -> Void EFFECT FLOW;
+    /// Opens a construct that is there to be left by a break.
+    Scope scope() -> Void EFFECT FLOW;
+    /// Opens a construct that runs one arm. After the selector come pairs of literals: a value, and its arm's number.
+    /// Arm 0 is the default. The immediate is the number of the last arm.
+    Switch switch[U32] <u32> -> Void EFFECT FLOW;
+    /// Starts the next arm of a switch.
+    Case case() -> Void EFFECT FLOW;
+    /// Closes the innermost construct.
+    End end() -> Void EFFECT FLOW;
+    /// Leaves the innermost loop, scope or switch.
+    Break leave() -> Void EFFECT FLOW TERMINATOR;
+    /// Leaves the innermost loop, scope or switch if a condition holds.
+    BreakIf leave_if(condition: Bool) -> Void EFFECT FLOW;
+    /// Starts the innermost loop again.
+    Continue again() -> Void EFFECT FLOW TERMINATOR;
+    /// Starts the innermost loop again if a condition holds.
+    ContinueIf again_if(condition: Bool) -> Void EFFECT FLOW;
+    /// Ends the invocation.
+    Return ret() -> Void EFFECT FLOW TERMINATOR;
+    /// Stands after a construct that control never leaves.
+    Unreachable unreachable() -> Void EFFECT FLOW TERMINATOR;
+    /// After `end`, or `repeat`: the operand of the edge by which control came. Edges count in the order in which they
+    /// stand in the body. The edge that skips an `if_then` with no `or_else` is the last.
+    Phi phi[Word] -> Word;
+    /// A `phi` of truths.
+    PhiFlag phi_flag[Bool] -> Bool;
+
+    /// `condition ? a : b`.
+    Select select(condition: Bool, a: Word, b: Word) -> Word;
+    /// `condition ? a : b`, of truths.
+    SelectFlag select_flag(condition: Bool, a: Bool, b: Bool) -> Bool;
+    /// Both hold.
+    Both both(a: Bool, b: Bool) -> Bool COMMUTES;
+    /// At least one holds.
+    Either either(a: Bool, b: Bool) -> Bool COMMUTES;
+    /// Exactly one holds.
+    Differ differ(a: Bool, b: Bool) -> Bool COMMUTES;
+    /// It does not hold.
+    Negate negate(a: Bool) -> Bool SHARED;
+
+    /// Gathers two to four words.
+    Vector vector[Word] -> Vector;
+    /// One component of a vector.
+    Extract extract(vector: Vector) <u32> -> Word;
+    /// A computed component of a vector.
+    ExtractAt extract_at(vector: Vector, index: U32) -> Word;
+
+    /// `a + b`, wrapping.
+    IAdd iadd(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    /// `a - b`, wrapping.
+    ISub isub(a: U32, b: U32) -> U32 SHARED;
+    /// The low word of `a * b`.
+    IMul imul(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    /// The high word of the unsigned `a * b`.
+    UMulHigh umul_high(a: U32, b: U32) -> U32 COMMUTES;
+    /// The high word of the signed `a * b`.
+    SMulHigh smul_high(a: U32, b: U32) -> U32 COMMUTES;
+    /// The unsigned `a / b`. Undefined if `b` is 0.
+    UDiv udiv(a: U32, b: U32) -> U32 SHARED;
+    /// `a & b`.
+    And and(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    /// `a | b`.
+    Or or(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    /// `a ^ b`.
+    Xor xor(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    /// `!a`.
+    Not not(a: U32) -> U32 SHARED;
+    /// `a << b`. Undefined if `b` is over 31.
+    Shl shl(a: U32, b: U32) -> U32 SHARED;
+    /// `a >> b`, filling with zeros. Undefined if `b` is over 31.
+    UShr ushr(a: U32, b: U32) -> U32 SHARED;
+    /// `a >> b`, filling with the sign. Undefined if `b` is over 31.
+    SShr sshr(a: U32, b: U32) -> U32 SHARED;
+    /// The unsigned minimum.
+    UMin umin(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    /// The unsigned maximum.
+    UMax umax(a: U32, b: U32) -> U32 COMMUTES;
+    /// The signed minimum.
+    SMin smin(a: U32, b: U32) -> U32 COMMUTES;
+    /// The signed maximum.
+    SMax smax(a: U32, b: U32) -> U32 COMMUTES;
+    /// The magnitude of a signed integer, wrapping.
+    SAbs sabs(a: U32) -> U32;
+    /// A bit field, extended with zeros.
+    UField ufield(a: U32) <Field> -> U32 SHARED;
+    /// A bit field, extended with its sign.
+    SField sfield(a: U32) <Field> -> U32 SHARED;
+    /// `base` with a field replaced by the low bits of `bits`.
+    Insert insert(base: U32, bits: U32) <Field> -> U32;
+    /// The bits in reverse order.
+    BitReverse bit_reverse(a: U32) -> U32;
+    /// The number of set bits.
+    BitCount bit_count(a: U32) -> U32;
+    /// The place of the highest set bit, or all ones if there is none.
+    HighestBit highest_bit(a: U32) -> U32;
+    /// `a == b`.
+    IEq ieq(a: U32, b: U32) -> Bool COMMUTES;
+    /// `a != b`.
+    INe ine(a: U32, b: U32) -> Bool COMMUTES;
+    /// The unsigned `a < b`.
+    ULt ult(a: U32, b: U32) -> Bool;
+    /// The unsigned `a <= b`.
+    ULe ule(a: U32, b: U32) -> Bool;
+    /// The signed `a < b`.
+    SLt slt(a: U32, b: U32) -> Bool;
+    /// The signed `a <= b`.
+    SLe sle(a: U32, b: U32) -> Bool;
+    /// Whether the signed addition of `a` and `b` that gave `sum`, with or without a carry, overflowed.
+    Overflow overflow(a: U32, b: U32, sum: U32) -> Bool COMPOUND;
+    /// Maxwell's multiply-add of 16-bit halves.
+    Xmad xmad(a: U32, b: U32, c: U32) <XmadMode> -> U32 COMPOUND;
+
+    /// `a + b`. Like all float arithmetic here, it rounds to nearest and is never fused with another operation.
+    FAdd fadd(a: F32, b: F32) <FloatMode> -> F32 FLOAT;
+    /// `a - b`.
+    FSub fsub(a: F32, b: F32) <FloatMode> -> F32 FLOAT;
+    /// `a * b`.
+    FMul fmul(a: F32, b: F32) <FloatMode> -> F32 FLOAT;
+    /// `a * b + c`, rounded once.
+    FFma ffma(a: F32, b: F32, c: F32) <FloatMode> -> F32 FLOAT;
+    /// `a * b + c`, rounded once in the mode's direction.
+    FFmaRounded ffma_rounded(a: F32, b: F32, c: F32) <FloatMode> -> F32 COMPOUND;
+    /// `a / b`, to the host's precision.
+    FDiv fdiv(a: F32, b: F32) -> F32;
+    /// `a` with its sign flipped.
+    FNeg fneg(a: F32) -> F32 SHARED;
+    /// `a` with its sign cleared.
+    FAbs fabs(a: F32) -> F32 SHARED;
+    /// The minimum. A NaN loses to a number.
+    FMin fmin(a: F32, b: F32) <FloatMode> -> F32 FLOAT;
+    /// The maximum. A NaN loses to a number.
+    FMax fmax(a: F32, b: F32) <FloatMode> -> F32 FLOAT;
+    /// `a` clamped to 0 to 1. A NaN gives 0.
+    FSaturate fsaturate(a: F32) <FloatMode> -> F32 FLOAT;
+    /// `a` rounded to a whole number in the mode's direction.
+    FWhole fwhole(a: F32) <FloatMode> -> F32 FLOAT;
+    /// Whether `a` and `b` stand in one of the mode's relations, which must include one and leave out one of less,
+    /// equal and greater.
+    FCompare fcompare(a: F32, b: F32) <FloatMode> -> Bool FLOAT;
+    /// Whether `a` is a NaN.
+    FIsNan fis_nan(a: F32) -> Bool;
+    /// `1 / a`. This and the next six have the host's precision.
+    FRcp frcp(a: F32) -> F32 SHARED;
+    /// `1 / sqrt(a)`.
+    FRsq frsq(a: F32) -> F32;
+    /// The square root.
+    FSqrt fsqrt(a: F32) -> F32;
+    /// Two to the power of `a`.
+    FExp2 fexp2(a: F32) -> F32;
+    /// The logarithm to base two.
+    FLog2 flog2(a: F32) -> F32;
+    /// The sine of an angle in radians.
+    FSin fsin(a: F32) -> F32;
+    /// The cosine of an angle in radians.
+    FCos fcos(a: F32) -> F32;
+
+    /// The double with these two halves.
+    Double double(low: U32, high: U32) -> F64 SHARED, needs FLOAT64;
+    /// The two halves of a double, low first.
+    Halves halves(a: F64) -> Vector SHARED, needs FLOAT64;
+    /// `a + b`.
+    DAdd dadd(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64;
+    /// `a * b`.
+    DMul dmul(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64;
+    /// `a * b + c`, rounded once.
+    DFma dfma(a: F64, b: F64, c: F64) -> F64 FLOAT, needs FLOAT64;
+    /// `a * b + c`, rounded once in a direction.
+    DFmaRounded dfma_rounded(a: F64, b: F64, c: F64) <Rounding> -> F64 COMPOUND;
+    /// `a / b`, to the host's precision.
+    DDiv ddiv(a: F64, b: F64) -> F64, needs FLOAT64;
+    /// `1 / sqrt(a)`, to the host's precision.
+    DRsq drsq(a: F64) -> F64, needs FLOAT64;
+    /// `a` with its sign flipped.
+    DNeg dneg(a: F64) -> F64, needs FLOAT64;
+    /// `a` with its sign cleared.
+    DAbs dabs(a: F64) -> F64, needs FLOAT64;
+    /// The minimum. A NaN loses to a number.
+    DMin dmin(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64;
+    /// The maximum. A NaN loses to a number.
+    DMax dmax(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64;
+    /// `a` rounded to a whole number in the mode's direction.
+    DWhole dwhole(a: F64) <FloatMode> -> F64 FLOAT, needs FLOAT64;
+    /// As `fcompare`.
+    DCompare dcompare(a: F64, b: F64) <FloatMode> -> Bool FLOAT, needs FLOAT64;
+    /// Whether `a` is a NaN.
+    DIsNan dis_nan(a: F64) -> Bool, needs FLOAT64;
+
+    /// The float nearest to a signed integer.
+    SToF s_to_f(a: U32) -> F32;
+    /// The float nearest to an unsigned integer.
+    UToF u_to_f(a: U32) -> F32;
+    /// A float cut to a signed integer. Undefined if it does not fit.
+    FToS f_to_s(a: F32) -> U32;
+    /// A float cut to an unsigned integer. Undefined if it does not fit.
+    FToU f_to_u(a: F32) -> U32;
+    /// A signed integer as a double.
+    SToD s_to_d(a: U32) -> F64, needs FLOAT64;
+    /// An unsigned integer as a double.
+    UToD u_to_d(a: U32) -> F64, needs FLOAT64;
+    /// A double cut to a signed integer. Undefined if it does not fit.
+    DToS d_to_s(a: F64) -> U32, needs FLOAT64;
+    /// A double cut to an unsigned integer. Undefined if it does not fit.
+    DToU d_to_u(a: F64) -> U32, needs FLOAT64;
+    /// A float as a double.
+    FToD f_to_d(a: F32) <FloatMode> -> F64 FLOAT, needs FLOAT64;
+    /// The float nearest to a double.
+    DToF d_to_f(a: F64) <FloatMode> -> F32 FLOAT, needs FLOAT64;
+    /// A double rounded to a float in the mode's direction.
+    DToFRounded d_to_f_rounded(a: F64) <FloatMode> -> F32 COMPOUND;
+    /// The two half-precision numbers of a word as floats, low first.
+    UnpackHalves unpack_halves(a: U32) -> Vector SHARED;
+    /// Two floats, low first, as the nearest half-precision numbers.
+    PackHalves pack_halves(a: Vector) -> U32 FLOAT;
+    /// A float rounded to a half-precision number in a direction, in the low 16 bits.
+    FToHalfRounded f_to_half_rounded(a: F32) <Rounding> -> U32 COMPOUND;
+    /// The half-precision `a * b + c`, rounded once to nearest. Operands and result are in the low 16 bits.
+    HFma hfma(a: U32, b: U32, c: U32) -> U32 COMPOUND;
+
+    /// A word of constant memory.
+    Constant constant() <ConstantWord> -> Word SHARED REFLECTED;
+    /// The word at `base` plus a literal `displacement`, in bytes, in the slot that the immediate names.
+    ConstantAt constant_at(base: U32, displacement: U32) <u32> -> Word SHARED COMPOUND;
+    /// A word of the slot that the immediate names, by its 16-byte row and its place in that row.
+    ConstantRow constant_row(row: U32, column: U32) <u32> -> Word SHARED REFLECTED;
+    /// The place in global memory at a 64-bit address plus a signed literal. Without `high`, the address has 32 bits.
+    GlobalAddress global_address(low: U32, high: U32 optional, displacement: U32) -> Pointer UNTRACED;
+    /// The place in a space at `base` plus a literal `displacement`, in bytes.
+    Address address(base: U32, displacement: U32) <Space> -> Pointer COMPOUND;
+    /// A word of a space, by its index.
+    WordPointer word_pointer(index: U32) <Space> -> Pointer REFLECTED;
+    /// Two words of a space, by their index in steps of 8 bytes.
+    LongPointer long_pointer(index: U32) <Space> -> Pointer REFLECTED, needs INT64;
+    /// A texel of an image of 32-bit integers, for an atomic.
+    TexelPointer texel_pointer(image: Image, coordinates: Words) -> Pointer REFLECTED;
+    /// The number of words in a storage buffer.
+    BufferWords buffer_words() <Space> -> U32 SHARED REFLECTED;
+    /// Reads up to 32 bits, extended with zeros.
+    Load load(pointer: Pointer) <Width> -> U32 PINNED ACCESS REFLECTED;
+    /// Writes up to 32 bits.
+    Store store(pointer: Pointer, value: U32) <Width> -> Void EFFECT ACCESS REFLECTED;
+    /// Changes a word atomically, and yields what it held.
+    Atomic atomic(pointer: Pointer, value: U32, expected: U32 optional) <AtomicOp> -> U32 EFFECT ACCESS REFLECTED;
+    /// Changes two words atomically, and yields what they held.
+    LongAtomic long_atomic(pointer: Pointer, value: Vector, expected: Vector optional) <AtomicOp>
+        -> Vector EFFECT ACCESS REFLECTED, needs INT64;
+    /// Waits for the whole workgroup or patch, and orders its accesses.
+    Barrier barrier() -> Void EFFECT;
+    /// Orders this invocation's accesses as seen within a scope.
+    Fence fence() <Scope> -> Void EFFECT;
+
+    /// Reads an input. Stages that see several vertices say which.
+    Input input(vertex: U32 optional) <Port> -> Word SHARED REFLECTED;
+    /// Reads an input that is a truth.
+    InputFlag input_flag() <Port> -> Bool SHARED REFLECTED;
+    /// Interpolates a fragment input at the centroid, or at an offset in pixels from the centre.
+    Interpolate interpolate(offset: Vector optional) <Port> -> F32 REFLECTED, needs SAMPLE_SHADING;
+    /// 1 / w at another place than the centre. Programs only divide it out again.
+    ShiftedW shifted_w(offset: U32 optional) -> F32 SHARED COMPOUND;
+    /// Reads an output of a tessellation control program.
+    Output output(vertex: U32 optional) <Port> -> Word PINNED REFLECTED;
+    /// Writes an output: one component, or with a vector all four.
+    StoreOutput store_output(value: Words) <Port> -> Void EFFECT REFLECTED;
+    /// Emits a vertex from the outputs.
+    EmitVertex emit_vertex() -> Void EFFECT;
+    /// Ends the strip.
+    EndPrimitive end_primitive() -> Void EFFECT;
+    /// Discards the fragment. The lane goes on as a helper if the host can do that.
+    Discard discard() -> Void EFFECT COMPOUND;
+    /// Discards the fragment, and goes on as a helper.
+    Demote demote() -> Void EFFECT REFLECTED, needs DEMOTE;
+    /// Discards the fragment, and ends the invocation.
+    Kill kill() -> Void EFFECT REFLECTED;
+    /// Whether this lane runs only for derivatives.
+    IsHelper is_helper() -> Bool PINNED COMPOUND;
+    /// Whether this lane is a helper now, after any `demote`.
+    IsDemoted is_demoted() -> Bool PINNED, needs DEMOTE;
+
+    /// The texture with a handle. Without the operand, the handle is in the guest's slot for bound textures.
+    FindTexture find_texture(handle: U32 optional) <Lookup> -> Texture UNTRACED;
+    /// The storage image with a handle, as `find_texture`.
+    FindImage find_image(handle: U32 optional) <Lookup> -> Image UNTRACED;
+    /// The program's texture that the immediate numbers, or one element if that is an array.
+    Texture texture(element: U32 optional) <u32> -> Texture REFLECTED;
+    /// The program's image that the immediate numbers, or one element if that is an array.
+    Image image(element: U32 optional) <u32> -> Image REFLECTED;
+    /// Samples at the level that the quad implies. It has [`TextureOperands`](crate::TextureOperands), as have the
+    /// next three. An immediate with [`Op::SPARSE`] lets `resident` ask about the result.
+    Sample sample[Texture, Words, F32 optional, F32 optional, Words optional, Void optional, Void optional,
+        F32 optional] <Bits> -> Vector REFLECTED;
+    /// Samples at a given level, or with given derivatives.
+    SampleLevel sample_level[Texture, Words, F32 optional, F32 optional, Words optional, Words optional,
+        Words optional, F32 optional] <Bits> -> Vector PINNED REFLECTED;
+    /// Reads one texel, at integer coordinates.
+    Fetch fetch[Texture, Words, U32 optional, Void optional] <Bits> -> Vector PINNED REFLECTED;
+    /// Reads one component, named by the immediate's low two bits, of the four texels that a sample would blend.
+    Gather gather[Texture, Words, Void optional, F32 optional, Words optional, Void optional] <Bits>
+        -> Vector PINNED REFLECTED;
+    /// Whether all the texels behind a sparse result were resident.
+    Resident resident(result: Vector) -> Bool, needs SPARSE_RESIDENCY;
+    /// The level that a sample would use, then the computed level of detail.
+    QueryLevel query_level(texture: Texture, coordinates: Words) -> Vector;
+    /// One extent of a level of a texture: the immediate counts through its dimensions, then its layers.
+    QuerySize query_size(texture: Texture, level: U32 optional) <u32> -> U32;
+    /// The number of levels of a texture.
+    QueryLevels query_levels(texture: Texture) -> U32;
+    /// The number of samples of a multisample texture.
+    QuerySamples query_samples(texture: Texture) -> U32;
+    /// What Maxwell's size query gives in the component that the immediate names, for any kind of texture.
+    Dimension dimension(texture: Texture, level: U32) <u32> -> U32 COMPOUND;
+    /// The number of samples of any kind of texture.
+    SampleCount sample_count(texture: Texture) -> U32 COMPOUND;
+    /// Reads a texel of an image.
+    ImageLoad image_load(image: Image, coordinates: Words) <Bits> -> Vector PINNED REFLECTED;
+    /// Writes a texel of an image.
+    ImageStore image_store(image: Image, coordinates: Words, texel: Vector) <Bits> -> Void EFFECT REFLECTED;
+
+    /// This lane's place in its warp, 0 to 31.
+    Lane lane() -> U32 SHARED COMPOUND;
+    /// This lane's place in its quad, 0 to 3.
+    QuadLane quad_lane() -> U32 SHARED COMPOUND;
+    /// One bit for each active lane of the warp in which a condition holds.
+    Ballot ballot(condition: Bool) -> U32 PINNED COMPOUND;
+    /// Maxwell's shuffle: `value` from the lane that `lane` and `control` select.
+    Shuffle shuffle(value: Word, lane: U32, control: U32) <ShuffleMode> -> Word PINNED COMPOUND;
+    /// Whether such a shuffle selects a lane within its segment.
+    ShuffleInRange shuffle_in_range(lane: U32, control: U32) <ShuffleMode> -> Bool COMPOUND;
+    /// Maxwell's addition with signs by place in the quad. Bits 8 to 15 of the immediate hold the four operations,
+    /// and the bits below a [`FloatMode`].
+    SwizzleAdd swizzle_add(a: F32, b: F32) <Bits> -> F32 COMPOUND;
+    /// The right pixel's value minus the left one's, in this row of the quad.
+    Ddx ddx(a: F32) -> F32 PINNED;
+    /// The lower pixel's value minus the upper one's, in this column of the quad.
+    Ddy ddy(a: F32) -> F32 PINNED;
+    /// The ballot of the host's subgroup.
+    HostBallot host_ballot(condition: Bool) -> Vector PINNED, needs SUBGROUP_BALLOT;
+    /// `value` from a lane of the host's subgroup.
+    HostShuffle host_shuffle(value: Word, lane: U32) -> Word PINNED, needs SUBGROUP_SHUFFLE;
+    /// `value` from the lane of this quad that the immediate names.
+    QuadBroadcast quad_broadcast(value: Word) <u32> -> Word PINNED, needs SUBGROUP_QUAD;
+    /// `value` from the lane of this quad whose number is this one's XOR the immediate, 1 to 3.
+    QuadSwap quad_swap(value: Word) <u32> -> Word PINNED, needs SUBGROUP_QUAD;
+}
+
+impl Op {
+    /// In the immediate of a texture read: `resident` may ask about the result.
+    pub const SPARSE: u32 = 1 << 2;
+    /// In the immediate of an image access: it must see, or be seen by, other invocations.
+    pub const COHERENT: u32 = 1 << 0;
+}
