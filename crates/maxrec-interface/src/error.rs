@@ -44,7 +44,8 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// The cause of an [`Error`]: bad input, something unsupported, a missing host feature, a limit or a misused pass.
+/// The cause of an [`Error`]: bad input, something unsupported, a missing host feature, a limit, a misused pass
+/// or a bug.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -97,6 +98,14 @@ pub enum ErrorKind {
         operation: &'static str,
         /// The pass that removes it.
         pass: &'static str,
+    },
+    /// A stage of maxrec left IR that does not verify. Only builds with debug assertions check that.
+    #[error("bug in maxrec: after {stage}, {reason}")]
+    Bug {
+        /// The stage.
+        stage: &'static str,
+        /// The invariant that it broke.
+        reason: &'static str,
     },
 }
 

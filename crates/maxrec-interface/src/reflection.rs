@@ -69,8 +69,10 @@ data! {
         NarrowWarp,
         /// An index into an array of handles is taken to be the same in all lanes.
         UniformIndex,
-        /// 1 / w is taken at the pixel's centre, not at the place that was asked for.
-        CentreW,
+        /// A fragment's position or point coordinate is taken at the pixel's centre, not where it was asked for.
+        PixelCentre,
+        /// Lanes of a quad that control has parted from are not turned back on.
+        QuadLanes,
         /// A texture operand has no equal on the host, and is dropped or only approached.
         TextureOperand,
         /// A value that the host does not expose reads as a fixed one.
@@ -97,7 +99,8 @@ impl fmt::Display for ApproximationKind {
             Self::FloatSpecials => "the host may lose signed zeros, infinities and NaNs",
             Self::NarrowWarp => "a warp operation sees fewer than 32 lanes",
             Self::UniformIndex => "a handle's index is taken to be the same in all lanes",
-            Self::CentreW => "1 / w is taken at the pixel's centre",
+            Self::PixelCentre => "a position is taken at the pixel's centre",
+            Self::QuadLanes => "lanes of a quad that control has parted from stay off",
             Self::TextureOperand => "a texture operand has no equal on the host",
             Self::FixedValue => "a value that the host does not expose reads as a fixed one",
             Self::Barrier => "a barrier has no equal on the host",

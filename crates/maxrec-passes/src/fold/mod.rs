@@ -1,0 +1,71 @@
+//! Folding: what one instruction can be replaced with, given the instructions that make its operands.
+//!
+//! Every fold gives the same bits, except that the perspective multiply and its inverse cancel without their rounding.
+
+mod bounds;
+mod constant;
+mod idiom;
+mod integer;
+mod logic;
+
+use maxrec_ir::{Build, Inst, Op, Value};
+
+use crate::Folding;
+use crate::rewrite::Rewriter;
+
+impl Rewriter<'_> {
+    /// A simpler value for an instruction that has no list. New instructions are made as needed.
+    #[inline(always)]
+    pub(crate) fn simplify(&mut self, inst: Inst) -> Option<Value> {
+        use Op::*;
+        let all = self.folding == Folding::All;
+        let [a, b, _] = inst.args;
+        match inst.op {
+            FMul | FFma if all && (self.f[a].op == FRcp || self.f[b].op == FRcp) => self.cancel_perspective(inst),
+            FAdd if all && (self.f[a].op == FNeg || self.f[b].op == FNeg) => Some(self.subtract_negated(inst)),
+            IAdd | ISub | IMul | UMulHigh | SMulHigh | UDiv | And | Or | Xor | Shl | UShr | SShr | UMin | UMax
+            | SMin | SMax | Insert | IEq | INe | ULt | ULe | SLt | SLe => self.simplify_binary(inst),
+            Not | SAbs | UField | SField | BitReverse | BitCount | HighestBit | FNeg | FAbs | SToF | UToF => {
+                self.simplify_unary(inst)
+            }
+            Select | SelectFlag => self.simplify_select(inst),
+            Both | Either | Differ | Negate => self.simplify_logic(inst),
+            Xmad => self.simplify_xmad(inst),
+            Extract | Double | ConstantAt | SwizzleAdd => self.simplify_other(inst),
+            _ => Option::None,
+        }
+    }
+
+    /// A simpler value for an instruction that has a list.
+    pub(crate) fn simplify_list(&mut self, value: Value) -> Option<Value> {
+        let (first, others) = self.f.operands(value).split_first()?;
+        let is_phi = matches!(self.f[value].op, Op::Phi | Op::PhiFlag);
+        (is_phi && others.iter().all(|other| other == first || *other == value)).then_some(*first)
+    }
+
+    #[inline(never)]
+    fn subtract_negated(&mut self, inst: Inst) -> Value {
+        let [a, b, _] = inst.args;
+        let (kept, negated) = if self.f[b].op == Op::FNeg { (a, b) } else { (b, a) };
+        self.fsub(kept, self.f[negated].args[0], inst.immediate())
+    }
+
+    #[inline(never)]
+    fn simplify_other(&mut self, inst: Inst) -> Option<Value> {
+        let [a, b, _] = inst.args;
+        let (first, second) = (self.f[a], self.f[b]);
+        match inst.op {
+            Op::Extract if first.op == Op::Vector => self.f.operands(a).get(inst.imm as usize).copied(),
+            Op::Extract if first.op == Op::Halves && self.f[first.args[0]].op == Op::Double => {
+                self.f[first.args[0]].args[..2].get(inst.imm as usize).copied()
+            }
+            Op::Double if (first.op, first.imm, second.op, second.imm) == (Op::Extract, 0, Op::Extract, 1) => {
+                let halves = self.f[first.args[0]];
+                (halves.op == Op::Halves && first.args == second.args).then_some(halves.args[0])
+            }
+            Op::ConstantAt => Some(self.fixed_constant(inst.imm, self.f.as_literal(a)?.wrapping_add(second.imm))),
+            Op::SwizzleAdd if self.folding == Folding::All => self.derivative(inst),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! maxrec's passes over the IR.
+//!
+//! Each pass is a method of [`Passes`], which keeps their memory from one program to the next. Each takes a function
+//! that verifies and leaves one that does. A translation runs them in the order in which they are listed.
+//!
+//! ```
+//! use maxrec_ir::Function;
+//! use maxrec_passes::{Folding, Passes};
+//!
+//! let mut function: Function = "
+//!     %sum = iadd 2, 3
+//!     store_output %sum [generic0.0]
+//!     ret".parse()?;
+//! let mut passes = Passes::new();
+//! passes.fold(&mut function, Folding::All);
+//! assert_eq!(function.to_string(), "store_output 5 [generic0.0]\nret\n");
+//! # Ok::<(), maxrec_ir::ParseError>(())
+//! ```
+
+mod dead_code;
+mod fold;
+mod info;
+mod lower;
+mod rewrite;
+mod ssa;
+mod state;
+mod structure;
+mod trace;
+
+use maxrec_interface::{Bindings, Error, ErrorKind, Guest, Options, PipelineState, Profile, Reflection};
+use maxrec_ir::{Function, Traits};
+
+use crate::rewrite::Rewriter;
+
+/// How much a pass simplifies the instructions that it visits or makes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Folding {
+    /// Not at all.
+    Off,
+    /// It computes operations on literals, and reuses equal earlier results.
+    Constants,
+    /// It also applies algebraic identities, and replaces compilers' idioms.
+    All,
+}
+
+impl From<Options> for Folding {
+    fn from(options: Options) -> Self {
+        if options.folds { Self::All } else { Self::Constants }
+    }
+}
+
+/// The passes, with the memory that they reuse.
+#[derive(Debug, Default)]
+pub struct Passes {
+    rewrite: rewrite::Memory,
+    structure: structure::Memory,
+    ssa: ssa::Memory,
+    dead_code: dead_code::Memory,
+    trace: trace::Memory,
+}
+
+impl Passes {
+    /// Passes that have no memory to reuse yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Applies the pipeline state: execution modes, types of inputs and targets, and inputs that nothing supplies.
+    pub fn apply_state(&mut self, function: &mut Function, state: &PipelineState) {
+        state::apply(Rewriter::new(function, &mut self.rewrite, Folding::Off), state);
+    }
+
+    /// Turns labelled blocks into nested constructs, keeping the points where lanes reconverge as merges.
+    ///
+    /// # Errors
+    ///
+    /// The constructs nest deeper than SPIR-V allows, or loops with several entries take too long to untangle.
+    pub fn structure(&mut self, function: &mut Function) -> Result<(), Error> {
+        self.structure.run(function)
+    }
+
+    /// Replaces variables with values and phis. It can fold in the same walk, which saves a call of
+    /// [`fold`](Self::fold).
+    ///
+    /// # Errors
+    ///
+    /// The function is not structured.
+    pub fn rewrite_ssa(&mut self, function: &mut Function, folding: Folding) -> Result<(), Error> {
+        expect_none(function, Traits::UNSTRUCTURED)?;
+        self.ssa.run(Rewriter::new(function, &mut self.rewrite, folding));
+        Ok(())
+    }
+
+    /// Simplifies each instruction once, in order.
+    pub fn fold(&mut self, function: &mut Function, folding: Folding) {
+        Rewriter::new(function, &mut self.rewrite, folding).fold_all(Traits::empty(), |_, _, _| {});
+    }
+
+    /// Removes the instructions on which no effect depends.
+    pub fn remove_dead_code(&mut self, function: &mut Function) {
+        self.dead_code.run(function);
+    }
+
+    /// Traces pointers and handles back to constant memory, and makes storage buffers, textures and images of them.
+    /// Returns whether that may have left dead code.
+    ///
+    /// # Errors
+    ///
+    /// A pointer or a handle does not come from constant memory, or the function still has variables.
+    pub fn trace_resources(
+        &mut self,
+        function: &mut Function,
+        guest: &dyn Guest,
+        folding: Folding,
+    ) -> Result<bool, Error> {
+        expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE)?;
+        self.trace.run(Rewriter::new(function, &mut self.rewrite, folding), guest)
+    }
+
+    /// Replaces what SPIR-V or the host lacks with what they have. Returns whether that may have left dead code.
+    ///
+    /// # Errors
+    ///
+    /// The function is not traced, or holds an operation that makes no sense where it stands.
+    pub fn lower(&mut self, function: &mut Function, profile: &Profile, options: Options) -> Result<bool, Error> {
+        expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE | Traits::UNTRACED)?;
+        lower::run(Rewriter::new(function, &mut self.rewrite, options.into()), profile, options.exact)
+    }
+
+    /// Collects what a lowered function uses, and gives its resources their bindings.
+    ///
+    /// # Errors
+    ///
+    /// The function is not lowered, or needs a feature that the profile lacks.
+    pub fn collect_info(
+        &self,
+        function: &Function,
+        profile: &Profile,
+        bindings: Bindings,
+    ) -> Result<Reflection, Error> {
+        expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE | Traits::UNTRACED | Traits::COMPOUND)?;
+        info::collect(function, profile, bindings)
+    }
+}
+
+/// Fails if the function holds an operation with one of the traits, each of which an earlier pass removes.
+fn expect_none(function: &Function, traits: Traits) -> Result<(), Error> {
+    const PASSES: [(Traits, &str); 4] = [
+        (Traits::UNSTRUCTURED, "structure"),
+        (Traits::VARIABLE, "rewrite_ssa"),
+        (Traits::UNTRACED, "trace_resources"),
+        (Traits::COMPOUND, "lower"),
+    ];
+    for (left, pass) in PASSES.into_iter().filter(|&(left, _)| (function.traits() & traits).contains(left)) {
+        if let Some(inst) =
+            function.body().iter().map(|&value| function[value]).find(|inst| inst.op.traits().contains(left))
+        {
+            return Err(Error::at(inst.address, ErrorKind::PassOrder { operation: inst.op.name(), pass }));
+        }
+    }
+    Ok(())
+}

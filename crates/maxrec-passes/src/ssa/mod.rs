@@ -1,0 +1,165 @@
+//! The SSA rewrite.
+//!
+//! One forward walk keeps the current value of each variable. Each edge into a merge or a loop head notes the values
+//! of the variables that its construct writes and that are live there, and those that differ get a phi.
+
+mod liveness;
+
+use maxrec_ir::{Build, Immediate, Inst, Op, Traits, Value, Variable};
+
+use self::liveness::{Liveness, Summary, VariableSet};
+use crate::rewrite::Rewriter;
+
+/// The edges into one point, with a value on each for some variables.
+#[derive(Debug, Default)]
+struct Edges {
+    variables: Vec<usize>,
+    count: usize,
+    /// Edge after edge.
+    values: Vec<Value>,
+}
+
+impl Edges {
+    fn reset(&mut self, variables: VariableSet) {
+        self.variables.clear();
+        variables.for_each(|variable| self.variables.push(variable));
+        self.values.clear();
+        self.count = 0;
+    }
+
+    fn add(&mut self, current: &[Value]) {
+        self.values.extend(self.variables.iter().map(|&variable| current[variable]));
+        self.count += 1;
+    }
+
+    /// The values of the `column`th variable, one for each edge.
+    fn column(&self, column: usize, operands: &mut Vec<Value>) {
+        operands.clear();
+        operands.extend((0..self.count).map(|edge| self.values[edge * self.variables.len() + column]));
+    }
+}
+
+#[derive(Debug, Default)]
+struct Frame {
+    op: Op,
+    /// An `if` that has had no `else` can be skipped.
+    can_be_skipped: bool,
+    /// The edge into the construct, and for a loop the edges back to its head.
+    entries: Edges,
+    exits: Edges,
+    head_phis: Vec<Value>,
+    /// What is live at the heads of this loop and those around it.
+    live_round_loops: VariableSet,
+    innermost_breakable: usize,
+    innermost_loop: usize,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Memory {
+    liveness: Liveness,
+    /// The open constructs, above a frame for the function. Frames past `depth` are kept for their memory.
+    frames: Vec<Frame>,
+    depth: usize,
+    current: Vec<Value>,
+    operands: Vec<Value>,
+}
+
+impl Memory {
+    pub(crate) fn run(&mut self, mut rw: Rewriter) {
+        self.liveness.compute(rw.f);
+        self.depth = 0;
+        self.frames.resize_with(self.frames.len().max(1), Frame::default);
+        self.current.clear();
+        self.current.resize(Variable::flag(0).index(), Value::ZERO);
+        self.current.resize(Variable::COUNT, Value::FALSE);
+        rw.fold_all(Traits::VARIABLE | Traits::FLOW, |rw, value, inst| match inst.op {
+            Op::Get | Op::GetFlag => rw.replace(value, self.current[inst.imm as usize]),
+            Op::Set | Op::SetFlag => self.current[inst.imm as usize] = inst.args[0],
+            _ => self.flow(rw, value, inst),
+        });
+    }
+
+    #[inline(never)]
+    fn flow(&mut self, rw: &mut Rewriter, value: Value, inst: Inst) {
+        let falls = rw.f.body().last().is_none_or(|&last| !rw.f[last].op.traits().contains(Traits::TERMINATOR));
+        rw.place(value);
+        let frame = &mut self.frames[self.depth];
+        match inst.op {
+            Op::If | Op::Loop | Op::Scope | Op::Switch => self.open(rw, inst.op),
+            Op::Else | Op::Case => {
+                if falls {
+                    frame.exits.add(&self.current);
+                }
+                frame.can_be_skipped = false;
+                restore(&frame.entries, &mut self.current);
+            }
+            Op::End => self.close(rw, falls),
+            Op::Break | Op::BreakIf => {
+                let target = frame.innermost_breakable;
+                self.frames[target].exits.add(&self.current);
+            }
+            Op::Continue | Op::ContinueIf => {
+                let target = frame.innermost_loop;
+                self.frames[target].entries.add(&self.current);
+            }
+            _ => {}
+        }
+    }
+
+    fn open(&mut self, rw: &mut Rewriter, op: Op) {
+        let Summary { written, live_in, live_out } = self.liveness.next_construct();
+        let Frame { live_round_loops, innermost_breakable, innermost_loop, .. } = self.frames[self.depth];
+        self.depth += 1;
+        if self.depth == self.frames.len() {
+            self.frames.push(Frame::default());
+        }
+        let frame = &mut self.frames[self.depth];
+        frame.op = op;
+        frame.can_be_skipped = op == Op::If;
+        frame.innermost_breakable = if op == Op::If { innermost_breakable } else { self.depth };
+        frame.innermost_loop = if op == Op::Loop { self.depth } else { innermost_loop };
+        frame.live_round_loops = if op == Op::Loop { live_round_loops | live_in } else { live_round_loops };
+        frame.exits.reset(written & (live_out | live_round_loops));
+        frame.entries.reset(written & (live_in | live_round_loops));
+        frame.entries.add(&self.current);
+        frame.head_phis.clear();
+        if op == Op::Loop {
+            for &variable in &frame.entries.variables {
+                self.current[variable] = rw.build_list(phi_for(variable), &[], 0);
+                frame.head_phis.push(self.current[variable]);
+            }
+        }
+    }
+
+    fn close(&mut self, rw: &mut Rewriter, falls: bool) {
+        let frame = &mut self.frames[self.depth];
+        self.depth = self.depth.saturating_sub(1);
+        if falls {
+            if frame.op == Op::Loop { &mut frame.entries } else { &mut frame.exits }.add(&self.current);
+        }
+        if frame.can_be_skipped {
+            restore(&frame.entries, &mut self.current);
+            frame.exits.add(&self.current);
+        }
+        for (column, &phi) in frame.head_phis.iter().enumerate() {
+            frame.entries.column(column, &mut self.operands);
+            rw.f.set_list(phi, &self.operands);
+        }
+        for (column, &variable) in frame.exits.variables.iter().enumerate() {
+            frame.exits.column(column, &mut self.operands);
+            self.current[variable] = match self.operands[..] {
+                [] => continue,
+                [first, ref others @ ..] if others.iter().all(|&other| other == first) => first,
+                _ => rw.build_list(phi_for(variable), &self.operands, 0),
+            };
+        }
+    }
+}
+
+fn restore(entries: &Edges, current: &mut [Value]) {
+    entries.variables.iter().zip(&entries.values).for_each(|(&variable, &value)| current[variable] = value);
+}
+
+fn phi_for(variable: usize) -> Op {
+    if Variable::decode(variable as u32).is_flag() { Op::PhiFlag } else { Op::Phi }
+}

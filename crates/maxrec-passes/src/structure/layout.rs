@@ -1,0 +1,281 @@
+//! Lays the nodes of a reducible graph out as nested constructs, with jumps that may leave several at once.
+//!
+//! A node with one way in stands where that edge is taken. Any other *follows* a scope that opens in its immediate
+//! dominator, and a jump to it leaves that scope. The exits of a loop follow scopes round the loop, unless the program
+//! says where lanes reconverge after it: then they run apart until there, as on the hardware. A jump to the node that
+//! comes `next` anyway is left out, and most scopes are then never left, and vanish.
+
+use maxrec_ir::Value;
+
+use super::graph::{EdgeKind, Exit, Graph, NONE};
+
+/// Past this depth, a branch leaves by a jump where it could have nested.
+const COMFORTABLE_DEPTH: usize = 48;
+
+/// A condition, and whether it is wanted to hold.
+pub(super) type Condition = (Value, bool);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Item {
+    Code(usize),
+    If(Condition),
+    Else,
+    EndIf,
+    Open(usize),
+    Case,
+    Close(usize),
+    Jump { construct: usize, again: bool, condition: Option<Condition> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Scope,
+    Loop,
+    /// The switch of this node.
+    Switch(usize),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Construct {
+    pub(super) kind: Kind,
+    pub(super) is_left: bool,
+    /// The node that comes after it, and the construct that led there before this one opened.
+    after: usize,
+    outer_way: usize,
+    /// For the writer: its depth among the constructs that are written.
+    pub(super) depth: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Place {
+    follows_scope: bool,
+    /// The nodes that follow scopes within it and round its loop, latest first, linked by `next_follower`.
+    inner_followers: usize,
+    outer_followers: usize,
+    next_follower: usize,
+    /// The nodes that it dominates.
+    size: usize,
+    /// The innermost open construct whose end leads to it.
+    way: usize,
+    own_loop: usize,
+    /// For a switch's target: the last switch that gave it an arm, and that arm.
+    arm: (usize, usize),
+}
+
+/// Where code is being laid out: the node that follows it, and the number of constructs around it.
+#[derive(Clone, Copy, Debug)]
+struct Context {
+    next: usize,
+    depth: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Task {
+    Node(usize, Context),
+    /// A node, within its loop if it has one.
+    Body(usize, Context),
+    Edge(usize, usize, Context),
+    Item(Item),
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Layout {
+    pub(super) items: Vec<Item>,
+    pub(super) constructs: Vec<Construct>,
+    places: Vec<Place>,
+    tasks: Vec<Task>,
+    arms: Vec<usize>,
+}
+
+impl Layout {
+    pub(super) fn run(&mut self, graph: &mut Graph) {
+        self.items.clear();
+        self.constructs.clear();
+        self.find_places(graph);
+        self.tasks.push(Task::Node(graph.start, Context { next: NONE, depth: 0 }));
+        while let Some(task) = self.tasks.pop() {
+            match task {
+                Task::Node(node, context) if graph.facts[node].is_loop_head => {
+                    let context = self.open_scopes(self.places[node].outer_followers, context);
+                    self.places[node].own_loop = self.open(Kind::Loop, context.next);
+                    self.tasks.push(Task::Body(node, Context { next: node, depth: context.depth + 1 }));
+                }
+                Task::Node(node, context) | Task::Body(node, context) => self.body(graph, node, context),
+                Task::Edge(from, to, context) => self.edge(graph, from, to, context),
+                Task::Item(item) => {
+                    if let Item::Close(construct) = item {
+                        let Construct { after, outer_way, .. } = self.constructs[construct];
+                        self.places.get_mut(after).into_iter().for_each(|place| place.way = outer_way);
+                    }
+                    self.items.push(item);
+                }
+            }
+        }
+    }
+
+    fn find_places(&mut self, graph: &Graph) {
+        let empty = Place {
+            follows_scope: false,
+            inner_followers: NONE,
+            outer_followers: NONE,
+            next_follower: NONE,
+            size: 1,
+            way: NONE,
+            own_loop: NONE,
+            arm: (NONE, 0),
+        };
+        self.places.clear();
+        self.places.resize(graph.nodes.len(), empty);
+        for &node in &graph.order[1..] {
+            let dominator = graph.facts[node].dominator;
+            let is_merge = graph.predecessors(node).any(|from| from != dominator && !graph.is_backward(from, node));
+            let followers = match outermost_loop_left(graph, dominator, node) {
+                Some(head) => &mut self.places[head].outer_followers,
+                None if is_merge => &mut self.places[dominator].inner_followers,
+                None => continue,
+            };
+            self.places[node].next_follower = std::mem::replace(followers, node);
+            self.places[node].follows_scope = true;
+        }
+        for &node in graph.order[1..].iter().rev() {
+            self.places[graph.facts[node].dominator].size += self.places[node].size;
+        }
+    }
+
+    /// Opens a construct now, and leaves its end as a task.
+    fn open(&mut self, kind: Kind, after: usize) -> usize {
+        let construct = self.constructs.len();
+        let outer_way = self.places.get_mut(after).map_or(NONE, |place| std::mem::replace(&mut place.way, construct));
+        self.constructs.push(Construct { kind, is_left: false, after, outer_way, depth: 0 });
+        self.items.push(Item::Open(construct));
+        self.tasks.push(Task::Item(Item::Close(construct)));
+        construct
+    }
+
+    fn open_scopes(&mut self, mut follower: usize, mut context: Context) -> Context {
+        while follower != NONE {
+            self.tasks.push(Task::Node(follower, context));
+            self.open(Kind::Scope, follower);
+            context.next = follower;
+            follower = self.places[follower].next_follower;
+        }
+        context
+    }
+
+    fn body(&mut self, graph: &Graph, node: usize, context: Context) {
+        self.items.push(Item::Code(node));
+        let context = self.open_scopes(self.places[node].inner_followers, context);
+        match (graph.nodes[node].exit, graph.real_edges(node)) {
+            (Exit::Branch(condition), [taken, other]) if taken.to != other.to => {
+                self.branch(graph, node, [(taken.to, (condition, true)), (other.to, (condition, false))], context);
+            }
+            (Exit::Switch(_), _) => self.switch(graph, node, context),
+            (_, [.., edge]) => self.edge(graph, node, edge.to, context),
+            (_, []) => {}
+        }
+    }
+
+    fn is_inline(&self, graph: &Graph, from: usize, to: usize) -> bool {
+        !self.places[to].follows_scope && !graph.is_backward(from, to)
+    }
+
+    fn edge(&mut self, graph: &Graph, from: usize, to: usize, context: Context) {
+        if self.is_inline(graph, from, to) {
+            self.tasks.push(Task::Node(to, context));
+        } else if to != context.next {
+            self.jump(to, None);
+        }
+    }
+
+    fn jump(&mut self, to: usize, condition: Option<Condition>) {
+        let Place { way, own_loop, .. } = self.places[to];
+        let (construct, again) = if way == NONE { (own_loop, true) } else { (way, false) };
+        self.constructs[construct].is_left = true;
+        self.items.push(Item::Jump { construct, again, condition });
+    }
+
+    fn branch(&mut self, graph: &Graph, node: usize, sides: [(usize, Condition); 2], context: Context) {
+        let is_deep = context.depth > COMFORTABLE_DEPTH;
+        let is_inline = |(to, _): (usize, Condition)| self.is_inline(graph, node, to);
+        // A side that never reaches the next node needs no `else`: the other side can simply follow it.
+        let leaves = |(to, _): (usize, Condition)| {
+            self.places[to].size == 1 && graph.real_edges(to).iter().all(|edge| edge.to != context.next)
+        };
+        let orders = [sides, [sides[1], sides[0]]];
+        let first_that = |test: &dyn Fn([(usize, Condition); 2]) -> bool| orders.into_iter().find(|&order| test(order));
+        let nested = Context { depth: context.depth + 1, ..context };
+
+        let jumps = first_that(&|[side, _]| !is_inline(side) && side.0 != context.next)
+            .or_else(|| first_that(&|[side, _]| !is_inline(side) && is_deep));
+        if let Some([(to, condition), (other, _)]) = jumps {
+            self.jump(to, Some(condition));
+            self.edge(graph, node, other, context);
+        } else if let Some([_, (to, condition)]) = first_that(&|[side, _]| !is_inline(side)) {
+            self.items.push(Item::If(condition));
+            self.tasks.extend([Task::Item(Item::EndIf), Task::Node(to, nested)]);
+        } else if let Some([(to, condition), (other, _)]) = first_that(&|[side, other]| {
+            leaves(side) || is_deep && self.places[side.0].size <= self.places[other.0].size
+        }) {
+            self.items.push(Item::If(condition));
+            let alone = Context { next: NONE, ..nested };
+            self.tasks.extend([Task::Node(other, context), Task::Item(Item::EndIf), Task::Node(to, alone)]);
+        } else {
+            let [(taken, condition), (other, _)] = sides;
+            self.items.push(Item::If(condition));
+            self.tasks.extend([Task::Item(Item::EndIf), Task::Node(other, nested)]);
+            self.tasks.extend([Task::Item(Item::Else), Task::Node(taken, nested)]);
+        }
+    }
+
+    fn switch(&mut self, graph: &Graph, node: usize, context: Context) {
+        self.open(Kind::Switch(node), context.next);
+        let nested = Context { depth: context.depth + 1, ..context };
+        self.number_arms(graph, node);
+        for (arm, &to) in self.arms.iter().enumerate().rev() {
+            self.tasks.push(Task::Edge(node, to, nested));
+            self.tasks.extend((arm > 0).then_some(Task::Item(Item::Case)));
+        }
+    }
+
+    /// Gives each target of a switch an arm, the default first, and returns the number of the last.
+    pub(super) fn number_arms(&mut self, graph: &Graph, node: usize) -> usize {
+        let edges = graph.real_edges(node);
+        self.arms.clear();
+        edges.iter().for_each(|edge| self.places[edge.to].arm = (NONE, 0));
+        for edge in edges.last().into_iter().chain(edges) {
+            if self.places[edge.to].arm.0 != node {
+                self.places[edge.to].arm = (node, self.arms.len());
+                self.arms.push(edge.to);
+            }
+        }
+        self.arms.len().saturating_sub(1)
+    }
+
+    /// A target's arm in the switch that was numbered last.
+    pub(super) fn arm(&self, target: usize) -> usize {
+        self.places[target].arm.1
+    }
+}
+
+/// The outermost loop that holds `dominator` but not `node`, and that has no point of reconvergence after it.
+fn outermost_loop_left(graph: &Graph, dominator: usize, node: usize) -> Option<usize> {
+    let facts = &graph.facts;
+    let mut left = if facts[dominator].is_loop_head { dominator } else { facts[dominator].enclosing_loop };
+    let mut kept = facts[node].enclosing_loop;
+    let mut outermost = None;
+    while left != kept && left != NONE {
+        if kept != NONE && facts[kept].rank > facts[left].rank {
+            kept = facts[kept].enclosing_loop;
+            continue;
+        }
+        let before = &graph.nodes[facts[left].dominator];
+        let mut named = graph.edges[before.edges.start..before.first_real_edge].iter();
+        if !named.any(|edge| {
+            edge.kind == EdgeKind::Reconvergence && edge.to != left && facts[edge.to].enclosing_loop != left
+        }) {
+            outermost = Some(left);
+        }
+        left = facts[left].enclosing_loop;
+    }
+    outermost
+}

@@ -1,0 +1,41 @@
+//! Structuring: labelled blocks become nested constructs.
+//!
+//! The method is Ramsey's "Beyond Relooper" (ICFP 2022), with three changes. A point where lanes reconverge gets an
+//! extra edge from the block that names it, which keeps it a merge. A loop with several entries gets a new head that
+//! chooses among them. And since SPIR-V leaves one construct at a time, a selector carries a break further. Guests
+//! control the depth of everything here, so work lists stand in for recursion.
+
+mod analysis;
+mod graph;
+mod irreducible;
+mod layout;
+mod write;
+
+use maxrec_interface::Error;
+use maxrec_ir::{Function, Op, Traits, Value};
+
+#[derive(Debug, Default)]
+pub(crate) struct Memory {
+    old_body: Vec<Value>,
+    graph: graph::Graph,
+    layout: layout::Layout,
+    writer: write::Writer,
+}
+
+impl Memory {
+    pub(crate) fn run(&mut self, function: &mut Function) -> Result<(), Error> {
+        if function.body().first().is_none_or(|&first| function[first].op != Op::Label) {
+            return Ok(());
+        }
+        let traits = function.traits() - Traits::UNSTRUCTURED;
+        self.graph.read(function);
+        function.take_body(&mut self.old_body);
+        function.set_traits(traits);
+        let mut work = 0;
+        while !self.graph.analyse() {
+            self.graph.untangle(function, &mut work)?;
+        }
+        self.layout.run(&mut self.graph);
+        self.writer.run(function, &self.old_body, &self.graph, &mut self.layout)
+    }
+}

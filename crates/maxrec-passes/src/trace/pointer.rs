@@ -1,0 +1,195 @@
+//! Turns global addresses into offsets within storage buffers.
+//!
+//! The high word of an address is the base's high word plus carries, so following it through sums, selects and phis
+//! finds the bases without meeting the offset's terms. The offset is then the low word minus the base's, whatever
+//! computed it. Where there are several bases, the address is compared with each buffer's range as the program runs.
+
+use std::ops::Range;
+
+use maxrec_interface::{ConstantWord, Error, ErrorKind, StorageBuffer};
+use maxrec_ir::{Build, Function, Inst, Op, Space, Type, Value};
+
+use super::number_of;
+use crate::rewrite::{Outcome, Rewriter};
+
+/// The slot in which drivers keep the addresses of buffers.
+const DRIVER_SLOT: u8 = 0;
+/// The most bases of one address.
+const MOST_BASES: usize = 32;
+/// The instructions that all searches together may visit, for each one of the function.
+const VISITS_PER_VALUE: usize = 32;
+
+/// What flows into one word of an address.
+#[derive(Clone, Debug, Default)]
+struct Sources {
+    /// Its words of constant memory, in `Search::words`.
+    words: Range<usize>,
+    has_loaded_word: bool,
+    has_choice: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Search {
+    /// For each value: the last search that visited it, and the search that started from it, both counted from 1.
+    marks: Vec<(u32, u32)>,
+    results: Vec<Sources>,
+    words: Vec<ConstantWord>,
+    pending: Vec<Value>,
+    bases: Vec<ConstantWord>,
+    visits: usize,
+}
+
+impl Search {
+    pub(super) fn reset(&mut self) {
+        self.marks.clear();
+        self.results.clear();
+        self.words.clear();
+        self.visits = 0;
+    }
+
+    fn sources(&mut self, f: &Function, root: Value) -> Option<Sources> {
+        self.marks.resize(f.value_count(), (0, 0));
+        let search = self.results.len() as u32 + 1;
+        if let Some(known) = self.marks[root.index()].1.checked_sub(1) {
+            return Some(self.results[known as usize].clone());
+        }
+        let first_word = self.words.len();
+        let mut found = Sources::default();
+        self.pending.clear();
+        self.pending.push(root);
+        while let Some(value) = self.pending.pop() {
+            let (visited_by, started) = &mut self.marks[value.index()];
+            if std::mem::replace(visited_by, search) == search {
+                continue;
+            }
+            self.visits += 1;
+            if let Some(known) = started.checked_sub(1).map(|known| &self.results[known as usize]) {
+                self.words.extend_from_within(known.words.clone());
+                found.has_loaded_word |= known.has_loaded_word;
+                found.has_choice |= known.has_choice;
+                continue;
+            }
+            let Inst { op, args: [a, b, c], .. } = f[value];
+            match op {
+                Op::Constant => self.words.push(f[value].immediate()),
+                Op::IAdd | Op::Or => self.pending.extend([a, b]),
+                Op::ISub => self.pending.push(a),
+                Op::And if f[b].op == Op::Literal => self.pending.push(a),
+                Op::Xmad => self.pending.push(c),
+                Op::Select if f[b].op == Op::Literal && f[c].op == Op::Literal => {}
+                Op::Select | Op::Phi => {
+                    found.has_choice = true;
+                    self.pending.extend(&f.operands(value)[usize::from(op == Op::Select)..]);
+                }
+                Op::Load | Op::Atomic | Op::ConstantAt | Op::Input | Op::Extract | Op::Shuffle => {
+                    found.has_loaded_word = true
+                }
+                _ => {}
+            }
+        }
+        self.bases.clear();
+        self.bases.extend(self.words.drain(first_word..));
+        self.bases.sort_unstable();
+        self.bases.dedup();
+        self.words.extend(&self.bases);
+        found.words = first_word..self.words.len();
+        self.results.push(found.clone());
+        self.marks[root.index()].1 = search;
+        (self.bases.len() <= MOST_BASES && self.visits <= VISITS_PER_VALUE * f.value_count()).then_some(found)
+    }
+
+    /// Fills `bases` with the pointers that an address may be an offset from.
+    fn find_bases(&mut self, f: &Function, low: Value, high: Value) -> Option<()> {
+        let is_narrow = matches!(f[high].op, Op::None | Op::Literal);
+        let sources = self.sources(f, if is_narrow { low } else { high })?;
+        let below = if is_narrow { 0 } else { 4 };
+        let pointer = |word: &ConstantWord| Some(ConstantWord { offset: word.offset.checked_sub(below)?, ..*word });
+        self.bases.clear();
+        self.bases.extend(self.words[sources.words].iter().filter_map(pointer));
+        // Without a choice there is one base, and the other words are offsets.
+        if !sources.has_choice && self.bases.iter().any(|base| base.slot == DRIVER_SLOT) {
+            self.bases.retain(|base| base.slot == DRIVER_SLOT);
+        }
+        let may_be_loaded = !is_narrow && sources.has_loaded_word && sources.has_choice;
+        (!self.bases.is_empty() && !may_be_loaded).then_some(())
+    }
+
+    pub(super) fn access(&mut self, rw: &mut Rewriter, value: Value, inst: Inst) -> Result<Outcome, Error> {
+        let address = rw.f[inst.args[0]].args;
+        self.find_bases(rw.f, address[0], address[1]).ok_or_else(|| {
+            let reason = "its address does not come from a pointer in constant memory";
+            Error::at(inst.address, ErrorKind::Unsupported { instruction: "global memory access", reason })
+        })?;
+        if let [base] = self.bases[..] {
+            let pointer = pointer_into(rw, base, address)?;
+            rw.f.operands_mut(value)[0] = pointer;
+            return Ok(Outcome::Keep);
+        }
+        let mut switch = vec![Value::ZERO];
+        for (arm, &base) in (0..).zip(&self.bases).skip(1) {
+            let is_within = is_within(rw, base, address)?;
+            let arm = rw.literal(arm);
+            switch[0] = rw.select(is_within, arm, switch[0]);
+            switch.extend([arm, arm]);
+        }
+        rw.switch(&switch, self.bases.len() as u32 - 1);
+        let mut results = [Vec::new(), Vec::new()];
+        for (arm, &base) in self.bases.iter().enumerate() {
+            if arm > 0 {
+                rw.case();
+            }
+            let pointer = pointer_into(rw, base, address)?;
+            let result = rw.build(inst.op, [pointer, inst.args[1], inst.args[2]], inst.imm);
+            match inst.op.result() {
+                Type::Void => {}
+                Type::Vector => (0..).zip(&mut results).for_each(|(half, arms)| arms.push(rw.extract(result, half))),
+                _ => results[0].push(result),
+            }
+        }
+        rw.end();
+        let merged: Vec<_> = results.iter().filter(|arms| !arms.is_empty()).map(|arms| rw.phi(arms)).collect();
+        Ok(if merged.is_empty() { Outcome::Drop } else { Outcome::Replace(rw.words(&merged)) })
+    }
+}
+
+fn buffer(rw: &mut Rewriter, base: ConstantWord) -> Result<Space, Error> {
+    let mut buffer = StorageBuffer::default();
+    buffer.pointer = base;
+    number_of(&mut rw.f.program.storage_buffers, buffer, rw.f.address).map(Space::Buffer)
+}
+
+fn pointer_into(rw: &mut Rewriter, base: ConstantWord, [low, _, displacement]: [Value; 3]) -> Result<Value, Error> {
+    let space = buffer(rw, base)?;
+    let is_base = |value: Value| rw.f[value].op == Op::Constant && rw.f[value].immediate::<ConstantWord>() == base;
+    let offset = match rw.f[low] {
+        _ if is_base(low) => Value::ZERO,
+        Inst { op: Op::IAdd, args: [a, b, _], .. } if is_base(b) => a,
+        Inst { op: Op::IAdd, args: [a, b, _], .. } if is_base(a) => b,
+        _ => {
+            let base = rw.constant(base);
+            rw.isub(low, base)
+        }
+    };
+    Ok(rw.address(offset, displacement, space))
+}
+
+/// Whether an address lies in the buffer that is bound for `base`.
+fn is_within(rw: &mut Rewriter, base: ConstantWord, [low, high, displacement]: [Value; 3]) -> Result<Value, Error> {
+    let space = buffer(rw, base)?;
+    let displaced = rw.iadd(low, displacement);
+    let base_low = rw.constant(base);
+    let offset = rw.isub(displaced, base_low);
+    let (index, words) = (rw.ushr(offset, 2), rw.buffer_words(space));
+    let fits = rw.ult(index, words);
+    if high == Value::NONE {
+        return Ok(fits);
+    }
+    let (carries, borrows) = (rw.ult(displaced, low), rw.ult(displaced, base_low));
+    let (carry, borrow) = (rw.select(carries, 1, 0), rw.select(borrows, 1, 0));
+    let sign = rw.sshr(displacement, 31);
+    let base_high = rw.fixed_constant(base.slot.into(), base.offset + 4);
+    let (high, expected) = (rw.iadd(high, sign), rw.iadd(base_high, borrow));
+    let high = rw.iadd(high, carry);
+    let same_high = rw.ieq(high, expected);
+    Ok(rw.both(fits, same_high))
+}

@@ -1,0 +1,289 @@
+//! Operations on values alone: a table for those that map one to one, and the few that do not.
+
+use maxrec_ir::{Field, FloatMode, Op, Value};
+use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, Scope};
+
+use crate::Writer;
+use crate::module::{Id, first_word};
+use crate::types::Ty;
+
+#[derive(Clone, Copy)]
+enum Plain {
+    Core(Spv),
+    Extended(Glsl),
+}
+
+const fn plain(op: Op) -> Option<Plain> {
+    use Plain::{Core, Extended};
+    Some(match op {
+        Op::SelectFlag => Core(Spv::Select),
+        Op::Both => Core(Spv::LogicalAnd),
+        Op::Either => Core(Spv::LogicalOr),
+        Op::Differ => Core(Spv::LogicalNotEqual),
+        Op::Negate => Core(Spv::LogicalNot),
+        Op::IAdd => Core(Spv::IAdd),
+        Op::ISub => Core(Spv::ISub),
+        Op::IMul => Core(Spv::IMul),
+        Op::UDiv => Core(Spv::UDiv),
+        Op::And => Core(Spv::BitwiseAnd),
+        Op::Or => Core(Spv::BitwiseOr),
+        Op::Xor => Core(Spv::BitwiseXor),
+        Op::Not => Core(Spv::Not),
+        Op::Shl => Core(Spv::ShiftLeftLogical),
+        Op::UShr => Core(Spv::ShiftRightLogical),
+        Op::SShr => Core(Spv::ShiftRightArithmetic),
+        Op::UMin => Extended(Glsl::UMin),
+        Op::UMax => Extended(Glsl::UMax),
+        Op::SMin => Extended(Glsl::SMin),
+        Op::SMax => Extended(Glsl::SMax),
+        Op::SAbs => Extended(Glsl::SAbs),
+        Op::BitReverse => Core(Spv::BitReverse),
+        Op::BitCount => Core(Spv::BitCount),
+        Op::HighestBit => Extended(Glsl::FindUMsb),
+        Op::IEq => Core(Spv::IEqual),
+        Op::INe => Core(Spv::INotEqual),
+        Op::ULt => Core(Spv::ULessThan),
+        Op::ULe => Core(Spv::ULessThanEqual),
+        Op::SLt => Core(Spv::SLessThan),
+        Op::SLe => Core(Spv::SLessThanEqual),
+        Op::FAdd | Op::DAdd => Core(Spv::FAdd),
+        Op::FSub => Core(Spv::FSub),
+        Op::FMul | Op::DMul => Core(Spv::FMul),
+        Op::FFma | Op::DFma => Extended(Glsl::Fma),
+        Op::FDiv | Op::DDiv => Core(Spv::FDiv),
+        Op::FNeg | Op::DNeg => Core(Spv::FNegate),
+        Op::FAbs | Op::DAbs => Extended(Glsl::FAbs),
+        Op::FMin | Op::DMin => Extended(Glsl::NMin),
+        Op::FMax | Op::DMax => Extended(Glsl::NMax),
+        Op::FIsNan | Op::DIsNan => Core(Spv::IsNan),
+        Op::FRsq | Op::DRsq => Extended(Glsl::InverseSqrt),
+        Op::FSqrt => Extended(Glsl::Sqrt),
+        Op::FExp2 => Extended(Glsl::Exp2),
+        Op::FLog2 => Extended(Glsl::Log2),
+        Op::FSin => Extended(Glsl::Sin),
+        Op::FCos => Extended(Glsl::Cos),
+        Op::SToF | Op::SToD => Core(Spv::ConvertSToF),
+        Op::UToF | Op::UToD => Core(Spv::ConvertUToF),
+        Op::FToS | Op::DToS => Core(Spv::ConvertFToS),
+        Op::FToU | Op::DToU => Core(Spv::ConvertFToU),
+        Op::FToD | Op::DToF => Core(Spv::FConvert),
+        Op::IsDemoted => Core(Spv::IsHelperInvocationEXT),
+        _ => return None,
+    })
+}
+
+/// A row of [`plain`] with what the opcode table adds to it.
+#[derive(Clone, Copy)]
+struct Mapping {
+    plain: Plain,
+    arity: u8,
+    operand: Ty,
+    result: Ty,
+}
+
+static MAPPINGS: [Option<Mapping>; Op::ALL.len()] = {
+    let mut mappings = [None; Op::ALL.len()];
+    let mut index = 0;
+    while index < Op::ALL.len() {
+        let op = Op::ALL[index];
+        if let Some(plain) = plain(op) {
+            let operand = if let [(first, _), ..] = op.operands() { Ty::of(*first) } else { Ty::VOID };
+            mappings[index] =
+                Some(Mapping { plain, arity: op.operands().len() as u8, operand, result: Ty::of(op.result()) });
+        }
+        index += 1;
+    }
+    mappings
+};
+
+/// The comparison for each set of relations: less, equal, greater and unordered, from the lowest bit up.
+const COMPARISONS: [[Spv; 2]; 6] = [
+    [Spv::FOrdLessThan, Spv::FUnordLessThan],
+    [Spv::FOrdEqual, Spv::FUnordEqual],
+    [Spv::FOrdLessThanEqual, Spv::FUnordLessThanEqual],
+    [Spv::FOrdGreaterThan, Spv::FUnordGreaterThan],
+    [Spv::FOrdNotEqual, Spv::FUnordNotEqual],
+    [Spv::FOrdGreaterThanEqual, Spv::FUnordGreaterThanEqual],
+];
+/// The function for each direction of rounding.
+const ROUNDINGS: [Glsl; 4] = [Glsl::RoundEven, Glsl::Floor, Glsl::Ceil, Glsl::Trunc];
+
+impl Writer<'_> {
+    /// Writes an operation that maps one to one, or returns false. The commonest have their types fixed here.
+    #[inline(always)]
+    pub(crate) fn arithmetic(&mut self, value: Value) -> bool {
+        let inst = &self.f[value];
+        let Some(mapping) = MAPPINGS[inst.op as usize] else { return false };
+        let [a, b, c] = inst.args;
+        let id = match (inst.op, mapping.plain) {
+            (Op::FAdd | Op::FSub | Op::FMul, Plain::Core(op)) => {
+                let operands = [self.float(a), self.float(b)];
+                self.m.compute(op, Ty::F32, operands)
+            }
+            (Op::FFma, _) => {
+                let operands = [self.m.glsl(), Glsl::Fma as u32, self.float(a), self.float(b), self.float(c)];
+                self.m.compute(Spv::ExtInst, Ty::F32, operands)
+            }
+            (_, Plain::Core(op)) if mapping.operand == Ty::U32 && mapping.arity == 2 => {
+                let operands = [self.uint(a), self.uint(b)];
+                let id = self.m.compute(op, mapping.result, operands);
+                self.define(value, mapping.result, id);
+                return true;
+            }
+            _ => {
+                self.mapped(value, mapping);
+                return true;
+            }
+        };
+        self.m.decorate(id, Decoration::NoContraction);
+        self.define(value, Ty::F32, id);
+        true
+    }
+
+    #[inline(never)]
+    fn mapped(&mut self, value: Value, mapping: Mapping) {
+        let inst = &self.f[value];
+        let arity = usize::from(mapping.arity);
+        let mut operands = [0; 3];
+        for (id, &operand) in operands.iter_mut().zip(&inst.args).take(arity) {
+            *id = self.scalar(operand, mapping.operand);
+        }
+        let ([a, b, c], ty, id) = (operands, self.m.ty(mapping.result), self.m.id());
+        // Copying a fixed length and cutting it is cheaper than copying a varying one.
+        let (words, length) = match mapping.plain {
+            Plain::Core(op) => ([first_word(op, 2 + arity), ty, id, a, b, c, 0, 0], 3 + arity),
+            Plain::Extended(op) => {
+                ([first_word(Spv::ExtInst, 4 + arity), ty, id, self.m.glsl(), op as u32, a, b, c], 5 + arity)
+            }
+        };
+        let end = self.m.body.words.len() + length;
+        self.m.body.words.extend_from_slice(&words);
+        self.m.body.words.truncate(end);
+        if matches!(inst.op, Op::DAdd | Op::DMul | Op::DFma) {
+            self.m.decorate(id, Decoration::NoContraction);
+        }
+        self.define(value, mapping.result, id);
+    }
+
+    pub(crate) fn extended(&mut self, op: Glsl, ty: Ty, operand: Id) -> Id {
+        let set = self.m.glsl();
+        self.m.compute(Spv::ExtInst, ty, [set, op as u32, operand])
+    }
+
+    /// Writes any other operation on values alone, or returns false.
+    pub(crate) fn irregular(&mut self, value: Value) -> bool {
+        let inst = &self.f[value];
+        let [a, b, c] = inst.args;
+        let (mode, field) = (inst.immediate::<FloatMode>(), inst.immediate::<Field>());
+        let mut ty = Ty::of(inst.op.result());
+        let operand_type = inst.op.operands().first().map_or(Ty::VOID, |&(ty, _)| Ty::of(ty));
+        let id = match inst.op {
+            Op::Vector => return true,
+            Op::Select => {
+                ty = self.common_type(&[b, c]);
+                let operands = [self.scalar(a, Ty::BOOL), self.scalar(b, ty), self.scalar(c, ty)];
+                self.m.compute(Spv::Select, ty, operands)
+            }
+            Op::Extract | Op::ExtractAt => {
+                let own = self.slot(a).ty;
+                ty = if own == Ty::VOID { self.common_type(self.f.operands(a)) } else { own.scalar() };
+                let vector = self.words(a, ty);
+                match inst.op {
+                    // A depth comparison yields one value.
+                    _ if own == ty => vector,
+                    Op::Extract => self.m.compute(Spv::CompositeExtract, ty, [vector, inst.imm]),
+                    _ => {
+                        let index = self.uint(b);
+                        self.m.compute(Spv::VectorExtractDynamic, ty, [vector, index])
+                    }
+                }
+            }
+            Op::UMulHigh | Op::SMulHigh => {
+                let op = if inst.op == Op::UMulHigh { Spv::UMulExtended } else { Spv::SMulExtended };
+                let (pair, operands) = (self.m.pair(ty, ty), [self.uint(a), self.uint(b)]);
+                let product = self.m.compute_as(op, pair, operands);
+                self.m.compute(Spv::CompositeExtract, ty, [product, 1])
+            }
+            Op::UField | Op::SField => {
+                let operands = [self.uint(a), self.m.uint(field.low()), self.m.uint(field.count())];
+                self.m.compute(
+                    if inst.op == Op::UField { Spv::BitFieldUExtract } else { Spv::BitFieldSExtract },
+                    ty,
+                    operands,
+                )
+            }
+            Op::Insert => {
+                let operands = [self.uint(a), self.uint(b), self.m.uint(field.low()), self.m.uint(field.count())];
+                self.m.compute(Spv::BitFieldInsert, ty, operands)
+            }
+            Op::FSaturate => {
+                let operands =
+                    [self.m.glsl(), Glsl::NClamp as u32, self.float(a), self.float(Value::ZERO), self.m.float(1.0)];
+                self.m.compute(Spv::ExtInst, ty, operands)
+            }
+            Op::FRcp => {
+                let operands = [self.m.float(1.0), self.float(a)];
+                self.m.compute(Spv::FDiv, ty, operands)
+            }
+            Op::FWhole | Op::DWhole => {
+                let operand = self.scalar(a, ty);
+                self.extended(ROUNDINGS[mode.rounding() as usize], ty, operand)
+            }
+            Op::FCompare | Op::DCompare => {
+                let Some(ops) = COMPARISONS.get((mode.relations() as usize & 7).wrapping_sub(1)) else { return false };
+                let operands = [self.scalar(a, operand_type), self.scalar(b, operand_type)];
+                self.m.compute(ops[mode.relations() as usize >> 3], ty, operands)
+            }
+            Op::Double => {
+                let halves = [self.uint(a), self.uint(b)];
+                let halves = self.m.compute(Spv::CompositeConstruct, Ty::U32.times(2), halves);
+                self.m.compute(Spv::Bitcast, ty, [halves])
+            }
+            Op::Halves => {
+                ty = Ty::U32.times(2);
+                self.m.compute(Spv::Bitcast, ty, [self.slot(a).id])
+            }
+            Op::UnpackHalves => {
+                ty = Ty::F32.times(2);
+                let pair = self.uint(a);
+                self.extended(Glsl::UnpackHalf2x16, ty, pair)
+            }
+            Op::PackHalves => {
+                let pair = self.words(a, Ty::F32);
+                self.extended(Glsl::PackHalf2x16, ty, pair)
+            }
+            Op::Ddx | Op::Ddy => {
+                self.m.need(Capability::DerivativeControl);
+                let operand = self.float(a);
+                self.m.compute(if inst.op == Op::Ddx { Spv::DPdxFine } else { Spv::DPdyFine }, ty, [operand])
+            }
+            Op::HostBallot => {
+                ty = Ty::U32.times(4);
+                let operands = [self.m.uint(Scope::Subgroup as u32), self.scalar(a, Ty::BOOL)];
+                self.m.compute(Spv::GroupNonUniformBallot, ty, operands)
+            }
+            Op::HostShuffle | Op::QuadBroadcast | Op::QuadSwap => {
+                ty = self.common_type(&[a]);
+                let (op, lane) = match inst.op {
+                    Op::HostShuffle => (Spv::GroupNonUniformShuffle, self.uint(b)),
+                    Op::QuadBroadcast => (Spv::GroupNonUniformQuadBroadcast, self.m.uint(inst.imm)),
+                    _ => (Spv::GroupNonUniformQuadSwap, self.m.uint(inst.imm.wrapping_sub(1))),
+                };
+                let operands = [self.m.uint(Scope::Subgroup as u32), self.scalar(a, ty), lane];
+                self.m.compute(op, ty, operands)
+            }
+            Op::EmitVertex | Op::EndPrimitive | Op::Demote => {
+                let op = match inst.op {
+                    Op::EmitVertex => Spv::EmitVertex,
+                    Op::EndPrimitive => Spv::EndPrimitive,
+                    _ => Spv::DemoteToHelperInvocation,
+                };
+                self.m.body.op(op, []);
+                return true;
+            }
+            _ => return false,
+        };
+        self.define(value, ty, id);
+        true
+    }
+}

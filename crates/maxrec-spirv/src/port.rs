@@ -1,0 +1,244 @@
+//! Input and output variables, each declared at its first use.
+
+use maxrec_interface::attribute::CLIP_DISTANCE;
+use maxrec_interface::{Interface, Stage};
+use maxrec_ir::{Builtin, Op, Place, Port, Shape, Type, Value};
+use rspirv::spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
+
+use crate::Writer;
+use crate::module::Id;
+use crate::types::Ty;
+
+/// The length that arrays of a tessellation stage's input vertices have in Vulkan.
+const PATCH_VERTICES: u32 = 32;
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Variable {
+    id: Id,
+    /// The type of a pointer to one component.
+    component_pointer: Id,
+    component: Ty,
+    is_scalar: bool,
+    is_per_vertex: bool,
+}
+
+pub(crate) struct Ports {
+    /// For inputs and outputs, the number in `variables` of each place's variable, counted from 1.
+    numbers: [[u8; Port::PLACES]; 2],
+}
+
+impl Default for Ports {
+    fn default() -> Self {
+        Self { numbers: [[0; Port::PLACES]; 2] }
+    }
+}
+
+/// The variables of one module, kept with the resources for their memory.
+#[derive(Debug, Default)]
+pub(crate) struct Variables {
+    whole: Vec<Variable>,
+    /// The components of inputs that are not all interpolated alike, which need a variable each.
+    split: Vec<(Port, Variable)>,
+}
+
+impl Variables {
+    pub(crate) fn clear(&mut self) {
+        self.whole.clear();
+        self.split.clear();
+    }
+}
+
+fn spirv_builtin(builtin: Builtin) -> BuiltIn {
+    match builtin {
+        Builtin::Position => BuiltIn::Position,
+        Builtin::FragCoord => BuiltIn::FragCoord,
+        Builtin::PointSize => BuiltIn::PointSize,
+        Builtin::ClipDistance => BuiltIn::ClipDistance,
+        Builtin::PrimitiveId => BuiltIn::PrimitiveId,
+        Builtin::Layer => BuiltIn::Layer,
+        Builtin::ViewportIndex => BuiltIn::ViewportIndex,
+        Builtin::PointCoord => BuiltIn::PointCoord,
+        Builtin::InstanceIndex => BuiltIn::InstanceIndex,
+        Builtin::VertexIndex => BuiltIn::VertexIndex,
+        Builtin::TessCoord => BuiltIn::TessCoord,
+        Builtin::FrontFacing => BuiltIn::FrontFacing,
+        Builtin::TessLevelOuter => BuiltIn::TessLevelOuter,
+        Builtin::TessLevelInner => BuiltIn::TessLevelInner,
+        Builtin::BaseInstance => BuiltIn::BaseInstance,
+        Builtin::FragDepth => BuiltIn::FragDepth,
+        Builtin::SampleMask => BuiltIn::SampleMask,
+        Builtin::SampleId => BuiltIn::SampleId,
+        Builtin::SamplePosition => BuiltIn::SamplePosition,
+        Builtin::HelperInvocation => BuiltIn::HelperInvocation,
+        Builtin::InvocationId => BuiltIn::InvocationId,
+        Builtin::PatchVertices => BuiltIn::PatchVertices,
+        Builtin::LocalInvocationId => BuiltIn::LocalInvocationId,
+        Builtin::LocalInvocationIndex => BuiltIn::LocalInvocationIndex,
+        Builtin::WorkgroupId => BuiltIn::WorkgroupId,
+        _ => BuiltIn::SubgroupLocalInvocationId,
+    }
+}
+
+/// Whether the components of a generic input that are read differ in their interpolation.
+fn is_mixed(interface: &Interface, address: u32) -> bool {
+    let read = interface.inputs.vector(address);
+    [interface.flat, interface.screen_linear].iter().any(|mode| ![0, read].contains(&(mode.vector(address) & read)))
+}
+
+impl Writer<'_> {
+    fn variable(&mut self, port: Port, class: StorageClass) -> Variable {
+        let side = usize::from(class == StorageClass::Output);
+        let known = usize::from(self.ports.numbers[side][port.place_index()]).wrapping_sub(1);
+        if let Some(&variable) = self.resources.ports.whole.get(known) {
+            return variable;
+        }
+        if let Some(&(_, variable)) = self.resources.ports.split.iter().find(|&&(split, _)| split == port && side == 0)
+        {
+            return variable;
+        }
+        let is_split = (self.reflection.stage, side) == (Stage::Fragment, 0)
+            && matches!(port.place(), Place::Generic(_))
+            && port.address().is_some_and(|(address, _)| is_mixed(&self.reflection.interface, address));
+        let variable = self.declare_port(port, class, is_split);
+        if is_split {
+            self.resources.ports.split.push((port, variable));
+        } else {
+            self.resources.ports.whole.push(variable);
+            self.ports.numbers[side][port.place_index()] = self.resources.ports.whole.len() as u8;
+        }
+        variable
+    }
+
+    /// The number of vertices that a variable is an array of, if it is one.
+    fn vertices(&self, place: Place, class: StorageClass) -> Option<u32> {
+        use Builtin::{ClipDistance, PointSize, Position};
+        let execution = &self.reflection.execution;
+        match (self.reflection.stage, class == StorageClass::Input) {
+            _ if !matches!(place, Place::Generic(_) | Place::Builtin(Position | PointSize | ClipDistance)) => None,
+            (Stage::TessControl | Stage::TessEval, true) => Some(PATCH_VERTICES),
+            (Stage::TessControl, false) => Some(execution.output_vertices),
+            (Stage::Geometry, true) => Some(execution.input_topology.unwrap_or_default().vertices()),
+            _ => None,
+        }
+    }
+
+    fn port_type(&self, place: Place, class: StorageClass) -> (Ty, Shape) {
+        let interface = &self.reflection.interface;
+        let is_input = class == StorageClass::Input;
+        match place {
+            Place::Builtin(Builtin::ClipDistance) => {
+                let used = if is_input { &interface.inputs } else { &interface.outputs };
+                let used = used.vector(CLIP_DISTANCE) | used.vector(CLIP_DISTANCE + 16) << 4;
+                (Ty::F32, Shape::Array(used.checked_ilog2().map_or(8, |highest| highest + 1)))
+            }
+            Place::Builtin(builtin) => (Ty::of(builtin.component_type()), builtin.shape()),
+            Place::Generic(location) if is_input => (interface.input_types[location as usize].into(), Shape::Vector(4)),
+            Place::Target(target) => (interface.target_types[target as usize].into(), Shape::Vector(4)),
+            _ => (Ty::F32, Shape::Vector(4)),
+        }
+    }
+
+    #[cold]
+    fn declare_port(&mut self, port: Port, class: StorageClass, is_split: bool) -> Variable {
+        let place = port.place();
+        let (component, shape) = self.port_type(place, class);
+        let shape = if is_split { Shape::Scalar } else { shape };
+        let mut ty = self.m.ty(if let Shape::Vector(count) = shape { component.times(count) } else { component });
+        let vertices = self.vertices(place, class);
+        for length in
+            [if let Shape::Array(length) = shape { Some(length) } else { None }, vertices].into_iter().flatten()
+        {
+            ty = self.m.array(ty, length);
+        }
+        let pointer_type = self.m.pointer(class, ty);
+        let id = self.m.variable(class, pointer_type);
+        match place {
+            Place::Generic(location) | Place::Patch(location) | Place::Target(location) => {
+                self.m.decorate_with(id, Decoration::Location, location);
+            }
+            Place::Builtin(builtin) => self.m.decorate_with(id, Decoration::BuiltIn, spirv_builtin(builtin) as u32),
+        }
+        if is_split {
+            self.m.decorate_with(id, Decoration::Component, port.component());
+        }
+        let (address, interface) = (port.address(), &self.reflection.interface);
+        let is_interpolated = (self.reflection.stage, class) == (Stage::Fragment, StorageClass::Input);
+        match (place, address) {
+            (_, Some((_, true))) => self.m.decorate(id, Decoration::Patch),
+            _ if !is_interpolated => {}
+            (Place::Generic(_), Some((address, _))) if interface.screen_linear.contains(address) => {
+                self.m.decorate(id, Decoration::NoPerspective);
+            }
+            (Place::Generic(_), Some((address, _))) if interface.flat.contains(address) => {
+                self.m.decorate(id, Decoration::Flat)
+            }
+            _ if component == Ty::U32 => self.m.decorate(id, Decoration::Flat),
+            _ => {}
+        }
+        match place {
+            Place::Builtin(Builtin::SubgroupLane) => self.m.need(Capability::GroupNonUniform),
+            Place::Builtin(Builtin::SampleId | Builtin::SamplePosition) => self.m.need(Capability::SampleRateShading),
+            _ => {}
+        }
+        let component_pointer = self.m.pointer_to(class, component);
+        Variable {
+            id,
+            component_pointer,
+            component,
+            is_scalar: shape == Shape::Scalar,
+            is_per_vertex: vertices.is_some(),
+        }
+    }
+
+    fn component_pointer(&mut self, variable: Variable, port: Port, vertex: Option<Id>) -> Id {
+        let (ty, base) = (variable.component_pointer, variable.id);
+        match (vertex, (!variable.is_scalar).then(|| self.m.uint(port.component()))) {
+            (None, None) => base,
+            (Some(index), None) | (None, Some(index)) => self.m.compute_as(Spv::AccessChain, ty, [base, index]),
+            (Some(vertex), Some(component)) => self.m.compute_as(Spv::AccessChain, ty, [base, vertex, component]),
+        }
+    }
+
+    pub(crate) fn port_access(&mut self, value: Value) {
+        let inst = &self.f[value];
+        let (operand, port) = (inst.args[0], inst.immediate());
+        let class =
+            if matches!(inst.op, Op::Output | Op::StoreOutput) { StorageClass::Output } else { StorageClass::Input };
+        let variable = self.variable(port, class);
+        if inst.op == Op::StoreOutput {
+            return self.store_output(variable, port, operand);
+        }
+        let vertex = variable.is_per_vertex.then(|| self.uint(operand.present().unwrap_or(Value::ZERO)));
+        let (pointer, ty) = (self.component_pointer(variable, port, vertex), variable.component);
+        let id = if inst.op == Op::Interpolate {
+            self.m.need(Capability::InterpolationFunction);
+            match operand.present().map(|offset| self.words(offset, Ty::F32)) {
+                None => self.extended(Glsl::InterpolateAtCentroid, ty, pointer),
+                Some(offset) => {
+                    let operands = [self.m.glsl(), Glsl::InterpolateAtOffset as u32, pointer, offset];
+                    self.m.compute(Spv::ExtInst, ty, operands)
+                }
+            }
+        } else {
+            self.m.compute(Spv::Load, ty, [pointer])
+        };
+        self.define(value, ty, id);
+    }
+
+    fn store_output(&mut self, variable: Variable, port: Port, stored: Value) {
+        let vertex = variable.is_per_vertex.then(|| {
+            let own = self.variable(Port::builtin(Builtin::InvocationId, 0), StorageClass::Input);
+            self.m.compute(Spv::Load, Ty::U32, [own.id])
+        });
+        let id = self.words(stored, variable.component);
+        let pointer = match (self.f[stored].op.result(), vertex) {
+            (Type::Vector, None) => variable.id,
+            (Type::Vector, Some(vertex)) => {
+                let ty = self.m.pointer_to(StorageClass::Output, variable.component.times(4));
+                self.m.compute_as(Spv::AccessChain, ty, [variable.id, vertex])
+            }
+            _ => self.component_pointer(variable, port, vertex),
+        };
+        self.m.body.op(Spv::Store, [pointer, id]);
+    }
+}

@@ -1,0 +1,272 @@
+//! Textures and storage images.
+
+use maxrec_interface::{Access, Binding, Features, HandleArray, ImageFormat, NumberType, TextureKind};
+use maxrec_ir::{Op, TextureOperands, Value};
+use rspirv::spirv::{self, Capability, Decoration, Dim, ImageOperands, Op as Spv, StorageClass};
+
+use crate::Writer;
+use crate::module::Id;
+use crate::types::Ty;
+
+/// A declared texture or image.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Descriptor {
+    variable: Id,
+    image_type: Id,
+    /// What the variable holds, or holds an array of: the image, or the image with its sampler.
+    element_type: Id,
+    component: Ty,
+    kind: TextureKind,
+    multisample: bool,
+    is_storage: bool,
+}
+
+/// What sets one image type apart from another.
+#[derive(Clone, Copy)]
+struct Shape {
+    kind: TextureKind,
+    number: NumberType,
+    compare: bool,
+    multisample: bool,
+    /// The format of a storage image.
+    storage: Option<spirv::ImageFormat>,
+}
+
+fn spirv_format(format: Option<ImageFormat>) -> spirv::ImageFormat {
+    match format {
+        Some(ImageFormat::R8Uint) => spirv::ImageFormat::R8ui,
+        Some(ImageFormat::R16Uint) => spirv::ImageFormat::R16ui,
+        Some(ImageFormat::R32Uint) => spirv::ImageFormat::R32ui,
+        Some(ImageFormat::Rg32Uint) => spirv::ImageFormat::Rg32ui,
+        Some(ImageFormat::Rgba32Uint) => spirv::ImageFormat::Rgba32ui,
+        _ => spirv::ImageFormat::Unknown,
+    }
+}
+
+/// The opcode of a read: plain, with a depth comparison, sparse, and sparse with a comparison.
+fn read_opcodes(op: Op) -> [Spv; 4] {
+    use Spv::*;
+    match op {
+        Op::Sample => [
+            ImageSampleImplicitLod,
+            ImageSampleDrefImplicitLod,
+            ImageSparseSampleImplicitLod,
+            ImageSparseSampleDrefImplicitLod,
+        ],
+        Op::SampleLevel => [
+            ImageSampleExplicitLod,
+            ImageSampleDrefExplicitLod,
+            ImageSparseSampleExplicitLod,
+            ImageSparseSampleDrefExplicitLod,
+        ],
+        Op::Gather => [ImageGather, ImageDrefGather, ImageSparseGather, ImageSparseDrefGather],
+        _ => [ImageFetch, ImageFetch, ImageSparseFetch, ImageSparseFetch],
+    }
+}
+
+impl Writer<'_> {
+    pub(crate) fn declare_descriptors(&mut self) {
+        let reflection = self.reflection;
+        self.resources.textures.clear();
+        self.resources.images.clear();
+        for texture in &reflection.textures {
+            let (kind, number, compare, multisample) =
+                (texture.kind, texture.number, texture.compare, texture.multisample);
+            let shape = Shape { kind, number, compare, multisample, storage: None };
+            let descriptor = self.declare_descriptor(shape, texture.array, texture.binding);
+            self.resources.textures.push(descriptor);
+        }
+        for image in &reflection.images {
+            let storage = Some(spirv_format(image.format));
+            let shape = Shape { kind: image.kind, number: image.number, compare: false, multisample: false, storage };
+            let descriptor = self.declare_descriptor(shape, image.array, image.binding);
+            self.decorate_access(descriptor.variable, image.access, reflection.images.len() > 1);
+            if !image.access.contains(Access::READ) {
+                self.m.decorate(descriptor.variable, Decoration::NonReadable);
+            }
+            self.resources.images.push(descriptor);
+        }
+    }
+
+    fn declare_descriptor(&mut self, shape: Shape, array: Option<HandleArray>, binding: Binding) -> Descriptor {
+        let Shape { kind, number, compare, multisample, storage } = shape;
+        let is_storage = storage.is_some();
+        let (dim, capabilities) = match kind {
+            TextureKind::Buffer => (Dim::DimBuffer, Some([Capability::SampledBuffer, Capability::ImageBuffer])),
+            TextureKind::D1 | TextureKind::D1Array => (Dim::Dim1D, Some([Capability::Sampled1D, Capability::Image1D])),
+            TextureKind::D3 => (Dim::Dim3D, None),
+            _ => (if kind.is_cube() { Dim::DimCube } else { Dim::Dim2D }, None),
+        };
+        capabilities.into_iter().for_each(|capabilities| self.m.need(capabilities[usize::from(is_storage)]));
+        let (component, format) = (self.m.ty(number.into()), storage.unwrap_or(spirv::ImageFormat::Unknown) as u32);
+        let operands =
+            [dim as u32, compare.into(), kind.is_array().into(), multisample.into(), 1 + u32::from(is_storage), format];
+        let key = operands.iter().rfold(0, |key, operand| key << 4 | operand);
+        let image_type = self
+            .m
+            .once(Spv::TypeImage, [component, key], |m, id| m.globals.list(Spv::TypeImage, [id, component], &operands));
+        let element_type = match is_storage || kind == TextureKind::Buffer {
+            true => image_type,
+            false => self.m.once(Spv::TypeSampledImage, [image_type, 0], |m, id| {
+                m.globals.op(Spv::TypeSampledImage, [id, image_type])
+            }),
+        };
+        let ty = array.map_or(element_type, |array| self.m.array(element_type, array.count));
+        let pointer = self.m.pointer(StorageClass::UniformConstant, ty);
+        let variable = self.m.variable(StorageClass::UniformConstant, pointer);
+        self.bind(variable, binding);
+        Descriptor { variable, image_type, element_type, component: number.into(), kind, multisample, is_storage }
+    }
+
+    fn descriptor(&self, value: Value) -> Descriptor {
+        let inst = &self.f[value];
+        (if inst.op == Op::Image { &self.resources.images } else { &self.resources.textures })[inst.imm as usize]
+    }
+
+    /// Marks an id that was derived from a descriptor whose index may differ between lanes.
+    fn mark_non_uniform(&mut self, descriptor: Value, id: Id) -> Id {
+        let is_computed = !matches!(self.f[self.f[descriptor].args[0]].op, Op::None | Op::Literal);
+        if is_computed && self.reflection.info.features.contains(Features::NON_UNIFORM_INDEXING) {
+            let Descriptor { kind, is_storage, .. } = self.descriptor(descriptor);
+            self.m.need(match (kind == TextureKind::Buffer, is_storage) {
+                (false, false) => Capability::SampledImageArrayNonUniformIndexing,
+                (false, true) => Capability::StorageImageArrayNonUniformIndexing,
+                (true, false) => Capability::UniformTexelBufferArrayNonUniformIndexing,
+                (true, true) => Capability::StorageTexelBufferArrayNonUniformIndexing,
+            });
+            self.m.decorate(id, Decoration::NonUniform);
+        }
+        id
+    }
+
+    fn load_descriptor(&mut self, descriptor: Value, with_sampler: bool) -> Id {
+        let Descriptor { image_type, element_type, .. } = self.descriptor(descriptor);
+        let element = self.m.compute_as(Spv::Load, element_type, [self.slot(descriptor).id]);
+        self.mark_non_uniform(descriptor, element);
+        if with_sampler || element_type == image_type {
+            return element;
+        }
+        let image = self.m.compute_as(Spv::Image, image_type, [element]);
+        self.mark_non_uniform(descriptor, image)
+    }
+
+    pub(crate) fn texture(&mut self, value: Value) {
+        let inst = &self.f[value];
+        let [a, b, c] = inst.args;
+        let (ty, id) = match inst.op {
+            Op::Texture | Op::Image => (Ty::VOID, self.descriptor_pointer(value)),
+            Op::Sample | Op::SampleLevel | Op::Fetch | Op::Gather => return self.read(value),
+            Op::Resident => {
+                (Ty::BOOL, self.m.compute(Spv::ImageSparseTexelsResident, Ty::BOOL, [self.slot(a).views[0]]))
+            }
+            Op::TexelPointer => {
+                let operands = [self.slot(a).id, self.words(b, Ty::U32), self.m.uint(0)];
+                let ty = self.m.pointer_to(StorageClass::Image, Ty::U32);
+                let pointer = self.m.compute_as(Spv::ImageTexelPointer, ty, operands);
+                (Ty::VOID, self.mark_non_uniform(a, pointer))
+            }
+            Op::ImageLoad => {
+                let (ty, operands) =
+                    (self.descriptor(a).component.times(4), [self.load_descriptor(a, false), self.words(b, Ty::U32)]);
+                (ty, self.m.compute(Spv::ImageRead, ty, operands))
+            }
+            Op::ImageStore => {
+                let operands = [
+                    self.load_descriptor(a, false),
+                    self.words(b, Ty::U32),
+                    self.words(c, self.descriptor(a).component),
+                ];
+                return self.m.body.op(Spv::ImageWrite, operands);
+            }
+            _ => self.query(inst.op, a, b, inst.imm),
+        };
+        self.define(value, ty, id);
+    }
+
+    fn descriptor_pointer(&mut self, value: Value) -> Id {
+        let Descriptor { variable, element_type, kind, is_storage, .. } = self.descriptor(value);
+        let Some(element) = self.f[value].args[0].present() else { return variable };
+        if !self.is_literal(element) && kind != TextureKind::Buffer {
+            let capabilities =
+                [Capability::SampledImageArrayDynamicIndexing, Capability::StorageImageArrayDynamicIndexing];
+            self.m.need(capabilities[usize::from(is_storage)]);
+        }
+        let (ty, index) = (self.m.pointer(StorageClass::UniformConstant, element_type), self.uint(element));
+        let pointer = self.m.compute_as(Spv::AccessChain, ty, [variable, index]);
+        self.mark_non_uniform(value, pointer)
+    }
+
+    fn query(&mut self, op: Op, texture: Value, operand: Value, axis: u32) -> (Ty, Id) {
+        self.m.need(Capability::ImageQuery);
+        let (kind, image) = (self.descriptor(texture).kind, self.load_descriptor(texture, op == Op::QueryLevel));
+        match op {
+            Op::QueryLevel => {
+                let (ty, coordinates) = (Ty::F32.times(2), self.words(operand, Ty::F32));
+                (ty, self.m.compute(Spv::ImageQueryLod, ty, [image, coordinates]))
+            }
+            Op::QueryLevels => (Ty::U32, self.m.compute(Spv::ImageQueryLevels, Ty::U32, [image])),
+            Op::QuerySamples => (Ty::U32, self.m.compute(Spv::ImageQuerySamples, Ty::U32, [image])),
+            _ => {
+                let ty =
+                    Ty::U32.times(kind.dimensions() as u32 - u32::from(kind.is_cube()) + u32::from(kind.is_array()));
+                let size = match operand.present().map(|level| self.uint(level)) {
+                    Some(level) => self.m.compute(Spv::ImageQuerySizeLod, ty, [image, level]),
+                    None => self.m.compute(Spv::ImageQuerySize, ty, [image]),
+                };
+                (
+                    Ty::U32,
+                    if ty == Ty::U32 { size } else { self.m.compute(Spv::CompositeExtract, Ty::U32, [size, axis]) },
+                )
+            }
+        }
+    }
+
+    fn read(&mut self, value: Value) {
+        let inst = &self.f[value];
+        let given = TextureOperands::from_list(self.f.operands(value));
+        let (descriptor, is_fetch) = (self.descriptor(given.texture), inst.op == Op::Fetch);
+        let number = if is_fetch { Ty::U32 } else { Ty::F32 };
+        let (mut words, mut length) = ([0; 10], 2);
+        words[0] = self.load_descriptor(given.texture, !is_fetch);
+        words[1] = self.words(given.coordinates, number);
+        let compares = given.reference != Value::NONE;
+        if compares || inst.op == Op::Gather {
+            words[2] = if compares { self.float(given.reference) } else { self.m.uint(inst.imm & 3) };
+            length += 1;
+        }
+
+        let level = match inst.op {
+            Op::Sample => ImageOperands::BIAS,
+            _ if descriptor.multisample => ImageOperands::SAMPLE,
+            _ => ImageOperands::LOD,
+        };
+        let offset = if self.is_literal(given.offset) { ImageOperands::CONST_OFFSET } else { ImageOperands::OFFSET };
+        let optional = [
+            (level, if descriptor.kind == TextureKind::Buffer { Value::NONE } else { given.level }, number),
+            (ImageOperands::GRAD, given.ddx, Ty::F32),
+            (ImageOperands::GRAD, given.ddy, Ty::F32),
+            (offset, given.offset, Ty::I32),
+            (ImageOperands::MIN_LOD, given.min_level, Ty::F32),
+        ];
+        let mask = length;
+        for (flag, operand, ty) in optional.into_iter().filter(|&(_, operand, _)| operand != Value::NONE) {
+            length = length.max(mask + 1) + 1;
+            words[mask] |= flag.bits();
+            words[length - 1] = self.words(operand, ty);
+        }
+
+        let is_sparse = inst.imm & Op::SPARSE != 0;
+        let op = read_opcodes(inst.op)[usize::from(compares) + 2 * usize::from(is_sparse)];
+        let ty = if compares && inst.op != Op::Gather { Ty::F32 } else { descriptor.component.times(4) };
+        let result_type = if is_sparse { self.m.pair(Ty::U32, ty) } else { self.m.ty(ty) };
+        let result = self.m.compute_list(op, result_type, &words[..length]);
+        if is_sparse {
+            let code = self.m.compute(Spv::CompositeExtract, Ty::U32, [result, 0]);
+            let texel = self.m.compute(Spv::CompositeExtract, ty, [result, 1]);
+            self.define(value, ty, texel);
+            self.values.slots[value.index()].views[0] = code;
+        } else {
+            self.define(value, ty, result);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+//! Types and constants, each declared at its first use.
+
+use maxrec_interface::NumberType;
+use maxrec_ir::Type;
+use rspirv::spirv::{Op, StorageClass};
+
+use crate::module::{Id, Module};
+
+/// A scalar or vector type: the kind of its components, and in the low two bits their number less one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Ty(u8);
+
+impl Ty {
+    pub(crate) const VOID: Self = Self(0);
+    pub(crate) const BOOL: Self = Self(4);
+    pub(crate) const U32: Self = Self(8);
+    pub(crate) const I32: Self = Self(12);
+    pub(crate) const F32: Self = Self(16);
+    pub(crate) const F64: Self = Self(20);
+    pub(crate) const U64: Self = Self(24);
+
+    /// The type with `count` components of this kind.
+    pub(crate) const fn times(self, count: u32) -> Self {
+        Self(self.0 & !3 | (count.wrapping_sub(1) & 3) as u8)
+    }
+
+    pub(crate) const fn scalar(self) -> Self {
+        self.times(1)
+    }
+
+    pub(crate) const fn count(self) -> u32 {
+        (self.0 as u32 & 3) + 1
+    }
+
+    /// The type for a scalar type of the IR.
+    pub(crate) const fn of(ty: Type) -> Self {
+        match ty {
+            Type::Bool => Self::BOOL,
+            Type::U32 => Self::U32,
+            Type::F32 => Self::F32,
+            Type::F64 => Self::F64,
+            _ => Self::VOID,
+        }
+    }
+
+    const fn index(self) -> usize {
+        self.0 as usize % 32
+    }
+}
+
+impl From<NumberType> for Ty {
+    fn from(number: NumberType) -> Self {
+        match number {
+            NumberType::Float => Self::F32,
+            NumberType::Signed => Self::I32,
+            NumberType::Unsigned => Self::U32,
+        }
+    }
+}
+
+const UINT_CACHE: usize = 128;
+
+#[derive(Debug, Default)]
+pub(crate) struct Types {
+    plain: [Id; 32],
+    /// The last unsigned constant declared with each hash: its value and its id.
+    uints: Vec<(u32, Id)>,
+    /// Other declarations that may be made only once, or are asked for often: the first word, the operands, the id.
+    others: Vec<([u32; 3], Id)>,
+}
+
+impl Types {
+    pub(crate) fn reset(&mut self) {
+        self.plain = [0; 32];
+        self.uints.clear();
+        self.uints.resize(UINT_CACHE, (0, 0));
+        self.others.clear();
+    }
+}
+
+impl Module {
+    #[inline(always)]
+    pub(crate) fn ty(&mut self, ty: Ty) -> Id {
+        match self.types.plain[ty.index()] {
+            0 => self.declare(ty),
+            id => id,
+        }
+    }
+
+    #[cold]
+    fn declare(&mut self, ty: Ty) -> Id {
+        let component = if ty.count() > 1 { self.ty(ty.scalar()) } else { 0 };
+        let id = self.id();
+        match ty {
+            Ty::VOID => self.globals.op(Op::TypeVoid, [id]),
+            Ty::BOOL => self.globals.op(Op::TypeBool, [id]),
+            Ty::U32 | Ty::I32 => self.globals.op(Op::TypeInt, [id, 32, (ty == Ty::I32).into()]),
+            Ty::U64 => self.globals.op(Op::TypeInt, [id, 64, 0]),
+            Ty::F32 | Ty::F64 => self.globals.op(Op::TypeFloat, [id, if ty == Ty::F32 { 32 } else { 64 }]),
+            _ => self.globals.op(Op::TypeVector, [id, component, ty.count()]),
+        }
+        self.types.plain[ty.index()] = id;
+        id
+    }
+
+    /// The declaration that `key` stands for. The first time, `write` makes it with the id that it is given.
+    #[inline]
+    pub(crate) fn once(&mut self, op: Op, key: [u32; 2], write: impl FnOnce(&mut Self, Id)) -> Id {
+        let key = [op as u32, key[0], key[1]];
+        if let Some(&(_, id)) = self.types.others.iter().rfind(|(known, _)| *known == key) {
+            return id;
+        }
+        let id = self.id();
+        write(self, id);
+        self.types.others.push((key, id));
+        id
+    }
+
+    pub(crate) fn pointer(&mut self, class: StorageClass, pointee: Id) -> Id {
+        self.once(Op::TypePointer, [class as u32, pointee], |m, id| {
+            m.globals.op(Op::TypePointer, [id, class as u32, pointee])
+        })
+    }
+
+    pub(crate) fn pointer_to(&mut self, class: StorageClass, ty: Ty) -> Id {
+        let pointee = self.ty(ty);
+        self.pointer(class, pointee)
+    }
+
+    /// An array with no layout.
+    pub(crate) fn array(&mut self, element: Id, length: u32) -> Id {
+        let length = self.uint(length);
+        self.once(Op::TypeArray, [element, length], |m, id| m.globals.op(Op::TypeArray, [id, element, length]))
+    }
+
+    pub(crate) fn pair(&mut self, first: Ty, second: Ty) -> Id {
+        let members = [self.ty(first), self.ty(second)];
+        self.once(Op::TypeStruct, members, |m, id| m.globals.op(Op::TypeStruct, [id, members[0], members[1]]))
+    }
+
+    /// Declares a 32-bit constant anew.
+    pub(crate) fn constant(&mut self, ty: Ty, bits: u32) -> Id {
+        let (ty, id) = (self.ty(ty), self.id());
+        self.globals.op(Op::Constant, [ty, id, bits]);
+        id
+    }
+
+    #[inline]
+    pub(crate) fn uint(&mut self, value: u32) -> Id {
+        let slot = value as usize % UINT_CACHE;
+        match self.types.uints[slot] {
+            (known, id @ 1..) if known == value => id,
+            // Small numbers come back as indices. Large ones are literals, which the IR has once each.
+            _ => {
+                let id = self.constant(Ty::U32, value);
+                if value < 0x1000 {
+                    self.types.uints[slot] = (value, id);
+                }
+                id
+            }
+        }
+    }
+
+    pub(crate) fn float(&mut self, value: f32) -> Id {
+        let ty = self.ty(Ty::F32);
+        self.once(Op::Constant, [ty, value.to_bits()], |m, id| m.globals.op(Op::Constant, [ty, id, value.to_bits()]))
+    }
+}

@@ -1,0 +1,165 @@
+//! The ids of the IR's values. A word has the type of what made it, and is cast where another is first wanted.
+
+use maxrec_ir::{Function, Op, Type, Value};
+use rspirv::spirv::Op as Spv;
+
+use crate::Writer;
+use crate::module::{Id, first_word};
+use crate::types::Ty;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Slot {
+    /// The id in the value's own type. Literals and vectors of words have none.
+    pub(crate) id: Id,
+    /// The ids as an unsigned integer and as a float that are valid here, or 0. A sparse result has its code first.
+    pub(crate) views: [Id; 2],
+    pub(crate) ty: Ty,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Values {
+    pub(crate) slots: Vec<Slot>,
+    /// The casts made in the open arms, each with its view.
+    pub(crate) casts: Vec<(Value, usize)>,
+}
+
+impl Values {
+    pub(crate) fn reset(&mut self, function: &Function) {
+        self.slots.clear();
+        self.slots.resize(function.value_count(), Slot::default());
+        self.casts.clear();
+    }
+
+    /// Forgets the casts after the first `count`, which do not dominate what follows.
+    pub(crate) fn forget_casts(&mut self, count: usize) {
+        for (value, view) in self.casts.drain(count..) {
+            self.slots[value.index()].views[view] = 0;
+        }
+    }
+}
+
+/// Whether a literal is more likely a float than an integer: its exponent is that of an everyday number.
+fn looks_like_float(bits: u32) -> bool {
+    (100..155).contains(&(bits >> 23 & 0xff))
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    pub(crate) fn define(&mut self, value: Value, ty: Ty, id: Id) {
+        let view = |own: Ty| if ty == own { id } else { 0 };
+        self.values.slots[value.index()] = Slot { id, views: [view(Ty::U32), view(Ty::F32)], ty };
+    }
+
+    #[inline(always)]
+    pub(crate) fn slot(&self, value: Value) -> Slot {
+        self.values.slots[value.index()]
+    }
+
+    #[inline(always)]
+    pub(crate) fn float(&mut self, value: Value) -> Id {
+        match self.values.slots[value.index()].views[1] {
+            0 => self.convert(value, Ty::F32, None),
+            id => id,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn uint(&mut self, value: Value) -> Id {
+        match self.values.slots[value.index()].views[0] {
+            0 => self.convert(value, Ty::U32, None),
+            id => id,
+        }
+    }
+
+    /// The id of a scalar in a type.
+    #[inline(always)]
+    pub(crate) fn scalar(&mut self, value: Value, ty: Ty) -> Id {
+        match ty {
+            Ty::U32 => self.uint(value),
+            Ty::F32 => self.float(value),
+            _ => self.convert(value, ty, None),
+        }
+    }
+
+    /// The id of a scalar in a type, cast if need be here or before an `earlier` word of the body.
+    #[inline(never)]
+    pub(crate) fn convert(&mut self, value: Value, ty: Ty, earlier: Option<usize>) -> Id {
+        let (slot, inst) = (self.slot(value), &self.f[value]);
+        let view = [Ty::U32, Ty::F32].iter().position(|&viewed| viewed == ty);
+        match view.map(|view| slot.views[view]) {
+            Some(id @ 1..) => return id,
+            _ if slot.ty == ty => return slot.id,
+            _ => {}
+        }
+        let id = match (inst.op, earlier) {
+            (Op::Truth, _) => {
+                let (bool_type, id) = (self.m.ty(Ty::BOOL), self.m.id());
+                self.m.globals.op(if inst.imm == 0 { Spv::ConstantFalse } else { Spv::ConstantTrue }, [bool_type, id]);
+                self.define(value, ty, id);
+                id
+            }
+            (Op::Literal, _) if ty == Ty::U32 => self.m.uint(inst.imm),
+            (Op::Literal, _) => self.m.constant(ty, inst.imm),
+            (_, Some(position)) => {
+                let (ty, id) = (self.m.ty(ty), self.m.id());
+                self.m.late_casts.push((position, [first_word(Spv::Bitcast, 3), ty, id, slot.id]));
+                return id;
+            }
+            (_, None) => {
+                self.values.casts.extend(view.map(|view| (value, view)));
+                self.m.compute(Spv::Bitcast, ty, [slot.id])
+            }
+        };
+        if let Some(view) = view {
+            self.values.slots[value.index()].views[view] = id;
+        }
+        id
+    }
+
+    /// The id of a word or a vector, with components of a type.
+    pub(crate) fn words(&mut self, value: Value, component: Ty) -> Id {
+        let f = self.f;
+        if f[value].op != Op::Vector {
+            return match self.slot(value) {
+                slot if slot.ty.count() == 1 => self.scalar(value, component),
+                slot if slot.ty.scalar() == component => slot.id,
+                slot => self.m.compute(Spv::Bitcast, component.times(slot.ty.count()), [slot.id]),
+            };
+        }
+        let operands = f.operands(value);
+        let mut ids = [0; 4];
+        ids.iter_mut().zip(operands).for_each(|(id, &operand)| *id = self.scalar(operand, component));
+        let (ty, id) = (self.m.ty(component.times(operands.len() as u32)), self.m.id());
+        let (section, op) = match self.is_literal(value) {
+            true => (&mut self.m.globals, Spv::ConstantComposite),
+            false => (&mut self.m.body, Spv::CompositeConstruct),
+        };
+        section.list(op, [ty, id], &ids[..operands.len()]);
+        id
+    }
+
+    /// Whether a value is a literal or a vector of them.
+    pub(crate) fn is_literal(&self, value: Value) -> bool {
+        let is_literal = |value: &Value| self.f[*value].op == Op::Literal;
+        is_literal(&value) || self.f[value].op == Op::Vector && self.f.operands(value).iter().all(is_literal)
+    }
+
+    /// The type, unsigned or float, in which to move one of some words so that few casts are needed.
+    pub(crate) fn common_type(&self, words: &[Value]) -> Ty {
+        let is_float = words.iter().find_map(|&word| self.is_float(word, 4));
+        let guess = || words.iter().any(|&word| self.f.as_literal(word).is_some_and(looks_like_float));
+        if is_float.unwrap_or_else(guess) { Ty::F32 } else { Ty::U32 }
+    }
+
+    /// Whether a word is or will be a float, if what makes it settles that.
+    fn is_float(&self, word: Value, depth: u32) -> Option<bool> {
+        match (self.slot(word).ty, self.f[word].op) {
+            (Ty::VOID, Op::Phi | Op::Select) => {
+                let (operands, depth) = (self.f.operands(word), depth.checked_sub(1)?);
+                operands.iter().rev().take(2).find_map(|&operand| self.is_float(operand, depth))
+            }
+            (Ty::VOID, op) => matches!(op.result(), Type::F32 | Type::U32).then_some(op.result() == Type::F32),
+            (ty, _) => Some(ty == Ty::F32),
+        }
+    }
+}
