@@ -1,0 +1,179 @@
+//! Integer additions, minima and maxima.
+
+use maxrec_ir::{Build, Field, Value};
+use maxrec_isa::modifiers::{Extended, Select, SumShift};
+use maxrec_isa::ops;
+
+use super::long::Long;
+use crate::state::{Flag, Lift};
+
+/// The modifiers of Maxwell's adder. It negates by adding the complement and one, and with `x` the carry for the one.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) struct Adder {
+    pub(super) neg_a: bool,
+    pub(super) neg_b: bool,
+    pub(super) plus_one: bool,
+    pub(super) x: bool,
+    pub(super) sat: bool,
+    pub(super) cc: bool,
+}
+
+impl Lift<'_> {
+    #[inline(always)]
+    pub(super) fn add(&mut self, a: Value, b: Value, adder: Adder) -> Value {
+        match adder {
+            _ if adder.plus_one | adder.x | adder.sat | adder.cc => self.add_with_carry(a, b, adder),
+            Adder { neg_a: true, .. } => self.isub(b, a),
+            Adder { neg_b: true, .. } => self.isub(a, b),
+            _ => self.iadd(a, b),
+        }
+    }
+
+    #[inline(never)]
+    fn add_with_carry(&mut self, a: Value, b: Value, adder: Adder) -> Value {
+        let carry_in =
+            if adder.x { self.flag(Flag::Carry) } else { Value::truth(adder.neg_a | adder.neg_b | adder.plus_one) };
+        let a = if adder.neg_a { self.not(a) } else { a };
+        let b = if adder.neg_b { self.not(b) } else { b };
+        let mut sum = self.iadd(a, b);
+        if carry_in != Value::FALSE {
+            let one = self.select(carry_in, 1, 0);
+            sum = self.iadd(sum, one);
+        }
+        if !adder.sat && !adder.cc {
+            return sum;
+        }
+        let (overflows, mut result) = (self.overflow(a, b, sum), sum);
+        if adder.sat {
+            let sign = self.sshr(a, 31);
+            let bound = self.xor(sign, i32::MAX as u32);
+            result = self.select(overflows, bound, sum);
+            if adder.x {
+                self.unconfirmed();
+            }
+        }
+        if adder.cc {
+            let mut carries = self.ult(sum, a);
+            if carry_in != Value::FALSE {
+                let with_one = self.ule(sum, a);
+                carries = self.select_flag(carry_in, with_one, carries);
+            }
+            let codes = [self.is_zero(result, adder.x), self.slt(result, 0), carries, overflows];
+            self.set_codes(codes);
+        }
+        result
+    }
+
+    pub(crate) fn integer_add(&mut self, op: ops::Iadd) {
+        let (a, b) = (self.reg(op.a()), self.source(op.b()));
+        let adder = Adder {
+            neg_a: op.neg_a(),
+            neg_b: op.neg_b(),
+            plus_one: op.plus_one(),
+            x: op.x(),
+            sat: op.sat(),
+            cc: op.cc(),
+        };
+        let sum = self.add(a, b, adder);
+        self.set_reg(op.dest(), sum);
+    }
+
+    pub(crate) fn scaled_add(&mut self, op: ops::Iscadd) {
+        let (a, b) = (self.reg(op.a()), self.source(op.b()));
+        let scaled = self.shl(a, op.shift());
+        let adder =
+            Adder { neg_a: op.neg_a(), neg_b: op.neg_b(), plus_one: op.plus_one(), cc: op.cc(), ..Adder::default() };
+        let sum = self.add(scaled, b, adder);
+        self.set_reg(op.dest(), sum);
+    }
+
+    pub(crate) fn integer_add_three(&mut self, op: ops::Iadd3) {
+        let terms = [
+            (self.reg(op.a()), op.select_a(), op.neg_a()),
+            (self.source(op.b()), op.select_b(), op.neg_b()),
+            (self.reg(op.c()), op.select_c(), op.neg_c()),
+        ];
+        let [a, b, c] = terms.map(|(word, select, negated)| {
+            let term = match select {
+                Select::Word => word,
+                Select::H0 | Select::H1 => self.ufield(word, Field::new(16 * u32::from(select == Select::H1), 16)),
+                _ => self.reserved(),
+            };
+            if negated { self.isub(0, term) } else { term }
+        });
+        let sum = self.iadd(a, b);
+        let sum = match op.shift() {
+            SumShift::None => sum,
+            SumShift::Left => self.shl(sum, 16),
+            SumShift::Right => {
+                let (carries, low) = (self.ult(sum, a), self.ushr(sum, 16));
+                let carry = self.select(carries, 1u32 << 16, 0);
+                self.or(low, carry)
+            }
+            SumShift::Reserved => self.reserved(),
+        };
+        if op.cc() || op.x() {
+            self.unconfirmed();
+        }
+        let sum = self.add(sum, c, Adder { x: op.x(), cc: op.cc(), ..Adder::default() });
+        self.set_reg(op.dest(), sum);
+    }
+
+    pub(crate) fn effective_address(&mut self, op: ops::Lea) {
+        let (a, b, shift) = (self.reg(op.a()), self.source(op.b()), self.literal(op.shift()));
+        let adder = Adder { neg_a: op.neg_a(), x: op.x(), cc: op.cc(), ..Adder::default() };
+        let sum = if op.high() {
+            let whole = Long { low: a, high: self.reg(op.c()) };
+            let scaled = self.long_shift_left(whole, shift);
+            self.add_high(scaled, b, adder)
+        } else {
+            let scaled = self.shl(a, shift);
+            self.add(scaled, b, adder)
+        };
+        self.set_reg(op.dest(), sum);
+        if !op.dest_pred().is_true() {
+            // No address lies in the shared window.
+            self.unconfirmed();
+            self.set_pred(op.dest_pred(), Value::TRUE);
+        }
+    }
+
+    /// Adds the high word of `a`, which a negation takes as a whole.
+    pub(super) fn add_high(&mut self, a: Long, b: Value, adder: Adder) -> Value {
+        if adder.neg_a {
+            self.unconfirmed();
+        }
+        if adder.neg_a && !adder.x {
+            let high = self.long_negate(a).high;
+            return self.add(high, b, Adder { neg_a: false, ..adder });
+        }
+        self.add(a.high, b, adder)
+    }
+
+    pub(crate) fn integer_min_max(&mut self, op: ops::Imnmx) {
+        let (a, b, wants_less) = (self.reg(op.a()), self.source(op.b()), self.condition(op.condition()));
+        let extended = op.extended();
+        let signed = op.signed() && matches!(extended, Extended::None | Extended::High);
+        if extended == Extended::None {
+            let least = (wants_less != Value::FALSE).then(|| if signed { self.smin(a, b) } else { self.umin(a, b) });
+            let greatest = (wants_less != Value::TRUE).then(|| if signed { self.smax(a, b) } else { self.umax(a, b) });
+            let result = match (least, greatest) {
+                (Some(least), Some(greatest)) => self.select(wants_less, least, greatest),
+                _ => least.or(greatest).unwrap_or(a),
+            };
+            return self.integer_result(op.dest(), result, op.cc());
+        }
+        // The codes carry the comparison from the high word down: Z while the words are equal, S if `a` is less.
+        let (mut is_equal, mut is_less) = (self.ieq(a, b), if signed { self.slt(a, b) } else { self.ult(a, b) });
+        if extended != Extended::High {
+            let (was_equal, was_less) = (self.flag(Flag::Zero), self.flag(Flag::Sign));
+            (is_equal, is_less) = (self.both(was_equal, is_equal), self.select_flag(was_equal, is_less, was_less));
+        }
+        let takes_b = self.differ(is_less, wants_less);
+        let result = self.select(takes_b, b, a);
+        self.integer_result(op.dest(), result, op.cc() && extended == Extended::Low);
+        if op.cc() && extended != Extended::Low {
+            self.set_codes([is_equal, is_less, Value::FALSE, Value::FALSE]);
+        }
+    }
+}

@@ -1,0 +1,336 @@
+//! Conversions. Those of 64-bit integers go through pairs of words, so they ask nothing of the host.
+
+use maxrec_ir::{Build, FloatMode, Immediate, Op, Value};
+use maxrec_isa::modifiers::{FloatType, IntType, Rounding};
+use maxrec_isa::{Reg, Source, ops};
+
+use super::long::Long;
+use super::{ONE, SIGN, direction};
+use crate::state::Lift;
+
+const WORD_RANGE: f64 = 4_294_967_296.0;
+
+/// A float or a double.
+#[derive(Clone, Copy)]
+struct Real {
+    value: Value,
+    is_double: bool,
+}
+
+/// An integer of up to 65 bits.
+#[derive(Clone, Copy)]
+struct Integer {
+    magnitude: Long,
+    is_negative: Value,
+}
+
+impl Lift<'_> {
+    fn real_source(&mut self, source: Source, ty: FloatType, high: bool, abs: bool, neg: bool) -> Real {
+        let value = match ty {
+            FloatType::F32 => self.float(source, abs, neg),
+            FloatType::F64 => self.double_source(source, abs, neg),
+            FloatType::F16 => {
+                let word = self.source(source);
+                let value = self.half_to_float(word, high);
+                self.with_sign(value, abs, neg)
+            }
+            FloatType::Reserved => self.reserved(),
+        };
+        Real { value, is_double: ty == FloatType::F64 }
+    }
+
+    /// Applies the first operation to a float, or the second to a double, with a literal as the second operand.
+    fn with_literal(&mut self, ops: [Op; 2], real: Real, literal: f64, mode: FloatMode) -> Real {
+        let literal =
+            if real.is_double { self.double_literal(literal) } else { self.literal((literal as f32).to_bits()) };
+        let op = ops[usize::from(real.is_double)];
+        let mode = if real.is_double && op != Op::DCompare { 0 } else { mode.encode() };
+        Real { value: self.build(op, [real.value, literal, Value::NONE], mode), ..real }
+    }
+
+    fn compare_with(&mut self, real: Real, relations: u32, literal: f64) -> Value {
+        self.with_literal([Op::FCompare, Op::DCompare], real, literal, FloatMode::LOOSE.with_relations(relations)).value
+    }
+
+    /// A NaN gives the lower bound.
+    fn clamped(&mut self, real: Real, lowest: f64, highest: f64) -> Real {
+        let raised = self.with_literal([Op::FMax, Op::DMax], real, lowest, FloatMode::LOOSE);
+        self.with_literal([Op::FMin, Op::DMin], raised, highest, FloatMode::LOOSE)
+    }
+
+    fn unary(&mut self, ops: [Op; 2], real: Real, immediate: u32) -> Real {
+        Real {
+            value: self.build(ops[usize::from(real.is_double)], [real.value, Value::NONE, Value::NONE], immediate),
+            ..real
+        }
+    }
+
+    fn whole(&mut self, real: Real, rounding: Rounding, mode: FloatMode) -> Real {
+        self.unary([Op::FWhole, Op::DWhole], real, mode.with_rounding(direction(rounding)).encode())
+    }
+
+    fn half_of(&mut self, real: Real, rounding: Rounding) -> Value {
+        let mut single = real.value;
+        if real.is_double {
+            // Rounding to an odd float first leaves the second rounding right.
+            let cut = self.d_to_f_rounded(real.value, FloatMode::KEEP.with_rounding(maxrec_ir::Rounding::Zero));
+            let widened = self.f_to_d(cut, FloatMode::KEEP);
+            let is_inexact = self.dcompare(
+                widened,
+                real.value,
+                FloatMode::KEEP.with_relations(FloatMode::LESS | FloatMode::GREATER),
+            );
+            let sticky = self.select(is_inexact, 1, 0);
+            single = self.or(cut, sticky);
+        }
+        match rounding {
+            Rounding::Nearest => self.pack_pair([single, Value::ZERO]),
+            _ => self.f_to_half_rounded(single, direction(rounding)),
+        }
+    }
+
+    fn half_conversion_result(&mut self, dest: Reg, half: Value, cc: bool) {
+        self.set_reg(dest, half);
+        if cc {
+            let value = self.half_to_float(half, false);
+            self.float_codes(value, FloatMode::LOOSE);
+        }
+    }
+
+    pub(crate) fn float_to_float(&mut self, op: ops::F2f) {
+        let (from, to) = (op.source_type(), op.dest_type());
+        let mode = FloatMode::flush_if(op.ftz() && (from == FloatType::F32 || to == FloatType::F32));
+        let mut real = self.real_source(op.b(), from, op.high_b(), op.abs_b(), op.neg_b());
+        let mut rounding = op.rounding().direction();
+        if op.cc() || op.rounding().is_integral() && from != to {
+            self.unconfirmed();
+        }
+        if op.rounding().is_integral() {
+            real = self.whole(real, rounding, if real.is_double { FloatMode::KEEP } else { mode });
+            rounding = Rounding::Nearest;
+        } else if op.ftz() && from == FloatType::F32 && to != FloatType::F64 && !op.sat() {
+            real.value = self.fmul(real.value, ONE, mode);
+        }
+        if op.sat() && real.is_double {
+            let is_positive = self.with_literal(
+                [Op::FCompare, Op::DCompare],
+                real,
+                0.0,
+                FloatMode::KEEP.with_relations(FloatMode::GREATER),
+            );
+            let (capped, zero) = (self.with_literal([Op::FMin, Op::DMin], real, 1.0, mode), self.double_literal(0.0));
+            real.value = self.double_select(is_positive.value, capped.value, zero);
+        } else if op.sat() {
+            real.value = self.fsaturate(real.value, mode);
+        }
+        match (to, real.is_double) {
+            (FloatType::F16, _) => {
+                let half = self.half_of(real, rounding);
+                self.half_conversion_result(op.dest(), half, op.cc());
+            }
+            (FloatType::F32, is_double) => {
+                let single = match rounding {
+                    _ if !is_double => real.value,
+                    Rounding::Nearest => self.d_to_f(real.value, mode),
+                    _ => self.d_to_f_rounded(real.value, mode.with_rounding(direction(rounding))),
+                };
+                self.float_result(op.dest(), single, mode, false, op.cc());
+            }
+            (FloatType::F64, is_double) => {
+                let double = if is_double { real.value } else { self.f_to_d(real.value, mode) };
+                self.double_result(op.dest(), double, op.cc());
+            }
+            (FloatType::Reserved, _) => _ = self.reserved(),
+        }
+    }
+
+    pub(crate) fn float_to_integer(&mut self, op: ops::F2i) {
+        let source = self.real_source(op.b(), op.source_type(), op.high_b(), op.abs_b(), op.neg_b());
+        let (ty, mode) = (op.dest_type(), FloatMode::flush_if(op.ftz() && !source.is_double));
+        let is_wide = ty.bits() == 64;
+        let whole =
+            if op.rounding() == Rounding::Zero && !is_wide { source } else { self.whole(source, op.rounding(), mode) };
+        let mut result = if is_wide {
+            self.long_of(whole, ty.is_signed())
+        } else {
+            Long { low: self.word_of(whole, ty), high: Value::ZERO }
+        };
+        // Clamping has made 0 of a NaN only where that is the lowest value.
+        if ty.is_signed() || source.is_double || is_wide {
+            let is_nan = self.unary([Op::FIsNan, Op::DIsNan], source, 0).value;
+            let for_nan = self.long_literal(if source.is_double || is_wide { 1 << (ty.bits() - 1) } else { 0 });
+            result = self.long_select(is_nan, for_nan, result);
+        }
+        self.set_regs(op.dest(), &[result.low, result.high][..1 + usize::from(is_wide)]);
+        if op.cc() {
+            self.unconfirmed();
+            let any = self.or(result.low, result.high);
+            let codes = [
+                self.ieq(any, 0),
+                self.slt(if is_wide { result.high } else { result.low }, 0),
+                Value::FALSE,
+                Value::FALSE,
+            ];
+            self.set_codes(codes);
+        }
+    }
+
+    /// Cuts a number to an integer of up to 32 bits, saturating.
+    fn word_of(&mut self, real: Real, ty: IntType) -> Value {
+        let lowest: i64 = if ty.is_signed() { -1 << (ty.bits() - 1) } else { 0 };
+        let highest = lowest + (1 << ty.bits()) - 1;
+        let is_a_float = real.is_double || ty.bits() < 32;
+        let bound = if is_a_float { highest as f64 } else { (highest as f32).next_down().into() };
+        let clamped = self.clamped(real, lowest as f64, bound);
+        let word =
+            self.unary(if ty.is_signed() { [Op::FToS, Op::DToS] } else { [Op::FToU, Op::DToU] }, clamped, 0).value;
+        if is_a_float {
+            return word;
+        }
+        let is_above = self.compare_with(real, FloatMode::GREATER, bound);
+        self.select(is_above, highest as u32, word)
+    }
+
+    /// Turns a whole number into a 64-bit integer, saturating. Both halves of its magnitude are exact.
+    fn long_of(&mut self, real: Real, signed: bool) -> Long {
+        let magnitude = if signed { self.unary([Op::FAbs, Op::DAbs], real, 0) } else { real };
+        let limit = WORD_RANGE * WORD_RANGE / if signed { 2.0 } else { 1.0 };
+        let is_too_large = self.compare_with(magnitude, FloatMode::GREATER | FloatMode::EQUAL, limit);
+        let below_limit = if real.is_double { limit.next_down() } else { (limit as f32).next_down().into() };
+        let magnitude = self.clamped(magnitude, 0.0, below_limit);
+        let scaled = self.with_literal([Op::FMul, Op::DMul], magnitude, 1.0 / WORD_RANGE, FloatMode::LOOSE);
+        let high = self.whole(scaled, Rounding::Zero, FloatMode::LOOSE);
+        let taken = self.with_literal([Op::FMul, Op::DMul], high, -WORD_RANGE, FloatMode::LOOSE).value;
+        let rest = if real.is_double {
+            self.dadd(magnitude.value, taken)
+        } else {
+            self.fadd(magnitude.value, taken, FloatMode::LOOSE)
+        };
+        let [low, high] =
+            [Real { value: rest, ..real }, high].map(|half| self.unary([Op::FToU, Op::DToU], half, 0).value);
+        let is_negative = if signed { self.compare_with(real, FloatMode::LESS, 0.0) } else { Value::FALSE };
+        let exact = self.long_negate_if(is_negative, Long { low, high });
+        let (lowest, highest) = (self.long_literal(i64::MIN), self.long_literal(if signed { i64::MAX } else { -1 }));
+        let bound = self.long_select(is_negative, lowest, highest);
+        self.long_select(is_too_large, bound, exact)
+    }
+
+    fn integer_source(&mut self, source: Source, ty: IntType, byte: u32, abs: bool, neg: bool) -> Integer {
+        let value = match source {
+            Source::Register(_) | Source::Constant { .. } if ty.bits() == 64 => self.long_source(source),
+            _ => {
+                let word = self.source(source);
+                let part = self.part(word, ty, byte);
+                self.widen(part, ty.is_signed() || ty.bits() == 64)
+            }
+        };
+        let was_negative = if ty.is_signed() { self.slt(value.high, 0) } else { Value::FALSE };
+        let mut magnitude = self.long_negate_if(was_negative, value);
+        if ty.bits() < 64 {
+            magnitude.high = Value::ZERO;
+        }
+        let mut is_negative = if abs { Value::FALSE } else { was_negative };
+        if neg {
+            let any = self.or(magnitude.low, magnitude.high);
+            let is_other = self.ine(any, 0);
+            is_negative = self.select_flag(is_negative, false, is_other);
+        }
+        Integer { magnitude, is_negative }
+    }
+
+    pub(crate) fn integer_to_float(&mut self, op: ops::I2f) {
+        let (from, to, rounding) = (op.source_type(), op.dest_type(), op.rounding());
+        let is_exact = from.bits() < 32 || to == FloatType::F64;
+        let is_plain = from.bits() < 64 && !op.abs_b() && !op.neg_b() && (is_exact || rounding == Rounding::Nearest);
+        let value = if is_plain {
+            let word = self.source(op.b());
+            let part = Real { value: self.part(word, from, op.byte()), is_double: to == FloatType::F64 };
+            self.unary(if from.is_signed() { [Op::SToF, Op::SToD] } else { [Op::UToF, Op::UToD] }, part, 0).value
+        } else {
+            let integer = self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
+            if to == FloatType::F64 { self.double_of(integer, rounding) } else { self.single_of(integer, rounding) }
+        };
+        if op.cc() {
+            self.unconfirmed();
+        }
+        match to {
+            // Integers that a float does not hold exactly are far too large for a half.
+            FloatType::F16 => {
+                let half = self.half_of(Real { value, is_double: false }, rounding);
+                self.half_conversion_result(op.dest(), half, op.cc());
+            }
+            FloatType::F32 => self.float_result(op.dest(), value, FloatMode::LOOSE, false, op.cc()),
+            FloatType::F64 => self.double_result(op.dest(), value, op.cc()),
+            FloatType::Reserved => _ = self.reserved(),
+        }
+    }
+
+    fn double_of(&mut self, integer: Integer, rounding: Rounding) -> Value {
+        let sign = self.select(integer.is_negative, SIGN, 0);
+        let [low, high] = [(integer.magnitude.low, 1.0), (integer.magnitude.high, WORD_RANGE)].map(|(word, scale)| {
+            let scale = self.or(sign, (f64::to_bits(scale) >> 32) as u32);
+            let (word, scale) = (self.u_to_d(word), self.double(0, scale));
+            self.dmul(word, scale)
+        });
+        if integer.magnitude.high == Value::ZERO { low } else { self.double_sum(high, low, rounding) }
+    }
+
+    fn single_of(&mut self, integer: Integer, rounding: Rounding) -> Value {
+        let Long { low: mut word, high } = integer.magnitude;
+        let mut exponent = Value::ZERO;
+        if high != Value::ZERO {
+            // The top 32 bits, with the lowest also set for any below them, round as all 64 do.
+            let highest = self.highest_bit(high);
+            let shift = self.iadd(highest, 1);
+            let top = self.long_shift_right(integer.magnitude, shift, false);
+            let kept = self.long_shift_left(top, shift).low;
+            let lost = self.xor(kept, word);
+            let sticky = self.umin(lost, 1);
+            (word, exponent) = (self.or(top.low, sticky), self.shl(shift, 23));
+        }
+        let magnitude = if rounding == Rounding::Nearest {
+            self.u_to_f(word)
+        } else {
+            let excess = self.ushr(word, 24);
+            let highest = self.highest_bit(excess);
+            let dropped_bits = self.iadd(highest, 1);
+            let mask = self.shl(u32::MAX, dropped_bits);
+            let kept = self.and(word, mask);
+            let rounds_away = match rounding {
+                Rounding::Down => integer.is_negative,
+                Rounding::Up => self.negate(integer.is_negative),
+                _ => Value::FALSE,
+            };
+            let is_inexact = self.ine(kept, word);
+            let increments = self.both(is_inexact, rounds_away);
+            let (cut, increment) = (self.u_to_f(kept), self.select(increments, 1, 0));
+            self.iadd(cut, increment)
+        };
+        let (scaled, sign) = (self.iadd(magnitude, exponent), self.select(integer.is_negative, SIGN, 0));
+        self.or(scaled, sign)
+    }
+
+    pub(crate) fn integer_to_integer(&mut self, op: ops::I2i) {
+        let (from, to) = (op.source_type(), op.dest_type());
+        if from.bits() == 64 || to.bits() == 64 {
+            self.reserved();
+            return;
+        }
+        let result = if op.sat() {
+            let Integer { magnitude, is_negative } =
+                self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
+            let value = self.long_negate_if(is_negative, magnitude);
+            self.long_saturate(value, to.bits(), to.is_signed())
+        } else {
+            let word = self.source(op.b());
+            let value = self.part(word, from, op.byte());
+            let value = if op.abs_b() && from.is_signed() { self.sabs(value) } else { value };
+            let value = if op.neg_b() { self.isub(0, value) } else { value };
+            if to.is_signed() && to.bits() < 32 {
+                self.unconfirmed();
+            }
+            self.part(value, to, 0)
+        };
+        self.integer_result(op.dest(), result, op.cc());
+    }
+}

@@ -1,0 +1,161 @@
+//! Single-precision arithmetic.
+
+use maxrec_ir::{Bits, Build, Field, FloatMode, Immediate, Value};
+use maxrec_isa::modifiers::{Check, Denormals, Function, Rounding, Scale};
+use maxrec_isa::{Reg, Source, ops};
+
+use super::{ONE, SIGN, direction};
+use crate::state::Lift;
+
+/// The zero that leaves any product unchanged when added to it.
+pub(super) fn neutral_zero(rounding: Rounding) -> u32 {
+    if rounding == Rounding::Down { 0 } else { SIGN }
+}
+
+impl Lift<'_> {
+    #[inline(always)]
+    pub(super) fn float(&mut self, source: Source, abs: bool, neg: bool) -> Value {
+        let value = self.source(source);
+        self.with_sign(value, abs, neg)
+    }
+
+    #[inline(always)]
+    pub(super) fn with_sign(&mut self, value: Value, abs: bool, neg: bool) -> Value {
+        let value = if abs { self.fabs(value) } else { value };
+        if neg { self.fneg(value) } else { value }
+    }
+
+    #[inline(always)]
+    pub(super) fn float_result(&mut self, dest: Reg, result: Value, mode: FloatMode, sat: bool, cc: bool) {
+        let result = if sat { self.fsaturate(result, mode) } else { result };
+        self.set_reg(dest, result);
+        if cc {
+            self.float_codes(result, mode);
+        }
+    }
+
+    /// The factors and the mode of a multiplication. Under FMZ, zero times anything is +0.
+    #[inline(always)]
+    pub(super) fn factors(&mut self, factors: [Value; 2], denormals: Denormals) -> ([Value; 2], FloatMode) {
+        match denormals {
+            Denormals::Keep | Denormals::Ftz => (factors, FloatMode::flush_if(denormals == Denormals::Ftz)),
+            _ => (self.zeroed_together(factors, denormals), FloatMode::FLUSH),
+        }
+    }
+
+    #[cold]
+    fn zeroed_together(&mut self, factors: [Value; 2], denormals: Denormals) -> [Value; 2] {
+        if denormals == Denormals::Reserved {
+            self.reserved();
+        }
+        let [a, b] = factors.map(|factor| self.ufield(factor, Field::new(23, 8)));
+        let lowest_exponent = self.umin(a, b);
+        let has_zero = self.ieq(lowest_exponent, 0);
+        factors.map(|factor| self.select(has_zero, 0, factor))
+    }
+
+    #[inline]
+    pub(crate) fn float_add(&mut self, op: ops::Fadd) {
+        let (a, b) =
+            (self.float(Source::Register(op.a()), op.abs_a(), op.neg_a()), self.float(op.b(), op.abs_b(), false));
+        let mode = FloatMode::flush_if(op.ftz());
+        let sum = match (op.rounding(), op.neg_b()) {
+            (Rounding::Nearest, false) => self.fadd(a, b, mode),
+            (Rounding::Nearest, true) => self.fsub(a, b, mode),
+            (rounding, neg_b) => {
+                self.ffma_rounded(b, if neg_b { ONE | SIGN } else { ONE }, a, mode.with_rounding(direction(rounding)))
+            }
+        };
+        self.float_result(op.dest(), sum, mode, op.sat(), op.cc());
+    }
+
+    #[inline]
+    pub(crate) fn float_multiply(&mut self, op: ops::Fmul) {
+        let factors = [self.reg(op.a()), self.float(op.b(), false, op.neg_b())];
+        let ([mut a, b], mode) = self.factors(factors, op.denormals());
+        if op.scale() != Scale::None {
+            let scale = [0.5, 0.25, 0.125, 8.0, 4.0, 2.0f32].get(op.scale() as usize - 1);
+            a = if let Some(&scale) = scale { self.fmul(a, scale, mode) } else { self.reserved() };
+        }
+        let product = match op.rounding() {
+            Rounding::Nearest => self.fmul(a, b, mode),
+            rounding => self.ffma_rounded(a, b, neutral_zero(rounding), mode.with_rounding(direction(rounding))),
+        };
+        self.float_result(op.dest(), product, mode, op.sat(), op.cc());
+    }
+
+    #[inline]
+    pub(crate) fn float_multiply_add(&mut self, op: ops::Ffma) {
+        let factors = [self.reg(op.a()), self.float(op.b(), false, op.neg_a() != op.neg_b())];
+        let (([a, b], mode), c) = (self.factors(factors, op.denormals()), self.float(op.c(), false, op.neg_c()));
+        let sum = match op.rounding() {
+            Rounding::Nearest => self.ffma(a, b, c, mode),
+            rounding => self.ffma_rounded(a, b, c, mode.with_rounding(direction(rounding))),
+        };
+        self.float_result(op.dest(), sum, mode, op.sat(), op.cc());
+    }
+
+    pub(crate) fn float_min_max(&mut self, op: ops::Fmnmx) {
+        let (a, b) =
+            (self.float(Source::Register(op.a()), op.abs_a(), op.neg_a()), self.float(op.b(), op.abs_b(), op.neg_b()));
+        let mode = FloatMode::flush_if(op.ftz());
+        let result = match self.condition(op.condition()) {
+            Value::TRUE => self.fmin(a, b, mode),
+            Value::FALSE => self.fmax(a, b, mode),
+            wants_less => {
+                let (least, greatest) = (self.fmin(a, b, mode), self.fmax(a, b, mode));
+                self.select(wants_less, least, greatest)
+            }
+        };
+        self.float_result(op.dest(), result, mode, false, op.cc());
+    }
+
+    /// The slow path of a division is right for all operands, so it is asked for unless both are far from the extremes.
+    pub(crate) fn float_check(&mut self, op: ops::Fchk) {
+        if op.check() == Check::Reserved {
+            self.reserved();
+        }
+        self.unconfirmed();
+        let [a, b] = [self.reg(op.a()), self.source(op.b())].map(|operand| {
+            let exponent = self.ufield(operand, Field::new(23, 8));
+            self.isub(exponent, 127 - 47)
+        });
+        let furthest = self.umax(a, b);
+        let is_extreme = self.ult(2 * 47, furthest);
+        self.set_pred(op.dest_pred(), is_extreme);
+    }
+
+    pub(crate) fn float_swizzle_add(&mut self, op: ops::Fswzadd) {
+        let (a, b, mode) = (self.reg(op.a()), self.reg(op.b()), FloatMode::flush_if(op.ftz()));
+        let sum =
+            self.swizzle_add(a, b, Bits(op.operations() << 8 | mode.with_rounding(direction(op.rounding())).encode()));
+        self.float_result(op.dest(), sum, mode, false, op.cc());
+    }
+
+    pub(crate) fn function(&mut self, op: ops::Mufu) {
+        let a = self.float(Source::Register(op.a()), op.abs_a(), op.neg_a());
+        let result = match op.function() {
+            Function::Cos => self.fcos(a),
+            Function::Sin => self.fsin(a),
+            Function::Ex2 => self.fexp2(a),
+            Function::Lg2 => self.flog2(a),
+            Function::Rcp => self.frcp(a),
+            Function::Rsq => self.frsq(a),
+            Function::Sqrt => self.fsqrt(a),
+            Function::Rcp64H | Function::Rsq64H => {
+                let (a, one) = (self.double(0, a), self.double_literal(1.0));
+                let result = if op.function() == Function::Rcp64H { self.ddiv(one, a) } else { self.drsq(a) };
+                let halves = self.halves(result);
+                self.extract(halves, 1)
+            }
+            Function::Reserved => self.reserved(),
+        };
+        self.float_result(op.dest(), result, FloatMode::LOOSE, op.sat(), false);
+    }
+
+    /// Only MUFU reads the reduced form, and the host's functions take the operand as it is.
+    pub(crate) fn reduce_range(&mut self, op: ops::Rro) {
+        let value = self.float(op.b(), op.abs_b(), op.neg_b());
+        self.set_reg(op.dest(), value);
+    }
+}

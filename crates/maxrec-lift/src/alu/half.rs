@@ -1,0 +1,134 @@
+//! Pairs of half-precision numbers. They are computed as floats, whose 24 bits make a second rounding of a sum or a
+//! product harmless.
+
+use maxrec_ir::{Build, Field, FloatMode, Op, Value};
+use maxrec_isa::modifiers::{Denormals, FloatCompare, Merge, Swizzle};
+use maxrec_isa::{Reg, Source, ops};
+
+use crate::state::Lift;
+
+const HALF_ONE: u32 = 0x3c00;
+const HALF_EXPONENT: u32 = 0x7c00;
+const HALF_FRACTION: u32 = 0x03ff;
+
+type Pair = [Value; 2];
+
+/// An operand with its swizzle, absolute value and negation.
+type Operand = (Source, Swizzle, bool, bool);
+
+impl Lift<'_> {
+    pub(super) fn flush_halves(&mut self, pair: Value) -> Value {
+        [0, 16].into_iter().fold(pair, |pair, place| {
+            let (exponent, cleared) =
+                (self.and(pair, HALF_EXPONENT << place), self.and(pair, !(HALF_FRACTION << place)));
+            let is_tiny = self.ieq(exponent, 0);
+            self.select(is_tiny, cleared, pair)
+        })
+    }
+
+    pub(super) fn half_to_float(&mut self, pair: Value, high: bool) -> Value {
+        let floats = self.unpack_halves(pair);
+        self.extract(floats, high.into())
+    }
+
+    pub(crate) fn pack_pair(&mut self, pair: Pair) -> Value {
+        let floats = self.vector(&pair);
+        self.pack_halves(floats)
+    }
+
+    fn half_pair(&mut self, (source, swizzle, abs, neg): Operand, ftz: bool) -> Pair {
+        let word = self.source(source);
+        let pair = if swizzle == Swizzle::F32 {
+            [word; 2]
+        } else {
+            let word = if ftz { self.flush_halves(word) } else { word };
+            [swizzle == Swizzle::H1H1, swizzle != Swizzle::H0H0].map(|high| self.half_to_float(word, high))
+        };
+        pair.map(|value| self.with_sign(value, abs, neg))
+    }
+
+    /// The factors of each half. Under FMZ, zero times anything is +0.
+    fn half_factors(&mut self, a: Operand, b: Operand, denormals: Denormals) -> [Pair; 2] {
+        let [a, b] = [a, b].map(|operand| self.half_pair(operand, denormals != Denormals::Keep));
+        [0, 1].map(|half| self.factors([a[half], b[half]], denormals).0)
+    }
+
+    fn half_result(&mut self, dest: Reg, results: Pair, merge: Merge, sat: bool, ftz: bool) {
+        let results = results.map(|result| if sat { self.fsaturate(result, FloatMode::LOOSE) } else { result });
+        let packed = self.pack_pair(results);
+        let packed = if ftz { self.flush_halves(packed) } else { packed };
+        let result = match merge {
+            Merge::Both => packed,
+            Merge::F32 => self.half_to_float(packed, false),
+            Merge::H0 | Merge::H1 => {
+                let old = self.reg(dest);
+                let (high, low) = if merge == Merge::H0 { (old, packed) } else { (packed, old) };
+                self.insert(high, low, Field::new(0, 16))
+            }
+        };
+        self.set_reg(dest, result);
+    }
+
+    pub(crate) fn half_add(&mut self, op: ops::Hadd2) {
+        let a = self.half_pair((Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a()), op.ftz());
+        let b = self.half_pair((op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.ftz());
+        let sums = [0, 1].map(|half| self.fadd(a[half], b[half], FloatMode::LOOSE));
+        self.half_result(op.dest(), sums, op.merge(), op.sat(), op.ftz());
+    }
+
+    pub(crate) fn half_multiply(&mut self, op: ops::Hmul2) {
+        let a = (Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a());
+        let factors = self.half_factors(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.denormals());
+        let products = factors.map(|[a, b]| self.fmul(a, b, FloatMode::LOOSE));
+        self.half_result(op.dest(), products, op.merge(), op.sat(), op.denormals() != Denormals::Keep);
+    }
+
+    pub(crate) fn half_multiply_add(&mut self, op: ops::Hfma2) {
+        let ftz = op.denormals() != Denormals::Keep;
+        let a = (Source::Register(op.a()), op.swizzle_a(), false, false);
+        let factors = self.half_factors(a, (op.b(), op.swizzle_b(), false, op.neg_b()), op.denormals());
+        let c = self.half_pair((op.c(), op.swizzle_c(), false, op.neg_c()), ftz);
+        let sums = [0, 1].map(|half| {
+            let [a, b] = factors[half];
+            if !self.request.options.exact {
+                return self.ffma(a, b, c[half], FloatMode::LOOSE);
+            }
+            // A sum that is first rounded to a float can then round to the wrong half.
+            let [a, b, c] = [a, b, c[half]].map(|operand| self.pack_pair([operand, Value::ZERO]));
+            let sum = self.hfma(a, b, c);
+            self.half_to_float(sum, false)
+        });
+        self.half_result(op.dest(), sums, op.merge(), op.sat(), ftz);
+    }
+
+    fn compare_halves(&mut self, a: Operand, b: Operand, compare: FloatCompare, ftz: bool) -> Pair {
+        let [a, b] = [a, b].map(|operand| self.half_pair(operand, ftz));
+        [0, 1].map(|half| self.compare_floats(Op::FCompare, [a[half], b[half]], compare, FloatMode::LOOSE))
+    }
+
+    pub(crate) fn half_set(&mut self, op: ops::Hset2) {
+        let a = (Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a());
+        let holds = self.compare_halves(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.compare(), op.ftz());
+        let [low, high] = [0, 1].map(|half| {
+            let holds = self.combine(op.combine(), holds[half], op.condition());
+            self.select(holds, (if op.bool_float() { HALF_ONE } else { 0xffff }) << (16 * half), 0)
+        });
+        let result = self.or(low, high);
+        self.set_reg(op.dest(), result);
+    }
+
+    pub(crate) fn half_set_predicate(&mut self, op: ops::Hsetp2) {
+        let a = (Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a());
+        let holds = self.compare_halves(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.compare(), op.ftz());
+        if op.both() {
+            if !op.condition().pred().is_true() {
+                self.unconfirmed();
+            }
+            let both = self.both(holds[0], holds[1]);
+            return self.set_predicates([op.dest_pred(), op.dest_pred2()], both, op.combine(), op.condition());
+        }
+        let [low, high] = holds.map(|holds| self.combine(op.combine(), holds, op.condition()));
+        self.set_pred(op.dest_pred(), low);
+        self.set_pred(op.dest_pred2(), high);
+    }
+}

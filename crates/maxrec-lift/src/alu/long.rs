@@ -1,0 +1,112 @@
+//! 64-bit integers as pairs of words, for instructions that compute with more than 32 bits.
+
+use maxrec_ir::{Build, Field, Value};
+use maxrec_isa::modifiers::IntType;
+
+use crate::state::Lift;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Long {
+    pub(super) low: Value,
+    pub(super) high: Value,
+}
+
+impl Lift<'_> {
+    pub(super) fn widen(&mut self, low: Value, signed: bool) -> Long {
+        Long { low, high: if signed { self.sshr(low, 31) } else { Value::ZERO } }
+    }
+
+    /// The integer of up to 32 bits that starts at a byte of a word, extended to a word.
+    pub(super) fn part(&mut self, word: Value, ty: IntType, byte: u32) -> Value {
+        let field = Field::new((8 * byte) & !(ty.bits() - 1), ty.bits());
+        match (ty.bits(), ty.is_signed()) {
+            (32.., _) => word,
+            (_, true) => self.sfield(word, field),
+            (_, false) => self.ufield(word, field),
+        }
+    }
+
+    pub(super) fn long_literal(&mut self, value: i64) -> Long {
+        Long { low: self.literal(value as u32), high: self.literal((value >> 32) as u32) }
+    }
+
+    pub(super) fn long_select(&mut self, condition: Value, a: Long, b: Long) -> Long {
+        Long { low: self.select(condition, a.low, b.low), high: self.select(condition, a.high, b.high) }
+    }
+
+    pub(super) fn long_add(&mut self, a: Long, b: Long) -> Long {
+        let (low, high) = (self.iadd(a.low, b.low), self.iadd(a.high, b.high));
+        let carries = self.ult(low, a.low);
+        let carry = self.select(carries, 1, 0);
+        Long { low, high: self.iadd(high, carry) }
+    }
+
+    pub(super) fn long_negate(&mut self, a: Long) -> Long {
+        let (borrow, high) = (self.umin(a.low, 1), self.isub(0, a.high));
+        Long { low: self.isub(0, a.low), high: self.isub(high, borrow) }
+    }
+
+    pub(super) fn long_negate_if(&mut self, condition: Value, a: Long) -> Long {
+        if condition == Value::FALSE {
+            return a;
+        }
+        let negated = self.long_negate(a);
+        self.long_select(condition, negated, a)
+    }
+
+    /// The signed `a < b`.
+    pub(super) fn long_less(&mut self, a: Long, b: Long) -> Value {
+        let (same_high, by_low, by_high) = (self.ieq(a.high, b.high), self.ult(a.low, b.low), self.slt(a.high, b.high));
+        self.select_flag(same_high, by_low, by_high)
+    }
+
+    /// The low word of a signed integer that is clamped to a range of `bits` bits.
+    pub(super) fn long_saturate(&mut self, a: Long, bits: u32, signed: bool) -> Value {
+        let lowest = if signed { -1 << (bits - 1) } else { 0 };
+        let (lowest, highest) = (self.long_literal(lowest), self.long_literal(lowest + (1 << bits) - 1));
+        let (is_below, is_above) = (self.long_less(a, lowest), self.long_less(highest, a));
+        let capped = self.select(is_above, highest.low, a.low);
+        self.select(is_below, lowest.low, capped)
+    }
+
+    /// Splits an amount below 64 into whether it is a word or more, the rest, and 31 minus the rest.
+    fn split_amount(&mut self, amount: Value) -> (Value, Value, Value) {
+        let bits = self.and(amount, 31);
+        (self.ult(31, amount), bits, self.xor(bits, 31))
+    }
+
+    /// Shifts by less than 64.
+    pub(super) fn long_shift_left(&mut self, a: Long, amount: Value) -> Long {
+        let (is_far, bits, rest) = self.split_amount(amount);
+        let (low, high, halved) = (self.shl(a.low, bits), self.shl(a.high, bits), self.ushr(a.low, 1));
+        let crossing = self.ushr(halved, rest);
+        let near = Long { low, high: self.or(high, crossing) };
+        self.long_select(is_far, Long { low: Value::ZERO, high: low }, near)
+    }
+
+    /// Shifts by less than 64.
+    pub(super) fn long_shift_right(&mut self, a: Long, amount: Value, signed: bool) -> Long {
+        let (is_far, bits, rest) = self.split_amount(amount);
+        let high = if signed { self.sshr(a.high, bits) } else { self.ushr(a.high, bits) };
+        let (low, doubled) = (self.ushr(a.low, bits), self.shl(a.high, 1));
+        let crossing = self.shl(doubled, rest);
+        let (near, far) = (Long { low: self.or(low, crossing), high }, self.widen(high, signed));
+        self.long_select(is_far, far, near)
+    }
+
+    /// The high word of a product of two words.
+    pub(super) fn high_product(&mut self, (a, signed_a): (Value, bool), (b, signed_b): (Value, bool)) -> Value {
+        if signed_a && signed_b {
+            return self.smul_high(a, b);
+        }
+        let high = self.umul_high(a, b);
+        let (signed, other) = match (signed_a, signed_b) {
+            (false, false) => return high,
+            (true, _) => (a, b),
+            _ => (b, a),
+        };
+        let sign = self.sshr(signed, 31);
+        let correction = self.and(sign, other);
+        self.isub(high, correction)
+    }
+}

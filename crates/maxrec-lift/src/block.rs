@@ -1,0 +1,218 @@
+//! Lifts the graph's nodes as labelled blocks, and runs of predicated instructions as selects or as an `if`.
+
+use maxrec_interface::Error;
+use maxrec_ir::{Build, Immediate, Op, Traits, Value};
+use maxrec_isa::modifiers::FlowTest;
+use maxrec_isa::schedule::next_instruction;
+use maxrec_isa::{Condition, Instruction, Opcode, Target, ops};
+
+use crate::flow::{Code, Control, Destination, Exit, Graph, Node};
+use crate::state::{Lift, variable};
+
+impl Lift<'_> {
+    pub(crate) fn blocks(&mut self, code: &Code, graph: &Graph) -> Result<(), Error> {
+        // An indirect branch with a guard gets a block of its own, after all the others.
+        let labels = graph.nodes().filter(|node| node.label.is_some()).count() as u32;
+        let mut guarded_tables = Vec::new();
+        for first in graph.nodes() {
+            let Some(label) = first.label else { continue };
+            self.f.address = first.code.start;
+            self.label(label);
+            let start = self.f.body().len();
+            let last = self.chain(first, code, graph)?;
+            match last.exit {
+                Exit::Always(Destination::Table) => self.table(last, start, graph),
+                Exit::Always(Destination::End) => {
+                    self.finish_invocation();
+                    self.end_block(start, false);
+                    self.ret();
+                }
+                Exit::Always(Destination::Node(next)) | Exit::Sometimes(Destination::End, next) => {
+                    self.end_block(start, true);
+                    self.jump(label_of(graph, next));
+                }
+                Exit::Sometimes(destination, next) => {
+                    let condition = self.acts(last);
+                    self.end_block(start, true);
+                    let taken = match destination {
+                        Destination::Node(taken) => label_of(graph, taken),
+                        _ => {
+                            guarded_tables.push(last);
+                            labels + guarded_tables.len() as u32 - 1
+                        }
+                    };
+                    self.jump_if(condition, taken);
+                    self.jump(label_of(graph, next));
+                }
+            }
+            self.error.take().map_or(Ok(()), Err)?;
+        }
+        for (label, node) in (labels..).zip(guarded_tables) {
+            self.label(label);
+            self.table(node, self.f.body().len(), graph);
+        }
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    /// Lifts a node and those that go on its block, and returns the last.
+    fn chain<'g>(&mut self, mut node: &'g Node, code: &Code, graph: &'g Graph) -> Result<&'g Node, Error> {
+        loop {
+            self.run(code, node.code.start, node.code.end)?;
+            self.f.address = node.code.end;
+            node.control.inspect(|control| self.note_control(control));
+            self.scratch.reconvergence_labels.extend(node.reconverges_at.map(|target| label_of(graph, target)));
+            let next = match node.exit {
+                Exit::Always(Destination::Node(next)) => next,
+                Exit::Sometimes(Destination::End, next) => {
+                    let condition = self.acts(node);
+                    self.if_then(condition);
+                    self.finish_invocation();
+                    self.ret();
+                    self.end();
+                    next
+                }
+                _ => return Ok(node),
+            };
+            if graph.node(next).label.is_some() {
+                return Ok(node);
+            }
+            node = graph.node(next);
+        }
+    }
+
+    fn note_control(&mut self, control: &Control) {
+        let instruction = control.instruction;
+        self.opcode = instruction.opcode();
+        let is_unconfirmed = match self.opcode {
+            // With .U the hardware branches only if all lanes do. Compilers use it where either way gives the same.
+            Opcode::Bra => {
+                ops::Bra::from(instruction).uniform()
+                    || matches!(ops::Bra::from(instruction).target(), Target::Constant { .. })
+            }
+            Opcode::Jmp | Opcode::Jmx | Opcode::Jcal => true,
+            _ => false,
+        };
+        if is_unconfirmed {
+            self.unconfirmed();
+        }
+    }
+
+    /// Whether a node's control instruction acts.
+    fn acts(&mut self, node: &Node) -> Value {
+        node.control.map_or(Value::TRUE, |control| self.holds(control.instruction.guard(), control.test))
+    }
+
+    pub(crate) fn holds(&mut self, guard: Condition, test: FlowTest) -> Value {
+        let guard = self.condition(guard);
+        if test == FlowTest::True {
+            return guard;
+        }
+        let test = self.flow_test(test);
+        self.both(guard, test)
+    }
+
+    /// Ends a block with an indirect branch. The last target also serves for values that are not in the table.
+    fn table(&mut self, node: &Node, start: usize, graph: &Graph) {
+        let register = node.control.map(|control| ops::Brx::from(control.instruction).a());
+        let selector = register.map_or(Value::ZERO, |register| self.reg(register));
+        self.end_block(start, true);
+        if let Some((&(_, default), cases)) = graph.cases[node.cases.clone()].split_last() {
+            for &(index, target) in cases {
+                self.jump_case(selector, index, label_of(graph, target));
+            }
+            self.jump(label_of(graph, default));
+        }
+    }
+
+    /// Moves the block's reads of variables to its start, and ends its code with its writes if another may follow.
+    fn end_block(&mut self, start: usize, goes_on: bool) {
+        let (body, reads) = (self.f.body_mut(), &mut self.scratch.reads);
+        if !reads.is_empty() {
+            let end = body.len();
+            body.extend_from_slice(reads);
+            body.copy_within(start..end, start + reads.len());
+            body[start..start + reads.len()].copy_from_slice(reads);
+            reads.clear();
+        }
+        std::mem::take(&mut self.written).for_each(|slot| {
+            let (variable, value) = (variable(slot), std::mem::take(&mut self.values[slot]));
+            if goes_on {
+                self.build(
+                    if variable.is_flag() { Op::SetFlag } else { Op::Set },
+                    [value, Value::NONE, Value::NONE],
+                    variable.encode(),
+                );
+            }
+        });
+        std::mem::take(&mut self.read).for_each(|slot| self.values[slot] = Value::NONE);
+        for label in self.scratch.reconvergence_labels.drain(..).filter(|_| goes_on) {
+            self.f.reconverge(label);
+        }
+    }
+
+    fn run(&mut self, code: &Code, mut address: u32, end: u32) -> Result<(), Error> {
+        while address < end {
+            let instruction = code.instruction(address)?;
+            self.f.address = address;
+            if instruction.guard() == Condition::ALWAYS {
+                self.instruction(instruction);
+                address = next_instruction(address);
+            } else {
+                address = self.predicated_run(code, instruction, end)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Lifts the instructions from here on that share a guard, and returns the address after them.
+    #[inline(never)]
+    fn predicated_run(&mut self, code: &Code, mut instruction: Instruction, end: u32) -> Result<u32, Error> {
+        let guard = instruction.guard();
+        if guard == Condition::NEVER {
+            return Ok(next_instruction(self.f.address));
+        }
+        let predicate = self.pred(guard.pred());
+        let (before, written_before, start) = (self.values, std::mem::take(&mut self.written), self.f.body().len());
+        self.guard = Some((predicate, guard.negated()));
+        let next = loop {
+            self.instruction(instruction);
+            let next = next_instruction(self.f.address);
+            if next >= end || self.pred(guard.pred()) != predicate {
+                break next;
+            }
+            instruction = code.instruction(next)?;
+            if instruction.guard() != guard {
+                break next;
+            }
+            self.f.address = next;
+        };
+        self.guard = None;
+
+        let run = &self.f.body()[start..];
+        let needs_branch =
+            run.iter().any(|&value| self.f[value].op.traits().intersects(Traits::EFFECT | Traits::PINNED));
+        if needs_branch {
+            let length = run.len();
+            let condition = if guard.negated() { self.negate(predicate) } else { predicate };
+            self.if_then(condition);
+            self.f.body_mut()[start..].rotate_left(length);
+            self.end();
+        }
+        self.written.for_each(|slot| {
+            let (new, old) = (self.values[slot], before[slot].present().unwrap_or_else(|| self.initial(slot)));
+            let [phi, select] =
+                if variable(slot).is_flag() { [Op::PhiFlag, Op::SelectFlag] } else { [Op::Phi, Op::Select] };
+            self.values[slot] = match (needs_branch, guard.negated()) {
+                (true, _) => self.build_list(phi, &[new, old], 0),
+                (false, false) => self.build(select, [predicate, new, old], 0),
+                (false, true) => self.build(select, [predicate, old, new], 0),
+            };
+        });
+        self.written.add(written_before);
+        Ok(next)
+    }
+}
+
+fn label_of(graph: &Graph, node: usize) -> u32 {
+    graph.node(node).label.unwrap_or_default()
+}

@@ -1,0 +1,161 @@
+//! The words of a program, read as far as control reaches, and the places where runs of instructions start and end.
+
+use std::ops::Range;
+
+use maxrec_interface::{Error, ErrorKind, Guest, Limit, Limits};
+use maxrec_isa::schedule::{instruction_at, next_instruction};
+use maxrec_isa::{Instruction, decode};
+
+use super::control::{Action, Control};
+
+const FIRST_READ_WORDS: usize = 64;
+
+const SEEN: u8 = 1;
+/// Control comes here from elsewhere.
+const LEADER: u8 = 2;
+/// It is a control instruction, or no instruction.
+const STOP: u8 = 4;
+
+#[derive(Debug, Default)]
+pub(crate) struct Code {
+    /// The address of the first word in the guest's code region.
+    origin: u32,
+    words: Vec<[u8; 8]>,
+    /// The guest has no more words.
+    is_complete: bool,
+    most_words: usize,
+    marks: Vec<u8>,
+    pending: Vec<u32>,
+    /// For each indirect branch, its address and its range of `indices`: the values that its register may have.
+    pub(super) tables: Vec<(u32, Range<usize>)>,
+    pub(super) indices: Vec<u32>,
+}
+
+impl Code {
+    pub(crate) fn origin(&self) -> u32 {
+        self.origin
+    }
+
+    #[inline(always)]
+    pub(crate) fn word(&self, address: u32) -> Option<u64> {
+        self.words.get(address as usize / 8).map(|&bytes| u64::from_le_bytes(bytes))
+    }
+
+    /// The instruction at an address that control reaches.
+    #[inline(always)]
+    pub(crate) fn instruction(&self, address: u32) -> Result<Instruction, Error> {
+        self.word(address).and_then(decode).ok_or_else(|| self.fault(address, address.into()))
+    }
+
+    /// The error for control that goes from `from` to something that is no instruction.
+    #[cold]
+    pub(super) fn fault(&self, from: u32, to: i64) -> Error {
+        match u32::try_from(to).ok().filter(|to| to.is_multiple_of(8)).map(|to| (to, self.word(to))) {
+            Some((to, Some(word))) => Error::at(to, ErrorKind::UnknownWord(word)),
+            Some((_, None)) if !self.is_complete => {
+                Error::at(from, ErrorKind::Limit(Limit::CodeBytes, 8 * self.most_words as u32))
+            }
+            _ => Error::at(from, ErrorKind::LeavesProgram(to)),
+        }
+    }
+
+    /// The address of the instruction that a target names, if the program has a word there.
+    pub(super) fn landing(&self, target: i64) -> Option<u32> {
+        let address =
+            instruction_at(u32::try_from(target).ok().filter(|&at| at.is_multiple_of(8) && at < u32::MAX - 8)?);
+        self.word(address).map(|_| address)
+    }
+
+    /// Where the run from `start` ends, and whether at an instruction that stops it and not at another's start.
+    pub(super) fn end_of_run(&self, start: u32) -> (u32, bool) {
+        let marks = self.marks.get(start as usize / 8..).unwrap_or_default();
+        if marks.first().is_some_and(|mark| mark & STOP != 0) {
+            return (start, true);
+        }
+        let length =
+            marks.iter().skip(1).position(|mark| mark & (LEADER | STOP) != 0).map_or(marks.len(), |before| before + 1);
+        (start + 8 * length as u32, marks.get(length).is_some_and(|mark| mark & LEADER == 0))
+    }
+
+    /// Reads on until the word at `index` is there, or cannot be.
+    #[cold]
+    fn read_through(&mut self, guest: &dyn Guest, index: usize) -> bool {
+        while self.words.len() <= index && self.words.len() < self.most_words && !self.is_complete {
+            let known = self.words.len();
+            self.words.resize((2 * known).max(FIRST_READ_WORDS).min(self.most_words), [0; 8]);
+            let buffer = self.words[known..].as_flattened_mut();
+            let address = self.origin.checked_add(8 * known as u32);
+            let read = address.map_or(0, |address| guest.read_code(address, buffer)).min(buffer.len());
+            self.is_complete = read < buffer.len();
+            self.words.truncate(known + read / 8);
+        }
+        self.marks.resize(self.words.len(), 0);
+        index < self.words.len()
+    }
+
+    /// Follows every branch and pushed target. Faults are left for the graph, which knows what is really reached.
+    pub(crate) fn explore(&mut self, guest: &dyn Guest, origin: u32, limits: &Limits) -> Result<(), Error> {
+        (self.origin, self.is_complete, self.most_words) = (origin, false, limits.code_bytes.min(1 << 31) as usize / 8);
+        self.words.clear();
+        self.marks.clear();
+        self.tables.clear();
+        self.indices.clear();
+        self.pending.clear();
+        self.pending.push(instruction_at(0));
+        while let Some(start) = self.pending.pop() {
+            let Some((address, control)) = self.walk(guest, start) else { continue };
+            let goes_on = matches!(control.action, Action::Call(_) | Action::Push(..)) || !control.always_acts();
+            match control.action {
+                _ if control.never_acts() => {}
+                Action::Branch(target) | Action::Call(target) | Action::Push(_, target) => {
+                    self.follow(guest, control.resolve(target, 0, address, origin, guest));
+                }
+                Action::Indirect(register, target) => {
+                    let first = self.indices.len();
+                    self.find_indices(guest, register, address, limits)?;
+                    self.tables.push((address, first..self.indices.len()));
+                    for entry in first..self.indices.len() {
+                        self.follow(guest, control.resolve(target, self.indices[entry], address, origin, guest));
+                    }
+                }
+                Action::Pop(_) => {}
+            }
+            self.pending.extend(goes_on.then(|| next_instruction(address)));
+        }
+        self.tables.sort_unstable_by_key(|&(address, _)| address);
+        Ok(())
+    }
+
+    fn follow(&mut self, guest: &dyn Guest, target: Result<i64, Error>) {
+        let Ok(target) = target else { return };
+        if let Ok(index @ 0..) = usize::try_from(target / 8)
+            && index + 1 >= self.words.len()
+        {
+            self.read_through(guest, index + 1);
+        }
+        self.pending.extend(self.landing(target));
+    }
+
+    /// Marks a run as seen, and gives the control instruction that ends it if that is new.
+    fn walk(&mut self, guest: &dyn Guest, start: u32) -> Option<(u32, Control)> {
+        let mut index = start as usize / 8;
+        let mut new_mark = SEEN | LEADER;
+        loop {
+            let (Some(&bytes), Some(mark)) = (self.words.get(index), self.marks.get_mut(index)) else {
+                self.read_through(guest, index).then_some(())?;
+                continue;
+            };
+            if *mark != 0 {
+                *mark |= LEADER;
+                return None;
+            }
+            let instruction = decode(u64::from_le_bytes(bytes));
+            if instruction.is_none_or(|instruction| Control::is_control(instruction.opcode())) {
+                *mark = new_mark | STOP;
+                return Some((8 * index as u32, Control::of(instruction?)?));
+            }
+            *mark = std::mem::replace(&mut new_mark, SEEN);
+            index += if index % 4 == 3 { 2 } else { 1 };
+        }
+    }
+}

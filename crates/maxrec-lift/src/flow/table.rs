@@ -1,0 +1,162 @@
+//! The values that the register of an indirect branch may have, from a walk back over the instructions that make it.
+//!
+//! The walk goes by address and takes no notice of branches. A value that it misses takes the last target.
+
+use maxrec_interface::{ConstantWord, Error, ErrorKind, Guest, Limit, Limits};
+use maxrec_isa::modifiers::{ConstantMode, Extended, LogicOp, Size};
+use maxrec_isa::schedule::is_scheduling_word;
+use maxrec_isa::{Condition, Instruction, Opcode, Reg, Source, decode, ops};
+
+use super::code::Code;
+use super::control::Control;
+
+/// The instructions that one walk may look at, and the writers that it may follow.
+const STEPS: u32 = 512;
+const WRITERS: u32 = 24;
+
+type Values = Vec<u32>;
+
+struct Walk<'a> {
+    code: &'a Code,
+    guest: &'a dyn Guest,
+    most_values: usize,
+    steps_left: u32,
+    writers_left: u32,
+    has_too_many: bool,
+}
+
+impl Code {
+    /// Adds the values to `indices`. It adds none if they are unknown.
+    pub(super) fn find_indices(
+        &mut self,
+        guest: &dyn Guest,
+        register: Reg,
+        address: u32,
+        limits: &Limits,
+    ) -> Result<(), Error> {
+        let most_values = limits.jump_table as usize;
+        let mut walk =
+            Walk { code: self, guest, most_values, steps_left: STEPS, writers_left: WRITERS, has_too_many: false };
+        match walk.register(register, address) {
+            None if walk.has_too_many => {
+                return Err(Error::at(address, ErrorKind::Limit(Limit::JumpTable, limits.jump_table)));
+            }
+            values => self.indices.extend(values.into_iter().flatten()),
+        }
+        if self.indices.len() > limits.instructions as usize {
+            return Err(Error::at(address, ErrorKind::Limit(Limit::Instructions, limits.instructions)));
+        }
+        Ok(())
+    }
+}
+
+fn writes(instruction: Instruction, register: Reg) -> bool {
+    use Opcode::*;
+    let opcode = instruction.opcode();
+    let has_no_result = matches!(opcode, Fsetp | Dsetp | Hsetp2 | Isetp | Vsetp | Psetp | Csetp | R2p | Kil | Nop)
+        || matches!(opcode, Stg | St | Stl | Sts | Red | Ast | Sust | Sured | Membar | Bar | Depbar)
+        || Control::is_control(opcode);
+    // Every result is named in the same bits.
+    !has_no_result && ops::Mov::from(instruction).dest() == register
+}
+
+impl Walk<'_> {
+    fn register(&mut self, register: Reg, before: u32) -> Option<Values> {
+        if register.is_zero() {
+            return Some(vec![0]);
+        }
+        let mut values = Values::new();
+        for address in (0..before).step_by(8).rev().filter(|&address| !is_scheduling_word(address)) {
+            self.steps_left = self.steps_left.checked_sub(1)?;
+            let instruction = decode(self.code.word(address)?)?;
+            if writes(instruction, register) {
+                self.writers_left = self.writers_left.checked_sub(1)?;
+                values.extend(self.result(instruction, address)?);
+                if instruction.guard() == Condition::ALWAYS {
+                    break;
+                }
+            }
+        }
+        values.sort_unstable();
+        values.dedup();
+        self.within_limit(values.len())?;
+        (!values.is_empty()).then_some(values)
+    }
+
+    fn within_limit(&mut self, count: usize) -> Option<()> {
+        self.has_too_many |= count > self.most_values;
+        (count <= self.most_values).then_some(())
+    }
+
+    fn source(&mut self, source: Source, address: u32) -> Option<Values> {
+        match source {
+            Source::Register(register) => self.register(register, address),
+            Source::Constant { slot, offset } => {
+                Some(vec![self.guest.constant(ConstantWord { slot, offset: offset.into() })?])
+            }
+            Source::Immediate(value) => Some(vec![value]),
+        }
+    }
+
+    fn combined(&mut self, a: Reg, b: Source, address: u32, combine: impl Fn(u32, u32) -> u32) -> Option<Values> {
+        let (a, b) = (self.register(a, address)?, self.source(b, address)?);
+        self.within_limit(a.len().saturating_mul(b.len()))?;
+        Some(a.iter().flat_map(|&a| b.iter().map(move |&b| (a, b))).map(|(a, b)| combine(a, b)).collect())
+    }
+
+    fn up_to(&mut self, last: u32) -> Option<Values> {
+        self.within_limit((last as usize).saturating_add(1))?;
+        Some((0..=last).collect())
+    }
+
+    fn result(&mut self, instruction: Instruction, address: u32) -> Option<Values> {
+        match instruction.opcode() {
+            Opcode::Mov => self.source(ops::Mov::from(instruction).b(), address),
+            Opcode::Sel => {
+                let op = ops::Sel::from(instruction);
+                Some([self.register(op.a(), address)?, self.source(op.b(), address)?].concat())
+            }
+            Opcode::Iadd => {
+                let op = Some(ops::Iadd::from(instruction))
+                    .filter(|op| !(op.x() || op.neg_a() || op.neg_b() || op.plus_one()))?;
+                self.combined(op.a(), op.b(), address, u32::wrapping_add)
+            }
+            Opcode::Iscadd => {
+                let op =
+                    Some(ops::Iscadd::from(instruction)).filter(|op| !(op.neg_a() || op.neg_b() || op.plus_one()))?;
+                self.combined(op.a(), op.b(), address, |a, b| (a << op.shift()).wrapping_add(b))
+            }
+            Opcode::Shl => {
+                let op = ops::Shl::from(instruction);
+                self.combined(op.a(), op.b(), address, if op.wrap() { u32::wrapping_shl } else { u32::unbounded_shl })
+            }
+            Opcode::Imnmx => {
+                let op = ops::Imnmx::from(instruction);
+                let is_minimum = op.condition() == Condition::ALWAYS && op.extended() == Extended::None;
+                let bound = self.source(op.b(), address).or_else(|| self.register(op.a(), address))?;
+                self.up_to(bound.into_iter().max().filter(|_| is_minimum)?)
+            }
+            Opcode::Lop => {
+                let op = Some(ops::Lop::from(instruction)).filter(|op| op.op() == LogicOp::And && !op.not_b())?;
+                let mask = self.source(op.b(), address)?.into_iter().fold(0, |mask, bits| mask | bits);
+                self.within_limit(1 << mask.count_ones().min(31))?;
+                Some(std::iter::successors(Some(mask), |bits| Some(bits.checked_sub(1)? & mask)).collect())
+            }
+            Opcode::Bfe => {
+                let op = Some(ops::Bfe::from(instruction)).filter(|op| !op.signed())?;
+                let longest = self.source(op.b(), address)?.into_iter().map(|field| field >> 8 & 0xff).max()?;
+                self.up_to(!u32::MAX.unbounded_shl(longest))
+            }
+            Opcode::Ldc => {
+                let op = Some(ops::Ldc::from(instruction))
+                    .filter(|op| op.size() == Size::B32 && op.mode() == ConstantMode::Offset)?;
+                let word = |offset: u32| ConstantWord {
+                    slot: op.slot() as u8,
+                    offset: offset.wrapping_add_signed(op.offset()),
+                };
+                self.register(op.a(), address)?.into_iter().map(|offset| self.guest.constant(word(offset))).collect()
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! The lifter's view of registers, predicates and condition codes within one block.
+
+use maxrec_interface::{ApproximationKind, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Guest, Request, Stage};
+use maxrec_ir::{Build, Function, Immediate, Op, Value, Variable};
+use maxrec_isa::{Condition, Header, Opcode, Pred, Reg, Source};
+
+/// The first 256 slots are the registers, then come the predicates and the flags.
+const PREDICATES: usize = 256;
+const SLOTS: usize = 320;
+const ZERO: usize = Reg::ZERO.0 as usize;
+const TRUE: usize = PREDICATES + Pred::TRUE.0 as usize;
+/// What the last reducing barrier counted, which is a word.
+const BARRIER_COUNT: usize = SLOTS - 1;
+
+/// The condition codes, and the verdict of the last reducing barrier.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Flag {
+    Zero = 8,
+    Sign,
+    Carry,
+    Overflow,
+    Barrier,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct SlotSet([u64; SLOTS / 64]);
+
+impl SlotSet {
+    #[inline(always)]
+    fn insert(&mut self, slot: usize) {
+        self.0[slot / 64] |= 1 << (slot % 64);
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
+        self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
+    }
+
+    /// Visits the members, but for RZ and PT.
+    #[inline(always)]
+    pub(crate) fn for_each(mut self, mut visit: impl FnMut(usize)) {
+        [ZERO, TRUE].into_iter().for_each(|slot| self.0[slot / 64] &= !(1 << (slot % 64)));
+        for (index, mut word) in self.0.into_iter().enumerate() {
+            while word != 0 {
+                visit(64 * index + word.trailing_zeros() as usize);
+                word &= word - 1;
+            }
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    /// The block's reads of variables, which go to its start.
+    pub(crate) reads: Vec<Value>,
+    pub(crate) reconvergence_labels: Vec<u32>,
+}
+
+pub(crate) struct Lift<'a> {
+    pub(crate) f: &'a mut Function,
+    pub(crate) scratch: &'a mut Scratch,
+    pub(crate) request: &'a Request,
+    pub(crate) guest: &'a dyn Guest,
+    pub(crate) header: Option<Header>,
+    /// The address of the first word in the guest's code region.
+    pub(crate) origin: u32,
+    pub(crate) opcode: Opcode,
+    /// The first fault of this block. Meanings note it and go on, so that they need no error paths.
+    pub(crate) error: Option<Error>,
+    /// The value of each slot, or `Value::NONE` if the block has not touched it.
+    pub(crate) values: [Value; SLOTS],
+    pub(crate) read: SlotSet,
+    pub(crate) written: SlotSet,
+    /// In a predicated run: the predicate, and whether it is negated.
+    pub(crate) guard: Option<(Value, bool)>,
+    /// Where shared memory has a word for reducing barriers.
+    pub(crate) barrier_word: Option<u32>,
+}
+
+pub(crate) fn variable(slot: usize) -> Variable {
+    match slot {
+        ..PREDICATES => Variable::word(slot as u8),
+        BARRIER_COUNT => Variable::word(Reg::ZERO.0),
+        _ => Variable::flag((slot - PREDICATES) as u8),
+    }
+}
+
+impl<'a> Lift<'a> {
+    pub(crate) fn new(
+        f: &'a mut Function,
+        scratch: &'a mut Scratch,
+        request: &'a Request,
+        guest: &'a dyn Guest,
+        header: Option<Header>,
+        origin: u32,
+    ) -> Self {
+        scratch.reads.clear();
+        scratch.reconvergence_labels.clear();
+        let mut values = [Value::NONE; SLOTS];
+        (values[ZERO], values[TRUE]) = (Value::ZERO, Value::TRUE);
+        let (opcode, read, written) = (Opcode::Nop, SlotSet::default(), SlotSet::default());
+        Self {
+            f,
+            scratch,
+            request,
+            guest,
+            header,
+            origin,
+            opcode,
+            error: None,
+            values,
+            read,
+            written,
+            guard: None,
+            barrier_word: None,
+        }
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        self.request.stage
+    }
+
+    #[cold]
+    fn fail(&mut self, kind: ErrorKind) {
+        self.error.get_or_insert_with(|| Error::at(self.f.address, kind));
+    }
+
+    pub(crate) fn invalid(&mut self, reason: &'static str) {
+        self.fail(ErrorKind::Invalid { instruction: self.opcode.name(), reason });
+    }
+
+    pub(crate) fn unsupported(&mut self, reason: &'static str) {
+        self.fail(ErrorKind::Unsupported { instruction: self.opcode.name(), reason });
+    }
+
+    /// Notes a reserved modifier, and gives a value to go on with.
+    pub(crate) fn reserved(&mut self) -> Value {
+        self.invalid("a modifier has a reserved value");
+        Value::ZERO
+    }
+
+    /// Reports that the instruction is given a meaning which no public source confirms.
+    #[cold]
+    pub(crate) fn unconfirmed(&mut self) {
+        self.f.approximate(ApproximationKind::UnconfirmedMeaning);
+    }
+
+    /// Notes a fault unless the program is of this stage.
+    pub(crate) fn expect_stage(&mut self, stage: Stage) {
+        if self.stage() != stage {
+            self.invalid("programs of this stage cannot use it");
+        }
+    }
+
+    /// The value that a slot had when the block began.
+    #[inline(never)]
+    pub(crate) fn initial(&mut self, slot: usize) -> Value {
+        let variable = variable(slot);
+        let value =
+            self.f.create(if variable.is_flag() { Op::GetFlag } else { Op::Get }, [Value::NONE; 3], variable.encode());
+        self.scratch.reads.push(value);
+        value
+    }
+
+    #[inline(never)]
+    fn first_read(&mut self, slot: usize) -> Value {
+        self.values[slot] = self.initial(slot);
+        self.read.insert(slot);
+        self.values[slot]
+    }
+
+    #[inline(always)]
+    fn slot(&mut self, slot: usize) -> Value {
+        match self.values[slot] {
+            Value::NONE => self.first_read(slot),
+            value => value,
+        }
+    }
+
+    #[inline(always)]
+    fn set_slot(&mut self, slot: usize, value: Value) {
+        self.values[slot] = value;
+        self.written.insert(slot);
+    }
+
+    #[inline(always)]
+    pub(crate) fn reg(&mut self, reg: Reg) -> Value {
+        self.slot(reg.0.into())
+    }
+
+    /// A register, without the value that it has where this instruction's guard fails. Tracing needs that of addresses
+    /// and handles.
+    pub(crate) fn guarded_reg(&mut self, reg: Reg) -> Value {
+        let value = self.reg(reg);
+        match (self.guard, &self.f[value]) {
+            (Some((predicate, negated)), select) if select.op == Op::Select && select.args[0] == predicate => {
+                select.args[1 + usize::from(negated)]
+            }
+            _ => value,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_reg(&mut self, reg: Reg, value: Value) {
+        self.set_slot(reg.0.into(), value);
+        self.values[ZERO] = Value::ZERO;
+    }
+
+    /// Writes registers from `first` up.
+    pub(crate) fn set_regs(&mut self, first: Reg, values: &[Value]) {
+        (0..).zip(values).for_each(|(index, &value)| self.set_reg(first.plus(index), value));
+    }
+
+    #[inline(always)]
+    pub(crate) fn pred(&mut self, pred: Pred) -> Value {
+        self.slot(PREDICATES + usize::from(pred.0 & 7))
+    }
+
+    #[inline]
+    pub(crate) fn set_pred(&mut self, pred: Pred, value: Value) {
+        self.set_slot(PREDICATES + usize::from(pred.0 & 7), value);
+        self.values[TRUE] = Value::TRUE;
+    }
+
+    #[inline]
+    pub(crate) fn condition(&mut self, condition: Condition) -> Value {
+        match (condition, self.pred(condition.pred())) {
+            (Condition::NEVER, _) => Value::FALSE,
+            (_, value) if condition.negated() => self.negate(value),
+            (_, value) => value,
+        }
+    }
+
+    pub(crate) fn flag(&mut self, flag: Flag) -> Value {
+        self.slot(PREDICATES + flag as usize)
+    }
+
+    pub(crate) fn set_code(&mut self, flag: Flag, value: Value) {
+        self.set_slot(PREDICATES + flag as usize, value);
+    }
+
+    pub(crate) fn barrier_count(&mut self) -> Value {
+        self.slot(BARRIER_COUNT)
+    }
+
+    pub(crate) fn set_barrier_count(&mut self, count: Value) {
+        self.set_slot(BARRIER_COUNT, count);
+    }
+
+    /// A word of constant memory. Slots that the hardware lacks read as 0.
+    #[inline]
+    pub(crate) fn constant_word(&mut self, slot: u8, offset: u32) -> Value {
+        if slot < CONSTANT_SLOTS { self.constant(ConstantWord { slot, offset }) } else { Value::ZERO }
+    }
+
+    #[inline(always)]
+    pub(crate) fn source(&mut self, source: Source) -> Value {
+        match source {
+            Source::Register(reg) => self.reg(reg),
+            Source::Constant { slot, offset } => self.constant_word(slot, offset.into()),
+            Source::Immediate(bits) => self.literal(bits),
+        }
+    }
+}
+
+impl Build for Lift<'_> {
+    #[inline(always)]
+    fn build(&mut self, op: Op, operands: [Value; 3], immediate: u32) -> Value {
+        self.f.build(op, operands, immediate)
+    }
+
+    #[inline]
+    fn build_list(&mut self, op: Op, operands: &[Value], immediate: u32) -> Value {
+        self.f.build_list(op, operands, immediate)
+    }
+
+    #[inline]
+    fn literal(&mut self, bits: u32) -> Value {
+        self.f.literal(bits)
+    }
+}

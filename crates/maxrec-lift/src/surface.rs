@@ -1,0 +1,139 @@
+//! Surface instructions, which reach storage images.
+
+use maxrec_interface::{ApproximationKind, ImageFormat, TextureKind};
+use maxrec_ir::{Bits, Build, Lookup, Op, Value};
+use maxrec_isa::modifiers::{AtomicType, CasOperands, Clamp, Size, SurfaceDimension};
+use maxrec_isa::{Reg, Source, ops};
+
+use crate::memory::{Atomic, is_coherent_load, is_coherent_store, word_count};
+use crate::state::Lift;
+
+/// How an instruction names a texel.
+struct Surface {
+    handle: Source,
+    dimension: SurfaceDimension,
+    coordinates: Reg,
+    /// The size of the raw bits that are moved, or `None` if they go through the image's format.
+    size: Option<Size>,
+    byte_address: bool,
+    clamp: Clamp,
+}
+
+macro_rules! surface {
+    ($op:ident, $size:expr) => {
+        Surface {
+            handle: $op.handle(),
+            dimension: $op.dimension(),
+            coordinates: $op.a(),
+            size: $size,
+            byte_address: $op.byte_address(),
+            clamp: $op.clamp(),
+        }
+    };
+}
+
+fn coherence(is_coherent: bool) -> Bits {
+    Bits(if is_coherent { Op::COHERENT } else { 0 })
+}
+
+impl Lift<'_> {
+    /// The image and the coordinates.
+    fn texel(&mut self, surface: Surface) -> (Value, Value) {
+        use ImageFormat::*;
+        let kind = match surface.dimension {
+            SurfaceDimension::D1 => TextureKind::D1,
+            SurfaceDimension::Buffer => TextureKind::Buffer,
+            SurfaceDimension::D1Array => TextureKind::D1Array,
+            SurfaceDimension::D2 => TextureKind::D2,
+            SurfaceDimension::D2Array => TextureKind::D2Array,
+            SurfaceDimension::D3 | SurfaceDimension::Reserved => TextureKind::D3,
+        };
+        if surface.dimension == SurfaceDimension::Reserved || surface.clamp == Clamp::Reserved {
+            self.reserved();
+        }
+        // Out of range, the host's robustness ignores the access.
+        if surface.clamp != Clamp::Ignore {
+            self.f.approximate(ApproximationKind::TextureOperand);
+        }
+        let size_log = surface.size.map(|size| size.bytes().ilog2());
+        let mut lookup = Lookup::default();
+        lookup.kind = Some(kind);
+        lookup.format = size_log.map(|size_log| [R8Uint, R16Uint, R32Uint, Rg32Uint, Rgba32Uint][size_log as usize]);
+        let handle = match surface.handle {
+            Source::Register(register) => Some(self.guarded_reg(register)),
+            Source::Immediate(word) => {
+                lookup.word = word as u16;
+                None
+            }
+            Source::Constant { .. } => Some(self.source(surface.handle)),
+        };
+        let count = kind.dimensions() + usize::from(kind.is_array());
+        let mut coordinates: [Value; 3] =
+            std::array::from_fn(|axis| self.reg(surface.coordinates.plus(axis.min(count - 1) as u8)));
+        if let Some(size_log) = size_log.filter(|_| surface.byte_address) {
+            coordinates[0] = self.sshr(coordinates[0], size_log);
+        }
+        (self.find_image(handle, lookup), self.words(&coordinates[..count]))
+    }
+
+    pub(crate) fn surface_load(&mut self, op: ops::Suld) {
+        let (image, coordinates) = self.texel(surface!(op, op.raw().then(|| op.size())));
+        let texel = self.image_load(image, coordinates, coherence(is_coherent_load(op.cache())));
+        let mask = if op.raw() { (1 << word_count(op.size())) - 1 } else { op.components() };
+        for (index, component) in (0..).zip((0..4).filter(|component| mask >> component & 1 != 0)) {
+            let value = self.extract(texel, component);
+            let value = self.extend_sign(value, op.size());
+            self.set_reg(op.dest().plus(index), value);
+        }
+    }
+
+    pub(crate) fn surface_store(&mut self, op: ops::Sust) {
+        let (image, coordinates) = self.texel(surface!(op, op.raw().then(|| op.size())));
+        let mask = if op.raw() { (1 << word_count(op.size())) - 1 } else { op.components() };
+        let mut texel = [Value::ZERO; 4];
+        for (index, component) in (0..).zip((0..4).filter(|component| mask >> component & 1 != 0)) {
+            texel[component] = self.reg(op.data().plus(index));
+        }
+        if op.size().bytes() < 4 {
+            texel[0] = self.and(texel[0], (1u32 << (8 * op.size().bytes())) - 1);
+        }
+        let texel = self.vector(&texel);
+        self.image_store(image, coordinates, texel, coherence(is_coherent_store(op.cache())));
+    }
+
+    fn surface_atomic_at(&mut self, surface: Surface, atomic: Atomic) {
+        if matches!(atomic.ty, AtomicType::U64 | AtomicType::S64 | AtomicType::Sd64) {
+            return self.unsupported("64-bit image atomics need a 64-bit view of the image");
+        }
+        let (image, coordinates) = self.texel(surface);
+        let pointer = self.texel_pointer(image, coordinates);
+        self.atomic_at(pointer, atomic);
+    }
+
+    pub(crate) fn surface_reduction(&mut self, op: ops::Sured) {
+        let atomic = Atomic {
+            op: op.op(),
+            ty: op.data_type(),
+            cas_operands: CasOperands::Packed,
+            data: op.data(),
+            dest: Reg::ZERO,
+        };
+        self.surface_atomic_at(surface!(op, Some(Size::B32)), atomic);
+    }
+
+    pub(crate) fn surface_atomic(&mut self, op: ops::Suatom) {
+        let atomic = Atomic {
+            op: op.op(),
+            ty: op.data_type(),
+            cas_operands: CasOperands::Packed,
+            data: op.data(),
+            dest: op.dest(),
+        };
+        self.surface_atomic_at(surface!(op, Some(Size::B32)), atomic);
+        if !op.dest_pred().is_true() {
+            // The host does not say whether an atomic's texel was resident.
+            self.f.approximate(ApproximationKind::FixedValue);
+            self.set_pred(op.dest_pred(), Value::FALSE);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! Recompiles NVIDIA Maxwell (SM 5.x) shader binaries to SPIR-V.
+//!
+//! Keep one [`Translator`] for each thread. It reuses its memory, and remembers nothing else.
+//!
+//! ```
+//! use maxrec::{Profile, Request, Snapshot, Stage, Translator};
+//!
+//! // A scheduling word, then EXIT.
+//! let code = [0u64, 0xe300_0000_0007_000f].map(u64::to_le_bytes);
+//! let mut request = Request::new(Stage::Compute);
+//! request.launch.workgroup_size = [8, 8, 1];
+//!
+//! let translation = Translator::new().translate(&request, &Snapshot::new(code.as_flattened()), &Profile::desktop())?;
+//! assert_eq!(translation.words[0], 0x0723_0203);
+//! assert_eq!(translation.reflection.execution.workgroup_size, [8, 8, 1]);
+//! # Ok::<(), maxrec::Error>(())
+//! ```
+//!
+//! The `serde` feature makes requests, profiles and reflection serializable, and adds the text of the IR.
+
+pub use maxrec_interface::*;
+use maxrec_ir::Function;
+use maxrec_lift::Lifter;
+use maxrec_passes::Passes;
+use maxrec_spirv::Emitter;
+pub use maxrec_spirv::disassemble;
+
+/// A module and what a renderer must know to run it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Translation {
+    /// The SPIR-V module.
+    pub words: Vec<u32>,
+    /// How to bind and run it.
+    pub reflection: Reflection,
+}
+
+/// The reused memory of one thread's translations.
+#[derive(Debug, Default)]
+pub struct Translator {
+    function: Function,
+    lifter: Lifter,
+    passes: Passes,
+    emitter: Emitter,
+}
+
+impl Translator {
+    /// A translator that has no memory to reuse yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Translates one program. The result depends only on the request, the guest's answers and the profile.
+    ///
+    /// # Errors
+    ///
+    /// The program is malformed, unsupported or past a limit, or it needs a feature that the profile lacks. The
+    /// translator can be used again.
+    pub fn translate(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<Translation, Error> {
+        self.prepare(request, guest, profile)?;
+        let reflection = self.passes.collect_info(&self.function, profile, request.bindings)?;
+        Ok(Translation { words: self.emitter.emit(&self.function, &reflection, profile)?, reflection })
+    }
+
+    /// The text of the IR from which [`translate`](Self::translate) would write its module.
+    ///
+    /// # Errors
+    ///
+    /// The program is malformed, unsupported or past a limit.
+    #[cfg(feature = "serde")]
+    pub fn ir(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<String, Error> {
+        self.prepare(request, guest, profile)?;
+        Ok(self.function.to_string())
+    }
+
+    fn prepare(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<(), Error> {
+        let Self { function, lifter, passes, .. } = self;
+        let folding = request.options.into();
+        lifter.lift(request, guest, function)?;
+        verify(function, "lift")?;
+        passes.apply_state(function, &request.state);
+        verify(function, "apply_state")?;
+        passes.structure(function)?;
+        verify(function, "structure")?;
+        passes.rewrite_ssa(function, folding)?;
+        verify(function, "rewrite_ssa")?;
+        passes.remove_dead_code(function);
+        verify(function, "remove_dead_code")?;
+        let mut has_dead_code = passes.trace_resources(function, guest, folding)?;
+        verify(function, "trace_resources")?;
+        has_dead_code |= passes.lower(function, profile, request.options)?;
+        verify(function, "lower")?;
+        if has_dead_code {
+            passes.remove_dead_code(function);
+            verify(function, "remove_dead_code")?;
+        }
+        Ok(())
+    }
+}
+
+/// With debug assertions, as in all tests, checks what a stage has left.
+#[inline]
+fn verify(function: &Function, stage: &'static str) -> Result<(), Error> {
+    match cfg!(debug_assertions).then(|| maxrec_ir::verify(function)) {
+        Some(Err(error)) => Err(Error::at(error.address, ErrorKind::Bug { stage, reason: error.reason })),
+        _ => Ok(()),
+    }
+}
