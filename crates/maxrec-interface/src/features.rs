@@ -77,6 +77,8 @@ bitflags::bitflags! {
         const FLOAT64_DENORMALS = 1 << 33;
         /// The driver rounds `Fma` once. Vulkan does not promise it, and no query tells.
         const FUSED_MULTIPLY_ADD = 1 << 34;
+        /// `shaderFloat16`.
+        const FLOAT16 = 1 << 35;
     }
 }
 

@@ -32,7 +32,8 @@ pub trait Guest {
         None
     }
 
-    /// The length of the array of handles that starts at `first`, with `stride` bytes to each. If unknown, 32.
+    /// The length of the array of handles or pointers that starts at `first`, with `stride` bytes to each. If unknown,
+    /// there are 32 handles or 16 pointers.
     fn handle_count(&self, first: ConstantWord, stride: u32) -> Option<u32> {
         let _ = (first, stride);
         None

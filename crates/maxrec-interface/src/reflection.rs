@@ -69,6 +69,8 @@ data! {
         NarrowWarp,
         /// An index into an array of handles is taken to be the same in all lanes.
         UniformIndex,
+        /// The guest does not know the length of an array of handles or pointers, so a usual one is assumed.
+        ArrayLength,
         /// A fragment's position or point coordinate is taken at the pixel's centre, not where it was asked for.
         PixelCentre,
         /// Lanes of a quad that control has parted from are not turned back on.
@@ -99,6 +101,7 @@ impl fmt::Display for ApproximationKind {
             Self::FloatSpecials => "the host may lose signed zeros, infinities and NaNs",
             Self::NarrowWarp => "a warp operation sees fewer than 32 lanes",
             Self::UniformIndex => "a handle's index is taken to be the same in all lanes",
+            Self::ArrayLength => "an array of handles or pointers is assumed to have a usual length",
             Self::PixelCentre => "a position is taken at the pixel's centre",
             Self::QuadLanes => "lanes of a quad that control has parted from stay off",
             Self::TextureOperand => "a texture operand has no equal on the host",

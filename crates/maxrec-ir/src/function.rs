@@ -56,9 +56,17 @@ pub struct Inst {
     pub address: u32,
     /// The operation.
     pub op: Op,
+    /// The operation's traits, kept here because every walk asks for them first.
+    pub traits: Traits,
 }
 
 impl Inst {
+    /// An instruction with the traits of its operation.
+    #[inline]
+    pub const fn new(op: Op, args: [Value; 3], imm: u32, address: u32) -> Self {
+        Self { args, imm, address, op, traits: op.traits() }
+    }
+
     /// The immediate, as the type that the operation's row gives.
     #[inline]
     pub fn immediate<T: Immediate>(&self) -> T {
@@ -180,17 +188,31 @@ impl Function {
         &self.body
     }
 
-    /// The instructions, to reorder or remove. Use [`place`](Self::place) to add one.
+    /// The instructions, to reorder, remove or add.
     #[inline]
     pub fn body_mut(&mut self) -> &mut Vec<Value> {
         &mut self.body
     }
 
+    /// All instructions, by [`Value::index`], and the body, for a pass's innermost loop. It must change only operands
+    /// there.
+    #[inline]
+    pub fn parts_mut(&mut self) -> (&mut [Inst], &mut Vec<Value>) {
+        (&mut self.insts, &mut self.body)
+    }
+
+    /// All instructions, by [`Value::index`].
+    #[inline]
+    pub fn insts(&self) -> &[Inst] {
+        &self.insts
+    }
+
     /// Swaps the body for an empty one, so that a pass can build it anew. The old body is left in `old`.
-    pub fn take_body(&mut self, old: &mut Vec<Value>) {
+    /// The pass promises to leave no instruction with one of the `removed` traits.
+    pub fn take_body(&mut self, old: &mut Vec<Value>, removed: Traits) {
         old.clear();
         std::mem::swap(&mut self.body, old);
-        self.traits = Traits::empty();
+        self.traits -= removed;
     }
 
     /// At least the traits of all instructions in the body. A pass that finds none of its own here has nothing to do.
@@ -199,7 +221,7 @@ impl Function {
         self.traits
     }
 
-    /// States the traits of a body that was changed through [`body_mut`](Self::body_mut).
+    /// Narrows [`traits`](Self::traits) after instructions were removed.
     pub fn set_traits(&mut self, traits: Traits) {
         self.traits = traits;
     }
@@ -208,23 +230,16 @@ impl Function {
     #[inline]
     pub fn create(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
         let value = Value::from_index(self.insts.len());
-        self.insts.push(Inst { args, imm, address: self.address, op });
+        self.insts.push(Inst::new(op, args, imm, self.address));
         self.traits |= op.traits();
         value
-    }
-
-    /// Adds an instruction that exists to the end of the body.
-    #[inline]
-    pub fn place(&mut self, value: Value) {
-        self.traits |= self[value].op.traits();
-        self.body.push(value);
     }
 
     /// Changes an instruction that has no list into another such one, so that its users see the new result.
     #[inline]
     pub fn replace(&mut self, value: Value, op: Op, args: [Value; 3], imm: u32) {
         let inst = &mut self.insts[value.index()];
-        *inst = Inst { args, imm, address: inst.address, op };
+        *inst = Inst::new(op, args, imm, inst.address);
         self.traits |= op.traits();
     }
 
@@ -244,21 +259,14 @@ impl Function {
     #[inline]
     pub fn operands(&self, value: Value) -> &[Value] {
         let inst = &self[value];
-        if inst.op.traits().contains(Traits::LIST) { &self.lists[inst.list()] } else { &inst.args }
+        if inst.traits.contains(Traits::LIST) { &self.lists[inst.list()] } else { &inst.args }
     }
 
     /// An instruction's operands, to change.
     #[inline]
     pub fn operands_mut(&mut self, value: Value) -> &mut [Value] {
         let inst = &mut self.insts[value.index()];
-        if inst.op.traits().contains(Traits::LIST) { &mut self.lists[inst.list()] } else { &mut inst.args }
-    }
-
-    /// An instruction's three operands, to change, unless it has a list.
-    #[inline]
-    pub fn fixed_operands_mut(&mut self, value: Value) -> Option<&mut [Value; 3]> {
-        let inst = &mut self.insts[value.index()];
-        (!inst.op.traits().contains(Traits::LIST)).then_some(&mut inst.args)
+        if inst.traits.contains(Traits::LIST) { &mut self.lists[inst.list()] } else { &mut inst.args }
     }
 
     /// The bits of a value, if it is a literal.

@@ -78,6 +78,8 @@ bitflags::bitflags! {
         const ACCESS = 1 << 12;
         /// It uses a resource or a port, which the reflection must list.
         const REFLECTED = 1 << 13;
+        /// It needs a host feature whatever its operands are.
+        const OPTIONAL = 1 << 14;
     }
 }
 

@@ -96,7 +96,10 @@ macro_rules! table {
             Traits::empty(),
             $({
                 let (_, list): (&[(Type, bool)], _) = operands!($operands);
-                list$(.union(Traits::$traits))*
+                list$(.union(Traits::$traits))*$($(.union({
+                    let _ = Features::$feature;
+                    Traits::OPTIONAL
+                }))+)?
             },)*
         ];
 
@@ -367,8 +370,10 @@ table! {
     PackHalves pack_halves(a: Vector) -> U32 FLOAT;
     /// A float rounded to a half-precision number in a direction, in the low 16 bits.
     FToHalfRounded f_to_half_rounded(a: F32) <Rounding> -> U32 COMPOUND;
-    /// The half-precision `a * b + c`, rounded once to nearest. Operands and result are in the low 16 bits.
-    HFma hfma(a: U32, b: U32, c: U32) -> U32 COMPOUND;
+    /// `a * b + c` of floats, rounded once to the nearest half, which is in the low 16 bits.
+    HFma hfma(a: F32, b: F32, c: F32) -> U32 COMPOUND;
+    /// What a half-precision atomic makes of two pairs, in the host's half precision.
+    HalfPairs half_pairs(a: U32, b: U32) <AtomicOp> -> U32 FLOAT, needs FLOAT16;
 
     /// A word of constant memory.
     Constant constant() <ConstantWord> -> Word SHARED REFLECTED;
@@ -449,6 +454,8 @@ table! {
     /// Reads one component, named by the immediate's low two bits, of the four texels that a sample would blend.
     Gather gather[Texture, Words, Void optional, F32 optional, Words optional, Void optional] <Bits>
         -> Vector PINNED REFLECTED;
+    /// The offsets of a texture read, while they are not known to be literals.
+    ComputedOffset computed_offset(offset: Words) -> Vector COMPOUND;
     /// Whether all the texels behind a sparse result were resident.
     Resident resident(result: Vector) -> Bool, needs SPARSE_RESIDENCY;
     /// The level that a sample would use, then the computed level of detail.

@@ -4,13 +4,13 @@ use maxrec_interface::Error;
 use maxrec_ir::{Build, Immediate, Op, Traits, Value};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::schedule::next_instruction;
-use maxrec_isa::{Condition, Instruction, Opcode, Target, ops};
+use maxrec_isa::{Condition, Instruction, Opcode, ops};
 
-use crate::flow::{Code, Control, Destination, Exit, Graph, Node};
+use crate::flow::{Control, Destination, Exit, Graph, Node};
 use crate::state::{Lift, variable};
 
 impl Lift<'_> {
-    pub(crate) fn blocks(&mut self, code: &Code, graph: &Graph) -> Result<(), Error> {
+    pub(crate) fn blocks(&mut self, graph: &Graph) -> Result<(), Error> {
         // An indirect branch with a guard gets a block of its own, after all the others.
         let labels = graph.nodes().filter(|node| node.label.is_some()).count() as u32;
         let mut guarded_tables = Vec::new();
@@ -19,7 +19,7 @@ impl Lift<'_> {
             self.f.address = first.code.start;
             self.label(label);
             let start = self.f.body().len();
-            let last = self.chain(first, code, graph)?;
+            let last = self.chain(first, graph)?;
             match last.exit {
                 Exit::Always(Destination::Table) => self.table(last, start, graph),
                 Exit::Always(Destination::End) => {
@@ -55,9 +55,9 @@ impl Lift<'_> {
     }
 
     /// Lifts a node and those that go on its block, and returns the last.
-    fn chain<'g>(&mut self, mut node: &'g Node, code: &Code, graph: &'g Graph) -> Result<&'g Node, Error> {
+    fn chain<'g>(&mut self, mut node: &'g Node, graph: &'g Graph) -> Result<&'g Node, Error> {
         loop {
-            self.run(code, node.code.start, node.code.end)?;
+            self.run(node.code.start, node.code.end)?;
             self.f.address = node.code.end;
             node.control.inspect(|control| self.note_control(control));
             self.scratch.reconvergence_labels.extend(node.reconverges_at.map(|target| label_of(graph, target)));
@@ -85,14 +85,11 @@ impl Lift<'_> {
         self.opcode = instruction.opcode();
         let is_unconfirmed = match self.opcode {
             // With .U the hardware branches only if all lanes do. Compilers use it where either way gives the same.
-            Opcode::Bra => {
-                ops::Bra::from(instruction).uniform()
-                    || matches!(ops::Bra::from(instruction).target(), Target::Constant { .. })
-            }
+            Opcode::Bra => ops::Bra::from(instruction).uniform(),
             Opcode::Jmp | Opcode::Jmx | Opcode::Jcal => true,
             _ => false,
         };
-        if is_unconfirmed {
+        if is_unconfirmed || control.has_constant_target() || control.tests_culling() {
             self.unconfirmed();
         }
     }
@@ -150,15 +147,15 @@ impl Lift<'_> {
         }
     }
 
-    fn run(&mut self, code: &Code, mut address: u32, end: u32) -> Result<(), Error> {
+    fn run(&mut self, mut address: u32, end: u32) -> Result<(), Error> {
         while address < end {
-            let instruction = code.instruction(address)?;
+            let instruction = self.code.instruction(address)?;
             self.f.address = address;
             if instruction.guard() == Condition::ALWAYS {
                 self.instruction(instruction);
                 address = next_instruction(address);
             } else {
-                address = self.predicated_run(code, instruction, end)?;
+                address = self.predicated_run(instruction, end)?;
             }
         }
         Ok(())
@@ -166,7 +163,7 @@ impl Lift<'_> {
 
     /// Lifts the instructions from here on that share a guard, and returns the address after them.
     #[inline(never)]
-    fn predicated_run(&mut self, code: &Code, mut instruction: Instruction, end: u32) -> Result<u32, Error> {
+    fn predicated_run(&mut self, mut instruction: Instruction, end: u32) -> Result<u32, Error> {
         let guard = instruction.guard();
         if guard == Condition::NEVER {
             return Ok(next_instruction(self.f.address));
@@ -180,7 +177,7 @@ impl Lift<'_> {
             if next >= end || self.pred(guard.pred()) != predicate {
                 break next;
             }
-            instruction = code.instruction(next)?;
+            instruction = self.code.instruction(next)?;
             if instruction.guard() != guard {
                 break next;
             }
@@ -189,8 +186,7 @@ impl Lift<'_> {
         self.guard = None;
 
         let run = &self.f.body()[start..];
-        let needs_branch =
-            run.iter().any(|&value| self.f[value].op.traits().intersects(Traits::EFFECT | Traits::PINNED));
+        let needs_branch = run.iter().any(|&value| self.f[value].traits.intersects(Traits::EFFECT | Traits::PINNED));
         if needs_branch {
             let length = run.len();
             let condition = if guard.negated() { self.negate(predicate) } else { predicate };

@@ -144,7 +144,8 @@ impl Lift<'_> {
         let offsets: [Value; 3] = std::array::from_fn(|axis| {
             if axis < count { self.sfield(word, Field::new(low + step * axis as u32, bits)) } else { word }
         });
-        self.words(&offsets[..count])
+        let offsets = self.words(&offsets[..count]);
+        self.computed_offset(offsets)
     }
 
     fn note_residency(&mut self, read: Read, results: &[Value]) {

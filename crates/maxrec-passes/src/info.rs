@@ -30,6 +30,7 @@ struct Collector<'a> {
     floats: FloatUses,
 }
 
+#[inline(never)]
 pub(crate) fn collect(function: &Function, profile: &Profile, bindings: Bindings) -> Result<Reflection, Error> {
     let mut collector = Collector {
         function,
@@ -46,24 +47,23 @@ pub(crate) fn collect(function: &Function, profile: &Profile, bindings: Bindings
         _ => Features::empty(),
     });
     collector.check_features(None)?;
-    let mut checked = collector.reflection.info.features;
-    // Most float instructions demand what the one before did.
-    let mut last_float = [u32::MAX; 2];
+    // Most instructions are arithmetic in the mode of the one before, and tell nothing new.
+    let (mut last_mode, mut has_fused) = (u32::MAX, false);
+    let insts = function.insts();
     for &value in function.body() {
-        let inst = &function[value];
-        let traits = inst.op.traits();
-        if traits.contains(Traits::REFLECTED) {
-            collector.instruction(value, inst);
-        } else if traits.contains(Traits::FLOAT) {
-            let is_plain = matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul | Op::FFma);
-            if !is_plain || std::mem::replace(&mut last_float[usize::from(inst.op == Op::FFma)], inst.imm) != inst.imm {
+        let inst = &insts[value.index()];
+        if inst.traits == Traits::FLOAT && inst.op != Op::PackHalves {
+            if inst.imm != last_mode || inst.op == Op::FFma && !has_fused {
+                (last_mode, has_fused) = (inst.imm, has_fused || inst.op == Op::FFma);
                 collector.float(inst);
             }
-        }
-        collector.need(inst.op.features());
-        if collector.reflection.info.features != checked {
+        } else if inst.op == Op::Constant {
+            let ConstantWord { slot, offset } = inst.immediate();
+            let end = &mut collector.constant_ends[usize::from(slot)];
+            *end = (offset + 4).max(*end);
+        } else if inst.traits.intersects(Traits::REFLECTED | Traits::FLOAT | Traits::OPTIONAL) {
+            collector.instruction(value, inst);
             collector.check_features(Some(inst.address))?;
-            checked = collector.reflection.info.features;
         }
     }
     collector.choose_float_controls();
@@ -113,15 +113,12 @@ impl Collector<'_> {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     fn instruction(&mut self, value: Value, inst: &Inst) {
+        self.need(inst.op.features());
         let function = self.function;
         match inst.op {
-            Op::Constant => {
-                let ConstantWord { slot, offset } = inst.immediate();
-                let end = &mut self.constant_ends[usize::from(slot)];
-                *end = (offset + 4).max(*end);
-            }
+            _ if inst.traits.contains(Traits::FLOAT) => self.float(inst),
             Op::ConstantRow => self.indexed_slots |= 1 << inst.imm,
             Op::Input | Op::InputFlag | Op::Interpolate => self.port(inst.immediate(), false, 1),
             Op::Output => self.port(inst.immediate(), true, 1),
@@ -239,10 +236,11 @@ impl Collector<'_> {
         self.need(features);
     }
 
+    #[inline(never)]
     fn float(&mut self, inst: &Inst) {
         let floats = &mut self.floats;
         let note = |first: &mut Option<u32>| *first = first.or(Some(inst.address));
-        if inst.op == Op::PackHalves {
+        if matches!(inst.op, Op::PackHalves | Op::HalfPairs) {
             return note(&mut floats.half);
         }
         if matches!(inst.op, Op::FFma | Op::DFma) {

@@ -22,6 +22,7 @@ mod fold;
 mod info;
 mod lower;
 mod rewrite;
+mod shared;
 mod ssa;
 mod state;
 mod structure;
@@ -94,7 +95,7 @@ impl Passes {
 
     /// Simplifies each instruction once, in order.
     pub fn fold(&mut self, function: &mut Function, folding: Folding) {
-        Rewriter::new(function, &mut self.rewrite, folding).fold_all(Traits::empty(), |_, _, _| {});
+        Rewriter::new(function, &mut self.rewrite, folding).fold_all(&mut [], |rw, _, value| rw.place(value));
     }
 
     /// Removes the instructions on which no effect depends.
@@ -153,8 +154,7 @@ fn expect_none(function: &Function, traits: Traits) -> Result<(), Error> {
         (Traits::COMPOUND, "lower"),
     ];
     for (left, pass) in PASSES.into_iter().filter(|&(left, _)| (function.traits() & traits).contains(left)) {
-        if let Some(inst) =
-            function.body().iter().map(|&value| function[value]).find(|inst| inst.op.traits().contains(left))
+        if let Some(inst) = function.body().iter().map(|&value| function[value]).find(|inst| inst.traits.contains(left))
         {
             return Err(Error::at(inst.address, ErrorKind::PassOrder { operation: inst.op.name(), pass }));
         }

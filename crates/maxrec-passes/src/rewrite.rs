@@ -1,48 +1,26 @@
 //! The walk that passes share: it builds the body anew, redirects the users of replaced instructions, folds what is
 //! made, and reuses equal results that dominate.
 
+use std::slice::Iter;
+
 use maxrec_interface::Error;
 use maxrec_ir::{Build, Function, Inst, Op, Traits, Value};
 
 use crate::Folding;
+use crate::fold::is_plain_arithmetic;
+use crate::shared::Shared;
 
-const SHARED_BITS: u32 = 11;
 /// Folds make instructions, which are folded in turn. This bounds that recursion.
 const FOLD_DEPTH: u32 = 8;
 
-/// An arm of a construct. Its number is never used again, so entries from closed arms and earlier walks lapse unaided.
-#[derive(Clone, Copy, Debug, Default)]
-struct Arm {
-    number: u64,
-    depth: u32,
-}
-
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Memory {
     old_body: Vec<Value>,
     /// What stands for each of the old values. It is filled at the first replacement.
     replacements: Vec<Value>,
-    /// The last shared instruction with each hash. A miss only costs a repeated computation.
-    shared: Box<[(Value, Arm); 1 << SHARED_BITS]>,
-    open_arms: Vec<u64>,
-    arm: Arm,
-    arms_made: u64,
-    /// Phis are looked at again after the walk, as those of loops name later instructions.
-    phis: Vec<Value>,
-}
-
-impl Default for Memory {
-    fn default() -> Self {
-        Self {
-            old_body: Vec::new(),
-            replacements: Vec::new(),
-            shared: Box::new([Default::default(); 1 << SHARED_BITS]),
-            open_arms: Vec::new(),
-            arm: Arm::default(),
-            arms_made: 0,
-            phis: Vec::new(),
-        }
-    }
+    shared: Shared,
+    /// Where loops start in the new body. Their phis name later instructions, so they are redirected after the walk.
+    loop_heads: Vec<usize>,
 }
 
 /// What becomes of a visited instruction.
@@ -67,52 +45,42 @@ impl<'a> Rewriter<'a> {
         Self { f, folding, memory, fold_depth: 0 }
     }
 
-    /// Shows `visit` the instructions that have one of the `wanted` traits, and copies the others.
+    /// Shows `visit` the instructions that have one of the `wanted` traits, and copies the others. Afterwards none has
+    /// one of the `removed` traits.
     #[inline(always)]
     pub(crate) fn visit(
         &mut self,
         wanted: Traits,
+        removed: Traits,
         mut visit: impl FnMut(&mut Self, Value, Inst) -> Result<Outcome, Error>,
     ) -> Result<(), Error> {
-        let old_body = self.begin();
-        let result = old_body.iter().try_for_each(|&value| {
-            if !self.memory.replacements.is_empty() {
-                self.redirect(value);
-            }
-            let op = self.f[value].op;
-            if op.traits().intersects(wanted | Traits::FLOW | Traits::LIST) {
-                if op.traits().intersects(wanted) {
-                    let inst = self.f[value];
-                    self.f.address = inst.address;
-                    match visit(self, value, inst)? {
-                        Outcome::Keep => {}
-                        Outcome::Drop => return Ok(()),
-                        Outcome::Replace(replacement) => {
-                            self.replace(value, replacement);
-                            return Ok(());
-                        }
-                    }
-                }
-                self.note_placed(value, op);
-            }
-            self.f.place(value);
-            Ok(())
-        });
-        self.finish(old_body);
-        result
-    }
-
-    /// Folds every instruction but those with one of the `taken` traits, which `take` must place or replace.
-    #[inline(always)]
-    pub(crate) fn fold_all(&mut self, taken: Traits, mut take: impl FnMut(&mut Self, Value, Inst)) {
-        let old_body = self.begin();
-        self.track_replacements();
-        for &value in &old_body {
-            self.redirect(value);
+        let old_body = self.begin(removed);
+        let mut rest = old_body.iter();
+        while let Some(value) = copy_until(self.f, &self.memory.replacements, &mut rest, wanted | Traits::FLOW) {
             let inst = self.f[value];
             self.f.address = inst.address;
-            if inst.op.traits().intersects(taken) {
-                take(self, value, inst);
+            match if inst.traits.intersects(wanted) { visit(self, value, inst)? } else { Outcome::Keep } {
+                Outcome::Keep => self.place(value),
+                Outcome::Drop => {}
+                Outcome::Replace(replacement) => self.replace(value, replacement),
+            }
+        }
+        self.finish(old_body);
+        Ok(())
+    }
+
+    /// Folds every instruction but those that shape control flow, which `flow` must place. If there are `variables`,
+    /// they hold the current value of each, and take the place of the instructions that get and set them.
+    #[inline(always)]
+    pub(crate) fn fold_all(&mut self, variables: &mut [Value], mut flow: impl FnMut(&mut Self, &mut [Value], Value)) {
+        let old_body = self.begin(if variables.is_empty() { Traits::empty() } else { Traits::VARIABLE });
+        self.track_replacements();
+        let mut rest = old_body.iter();
+        while let Some(value) = fold_until(self.f, self.memory, &mut rest, variables, self.folding) {
+            let inst = self.f[value];
+            self.f.address = inst.address;
+            if inst.traits.contains(Traits::FLOW) {
+                flow(self, variables, value);
             } else {
                 self.fold_old(value, inst);
             }
@@ -120,20 +88,24 @@ impl<'a> Rewriter<'a> {
         self.finish(old_body);
     }
 
-    fn begin(&mut self) -> Vec<Value> {
+    fn begin(&mut self, removed: Traits) -> Vec<Value> {
         let mut old_body = std::mem::take(&mut self.memory.old_body);
-        self.f.take_body(&mut old_body);
+        self.f.take_body(&mut old_body, removed);
         self.memory.replacements.clear();
-        self.memory.phis.clear();
-        self.memory.open_arms.clear();
-        self.open_arm();
+        self.memory.loop_heads.clear();
+        self.memory.shared.reset();
         old_body
     }
 
     fn finish(&mut self, old_body: Vec<Value>) {
         self.memory.old_body = old_body;
-        while let Some(phi) = self.memory.phis.pop() {
-            self.redirect(phi);
+        while let Some(head) = self.memory.loop_heads.pop() {
+            for position in head.. {
+                match self.f.body().get(position).map(|&value| (value, self.f[value].op)) {
+                    Some((phi, Op::Phi | Op::PhiFlag)) => redirect(self.f.operands_mut(phi), &self.memory.replacements),
+                    _ => break,
+                }
+            }
         }
     }
 
@@ -151,27 +123,17 @@ impl<'a> Rewriter<'a> {
     }
 
     #[inline(always)]
-    fn redirect(&mut self, value: Value) {
-        let replacements = &self.memory.replacements[..];
-        let current = |operand: Value| replacements.get(operand.index()).copied().unwrap_or(operand);
-        match self.f.fixed_operands_mut(value) {
-            Some(operands) => *operands = operands.map(current),
-            None => self.f.operands_mut(value).iter_mut().for_each(|operand| *operand = current(*operand)),
-        }
-    }
-
-    #[inline(always)]
     fn fold_old(&mut self, value: Value, inst: Inst) {
-        let traits = inst.op.traits();
+        let traits = inst.traits;
         if self.folding != Folding::Off {
             let simpler = if traits.contains(Traits::LIST) { self.simplify_list(value) } else { self.simplify(inst) };
             if let Some(simpler) = simpler {
                 return self.replace(value, simpler);
             }
             if traits.contains(Traits::SHARED) {
-                match self.find_shared(inst) {
+                match self.memory.shared.find(self.f.insts(), &inst) {
                     Ok(earlier) => return self.replace(value, earlier),
-                    Err(slot) => self.memory.shared[slot] = (value, self.memory.arm),
+                    Err(slot) => self.memory.shared.insert(slot, value),
                 }
             }
         }
@@ -181,55 +143,115 @@ impl<'a> Rewriter<'a> {
     /// Puts an old instruction into the new body as it is.
     #[inline(always)]
     pub(crate) fn place(&mut self, value: Value) {
-        let op = self.f[value].op;
-        if op.traits().intersects(Traits::FLOW | Traits::LIST) {
-            self.note_placed(value, op);
+        let Inst { op, traits, .. } = self.f[value];
+        self.f.body_mut().push(value);
+        if traits.contains(Traits::FLOW) {
+            self.note_flow(op);
         }
-        self.f.place(value);
     }
 
-    /// An equal instruction that dominates this point, or else the slot for one.
-    #[inline(always)]
-    fn find_shared(&self, inst: Inst) -> Result<Value, usize> {
-        let [a, b, _] = inst.args.map(|operand| operand.index() as u32);
-        let key = (a << 8 ^ b << 20 ^ inst.op as u32).wrapping_add(inst.imm.wrapping_mul(0x0101_0101));
-        let slot = (key.wrapping_mul(0x9e37_79b1) >> (32 - SHARED_BITS)) as usize;
-        let (earlier, arm) = self.memory.shared[slot];
-        let is_equal = |other: &Inst| other.imm == inst.imm && other.op == inst.op && other.args == inst.args;
-        let is_open = self.memory.open_arms.get(arm.depth as usize) == Some(&arm.number);
-        if is_open && is_equal(&self.f[earlier]) { Ok(earlier) } else { Err(slot) }
-    }
-
-    fn note_placed(&mut self, value: Value, op: Op) {
+    fn note_flow(&mut self, op: Op) {
         match op {
-            Op::If | Op::Loop | Op::Scope | Op::Switch => self.open_arm(),
+            Op::If | Op::Scope | Op::Switch => self.memory.shared.open_arm(),
+            Op::Loop => {
+                self.memory.shared.open_arm();
+                self.memory.loop_heads.push(self.f.body().len());
+            }
             Op::Else | Op::Case | Op::Label => {
-                self.memory.open_arms.pop();
-                self.open_arm();
+                self.memory.shared.close_arm();
+                self.memory.shared.open_arm();
             }
-            Op::End => {
-                let arms = &mut self.memory.open_arms;
-                arms.pop();
-                let number = arms.last().copied().unwrap_or_default();
-                self.memory.arm = Arm { number, depth: arms.len().saturating_sub(1) as u32 };
-            }
-            Op::Phi | Op::PhiFlag => self.memory.phis.push(value),
+            Op::End => self.memory.shared.close_arm(),
             _ => {}
         }
     }
+}
 
-    fn open_arm(&mut self) {
-        let memory = &mut *self.memory;
-        memory.arms_made += 1;
-        memory.arm = Arm { number: memory.arms_made, depth: memory.open_arms.len() as u32 };
-        memory.open_arms.push(memory.arms_made);
+#[inline(always)]
+fn redirect(operands: &mut [Value], replacements: &[Value]) {
+    for operand in operands {
+        *operand = replacements.get(operand.index()).copied().unwrap_or(*operand);
     }
+}
+
+/// Copies instructions to the new body, and returns the first that has one of the `stops`.
+#[inline(always)]
+fn copy_until(f: &mut Function, replacements: &[Value], rest: &mut Iter<Value>, stops: Traits) -> Option<Value> {
+    if !replacements.is_empty() {
+        return rest.copied().find(|&value| {
+            let (insts, body) = f.parts_mut();
+            let inst = &mut insts[value.index()];
+            let is_stop = inst.traits.intersects(stops | Traits::LIST);
+            if is_stop {
+                redirect(f.operands_mut(value), replacements);
+            } else {
+                inst.args = inst.args.map(|operand| replacements[operand.index()]);
+                body.push(value);
+            }
+            is_stop
+        });
+    }
+    let (run, (insts, body)) = (rest.as_slice(), f.parts_mut());
+    let length = run.iter().position(|value| insts[value.index()].traits.intersects(stops)).unwrap_or(run.len());
+    body.extend_from_slice(&run[..length]);
+    rest.nth(length).copied()
+}
+
+/// Deals with the instructions that need no new ones made, which are most, and returns the first that may.
+#[inline(always)]
+fn fold_until(
+    f: &mut Function,
+    memory: &mut Memory,
+    rest: &mut Iter<Value>,
+    variables: &mut [Value],
+    folding: Folding,
+) -> Option<Value> {
+    let (insts, body) = f.parts_mut();
+    let replacements = &mut memory.replacements[..];
+    let mut values = rest.clone();
+    let stop = loop {
+        let Some(&value) = values.next() else { break None };
+        let inst = &mut insts[value.index()];
+        if inst.traits.contains(Traits::LIST) {
+            redirect(f.operands_mut(value), replacements);
+            break Some(value);
+        }
+        match inst.op {
+            Op::Get | Op::GetFlag if (inst.imm as usize) < variables.len() => {
+                replacements[value.index()] = variables[inst.imm as usize];
+                continue;
+            }
+            Op::Set | Op::SetFlag if (inst.imm as usize) < variables.len() => {
+                variables[inst.imm as usize] = replacements[inst.args[0].index()];
+                continue;
+            }
+            Op::Constant if folding != Folding::Off => match memory.shared.find(insts, &insts[value.index()]) {
+                Ok(earlier) => {
+                    replacements[value.index()] = earlier;
+                    continue;
+                }
+                Err(slot) => {
+                    memory.shared.insert(slot, value);
+                }
+            },
+            op => {
+                let args = inst.args.map(|operand| replacements[operand.index()]);
+                inst.args = args;
+                if !is_plain_arithmetic(op, || [args[0], args[1]].map(|operand| insts[operand.index()].op)) {
+                    break Some(value);
+                }
+            }
+        }
+        body.push(value);
+    };
+    *rest = values;
+    stop
 }
 
 impl Build for Rewriter<'_> {
     #[inline(never)]
     fn build(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
-        let inst = Inst { args, imm, address: self.f.address, op };
+        let inst = Inst::new(op, args, imm, self.f.address);
         let mut slot = None;
         if self.folding != Folding::Off && self.fold_depth < FOLD_DEPTH {
             self.fold_depth += 1;
@@ -239,7 +261,7 @@ impl Build for Rewriter<'_> {
                 return simpler;
             }
             if op.traits().contains(Traits::SHARED) {
-                match self.find_shared(inst) {
+                match self.memory.shared.find(self.f.insts(), &inst) {
                     Ok(earlier) => return earlier,
                     Err(free) => slot = Some(free),
                 }
@@ -247,8 +269,8 @@ impl Build for Rewriter<'_> {
         }
         let value = self.f.build(op, args, imm);
         match slot {
-            Some(slot) => self.memory.shared[slot] = (value, self.memory.arm),
-            None if op.traits().contains(Traits::FLOW) => self.note_placed(value, op),
+            Some(slot) => self.memory.shared.insert(slot, value),
+            None if op.traits().contains(Traits::FLOW) => self.note_flow(op),
             None => {}
         }
         value
@@ -257,7 +279,7 @@ impl Build for Rewriter<'_> {
     fn build_list(&mut self, op: Op, operands: &[Value], imm: u32) -> Value {
         let value = self.f.build_list(op, operands, imm);
         if op == Op::Switch {
-            self.open_arm();
+            self.memory.shared.open_arm();
         }
         value
     }

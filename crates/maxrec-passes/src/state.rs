@@ -34,7 +34,7 @@ pub(crate) fn apply(mut rw: Rewriter, state: &PipelineState) {
     }
     let ends_vertex = if stage == Stage::Geometry { Op::EmitVertex } else { Op::Return };
     // The visitor never fails.
-    let _ = rw.visit(Traits::REFLECTED | Traits::EFFECT, |rw, value, inst| {
+    let _ = rw.visit(Traits::REFLECTED | Traits::EFFECT, Traits::empty(), |rw, value, inst| {
         if inst.op == ends_vertex {
             for distance in (0..8).filter(|distance| clip_gaps >> distance & 1 != 0) {
                 rw.store_output(0, Port::builtin(Builtin::ClipDistance, distance));

@@ -1,6 +1,6 @@
 //! Operations on values alone: a table for those that map one to one, and the few that do not.
 
-use maxrec_ir::{Field, FloatMode, Op, Value};
+use maxrec_ir::{AtomicOp, Field, FloatMode, Op, Value};
 use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, Scope};
 
 use crate::Writer;
@@ -251,6 +251,18 @@ impl Writer<'_> {
             Op::PackHalves => {
                 let pair = self.words(a, Ty::F32);
                 self.extended(Glsl::PackHalf2x16, ty, pair)
+            }
+            Op::HalfPairs => {
+                let pair = Ty::F16.times(2);
+                let [a, b] = [self.uint(a), self.uint(b)].map(|word| self.m.compute(Spv::Bitcast, pair, [word]));
+                let result = match inst.immediate() {
+                    AtomicOp::HalfAdd => self.m.compute(Spv::FAdd, pair, [a, b]),
+                    op => {
+                        let (set, op) = (self.m.glsl(), if op == AtomicOp::HalfMin { Glsl::NMin } else { Glsl::NMax });
+                        self.m.compute(Spv::ExtInst, pair, [set, op as u32, a, b])
+                    }
+                };
+                self.m.compute(Spv::Bitcast, ty, [result])
             }
             Op::Ddx | Op::Ddy => {
                 self.m.need(Capability::DerivativeControl);

@@ -17,7 +17,7 @@ const NEVER: u32 = u32::MAX;
 const FLOAT_CONTROLS: Extension = ("SPV_KHR_float_controls", 4);
 
 /// What each feature that a program uses adds to its module.
-const DECLARATIONS: [(Features, Capability, Option<Extension>); 22] = [
+const DECLARATIONS: [(Features, Capability, Option<Extension>); 23] = [
     (Features::GEOMETRY, Capability::Geometry, None),
     (Features::TESSELLATION, Capability::Tessellation, None),
     (Features::CLIP_DISTANCE, Capability::ClipDistance, None),
@@ -29,6 +29,7 @@ const DECLARATIONS: [(Features, Capability, Option<Extension>); 22] = [
     ),
     (Features::DRAW_PARAMETERS, Capability::DrawParameters, None),
     (Features::DEMOTE, Capability::DemoteToHelperInvocation, Some(("SPV_EXT_demote_to_helper_invocation", 6))),
+    (Features::FLOAT16, Capability::Float16, None),
     (Features::FLOAT64, Capability::Float64, None),
     (Features::INT64, Capability::Int64, None),
     (Features::BUFFER_INT64_ATOMICS.union(Features::SHARED_INT64_ATOMICS), Capability::Int64Atomics, None),

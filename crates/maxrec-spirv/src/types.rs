@@ -18,6 +18,7 @@ impl Ty {
     pub(crate) const F32: Self = Self(16);
     pub(crate) const F64: Self = Self(20);
     pub(crate) const U64: Self = Self(24);
+    pub(crate) const F16: Self = Self(28);
 
     /// The type with `count` components of this kind.
     pub(crate) const fn times(self, count: u32) -> Self {
@@ -96,7 +97,9 @@ impl Module {
             Ty::BOOL => self.globals.op(Op::TypeBool, [id]),
             Ty::U32 | Ty::I32 => self.globals.op(Op::TypeInt, [id, 32, (ty == Ty::I32).into()]),
             Ty::U64 => self.globals.op(Op::TypeInt, [id, 64, 0]),
-            Ty::F32 | Ty::F64 => self.globals.op(Op::TypeFloat, [id, if ty == Ty::F32 { 32 } else { 64 }]),
+            Ty::F16 => self.globals.op(Op::TypeFloat, [id, 16]),
+            Ty::F32 => self.globals.op(Op::TypeFloat, [id, 32]),
+            Ty::F64 => self.globals.op(Op::TypeFloat, [id, 64]),
             _ => self.globals.op(Op::TypeVector, [id, component, ty.count()]),
         }
         self.types.plain[ty.index()] = id;

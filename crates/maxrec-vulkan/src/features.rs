@@ -44,6 +44,7 @@ const REQUIRED: &[(Features, Switch)] = switches! {
     Features::VERTEX_STORES => core.vertex_pipeline_stores_and_atomics;
     Features::FRAGMENT_STORES => core.fragment_stores_and_atomics;
     Features::FLOAT64 => core.shader_float64;
+    Features::FLOAT16 => v12.shader_float16;
     Features::INT64 => core.shader_int64;
     Features::BUFFER_INT64_ATOMICS => v12.shader_buffer_int64_atomics;
     Features::SHARED_INT64_ATOMICS => v12.shader_shared_int64_atomics;

@@ -1,6 +1,6 @@
 //! Identities of integer operations, and of the sign operations on floats.
 
-use maxrec_ir::{Build, Field, Inst, Op, Traits, Type, Value};
+use maxrec_ir::{Build, Field, Immediate, Inst, Op, Traits, Type, Value};
 
 use super::constant::evaluate;
 use crate::Folding;
@@ -13,6 +13,8 @@ impl Rewriter<'_> {
         let maker = self.f[a];
         match (inst.op, maker.op) {
             (_, Op::Literal) => self.evaluated(inst.op, maker.imm, 0, inst.imm),
+            // A texture's offsets must be seen to be literals, even where they share a word with its layer.
+            (Op::UField | Op::SField, Op::Insert) => self.field_of_insert(inst, maker),
             _ if self.folding != Folding::All => None,
             (_, Op::Select) => self.within_arms(inst, a, 0),
             (Op::Not, Op::Not) | (Op::FNeg, Op::FNeg) => Some(maker.args[0]),
@@ -31,6 +33,19 @@ impl Rewriter<'_> {
             }
             _ => None,
         }
+    }
+
+    /// A field that lies wholly within or wholly outside an inserted one comes from just one operand.
+    fn field_of_insert(&mut self, inst: Inst, insert: Inst) -> Option<Value> {
+        let (wanted, inserted) = (inst.immediate::<Field>(), insert.immediate::<Field>());
+        let (source, field) = match wanted.mask() & inserted.mask() {
+            0 => (insert.args[0], wanted),
+            both if both == wanted.mask() => {
+                (insert.args[1], Field::new(wanted.low() - inserted.low(), wanted.count()))
+            }
+            _ => return None,
+        };
+        Some(self.build(inst.op, [source, Value::NONE, Value::NONE], field.encode()))
     }
 
     #[inline(never)]

@@ -13,6 +13,16 @@ use maxrec_ir::{Build, Inst, Op, Value};
 use crate::Folding;
 use crate::rewrite::Rewriter;
 
+/// Whether an instruction is float arithmetic that no fold applies to, given what makes its first two operands.
+#[inline(always)]
+pub(crate) fn is_plain_arithmetic(op: Op, makers: impl FnOnce() -> [Op; 2]) -> bool {
+    match op {
+        Op::FMul | Op::FFma => !makers().contains(&Op::FRcp),
+        Op::FAdd => !makers().contains(&Op::FNeg),
+        _ => matches!(op, Op::FSub | Op::FMin | Op::FMax | Op::FSaturate),
+    }
+}
+
 impl Rewriter<'_> {
     /// A simpler value for an instruction that has no list. New instructions are made as needed.
     #[inline(always)]
@@ -21,8 +31,9 @@ impl Rewriter<'_> {
         let all = self.folding == Folding::All;
         let [a, b, _] = inst.args;
         match inst.op {
-            FMul | FFma if all && (self.f[a].op == FRcp || self.f[b].op == FRcp) => self.cancel_perspective(inst),
-            FAdd if all && (self.f[a].op == FNeg || self.f[b].op == FNeg) => Some(self.subtract_negated(inst)),
+            FMul | FFma | FAdd if !all || is_plain_arithmetic(inst.op, || [self.f[a].op, self.f[b].op]) => Option::None,
+            FMul | FFma => self.cancel_perspective(inst),
+            FAdd => Some(self.subtract_negated(inst)),
             IAdd | ISub | IMul | UMulHigh | SMulHigh | UDiv | And | Or | Xor | Shl | UShr | SShr | UMin | UMax
             | SMin | SMax | Insert | IEq | INe | ULt | ULe | SLt | SLe => self.simplify_binary(inst),
             Not | SAbs | UField | SField | BitReverse | BitCount | HighestBit | FNeg | FAbs | SToF | UToF => {
@@ -31,7 +42,7 @@ impl Rewriter<'_> {
             Select | SelectFlag => self.simplify_select(inst),
             Both | Either | Differ | Negate => self.simplify_logic(inst),
             Xmad => self.simplify_xmad(inst),
-            Extract | Double | ConstantAt | SwizzleAdd => self.simplify_other(inst),
+            Extract | Double | ComputedOffset | ConstantAt | SwizzleAdd => self.simplify_other(inst),
             _ => Option::None,
         }
     }
@@ -62,6 +73,10 @@ impl Rewriter<'_> {
             Op::Double if (first.op, first.imm, second.op, second.imm) == (Op::Extract, 0, Op::Extract, 1) => {
                 let halves = self.f[first.args[0]];
                 (halves.op == Op::Halves && first.args == second.args).then_some(halves.args[0])
+            }
+            Op::ComputedOffset => {
+                let is_literal = |word: &Value| self.f[*word].op == Op::Literal;
+                (is_literal(&a) || first.op == Op::Vector && self.f.operands(a).iter().all(is_literal)).then_some(a)
             }
             Op::ConstantAt => Some(self.fixed_constant(inst.imm, self.f.as_literal(a)?.wrapping_add(second.imm))),
             Op::SwizzleAdd if self.folding == Folding::All => self.derivative(inst),

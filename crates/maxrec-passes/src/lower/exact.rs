@@ -54,8 +54,8 @@ pub(super) fn in_software(rw: &mut Rewriter, inst: Inst) -> Value {
         }
         op => {
             let operands = inst.args.map(|operand| bits_of(rw, operand, mode));
-            let format = if op == Op::HFma { HALF } else { format_of(&operands[0]) };
-            format.multiply_add(rw, &operands, rounding)
+            let from = format_of(&operands[0]);
+            if op == Op::HFma { HALF } else { from }.multiply_add(rw, from, &operands, rounding)
         }
     };
     value_of(rw, &result, mode)
@@ -68,7 +68,7 @@ fn format_of(bits: &Wide) -> Format {
 impl Lowering<'_> {
     /// Makes a float operation on behalf of another lowering, as exact as the program's own.
     pub(super) fn float_op(&self, rw: &mut Rewriter, op: Op, args: [Value; 3], mode: FloatMode) -> Value {
-        let inst = Inst { op, args, imm: mode.encode(), address: rw.f.address };
+        let inst = Inst::new(op, args, mode.encode(), rw.f.address);
         self.exact_float(rw, inst).unwrap_or_else(|| rw.build(op, args, inst.imm))
     }
 
@@ -81,6 +81,8 @@ impl Lowering<'_> {
         let host_has_denormals = match mode.denormals() {
             _ if matches!(inst.op, Op::PackHalves | Op::FToD | Op::DToF) => false,
             FloatMode::LOOSE => true,
+            // No float control orders the two zeros.
+            _ if matches!(inst.op, Op::FMin | Op::FMax | Op::DMin | Op::DMax) => false,
             _ if is_double => has(Features::FLOAT64_DENORMALS),
             FloatMode::FLUSH => has(Features::FLOAT32_FLUSH) && !has(Features::FLOAT32_DENORMALS),
             _ => has(Features::FLOAT32_DENORMALS),

@@ -1,6 +1,6 @@
 //! Byte addresses become indices of words, and narrow accesses and Maxwell's own atomics are built from word accesses.
 
-use maxrec_interface::{Error, ErrorKind};
+use maxrec_interface::{Error, ErrorKind, Features};
 use maxrec_ir::{AtomicOp, Build, Field, FloatMode, Inst, Op, Space, Value, Width};
 
 use super::Lowering;
@@ -99,6 +99,7 @@ impl Lowering<'_> {
                 rw.umin(previous, value)
             }
             AtomicOp::FloatAdd => self.float_op(rw, Op::FAdd, [old, value, Value::NONE], FloatMode::FLUSH),
+            _ if !self.exact && self.profile.features.contains(Features::FLOAT16) => rw.half_pairs(old, value, op),
             _ => {
                 let op = match op {
                     AtomicOp::HalfAdd => Op::FAdd,
@@ -108,7 +109,8 @@ impl Lowering<'_> {
                 let (old, value) = (rw.unpack_halves(old), rw.unpack_halves(value));
                 let halves = [0, 1].map(|half| {
                     let operands = [rw.extract(old, half), rw.extract(value, half), Value::NONE];
-                    self.float_op(rw, op, operands, FloatMode::LOOSE)
+                    let orders_zeros = self.exact && op != Op::FAdd;
+                    self.float_op(rw, op, operands, if orders_zeros { FloatMode::KEEP } else { FloatMode::LOOSE })
                 });
                 let halves = rw.vector(&halves);
                 self.float_op(rw, Op::PackHalves, [halves, Value::NONE, Value::NONE], FloatMode::KEEP)

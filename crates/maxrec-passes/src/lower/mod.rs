@@ -25,22 +25,23 @@ struct Lowering<'a> {
     has_unsynchronized_outputs: bool,
 }
 
+#[inline(never)]
 pub(crate) fn run(mut rw: Rewriter, profile: &Profile, exact: bool) -> Result<bool, Error> {
     let program = &rw.f.program;
     let mut wanted = Traits::COMPOUND | Traits::ACCESS;
     wanted.set(Traits::FLOAT, exact);
-    wanted.set(Traits::LIST, !program.textures.is_empty());
     wanted.set(Traits::FLOW | Traits::REFLECTED, program.stage == Stage::TessControl);
     if !rw.f.traits().intersects(wanted) {
         return Ok(false);
     }
+    wanted.set(Traits::LIST, !program.textures.is_empty());
     let demotes = program.stage == Stage::Fragment
         && profile.features.contains(Features::DEMOTE)
         && rw.f.traits().contains(Traits::COMPOUND)
         && rw.f.body().iter().any(|&value| rw.f[value].op == Op::Discard);
     let mut lowering = Lowering { profile, exact, demotes, depth: 0, has_unsynchronized_outputs: false };
     let mut leaves_dead_code = false;
-    rw.visit(wanted, |rw, value, inst| {
+    rw.visit(wanted, Traits::COMPOUND, |rw, value, inst| {
         let outcome = lowering.instruction(rw, value, inst)?;
         let uses_all_operands = matches!(inst.op, Op::Discard | Op::ConstantAt | Op::Address);
         leaves_dead_code |= !matches!(outcome, Outcome::Keep) && !uses_all_operands;
@@ -55,10 +56,11 @@ impl Lowering<'_> {
             Op::Xmad => expand_xmad(rw, inst),
             Op::Overflow => integer::overflow(rw, inst.args),
             Op::ConstantAt => memory::constant(rw, inst),
+            Op::ComputedOffset => inst.args[0],
             Op::Address => return Ok(Outcome::Drop),
             Op::Load | Op::Store | Op::Atomic | Op::LongAtomic => return self.access(rw, value, inst),
             Op::Sample | Op::SampleLevel | Op::Gather => {
-                self.computed_offset(rw, value);
+                self.move_offset(rw, value);
                 return Ok(Outcome::Keep);
             }
             Op::Dimension | Op::SampleCount => texture::query(rw, inst),

@@ -134,9 +134,9 @@ impl Format {
         self.round(rw, number, rounding)
     }
 
-    pub(super) fn multiply_add(self, rw: &mut Rewriter, operands: &[Wide; 3], rounding: Rounding) -> Wide {
-        let [a, b, mut c] = operands.each_ref().map(|bits| self.unpack(rw, bits));
-        let significand = a.significand.times(rw, &b.significand, self.product_words());
+    pub(super) fn multiply_add(self, rw: &mut Rewriter, from: Self, operands: &[Wide; 3], rounding: Rounding) -> Wide {
+        let [a, b, mut c] = operands.each_ref().map(|bits| from.unpack(rw, bits));
+        let significand = a.significand.times(rw, &b.significand, from.product_words());
         let (has_infinity, has_nan) = (rw.either(a.is_infinite, b.is_infinite), rw.either(a.is_nan, b.is_nan));
         let has_zero = significand.is_zero(rw);
         let is_invalid = rw.both(has_infinity, has_zero);
@@ -147,7 +147,7 @@ impl Format {
             is_infinite: has_infinity,
             is_nan: rw.either(has_nan, is_invalid),
         };
-        c.significand = c.significand.resized(self.product_words());
+        c.significand = c.significand.resized(from.product_words());
         let sum = product.plus(rw, c, rounding);
         self.round(rw, sum, rounding)
     }

@@ -32,7 +32,7 @@ pub(super) fn query(rw: &mut Rewriter, inst: Inst) -> Value {
 
 impl Lowering<'_> {
     /// Vulkan takes a computed offset only in a gather. Elsewhere it moves the coordinates, by texels of one level.
-    pub(super) fn computed_offset(&self, rw: &mut Rewriter, read: Value) {
+    pub(super) fn move_offset(&self, rw: &mut Rewriter, read: Value) {
         let mut operands = TextureOperands::from_list(rw.f.operands(read));
         let is_gather = rw.f[read].op == Op::Gather;
         if operands.offset == Value::NONE

@@ -157,6 +157,6 @@ impl Lowering<'_> {
             return self.float_op(rw, Op::FAdd, [a, b, Value::NONE], mode);
         }
         let args = [a, rw.literal(1f32.to_bits()), b];
-        super::exact::in_software(rw, Inst { op: Op::FFmaRounded, args, imm: mode.encode(), ..inst })
+        super::exact::in_software(rw, Inst::new(Op::FFmaRounded, args, mode.encode(), inst.address))
     }
 }

@@ -75,6 +75,7 @@ impl Liveness {
         self.summaries.pop().unwrap_or_default()
     }
 
+    #[inline(never)]
     pub(super) fn compute(&mut self, function: &Function) {
         self.summaries.clear();
         self.collect_events(function);
@@ -117,7 +118,7 @@ impl Liveness {
     fn collect_events(&mut self, function: &Function) {
         self.events.clear();
         let insts = function.body().iter().map(|&value| &function[value]);
-        for inst in insts.filter(|inst| inst.op.traits().intersects(Traits::VARIABLE | Traits::FLOW)) {
+        for inst in insts.filter(|inst| inst.traits.intersects(Traits::VARIABLE | Traits::FLOW)) {
             let mut detail = inst.imm;
             match inst.op {
                 Op::If | Op::Loop | Op::Scope | Op::Switch => self.openers.push(inst.op),

@@ -5,7 +5,7 @@
 
 mod liveness;
 
-use maxrec_ir::{Build, Immediate, Inst, Op, Traits, Value, Variable};
+use maxrec_ir::{Build, Immediate, Op, Traits, Value, Variable};
 
 use self::liveness::{Liveness, Summary, VariableSet};
 use crate::rewrite::Rewriter;
@@ -60,7 +60,6 @@ pub(crate) struct Memory {
     /// The open constructs, above a frame for the function. Frames past `depth` are kept for their memory.
     frames: Vec<Frame>,
     depth: usize,
-    current: Vec<Value>,
     operands: Vec<Value>,
 }
 
@@ -69,44 +68,40 @@ impl Memory {
         self.liveness.compute(rw.f);
         self.depth = 0;
         self.frames.resize_with(self.frames.len().max(1), Frame::default);
-        self.current.clear();
-        self.current.resize(Variable::flag(0).index(), Value::ZERO);
-        self.current.resize(Variable::COUNT, Value::FALSE);
-        rw.fold_all(Traits::VARIABLE | Traits::FLOW, |rw, value, inst| match inst.op {
-            Op::Get | Op::GetFlag => rw.replace(value, self.current[inst.imm as usize]),
-            Op::Set | Op::SetFlag => self.current[inst.imm as usize] = inst.args[0],
-            _ => self.flow(rw, value, inst),
-        });
+        let mut current = [Value::ZERO; Variable::COUNT];
+        current[Variable::flag(0).index()..].fill(Value::FALSE);
+        rw.fold_all(&mut current, |rw, current, value| self.flow(rw, current, value));
     }
 
     #[inline(never)]
-    fn flow(&mut self, rw: &mut Rewriter, value: Value, inst: Inst) {
-        let falls = rw.f.body().last().is_none_or(|&last| !rw.f[last].op.traits().contains(Traits::TERMINATOR));
+    fn flow(&mut self, rw: &mut Rewriter, current: &mut [Value], value: Value) {
+        let op = rw.f[value].op;
+        let falls = rw.f.body().last().is_none_or(|&last| !rw.f[last].traits.contains(Traits::TERMINATOR));
         rw.place(value);
         let frame = &mut self.frames[self.depth];
-        match inst.op {
-            Op::If | Op::Loop | Op::Scope | Op::Switch => self.open(rw, inst.op),
+        match op {
+            Op::If | Op::Loop | Op::Scope | Op::Switch => self.open(rw, current, op),
             Op::Else | Op::Case => {
                 if falls {
-                    frame.exits.add(&self.current);
+                    frame.exits.add(current);
                 }
                 frame.can_be_skipped = false;
-                restore(&frame.entries, &mut self.current);
+                restore(&frame.entries, current);
             }
-            Op::End => self.close(rw, falls),
+            Op::End => self.close(rw, current, falls),
             Op::Break | Op::BreakIf => {
                 let target = frame.innermost_breakable;
-                self.frames[target].exits.add(&self.current);
+                self.frames[target].exits.add(current);
             }
             Op::Continue | Op::ContinueIf => {
                 let target = frame.innermost_loop;
-                self.frames[target].entries.add(&self.current);
+                self.frames[target].entries.add(current);
             }
             _ => {}
         }
     }
 
-    fn open(&mut self, rw: &mut Rewriter, op: Op) {
+    fn open(&mut self, rw: &mut Rewriter, current: &mut [Value], op: Op) {
         let Summary { written, live_in, live_out } = self.liveness.next_construct();
         let Frame { live_round_loops, innermost_breakable, innermost_loop, .. } = self.frames[self.depth];
         self.depth += 1;
@@ -121,25 +116,25 @@ impl Memory {
         frame.live_round_loops = if op == Op::Loop { live_round_loops | live_in } else { live_round_loops };
         frame.exits.reset(written & (live_out | live_round_loops));
         frame.entries.reset(written & (live_in | live_round_loops));
-        frame.entries.add(&self.current);
+        frame.entries.add(current);
         frame.head_phis.clear();
         if op == Op::Loop {
             for &variable in &frame.entries.variables {
-                self.current[variable] = rw.build_list(phi_for(variable), &[], 0);
-                frame.head_phis.push(self.current[variable]);
+                current[variable] = rw.build_list(phi_for(variable), &[], 0);
+                frame.head_phis.push(current[variable]);
             }
         }
     }
 
-    fn close(&mut self, rw: &mut Rewriter, falls: bool) {
+    fn close(&mut self, rw: &mut Rewriter, current: &mut [Value], falls: bool) {
         let frame = &mut self.frames[self.depth];
         self.depth = self.depth.saturating_sub(1);
         if falls {
-            if frame.op == Op::Loop { &mut frame.entries } else { &mut frame.exits }.add(&self.current);
+            if frame.op == Op::Loop { &mut frame.entries } else { &mut frame.exits }.add(current);
         }
         if frame.can_be_skipped {
-            restore(&frame.entries, &mut self.current);
-            frame.exits.add(&self.current);
+            restore(&frame.entries, current);
+            frame.exits.add(current);
         }
         for (column, &phi) in frame.head_phis.iter().enumerate() {
             frame.entries.column(column, &mut self.operands);
@@ -147,7 +142,7 @@ impl Memory {
         }
         for (column, &variable) in frame.exits.variables.iter().enumerate() {
             frame.exits.column(column, &mut self.operands);
-            self.current[variable] = match self.operands[..] {
+            current[variable] = match self.operands[..] {
                 [] => continue,
                 [first, ref others @ ..] if others.iter().all(|&other| other == first) => first,
                 _ => rw.build_list(phi_for(variable), &self.operands, 0),

@@ -84,7 +84,7 @@ impl Graph {
         self.edges.clear();
         let body = function.body();
         let insts = body.iter().map(|&value| &function[value]).enumerate();
-        for (position, inst) in insts.filter(|(_, inst)| inst.op.traits().contains(Traits::UNSTRUCTURED)) {
+        for (position, inst) in insts.filter(|(_, inst)| inst.traits.contains(Traits::UNSTRUCTURED)) {
             let (from, edge_count) = (self.nodes.len().wrapping_sub(1), self.edges.len());
             if let Some(node) = self.nodes.last_mut() {
                 node.code.end = node.code.end.min(position);

@@ -27,10 +27,8 @@ impl Memory {
         if function.body().first().is_none_or(|&first| function[first].op != Op::Label) {
             return Ok(());
         }
-        let traits = function.traits() - Traits::UNSTRUCTURED;
         self.graph.read(function);
-        function.take_body(&mut self.old_body);
-        function.set_traits(traits);
+        function.take_body(&mut self.old_body, Traits::UNSTRUCTURED);
         let mut work = 0;
         while !self.graph.analyse() {
             self.graph.untangle(function, &mut work)?;

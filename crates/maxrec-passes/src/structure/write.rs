@@ -92,7 +92,7 @@ impl Writer {
                     f.set(entry, Variable::ENTRY_SELECTOR);
                 }
                 self.is_reached = node.exit != Exit::Stop;
-                if !self.is_reached && last.is_none_or(|last| !last.op.traits().contains(Traits::TERMINATOR)) {
+                if !self.is_reached && last.is_none_or(|last| !last.traits.contains(Traits::TERMINATOR)) {
                     f.ret();
                 }
             }

@@ -6,7 +6,7 @@ use maxrec_interface::{
 };
 use maxrec_ir::{Build, Field, Inst, Lookup, Op, Value};
 
-use super::{Memory, number_of};
+use super::{Memory, array_length, number_of, stride};
 use crate::rewrite::{Outcome, Rewriter};
 
 /// Compilers keep their own constants here, so its words are part of the program.
@@ -67,15 +67,6 @@ impl Recipe {
     }
 }
 
-/// The largest step that all values of a byte offset are seen to be multiples of.
-fn stride(rw: &Rewriter, offset: Value) -> u32 {
-    let factor = rw.f.as_literal(rw.f[offset].args[1]).filter(|_| rw.f[offset].op == Op::IMul);
-    let power_of_two = 1 << rw.possible_bits(offset).trailing_zeros().clamp(2, 15);
-    factor
-        .filter(|factor| factor.is_multiple_of(4) && (4..CONSTANT_BUFFER_BYTES).contains(factor))
-        .unwrap_or(power_of_two)
-}
-
 impl Memory {
     pub(super) fn descriptor(
         &mut self,
@@ -131,15 +122,14 @@ fn declare(
 ) -> Result<u32, Error> {
     let lookup: Lookup = inst.immediate();
     let array = stride.zip(handle.parts[0]).map(|(stride, first)| {
-        let room = (CONSTANT_BUFFER_BYTES - first.word.offset).div_ceil(stride).min(LONGEST_ARRAY);
-        HandleArray {
-            count: guest.handle_count(first.word, stride).unwrap_or(DEFAULT_ARRAY_LENGTH).clamp(1, room),
-            stride,
-        }
+        let count = array_length(rw, guest, first.word, stride, DEFAULT_ARRAY_LENGTH);
+        HandleArray { count: count.min(LONGEST_ARRAY), stride }
     });
     // Raw bits and depths have one type whatever is bound, so the guest is not asked.
     let fixed_type = lookup.format.map(|_| NumberType::Unsigned).or(lookup.compare.then_some(NumberType::Float));
-    let info = fixed_type.is_none().then(|| guest.texture(&handle)).flatten().unwrap_or_default();
+    let HandleArray { count, stride } = array.unwrap_or(HandleArray { count: 1, stride: 0 });
+    let mut asked = (0..count).filter(|_| fixed_type.is_none());
+    let info = asked.find_map(|element| guest.texture(&handle.element(element, stride))).unwrap_or_default();
     let number = fixed_type.unwrap_or(info.number);
     let is_buffer = lookup.may_be_buffer && info.kind == TextureKind::Buffer;
     let kind = lookup.kind.filter(|_| !is_buffer).unwrap_or(info.kind);

@@ -5,8 +5,10 @@ mod handle;
 mod pointer;
 
 use indexmap::IndexMap;
-use maxrec_interface::{Error, ErrorKind, Guest, Handle, Limit};
-use maxrec_ir::{Op, Traits};
+use maxrec_interface::{
+    ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, Handle, Limit,
+};
+use maxrec_ir::{Op, Traits, Value};
 use rustc_hash::FxBuildHasher;
 
 use crate::rewrite::{Outcome, Rewriter};
@@ -23,6 +25,7 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
+    #[inline(never)]
     pub(crate) fn run(&mut self, mut rw: Rewriter, guest: &dyn Guest) -> Result<bool, Error> {
         if !rw.f.traits().contains(Traits::UNTRACED) {
             return Ok(false);
@@ -30,17 +33,35 @@ impl Memory {
         self.descriptors.clear();
         self.pointers.reset();
         self.leaves_dead_code = false;
-        rw.visit(Traits::UNTRACED | Traits::ACCESS, |rw, value, inst| match inst.op {
+        rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
             Op::FindTexture | Op::FindImage => self.descriptor(rw, guest, value, inst),
             Op::GlobalAddress => Ok(Outcome::Drop),
             _ if rw.f[inst.args[0]].op == Op::GlobalAddress => {
                 self.leaves_dead_code = true;
-                self.pointers.access(rw, value, inst)
+                self.pointers.access(rw, guest, value, inst)
             }
             _ => Ok(Outcome::Keep),
         })?;
         Ok(self.leaves_dead_code)
     }
+}
+
+/// The largest step that all values of a byte offset are seen to be multiples of.
+fn stride(rw: &Rewriter, offset: Value) -> u32 {
+    let factor = rw.f.as_literal(rw.f[offset].args[1]).filter(|_| rw.f[offset].op == Op::IMul);
+    let power_of_two = 1 << rw.possible_bits(offset).trailing_zeros().clamp(2, 15);
+    factor
+        .filter(|factor| factor.is_multiple_of(4) && (4..CONSTANT_BUFFER_BYTES).contains(factor))
+        .unwrap_or(power_of_two)
+}
+
+/// The length of an array in constant memory, which is reported if it has to be the `usual` one.
+fn array_length(rw: &mut Rewriter, guest: &dyn Guest, first: ConstantWord, stride: u32, usual: u32) -> u32 {
+    let length = guest.handle_count(first, stride).unwrap_or_else(|| {
+        rw.f.approximate(ApproximationKind::ArrayLength);
+        usual
+    });
+    length.min(CONSTANT_BUFFER_BYTES.saturating_sub(first.offset).div_ceil(stride)).max(1)
 }
 
 /// The number of a resource in its list, to which it is added if it is new.

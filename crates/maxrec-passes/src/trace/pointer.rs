@@ -6,14 +6,15 @@
 
 use std::ops::Range;
 
-use maxrec_interface::{ConstantWord, Error, ErrorKind, StorageBuffer};
-use maxrec_ir::{Build, Function, Inst, Op, Space, Type, Value};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, StorageBuffer};
+use maxrec_ir::{Build, Inst, Op, Space, Type, Value};
 
-use super::number_of;
+use super::{array_length, number_of, stride};
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The slot in which drivers keep the addresses of buffers.
 const DRIVER_SLOT: u8 = 0;
+const DRIVER_BUFFERS: u32 = 16;
 /// The most bases of one address.
 const MOST_BASES: usize = 32;
 /// The instructions that all searches together may visit, for each one of the function.
@@ -47,8 +48,8 @@ impl Search {
         self.visits = 0;
     }
 
-    fn sources(&mut self, f: &Function, root: Value) -> Option<Sources> {
-        self.marks.resize(f.value_count(), (0, 0));
+    fn sources(&mut self, rw: &mut Rewriter, guest: &dyn Guest, root: Value, follows_arrays: bool) -> Option<Sources> {
+        self.marks.resize(rw.f.value_count(), (0, 0));
         let search = self.results.len() as u32 + 1;
         if let Some(known) = self.marks[root.index()].1.checked_sub(1) {
             return Some(self.results[known as usize].clone());
@@ -69,17 +70,28 @@ impl Search {
                 found.has_choice |= known.has_choice;
                 continue;
             }
-            let Inst { op, args: [a, b, c], .. } = f[value];
+            let Inst { op, args: [a, b, c], .. } = rw.f[value];
             match op {
-                Op::Constant => self.words.push(f[value].immediate()),
+                Op::Constant => self.words.push(rw.f[value].immediate()),
+                Op::ConstantAt if follows_arrays && rw.f[b].imm < CONSTANT_BUFFER_BYTES => {
+                    let (first, stride) =
+                        (ConstantWord { slot: rw.f[value].imm as u8, offset: rw.f[b].imm & !3 }, stride(rw, a));
+                    // Past the end of the table of buffers, a driver's constants hold other things.
+                    let most = if first.slot == DRIVER_SLOT { DRIVER_BUFFERS } else { MOST_BASES as u32 + 1 };
+                    let count = array_length(rw, guest, first, stride, DRIVER_BUFFERS).min(most);
+                    self.words.extend(
+                        (0..count).map(|index| ConstantWord { offset: first.offset + index * stride, ..first }),
+                    );
+                    found.has_choice = true;
+                }
                 Op::IAdd | Op::Or => self.pending.extend([a, b]),
                 Op::ISub => self.pending.push(a),
-                Op::And if f[b].op == Op::Literal => self.pending.push(a),
+                Op::And if rw.f[b].op == Op::Literal => self.pending.push(a),
                 Op::Xmad => self.pending.push(c),
-                Op::Select if f[b].op == Op::Literal && f[c].op == Op::Literal => {}
+                Op::Select if rw.f[b].op == Op::Literal && rw.f[c].op == Op::Literal => {}
                 Op::Select | Op::Phi => {
                     found.has_choice = true;
-                    self.pending.extend(&f.operands(value)[usize::from(op == Op::Select)..]);
+                    self.pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..]);
                 }
                 Op::Load | Op::Atomic | Op::ConstantAt | Op::Input | Op::Extract | Op::Shuffle => {
                     found.has_loaded_word = true
@@ -95,13 +107,13 @@ impl Search {
         found.words = first_word..self.words.len();
         self.results.push(found.clone());
         self.marks[root.index()].1 = search;
-        (self.bases.len() <= MOST_BASES && self.visits <= VISITS_PER_VALUE * f.value_count()).then_some(found)
+        (self.bases.len() <= MOST_BASES && self.visits <= VISITS_PER_VALUE * rw.f.value_count()).then_some(found)
     }
 
     /// Fills `bases` with the pointers that an address may be an offset from.
-    fn find_bases(&mut self, f: &Function, low: Value, high: Value) -> Option<()> {
-        let is_narrow = matches!(f[high].op, Op::None | Op::Literal);
-        let sources = self.sources(f, if is_narrow { low } else { high })?;
+    fn find_bases(&mut self, rw: &mut Rewriter, guest: &dyn Guest, low: Value, high: Value) -> Option<()> {
+        let is_narrow = matches!(rw.f[high].op, Op::None | Op::Literal);
+        let sources = self.sources(rw, guest, if is_narrow { low } else { high }, !is_narrow)?;
         let below = if is_narrow { 0 } else { 4 };
         let pointer = |word: &ConstantWord| Some(ConstantWord { offset: word.offset.checked_sub(below)?, ..*word });
         self.bases.clear();
@@ -114,9 +126,15 @@ impl Search {
         (!self.bases.is_empty() && !may_be_loaded).then_some(())
     }
 
-    pub(super) fn access(&mut self, rw: &mut Rewriter, value: Value, inst: Inst) -> Result<Outcome, Error> {
+    pub(super) fn access(
+        &mut self,
+        rw: &mut Rewriter,
+        guest: &dyn Guest,
+        value: Value,
+        inst: Inst,
+    ) -> Result<Outcome, Error> {
         let address = rw.f[inst.args[0]].args;
-        self.find_bases(rw.f, address[0], address[1]).ok_or_else(|| {
+        self.find_bases(rw, guest, address[0], address[1]).ok_or_else(|| {
             let reason = "its address does not come from a pointer in constant memory";
             Error::at(inst.address, ErrorKind::Unsupported { instruction: "global memory access", reason })
         })?;
