@@ -3,7 +3,7 @@
 use maxrec_interface::{ApproximationKind, Attributes, Stage, attribute};
 use maxrec_ir::{Build, Builtin, Field, FloatMode, Place, Port, Value};
 use maxrec_isa::modifiers::{self, Interpolation, Output, PixelInfo, StageBuffer};
-use maxrec_isa::{Condition, Reg, ops};
+use maxrec_isa::{Condition, Opcode, Reg, ops};
 
 use crate::state::Lift;
 
@@ -196,7 +196,15 @@ impl Lift<'_> {
                     .filter(|at| (attribute::GENERIC..attribute::GENERIC_END).contains(at))
                     .collect()
             };
-            self.at_address(op.a(), 0, generics, |this, address| this.interpolated(address, offset, op.mode()))
+            let mode = if op.mode() == Interpolation::Pass && !self.reads_w() {
+                // Mesa's old compiler forgets the perspective of an indexed input. No right program can do without w,
+                // so one that never reads it gets the value that its source meant.
+                self.unconfirmed();
+                Interpolation::Constant
+            } else {
+                op.mode()
+            };
+            self.at_address(op.a(), 0, generics, |this, address| this.interpolated(address, offset, mode))
         } else {
             self.interpolated(op.offset(), offset, op.mode())
         };
@@ -208,6 +216,11 @@ impl Lift<'_> {
             value = self.fsaturate(value, FloatMode::LOOSE);
         }
         self.set_reg(op.dest(), value);
+    }
+
+    fn reads_w(&mut self) -> bool {
+        let mut interpolations = self.code.seen().filter(|other| other.opcode() == Opcode::Ipa).map(ops::Ipa::from);
+        *self.reads_w.get_or_insert_with(|| interpolations.any(|other| other.offset() == attribute::POSITION + 12))
     }
 
     fn reciprocal_w(&mut self, offset: Option<Value>) -> Value {

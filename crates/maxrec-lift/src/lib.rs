@@ -61,7 +61,6 @@ impl Lifter {
         self.graph.build(&self.code, guest, &request.limits)?;
         function.program.code_bytes = header_bytes + self.graph.end();
         function.program.instructions = self.graph.instructions();
-        Lift::new(function, &mut self.scratch, request, guest, header, self.code.origin())
-            .blocks(&self.code, &self.graph)
+        Lift::new(function, &mut self.scratch, request, guest, header, &self.code).blocks(&self.graph)
     }
 }

@@ -4,6 +4,8 @@ use maxrec_interface::{ApproximationKind, CONSTANT_SLOTS, ConstantWord, Error, E
 use maxrec_ir::{Build, Function, Immediate, Op, Value, Variable};
 use maxrec_isa::{Condition, Header, Opcode, Pred, Reg, Source};
 
+use crate::flow::Code;
+
 /// The first 256 slots are the registers, then come the predicates and the flags.
 const PREDICATES: usize = 256;
 const SLOTS: usize = 320;
@@ -61,8 +63,7 @@ pub(crate) struct Lift<'a> {
     pub(crate) request: &'a Request,
     pub(crate) guest: &'a dyn Guest,
     pub(crate) header: Option<Header>,
-    /// The address of the first word in the guest's code region.
-    pub(crate) origin: u32,
+    pub(crate) code: &'a Code,
     pub(crate) opcode: Opcode,
     /// The first fault of this block. Meanings note it and go on, so that they need no error paths.
     pub(crate) error: Option<Error>,
@@ -74,6 +75,8 @@ pub(crate) struct Lift<'a> {
     pub(crate) guard: Option<(Value, bool)>,
     /// Where shared memory has a word for reducing barriers.
     pub(crate) barrier_word: Option<u32>,
+    /// Whether the program interpolates 1 / w anywhere, once that has been asked.
+    pub(crate) reads_w: Option<bool>,
 }
 
 pub(crate) fn variable(slot: usize) -> Variable {
@@ -91,7 +94,7 @@ impl<'a> Lift<'a> {
         request: &'a Request,
         guest: &'a dyn Guest,
         header: Option<Header>,
-        origin: u32,
+        code: &'a Code,
     ) -> Self {
         scratch.reads.clear();
         scratch.reconvergence_labels.clear();
@@ -104,7 +107,7 @@ impl<'a> Lift<'a> {
             request,
             guest,
             header,
-            origin,
+            code,
             opcode,
             error: None,
             values,
@@ -112,6 +115,7 @@ impl<'a> Lift<'a> {
             written,
             guard: None,
             barrier_word: None,
+            reads_w: None,
         }
     }
 

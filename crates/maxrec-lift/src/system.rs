@@ -81,7 +81,7 @@ impl Lift<'_> {
 
     pub(crate) fn program_counter(&mut self, op: ops::Lepc) {
         self.unconfirmed();
-        let address = self.literal(self.origin.wrapping_add(self.f.address));
+        let address = self.literal(self.code.origin().wrapping_add(self.f.address));
         self.set_reg(op.dest(), address);
     }
 

@@ -9,6 +9,8 @@ use super::{ONE, SIGN, direction};
 use crate::state::Lift;
 
 const WORD_RANGE: f64 = 4_294_967_296.0;
+/// Doubles from here up have no fraction, so adding this rounds one away.
+const WHOLE_FROM: f64 = (1u64 << 52) as f64;
 
 /// A float or a double.
 #[derive(Clone, Copy)]
@@ -66,7 +68,23 @@ impl Lift<'_> {
     }
 
     fn whole(&mut self, real: Real, rounding: Rounding, mode: FloatMode) -> Real {
-        self.unary([Op::FWhole, Op::DWhole], real, mode.with_rounding(direction(rounding)).encode())
+        if !real.is_double || matches!(rounding, Rounding::Down | Rounding::Up) {
+            return self.unary([Op::FWhole, Op::DWhole], real, mode.with_rounding(direction(rounding)).encode());
+        }
+        // lavapipe's Trunc and RoundEven are wrong for doubles, so both are built from operations on the magnitude.
+        let magnitude = self.unary([Op::FAbs, Op::DAbs], real, 0);
+        let rounded = if rounding == Rounding::Zero {
+            self.dwhole(magnitude.value, FloatMode::LOOSE.with_rounding(maxrec_ir::Rounding::Down))
+        } else {
+            let raised = self.with_literal([Op::FAdd, Op::DAdd], magnitude, WHOLE_FROM, mode);
+            let rounded = self.with_literal([Op::FAdd, Op::DAdd], raised, -WHOLE_FROM, mode);
+            let has_fraction = self.compare_with(magnitude, FloatMode::LESS, WHOLE_FROM);
+            self.double_select(has_fraction, rounded.value, magnitude.value)
+        };
+        let (Long { low, high }, original) = (self.double_words(rounded), self.double_words(real.value));
+        let sign = self.and(original.high, SIGN);
+        let high = self.or(high, sign);
+        Real { value: self.double(low, high), ..real }
     }
 
     fn half_of(&mut self, real: Real, rounding: Rounding) -> Value {

@@ -47,6 +47,12 @@ impl Code {
         self.word(address).and_then(decode).ok_or_else(|| self.fault(address, address.into()))
     }
 
+    /// The instructions that a branch or a pushed target leads to.
+    pub(crate) fn seen(&self) -> impl Iterator<Item = Instruction> {
+        let seen = self.words.iter().zip(&self.marks).filter(|&(_, &mark)| mark != 0);
+        seen.filter_map(|(&bytes, _)| decode(u64::from_le_bytes(bytes)))
+    }
+
     /// The error for control that goes from `from` to something that is no instruction.
     #[cold]
     pub(super) fn fault(&self, from: u32, to: i64) -> Error {

@@ -1,4 +1,8 @@
 //! The control-flow graph: a node for each run of instructions and each control stack with which it is reached.
+//!
+//! A plain branch back to a loop's head may leave entries on the stack, more with each round, for a later pop of
+//! another kind to drop. Such a branch is taken to drop them itself. If some pop could then tell, the graph is built
+//! again with the stack as it really is.
 
 use std::ops::Range;
 
@@ -65,6 +69,11 @@ pub(crate) struct Graph {
     inlined_instructions: usize,
     /// A bit for each word at which a counted run starts.
     counted: Vec<u64>,
+    /// For each stack, a bit for each kind of pop that takes its top entry off, or that finds it empty.
+    popped_by: Vec<u8>,
+    /// Each stack that a branch has cut back to, with a bit for each kind of entry that it dropped.
+    cuts: Vec<(Stack, u8)>,
+    may_cut: bool,
 }
 
 fn instructions_before(address: u32) -> u32 {
@@ -90,6 +99,20 @@ impl Graph {
     }
 
     pub(crate) fn build(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits) -> Result<(), Error> {
+        self.may_cut = true;
+        let mut result = self.walk(code, guest, limits);
+        let shows = |&(stack, dropped): &(Stack, u8)| result.is_err() || self.popped_by[stack as usize] & dropped != 0;
+        if self.cuts.iter().any(shows) {
+            self.may_cut = false;
+            result = self.walk(code, guest, limits);
+        }
+        result.map(|()| self.assign_labels())
+    }
+
+    fn walk(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits) -> Result<(), Error> {
+        self.cuts.clear();
+        self.popped_by.clear();
+        self.popped_by.push(0);
         self.nodes.clear();
         self.entries.clear();
         self.cases.clear();
@@ -115,7 +138,6 @@ impl Graph {
             self.nodes[index].control = control;
             index += 1;
         }
-        self.assign_labels();
         Ok(())
     }
 
@@ -174,12 +196,26 @@ impl Graph {
         }
         self.nodes[node].pushed = code.landing(target).map(|target| (target, below));
         let entry = Entry { below, depth, token, target, is_ahead: target > address.into() };
-        Ok(self.entries.insert_full(entry).0 as Stack + 1)
+        let stack = self.entries.insert_full(entry).0 as Stack + 1;
+        self.popped_by.resize(self.entries.len() + 1, 0);
+        Ok(stack)
+    }
+
+    /// The stack with which a backward branch arrives: the longest part of this one that the target already has.
+    fn cut(&mut self, stack: Stack, target: Option<u32>) -> Stack {
+        let (mut kept, mut dropped) = (stack, 0);
+        while target.is_some_and(|target| !self.nodes.contains_key(&(target, kept))) {
+            let Some(entry) = self.top(kept) else { return stack };
+            (kept, dropped) = (entry.below, dropped | 1 << entry.token as u8);
+        }
+        self.cuts.extend((kept != stack).then_some((kept, dropped)));
+        kept
     }
 
     /// The target and the stack after a pop at `address`, or `None` if the stack has no such entry.
-    fn pop(&self, mut stack: Stack, token: Token, address: u32) -> Option<(i64, Stack)> {
+    fn pop(&mut self, mut stack: Stack, token: Token, address: u32) -> Option<(i64, Stack)> {
         loop {
+            self.popped_by[stack as usize] |= 1 << token as u8;
             let entry = self.top(stack)?;
             if entry.token == token {
                 // A PCNT that stands before its loop runs once, and serves every round.
@@ -206,7 +242,11 @@ impl Graph {
             return Ok(Exit::Always(Destination::Node(self.reach(code, address, next, stack, false)?)));
         }
         let target = match control.action {
-            Action::Branch(target) => Some((resolve(target, 0)?, stack)),
+            Action::Branch(target) => {
+                let target = resolve(target, 0)?;
+                let may_cut = self.may_cut && target <= address.into();
+                Some((target, if may_cut { self.cut(stack, code.landing(target)) } else { stack }))
+            }
             Action::Call(target) => {
                 Some((resolve(target, 0)?, self.push(node, stack, Token::Return, next, code, limits)?))
             }
