@@ -33,7 +33,7 @@ bitflags::bitflags! {
         const VIDEO = 1 << 11;
         /// `XMAD.CSFU` makes no correction when a factor is zero.
         const XMAD_SFU = 1 << 12;
-        /// FMUL's scale is exact, even where the scaled operand is outside the normal range.
+        /// FMUL scales its first operand as a multiplication of its own would, which can overflow or underflow.
         const SCALE = 1 << 13;
         /// A misaligned double constant takes that word as its high half, over zero. A misaligned LDC rounds down.
         const MISALIGNED_CONSTANT = 1 << 14;
@@ -57,6 +57,10 @@ bitflags::bitflags! {
         /// An operation that no source runs is taken by its name: FCHK, IMADSP, `ATOMS.CAST`, `SAFEADD`, `LDC.IL` and
         /// `.ISL`, the short operands of CAS, and saturation with a carry or of a product's low word.
         const BY_NAME = 1 << 22;
+        /// A denormal, the single rounding of a multiply-add or the order of the two zeros mattered, which a
+        /// translation promises only when it is exact.
+        /// Only [`Interpreter::doubt_host_floats`](crate::Interpreter::doubt_host_floats) marks this.
+        const HOST_FLOAT = 1 << 23;
     }
 }
 

@@ -50,6 +50,7 @@ pub use error::{Error, ErrorKind};
 #[derive(Clone, Copy, Debug)]
 pub struct Interpreter {
     step_limit: u64,
+    doubts_host_floats: bool,
 }
 
 /// What a program left behind.
@@ -85,13 +86,19 @@ impl Default for Interpreter {
 impl Interpreter {
     /// An interpreter that stops after 4,000,000 steps.
     pub const fn new() -> Self {
-        Self { step_limit: 4_000_000 }
+        Self { step_limit: 4_000_000, doubts_host_floats: false }
     }
 
     /// Sets the most instructions that all warps together may run.
     #[must_use]
     pub const fn step_limit(self, step_limit: u64) -> Self {
-        Self { step_limit }
+        Self { step_limit, ..self }
+    }
+
+    /// Sets whether results are marked with [`Doubts::HOST_FLOAT`]. By default they are not.
+    #[must_use]
+    pub const fn doubt_host_floats(self, doubts_host_floats: bool) -> Self {
+        Self { doubts_host_floats, ..self }
     }
 
     /// Runs a case's dispatch.
@@ -108,6 +115,11 @@ impl Interpreter {
                 machine.run_workgroup(id)?;
             }
         }
-        Ok(machine.finish())
+        let mut run = machine.finish();
+        if !self.doubts_host_floats {
+            let words = run.memory_doubts.iter_mut().chain(&mut run.texture_doubts).flatten();
+            words.chain([&mut run.control_doubts]).for_each(|doubts| doubts.remove(Doubts::HOST_FLOAT));
+        }
+        Ok(run)
     }
 }

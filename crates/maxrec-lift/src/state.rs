@@ -77,6 +77,7 @@ pub(crate) struct Lift<'a> {
     pub(crate) barrier_word: Option<u32>,
     /// Whether the program interpolates 1 / w anywhere, once that has been asked.
     pub(crate) reads_w: Option<bool>,
+    pub(crate) code_uses: crate::alu::CodeUses,
 }
 
 pub(crate) fn variable(slot: usize) -> Variable {
@@ -116,6 +117,7 @@ impl<'a> Lift<'a> {
             guard: None,
             barrier_word: None,
             reads_w: None,
+            code_uses: Default::default(),
         }
     }
 

@@ -54,6 +54,7 @@ impl Lift<'_> {
             }),
             Ntid if stage == Stage::Compute => self.fixed_value(launch.workgroup_size.into_iter().product()),
             SharedSize if stage == Stage::Compute => self.fixed_value(launch.shared_bytes),
+            LocalLowSize if stage == Stage::Compute => self.fixed_value(launch.local_bytes),
             EqMask | LtMask | LeMask | GtMask | GeMask => {
                 let lane = self.lane();
                 let from_lane = match register {

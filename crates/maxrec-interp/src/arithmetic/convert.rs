@@ -3,7 +3,7 @@
 use maxrec_isa::modifiers::{FloatType, IntType};
 use maxrec_isa::{Source, ops};
 
-use super::ieee::{Exact, flush, from_bits, integral, saturate, with_signs};
+use super::ieee::{Exact, flush, integral, saturate, with_signs};
 use super::{clamp, extend, negate_if};
 use crate::Doubts;
 use crate::error::{ErrorKind, Step};
@@ -14,7 +14,7 @@ fn float_source(lane: &Lane<'_>, source: Source, size: FloatType, high: bool, ft
     match size {
         FloatType::F16 => {
             lane.doubt_if(matches!(source, Source::Immediate(_)), Doubts::CONVERSION);
-            from_bits((lane.get(source) >> if high { 16 } else { 0 }).into(), size)
+            lane.number((lane.get(source) >> if high { 16 } else { 0 }).into(), size)
         }
         FloatType::F32 => lane.single(source, ftz),
         FloatType::F64 | FloatType::Reserved => lane.double(source),
@@ -29,8 +29,12 @@ fn integer_source(lane: &Lane<'_>, source: Source, kind: IntType, byte: u32, neg
     };
     lane.doubt_if(!(8 * byte).is_multiple_of(kind.bits()), Doubts::NARROW_INTEGER);
     let value = extend(bits >> if kind.bits() < 32 { 8 * byte } else { 0 }, kind.bits(), kind.is_signed());
-    lane.doubt_if((negate || absolute) && value == -1 << (kind.bits() - 1), Doubts::NEGATION);
     negate_if(if absolute { value.abs() } else { value }, negate)
+}
+
+/// Whether a source was its type's most negative value, and has been negated.
+fn is_past_type(value: i128, kind: IntType) -> bool {
+    kind.is_signed() && value == 1 << (kind.bits() - 1)
 }
 
 pub(crate) fn f2f(lane: &mut Lane<'_>, op: ops::F2f) {
@@ -41,7 +45,8 @@ pub(crate) fn f2f(lane: &mut Lane<'_>, op: ops::F2f) {
         lane.doubt_if(size != op.source_type(), Doubts::CONVERSION);
         value = integral(value, rounding.direction());
     }
-    let value = flush(Exact::Value(value).round(size, rounding.direction()), size, op.ftz() && size == FloatType::F32);
+    let value =
+        flush(lane.round(Exact::Value(value), size, rounding.direction()), size, op.ftz() && size == FloatType::F32);
     lane.set_float(op.dest(), saturate(value, op.sat()), size, false);
     if op.cc() {
         doubtful_flags(lane, saturate(value, op.sat()));
@@ -75,6 +80,7 @@ pub(crate) fn f2i(lane: &mut Lane<'_>, op: ops::F2i) {
 
 pub(crate) fn i2f(lane: &mut Lane<'_>, op: ops::I2f) {
     let value = integer_source(lane, op.b(), op.source_type(), op.byte(), op.neg_b(), op.abs_b());
+    lane.doubt_if(is_past_type(value, op.source_type()), Doubts::NEGATION);
     let value = Exact::Integer(value).round(op.dest_type(), op.rounding());
     lane.set_float(op.dest(), value, op.dest_type(), false);
     if op.cc() {
@@ -88,6 +94,8 @@ pub(crate) fn i2i(lane: &mut Lane<'_>, op: ops::I2i) -> Step {
         return Err(ErrorKind::Invalid("I2I has no 64-bit types"));
     }
     let value = integer_source(lane, op.b(), op.source_type(), op.byte(), op.neg_b(), op.abs_b());
+    let would_show = op.sat() || kind.bits() > op.source_type().bits();
+    lane.doubt_if(would_show && is_past_type(value, op.source_type()), Doubts::NEGATION);
     let result = if op.sat() {
         clamp(value, kind.bits(), kind.is_signed())
     } else {

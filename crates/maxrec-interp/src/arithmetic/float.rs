@@ -4,12 +4,12 @@ use maxrec_isa::modifiers::FloatType::{F32, F64};
 use maxrec_isa::modifiers::{Denormals, Function, Rounding, Scale};
 use maxrec_isa::ops;
 
-use super::ieee::{Exact, compare, factors, flush, min_max, saturate, with_signs};
+use super::ieee::{Exact, compare, factors, flush, saturate, with_signs};
 use crate::Doubts;
 use crate::lane::{Lane, combine};
 
-fn single_result(exact: Exact, rounding: Rounding, ftz: bool, sat: bool) -> f64 {
-    saturate(flush(exact.round(F32, rounding), F32, ftz), sat)
+fn single_result(lane: &Lane<'_>, exact: Exact, rounding: Rounding, ftz: bool, sat: bool) -> f64 {
+    saturate(flush(lane.round(exact, F32, rounding), F32, ftz), sat)
 }
 
 /// The operands `a` and `b` with their signs.
@@ -22,7 +22,7 @@ macro_rules! operands {
 
 pub(crate) fn fadd(lane: &mut Lane<'_>, op: ops::Fadd) {
     let (a, b) = operands!(lane.single(op, op.ftz()));
-    lane.set_float(op.dest(), single_result(Exact::Sum(a, b), op.rounding(), op.ftz(), op.sat()), F32, op.cc());
+    lane.set_float(op.dest(), single_result(lane, Exact::Sum(a, b), op.rounding(), op.ftz(), op.sat()), F32, op.cc());
 }
 
 pub(crate) fn fmul(lane: &mut Lane<'_>, op: ops::Fmul) {
@@ -38,8 +38,9 @@ pub(crate) fn fmul(lane: &mut Lane<'_>, op: ops::Fmul) {
     };
     let a = lane.single(op.a(), ftz) * scale;
     lane.doubt_if(scale != 1.0 && a.is_normal() && !(a as f32).is_normal(), Doubts::SCALE);
+    let a = single_result(lane, Exact::Value(a), Rounding::Nearest, ftz, false);
     let (a, b) = factors(a, with_signs(lane.single(op.b(), ftz), op.neg_b(), false), op.denormals() == Denormals::Fmz);
-    lane.set_float(op.dest(), single_result(Exact::Product(a, b), op.rounding(), ftz, op.sat()), F32, op.cc());
+    lane.set_float(op.dest(), single_result(lane, Exact::Product(a, b), op.rounding(), ftz, op.sat()), F32, op.cc());
 }
 
 pub(crate) fn ffma(lane: &mut Lane<'_>, op: ops::Ffma) {
@@ -48,12 +49,12 @@ pub(crate) fn ffma(lane: &mut Lane<'_>, op: ops::Ffma) {
     let b = with_signs(lane.single(op.b(), ftz), op.neg_b(), false);
     let c = with_signs(lane.single(op.c(), ftz), op.neg_c(), false);
     let (a, b) = factors(a, b, op.denormals() == Denormals::Fmz);
-    lane.set_float(op.dest(), single_result(Exact::Fused(a, b, c), op.rounding(), ftz, op.sat()), F32, op.cc());
+    lane.set_float(op.dest(), single_result(lane, Exact::Fused(a, b, c), op.rounding(), ftz, op.sat()), F32, op.cc());
 }
 
 pub(crate) fn fmnmx(lane: &mut Lane<'_>, op: ops::Fmnmx) {
     let (a, b) = operands!(lane.single(op, op.ftz()));
-    lane.set_float(op.dest(), min_max(a, b, lane.holds(op.condition())), F32, op.cc());
+    lane.set_float(op.dest(), lane.min_max(a, b, lane.holds(op.condition())), F32, op.cc());
 }
 
 pub(crate) fn fcmp(lane: &mut Lane<'_>, op: ops::Fcmp) {
@@ -73,11 +74,11 @@ pub(crate) fn fsetp(lane: &mut Lane<'_>, op: ops::Fsetp) {
     lane.set_combined([op.dest_pred(), op.dest_pred2()], [truth, !truth], op.combine(), op.condition());
 }
 
-/// True unless a reciprocal and a few fused steps are sure to stay within the normal range.
+/// The slow path is right for all operands, so it is taken unless both are far from the ends of the range.
 pub(crate) fn fchk(lane: &mut Lane<'_>, op: ops::Fchk) {
     let (a, b) = operands!(lane.single(op, false));
     let [a, b] = [a, b].map(|value| ((value as f32).to_bits() >> 23 & 0xff).cast_signed() - 127);
-    let is_easy = (-102..=127).contains(&a) && (-125..=124).contains(&b) && (-124..=126).contains(&(a - b));
+    let is_easy = a.abs().max(b.abs()) <= 47;
     lane.doubt(Doubts::BY_NAME);
     lane.set_pred(op.dest_pred(), !is_easy);
 }
@@ -91,7 +92,7 @@ pub(crate) fn fswzadd(lane: &mut Lane<'_>, op: ops::Fswzadd) {
     let (a, b) = (lane.single(op.a(), op.ftz()), lane.single(op.b(), op.ftz()));
     let sum =
         [Exact::Sum(a, b), Exact::Sum(-a, b), Exact::Sum(a, -b), Exact::Sum(0.0, b)][operation(3 - place) as usize];
-    lane.set_float(op.dest(), single_result(sum, op.rounding(), op.ftz(), false), F32, op.cc());
+    lane.set_float(op.dest(), single_result(lane, sum, op.rounding(), op.ftz(), false), F32, op.cc());
 }
 
 pub(crate) fn mufu(lane: &mut Lane<'_>, op: ops::Mufu) {
@@ -115,7 +116,12 @@ pub(crate) fn mufu(lane: &mut Lane<'_>, op: ops::Mufu) {
     if is_double {
         lane.set(op.dest(), (super::ieee::to_bits(saturate(flush(value, F64, true), op.sat()), F64) >> 32) as u32);
     } else {
-        lane.set_float(op.dest(), single_result(Exact::Value(value), Rounding::Nearest, true, op.sat()), F32, false);
+        lane.set_float(
+            op.dest(),
+            single_result(lane, Exact::Value(value), Rounding::Nearest, true, op.sat()),
+            F32,
+            false,
+        );
     }
 }
 
@@ -127,23 +133,23 @@ pub(crate) fn rro(lane: &mut Lane<'_>, op: ops::Rro) {
 
 pub(crate) fn dadd(lane: &mut Lane<'_>, op: ops::Dadd) {
     let (a, b) = operands!(lane.double(op));
-    lane.set_float(op.dest(), Exact::Sum(a, b).round(F64, op.rounding()), F64, op.cc());
+    lane.set_float(op.dest(), lane.round(Exact::Sum(a, b), F64, op.rounding()), F64, op.cc());
 }
 
 pub(crate) fn dmul(lane: &mut Lane<'_>, op: ops::Dmul) {
     let product = Exact::Product(lane.double(op.a()), with_signs(lane.double(op.b()), op.neg_b(), false));
-    lane.set_float(op.dest(), product.round(F64, op.rounding()), F64, op.cc());
+    lane.set_float(op.dest(), lane.round(product, F64, op.rounding()), F64, op.cc());
 }
 
 pub(crate) fn dfma(lane: &mut Lane<'_>, op: ops::Dfma) {
     let b = with_signs(lane.double(op.b()), op.neg_b(), false);
     let c = with_signs(lane.double(op.c()), op.neg_c(), false);
-    lane.set_float(op.dest(), Exact::Fused(lane.double(op.a()), b, c).round(F64, op.rounding()), F64, op.cc());
+    lane.set_float(op.dest(), lane.round(Exact::Fused(lane.double(op.a()), b, c), F64, op.rounding()), F64, op.cc());
 }
 
 pub(crate) fn dmnmx(lane: &mut Lane<'_>, op: ops::Dmnmx) {
     let (a, b) = operands!(lane.double(op));
-    lane.set_float(op.dest(), min_max(a, b, lane.holds(op.condition())), F64, op.cc());
+    lane.set_float(op.dest(), lane.min_max(a, b, lane.holds(op.condition())), F64, op.cc());
 }
 
 pub(crate) fn dset(lane: &mut Lane<'_>, op: ops::Dset) {

@@ -4,14 +4,14 @@ use maxrec_isa::modifiers::FloatType::{F16, F32};
 use maxrec_isa::modifiers::{Denormals, Merge, Rounding, Swizzle};
 use maxrec_isa::{Reg, ops};
 
-use super::ieee::{Exact, compare, factors, flush, from_bits, saturate, to_bits, with_signs};
+use super::ieee::{Exact, compare, factors, flush, saturate, to_bits, with_signs};
 use crate::Doubts;
 use crate::lane::{Lane, Operand, combine};
 
 const BOTH: [usize; 2] = [0, 1];
 
 fn halves(lane: &Lane<'_>, source: impl Operand, swizzle: Swizzle, [neg, abs]: [bool; 2], ftz: bool) -> [f64; 2] {
-    let half = |shift: u32| from_bits((lane.get(source) >> shift).into(), F16);
+    let half = |shift: u32| lane.number((lane.get(source) >> shift).into(), F16);
     let values = match swizzle {
         Swizzle::H1H0 => [half(0), half(16)],
         Swizzle::H0H0 => [half(0); 2],
@@ -37,7 +37,7 @@ macro_rules! operands {
 }
 
 fn write(lane: &mut Lane<'_>, dest: Reg, results: [Exact; 2], merge: Merge, ftz: bool, sat: bool) {
-    let [low, high] = results.map(|exact| saturate(flush(exact.round(F16, Rounding::Nearest), F16, ftz), sat));
+    let [low, high] = results.map(|exact| saturate(flush(lane.round(exact, F16, Rounding::Nearest), F16, ftz), sat));
     let bits = |value: f64| {
         lane.doubt_if(value.is_nan(), Doubts::NAN_BITS);
         to_bits(value, F16) as u32

@@ -74,14 +74,17 @@ pub(crate) fn to_bits(value: f64, size: FloatType) -> u64 {
     }
 }
 
-/// With `ftz`, makes a denormal of this size zero.
-pub(crate) fn flush(value: f64, size: FloatType, ftz: bool) -> f64 {
-    let least = match size {
+fn least_normal(size: FloatType) -> f64 {
+    match size {
         FloatType::F16 => f16::MIN_POSITIVE.into(),
         FloatType::F32 => f32::MIN_POSITIVE.into(),
         FloatType::F64 | FloatType::Reserved => f64::MIN_POSITIVE,
-    };
-    if ftz && value.abs() < least { 0f64.copysign(value) } else { value }
+    }
+}
+
+/// With `ftz`, makes a denormal of this size zero.
+pub(crate) fn flush(value: f64, size: FloatType, ftz: bool) -> f64 {
+    if ftz && value.abs() < least_normal(size) { 0f64.copysign(value) } else { value }
 }
 
 pub(crate) fn saturate(value: f64, sat: bool) -> f64 {
@@ -106,11 +109,6 @@ pub(crate) fn compare(compare: FloatCompare, a: f64, b: f64) -> bool {
     compare as u8 >> a.partial_cmp(&b).map_or(3, |order| order as i8 + 1) & 1 != 0
 }
 
-/// A NaN loses to a number, and negative zero is less than positive.
-pub(crate) fn min_max(a: f64, b: f64, min: bool) -> f64 {
-    if b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() == min { a } else { b }
-}
-
 pub(crate) fn integral(value: f64, rounding: Rounding) -> f64 {
     match rounding {
         Rounding::Nearest => value.round_ties_even(),
@@ -121,17 +119,54 @@ pub(crate) fn integral(value: f64, rounding: Rounding) -> f64 {
 }
 
 impl Lane<'_> {
+    /// The value of an operand's bits.
+    pub(crate) fn number(&self, bits: u64, size: FloatType) -> f64 {
+        let value = from_bits(bits, size);
+        self.doubt_if(value != 0.0 && value.abs() < least_normal(size), Doubts::HOST_FLOAT);
+        value
+    }
+
+    /// Rounds a result, and notes if a host may get another by flushing it or by rounding twice.
+    pub(crate) fn round(&self, exact: Exact, size: FloatType, rounding: Rounding) -> f64 {
+        let is_tiny = |exact: Exact, size, rounded: f64| {
+            let is_zero = || [Rounding::Down, Rounding::Up].into_iter().all(|way| exact.round(size, way) == 0.0);
+            rounded.abs() <= least_normal(size) && !is_zero()
+        };
+        let value = exact.round(size, rounding);
+        self.doubt_if(is_tiny(exact, size, value), Doubts::HOST_FLOAT);
+        if rounding == Rounding::Nearest && !value.is_nan() && !matches!(exact, Exact::Value(_) | Exact::Integer(_)) {
+            // Hosts compute halves as floats.
+            let host = if size == FloatType::F16 { FloatType::F32 } else { size };
+            let mut stepwise = exact;
+            if let Exact::Fused(a, b, c) = exact {
+                let product = Exact::Product(a, b).round(host, rounding);
+                self.doubt_if(is_tiny(Exact::Product(a, b), host, product), Doubts::HOST_FLOAT);
+                stepwise = Exact::Sum(product, c);
+            }
+            let differs =
+                |way: Exact| Exact::Value(way.round(host, rounding)).round(size, rounding).total_cmp(&value).is_ne();
+            self.doubt_if(differs(exact) || differs(stepwise), Doubts::HOST_FLOAT);
+        }
+        value
+    }
+
+    /// A NaN loses to a number, and negative zero is less than positive.
+    pub(crate) fn min_max(&self, a: f64, b: f64, min: bool) -> f64 {
+        self.doubt_if(a == b && a.to_bits() != b.to_bits(), Doubts::HOST_FLOAT);
+        if b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() == min { a } else { b }
+    }
+
     pub(crate) fn single(&self, source: impl Operand, ftz: bool) -> f64 {
         let word = self.peek(source);
         let bits = self.take(Marked { doubts: word.doubts - Doubts::FRESH_NAN32, ..word });
-        flush(from_bits(bits.into(), FloatType::F32), FloatType::F32, ftz)
+        flush(self.number(bits.into(), FloatType::F32), FloatType::F32, ftz)
     }
 
     pub(crate) fn double(&self, source: impl Operand) -> f64 {
         let words = self.peek_pair(source);
         let fresh = Doubts::FRESH_NAN64.when(words.iter().all(|word| word.doubts.contains(Doubts::FRESH_NAN64)));
         let [low, high] = words.map(|word| u64::from(self.take(Marked { doubts: word.doubts - fresh, ..word })));
-        f64::from_bits(high << 32 | low)
+        self.number(high << 32 | low, FloatType::F64)
     }
 
     /// Writes a value that the size can hold.

@@ -185,27 +185,25 @@ pub(crate) fn icmp(lane: &mut Lane<'_>, op: ops::Icmp) {
     lane.put(op.dest(), if first { lane.peek(op.a()) } else { lane.peek(op.b()) });
 }
 
-/// With `x`, equal words leave the answer to the flags of a subtraction of the lower words.
-fn comparison(lane: &Lane<'_>, a: Reg, b: Source, signed: bool, x: bool) -> Option<Ordering> {
-    match order(lane.get(a), lane.get(b), signed) {
-        Ordering::Equal if x => match (lane.flag(Flag::Zero), lane.flag(Flag::Carry)) {
-            (true, true) => Some(Ordering::Equal),
-            (false, true) => Some(Ordering::Greater),
-            (false, false) => Some(Ordering::Less),
-            (true, false) => None,
-        },
-        order => Some(order),
+/// With `x`, it goes on with a subtraction whose lower words have set the flags.
+fn holds(lane: &Lane<'_>, compare: IntCompare, a: Reg, b: Source, signed: bool, x: bool) -> bool {
+    let borrow = x && !lane.flag(Flag::Carry);
+    let difference = extend(lane.get(a), 32, signed) - extend(lane.get(b), 32, signed) - i128::from(borrow);
+    let (less, equal) = (difference < 0, difference as u32 == 0 && (!x || lane.flag(Flag::Zero)));
+    match compare {
+        IntCompare::False => false,
+        IntCompare::Lt => less,
+        IntCompare::Eq => equal,
+        IntCompare::Le => less || equal,
+        IntCompare::Gt => !less && !equal,
+        IntCompare::Ne => !equal,
+        IntCompare::Ge => !less,
+        IntCompare::True => true,
     }
 }
 
-/// No subtraction sets Z without C. That state counts as less and as equal.
-fn holds(compare: IntCompare, order: Option<Ordering>) -> bool {
-    use IntCompare::{Eq, Le, Lt, True};
-    order.map_or(matches!(compare, Lt | Eq | Le | True), |order| accepts(compare, order))
-}
-
 pub(crate) fn iset(lane: &mut Lane<'_>, op: ops::Iset) {
-    let truth = holds(op.compare(), comparison(lane, op.a(), op.b(), op.signed(), op.x()));
+    let truth = holds(lane, op.compare(), op.a(), op.b(), op.signed(), op.x());
     let truth = combine(op.combine(), truth, lane.holds(op.condition()));
     lane.set_truth(op.dest(), truth, op.bool_float(), op.cc());
     if op.cc() && op.x() {
@@ -215,6 +213,6 @@ pub(crate) fn iset(lane: &mut Lane<'_>, op: ops::Iset) {
 }
 
 pub(crate) fn isetp(lane: &mut Lane<'_>, op: ops::Isetp) {
-    let truth = holds(op.compare(), comparison(lane, op.a(), op.b(), op.signed(), op.x()));
+    let truth = holds(lane, op.compare(), op.a(), op.b(), op.signed(), op.x());
     lane.set_combined([op.dest_pred(), op.dest_pred2()], [truth, !truth], op.combine(), op.condition());
 }

@@ -8,7 +8,7 @@ use super::access::{global, narrow};
 use super::{Memory, Place, Space};
 use crate::Doubts;
 use crate::arithmetic::extend;
-use crate::arithmetic::ieee::{Exact, flush, from_bits, min_max, to_bits};
+use crate::arithmetic::ieee::{Exact, flush, to_bits};
 use crate::error::{ErrorKind, Step};
 use crate::lane::Lane;
 
@@ -29,7 +29,11 @@ impl Atomic {
     }
 
     pub(super) fn set_result(self, lane: &mut Lane<'_>, value: u64) {
-        if self.bytes() == 8 { lane.set_pair(self.dest, value) } else { lane.set(self.dest, value as u32) }
+        if self.bytes() == 8 && self.op != AtomicOp::Cast {
+            lane.set_pair(self.dest, value)
+        } else {
+            lane.set(self.dest, value as u32)
+        }
     }
 
     /// The lane must have read nothing but the address.
@@ -76,6 +80,7 @@ impl Atomic {
             (AtomicType::Sd32 | AtomicType::Sd64, _) | (_, AtomicOp::Cas | AtomicOp::Cast | AtomicOp::Reserved) => {
                 return Err(NO_SUCH_TYPE);
             }
+            (AtomicType::U64 | AtomicType::S64, AtomicOp::Inc | AtomicOp::Dec) => return Err(NO_SUCH_TYPE),
             (_, AtomicOp::Add | AtomicOp::SafeAdd) => old.wrapping_add(data),
             (_, AtomicOp::Min) => number(old).min(number(data)) as u64,
             (_, AtomicOp::Max) => number(old).max(number(data)) as u64,
@@ -101,10 +106,12 @@ impl Atomic {
 
     /// As PTX has it, single precision flushes denormals and half precision keeps them.
     fn on_floats(self, lane: &Lane<'_>, old: u64, data: u64, size: FloatType) -> Step<u64> {
-        let [a, b] = [old, data].map(|bits| flush(from_bits(bits, size), size, size == F32));
+        let [a, b] = [old, data].map(|bits| flush(lane.number(bits, size), size, size == F32));
         let value = match self.op {
-            AtomicOp::Add => flush(Exact::Sum(a, b).round(size, Rounding::Nearest), size, size == F32),
-            AtomicOp::Min | AtomicOp::Max if size == F16 => min_max(a, b, self.op == AtomicOp::Min),
+            AtomicOp::Add | AtomicOp::SafeAdd => {
+                flush(lane.round(Exact::Sum(a, b), size, Rounding::Nearest), size, size == F32)
+            }
+            AtomicOp::Min | AtomicOp::Max if size == F16 => lane.min_max(a, b, self.op == AtomicOp::Min),
             _ => return Err(NO_SUCH_TYPE),
         };
         lane.doubt_if(value.is_nan(), Doubts::NAN_BITS);

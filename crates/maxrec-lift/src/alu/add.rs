@@ -31,14 +31,20 @@ impl Lift<'_> {
 
     #[inline(never)]
     fn add_with_carry(&mut self, a: Value, b: Value, adder: Adder) -> Value {
-        let carry_in =
-            if adder.x { self.flag(Flag::Carry) } else { Value::truth(adder.neg_a | adder.neg_b | adder.plus_one) };
+        let carry_in = if adder.x {
+            self.read_code(Flag::Carry)
+        } else {
+            Value::truth(adder.neg_a | adder.neg_b | adder.plus_one)
+        };
         let a = if adder.neg_a { self.not(a) } else { a };
         let b = if adder.neg_b { self.not(b) } else { b };
         let mut sum = self.iadd(a, b);
         if carry_in != Value::FALSE {
             let one = self.select(carry_in, 1, 0);
             sum = self.iadd(sum, one);
+        }
+        if adder.x && (adder.plus_one || adder.sat) || adder.sat && adder.cc {
+            self.unconfirmed();
         }
         if !adder.sat && !adder.cc {
             return sum;
@@ -48,9 +54,6 @@ impl Lift<'_> {
             let sign = self.sshr(a, 31);
             let bound = self.xor(sign, i32::MAX as u32);
             result = self.select(overflows, bound, sum);
-            if adder.x {
-                self.unconfirmed();
-            }
         }
         if adder.cc {
             let mut carries = self.ult(sum, a);
@@ -60,6 +63,7 @@ impl Lift<'_> {
             }
             let codes = [self.is_zero(result, adder.x), self.slt(result, 0), carries, overflows];
             self.set_codes(codes);
+            self.code_uses.carry = carries;
         }
         result
     }
@@ -140,7 +144,7 @@ impl Lift<'_> {
 
     /// Adds the high word of `a`, which a negation takes as a whole.
     pub(super) fn add_high(&mut self, a: Long, b: Value, adder: Adder) -> Value {
-        if adder.neg_a {
+        if adder.neg_a || adder.neg_b || adder.plus_one {
             self.unconfirmed();
         }
         if adder.neg_a && !adder.x {
@@ -153,7 +157,7 @@ impl Lift<'_> {
     pub(crate) fn integer_min_max(&mut self, op: ops::Imnmx) {
         let (a, b, wants_less) = (self.reg(op.a()), self.source(op.b()), self.condition(op.condition()));
         let extended = op.extended();
-        let signed = op.signed() && matches!(extended, Extended::None | Extended::High);
+        let signed = op.signed();
         if extended == Extended::None {
             let least = (wants_less != Value::FALSE).then(|| if signed { self.smin(a, b) } else { self.umin(a, b) });
             let greatest = (wants_less != Value::TRUE).then(|| if signed { self.smax(a, b) } else { self.umax(a, b) });
@@ -167,13 +171,18 @@ impl Lift<'_> {
         let (mut is_equal, mut is_less) = (self.ieq(a, b), if signed { self.slt(a, b) } else { self.ult(a, b) });
         if extended != Extended::High {
             let (was_equal, was_less) = (self.flag(Flag::Zero), self.flag(Flag::Sign));
+            if was_equal != self.code_uses.equal_so_far || signed {
+                self.unconfirmed();
+            }
             (is_equal, is_less) = (self.both(was_equal, is_equal), self.select_flag(was_equal, is_less, was_less));
         }
         let takes_b = self.differ(is_less, wants_less);
         let result = self.select(takes_b, b, a);
-        self.integer_result(op.dest(), result, op.cc() && extended == Extended::Low);
-        if op.cc() && extended != Extended::Low {
-            self.set_codes([is_equal, is_less, Value::FALSE, Value::FALSE]);
+        self.set_reg(op.dest(), result);
+        if op.cc() {
+            self.set_zero_and_sign(is_equal, is_less);
+            self.guess_codes([Flag::Zero, Flag::Sign]);
+            self.code_uses.equal_so_far = is_equal;
         }
     }
 }

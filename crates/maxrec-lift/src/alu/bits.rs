@@ -35,6 +35,15 @@ impl Lift<'_> {
         }
     }
 
+    /// The same for a shift or a search, whose codes no source gives.
+    #[inline(always)]
+    fn shift_result(&mut self, dest: Reg, result: Value, cc: bool, x: bool) {
+        self.chained_result(dest, result, cc, x);
+        if cc {
+            self.unconfirmed();
+        }
+    }
+
     #[inline(always)]
     fn test_result(&mut self, dest: Pred, test: ResultTest, result: Value) {
         if !dest.is_true() {
@@ -109,7 +118,7 @@ impl Lift<'_> {
         let (a, amount) = (self.reg(op.a()), self.source(op.b()));
         let amount = if op.wrap() { self.and(amount, 31) } else { amount };
         let result = self.clamped_shift(a, amount, false, false);
-        self.chained_result(op.dest(), result, op.cc(), op.x());
+        self.shift_result(op.dest(), result, op.cc(), op.x());
     }
 
     pub(crate) fn shift_right(&mut self, op: ops::Shr) {
@@ -117,7 +126,7 @@ impl Lift<'_> {
         let a = if op.reverse() { self.bit_reverse(a) } else { a };
         let amount = if op.wrap() { self.and(amount, 31) } else { amount };
         let result = self.clamped_shift(a, amount, true, op.signed());
-        self.chained_result(op.dest(), result, op.cc(), op.extended() != Extended::None);
+        self.shift_result(op.dest(), result, op.cc(), op.extended() != Extended::None);
     }
 
     pub(crate) fn funnel_shift(&mut self, op: ops::Shf) {
@@ -138,7 +147,7 @@ impl Lift<'_> {
             let in_range = self.ult(amount, 64);
             result = self.select(in_range, result, 0);
         }
-        self.chained_result(op.dest(), result, op.cc(), op.x());
+        self.shift_result(op.dest(), result, op.cc(), op.x());
     }
 
     /// The field that a literal operand names, if it holds some of a word's bits.
@@ -199,7 +208,7 @@ impl Lift<'_> {
             let (is_none, from_top) = (self.ieq(bits, 0), self.xor(place, 31));
             place = self.select(is_none, place, from_top);
         }
-        self.integer_result(op.dest(), place, op.cc());
+        self.shift_result(op.dest(), place, op.cc(), false);
     }
 
     pub(crate) fn count_bits(&mut self, op: ops::Popc) {

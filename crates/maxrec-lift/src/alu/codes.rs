@@ -6,7 +6,46 @@ use maxrec_isa::modifiers::FlowTest;
 
 use crate::state::{Flag, Lift};
 
+/// Finds out whether a program may read a code that no source says how to set. Most programs that set one never do.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct CodeUses {
+    /// A bit for each flag that is set by a guess somewhere, and for each that is read from a writer not known.
+    guessed: u32,
+    read: u32,
+    /// The last addition's carry.
+    pub(super) carry: Value,
+    /// The Z of the last IMNMX that left the order of its words.
+    pub(super) equal_so_far: Value,
+}
+
 impl Lift<'_> {
+    fn note_codes(&mut self, guessed: u32, read: u32) {
+        let uses = &mut self.code_uses;
+        (uses.guessed, uses.read) = (uses.guessed | guessed, uses.read | read);
+        if uses.guessed & uses.read != 0 {
+            self.unconfirmed();
+        }
+    }
+
+    pub(super) fn guess_codes(&mut self, flags: [Flag; 2]) {
+        self.note_codes(1 << flags[0] as u32 | 1 << flags[1] as u32, 0);
+    }
+
+    #[inline]
+    pub(super) fn read_code(&mut self, flag: Flag) -> Value {
+        let value = self.flag(flag);
+        if value != self.code_uses.carry {
+            self.note_codes(0, 1 << flag as u32);
+        }
+        value
+    }
+
+    /// Sets the codes of an instruction that has no carry or overflow.
+    pub(super) fn set_zero_and_sign(&mut self, zero: Value, sign: Value) {
+        self.set_codes([zero, sign, Value::FALSE, Value::FALSE]);
+        self.guess_codes([Flag::Carry, Flag::Overflow]);
+    }
+
     pub(super) fn set_codes(&mut self, [zero, sign, carry, overflow]: [Value; 4]) {
         self.set_code(Flag::Zero, zero);
         self.set_code(Flag::Sign, sign);
@@ -20,14 +59,14 @@ impl Lift<'_> {
         if !chained {
             return is_zero;
         }
-        let lower = self.flag(Flag::Zero);
+        let lower = self.read_code(Flag::Zero);
         self.both(is_zero, lower)
     }
 
     #[inline(never)]
     pub(super) fn integer_codes(&mut self, result: Value, chained: bool) {
-        let codes = [self.is_zero(result, chained), self.slt(result, 0), Value::FALSE, Value::FALSE];
-        self.set_codes(codes);
+        let (zero, sign) = (self.is_zero(result, chained), self.slt(result, 0));
+        self.set_zero_and_sign(zero, sign);
     }
 
     /// A NaN sets both Z and S.
@@ -35,7 +74,8 @@ impl Lift<'_> {
     pub(super) fn float_codes(&mut self, result: Value, mode: FloatMode) {
         let [zero, sign] = [FloatMode::EQUAL, FloatMode::LESS]
             .map(|relation| self.fcompare(result, 0, mode.denormals().with_relations(relation | FloatMode::UNORDERED)));
-        self.set_codes([zero, sign, Value::FALSE, Value::FALSE]);
+        self.set_zero_and_sign(zero, sign);
+        self.guess_codes([Flag::Zero, Flag::Sign]);
     }
 
     /// Writes an integer result, and the codes if `cc` is set.
@@ -64,10 +104,17 @@ impl Lift<'_> {
             Rgt => (true, Rle),
             _ => (false, test),
         };
+        let reads = [
+            (Flag::Zero, matches!(opposite, Lt | Eq | Le | Nan | Equ | Leu | Hi | Rle)),
+            (Flag::Sign, matches!(opposite, Lt | Eq | Le | Nan | Ltu | Leu | Sft | Rle)),
+            (Flag::Carry, matches!(opposite, Hi | Hs)),
+            (Flag::Overflow, matches!(opposite, Lt | Le | Ltu | Leu | Oft)),
+        ];
         let [zero, sign, carry, overflow] =
-            [Flag::Zero, Flag::Sign, Flag::Carry, Flag::Overflow].map(|flag| self.flag(flag));
+            reads.map(|(flag, is_read)| if is_read { self.read_code(flag) } else { Value::FALSE });
         let holds = match opposite {
             True => Value::TRUE,
+            False => Value::FALSE,
             Lt => {
                 let only_sign = self.select_flag(zero, false, sign);
                 self.differ(only_sign, overflow)
@@ -90,7 +137,10 @@ impl Lift<'_> {
             Oft => overflow,
             Rle => self.either(sign, zero),
             // Early culling never happens here, so the tests of its outcome never hold.
-            _ => Value::FALSE,
+            _ => {
+                self.unconfirmed();
+                Value::FALSE
+            }
         };
         if negated { self.negate(holds) } else { holds }
     }

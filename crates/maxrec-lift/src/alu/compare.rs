@@ -93,7 +93,7 @@ impl Lift<'_> {
     /// Goes on with a subtraction whose lower words have set the codes.
     #[cold]
     fn compare_extended(&mut self, a: Value, b: Value, compare: IntCompare, signed: bool) -> Value {
-        let no_borrow = self.flag(Flag::Carry);
+        let no_borrow = self.read_code(Flag::Carry);
         let [less, at_most] =
             [IntCompare::Lt, IntCompare::Le].map(|compare| self.compare_integers(a, b, compare, signed, false));
         let (difference, borrow) = (self.isub(a, b), self.select(no_borrow, 0, 1));
@@ -112,6 +112,9 @@ impl Lift<'_> {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let holds = self.compare_integers(a, b, op.compare(), op.signed(), op.x());
         let holds = self.combine(op.combine(), holds, op.condition());
+        if op.cc() && op.x() {
+            self.unconfirmed();
+        }
         self.set_mask(op.dest(), holds, op.bool_float(), op.cc());
     }
 

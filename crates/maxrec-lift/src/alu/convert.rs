@@ -32,6 +32,9 @@ impl Lift<'_> {
             FloatType::F32 => self.float(source, abs, neg),
             FloatType::F64 => self.double_source(source, abs, neg),
             FloatType::F16 => {
+                if matches!(source, Source::Immediate(_)) {
+                    self.unconfirmed();
+                }
                 let word = self.source(source);
                 let value = self.half_to_float(word, high);
                 self.with_sign(value, abs, neg)
@@ -130,14 +133,7 @@ impl Lift<'_> {
             real.value = self.fmul(real.value, ONE, mode);
         }
         if op.sat() && real.is_double {
-            let is_positive = self.with_literal(
-                [Op::FCompare, Op::DCompare],
-                real,
-                0.0,
-                FloatMode::KEEP.with_relations(FloatMode::GREATER),
-            );
-            let (capped, zero) = (self.with_literal([Op::FMin, Op::DMin], real, 1.0, mode), self.double_literal(0.0));
-            real.value = self.double_select(is_positive.value, capped.value, zero);
+            real.value = self.saturate_double(real.value);
         } else if op.sat() {
             real.value = self.fsaturate(real.value, mode);
         }
@@ -176,7 +172,8 @@ impl Lift<'_> {
         // Clamping has made 0 of a NaN only where that is the lowest value.
         if ty.is_signed() || source.is_double || is_wide {
             let is_nan = self.unary([Op::FIsNan, Op::DIsNan], source, 0).value;
-            let for_nan = self.long_literal(if source.is_double || is_wide { 1 << (ty.bits() - 1) } else { 0 });
+            let top_bit = if ty.is_signed() { -1 } else { 1 } << (ty.bits() - 1);
+            let for_nan = self.long_literal(if source.is_double || is_wide { top_bit } else { 0 });
             result = self.long_select(is_nan, for_nan, result);
         }
         self.set_regs(op.dest(), &[result.low, result.high][..1 + usize::from(is_wide)]);
@@ -234,6 +231,9 @@ impl Lift<'_> {
     }
 
     fn integer_source(&mut self, source: Source, ty: IntType, byte: u32, abs: bool, neg: bool) -> Integer {
+        if (abs || neg) && ty.is_signed() || byte != 0 && ty.bits() == 64 {
+            self.unconfirmed();
+        }
         let value = match source {
             Source::Register(_) | Source::Constant { .. } if ty.bits() == 64 => self.long_source(source),
             _ => {
@@ -344,7 +344,8 @@ impl Lift<'_> {
             let value = self.part(word, from, op.byte());
             let value = if op.abs_b() && from.is_signed() { self.sabs(value) } else { value };
             let value = if op.neg_b() { self.isub(0, value) } else { value };
-            if to.is_signed() && to.bits() < 32 {
+            let negates_into_more_bits = (op.abs_b() || op.neg_b()) && from.is_signed() && to.bits() > from.bits();
+            if to.is_signed() && to.bits() < 32 || negates_into_more_bits {
                 self.unconfirmed();
             }
             self.part(value, to, 0)

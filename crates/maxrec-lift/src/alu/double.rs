@@ -103,6 +103,13 @@ impl Lift<'_> {
         self.double(low, high)
     }
 
+    pub(super) fn saturate_double(&mut self, value: Value) -> Value {
+        let (zero, one) = (self.double_literal(0.0), self.double_literal(1.0));
+        let is_positive = self.dcompare(value, zero, FloatMode::KEEP.with_relations(FloatMode::GREATER));
+        let capped = self.dmin(value, one);
+        self.double_select(is_positive, capped, zero)
+    }
+
     pub(crate) fn double_min_max(&mut self, op: ops::Dmnmx) {
         let (a, b) = (
             self.double_source(Source::Register(op.a()), op.abs_a(), op.neg_a()),

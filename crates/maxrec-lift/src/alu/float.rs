@@ -71,17 +71,26 @@ impl Lift<'_> {
 
     #[inline]
     pub(crate) fn float_multiply(&mut self, op: ops::Fmul) {
-        let factors = [self.reg(op.a()), self.float(op.b(), false, op.neg_b())];
-        let ([mut a, b], mode) = self.factors(factors, op.denormals());
+        let mut factors = [self.reg(op.a()), self.float(op.b(), false, op.neg_b())];
         if op.scale() != Scale::None {
-            let scale = [0.5, 0.25, 0.125, 8.0, 4.0, 2.0f32].get(op.scale() as usize - 1);
-            a = if let Some(&scale) = scale { self.fmul(a, scale, mode) } else { self.reserved() };
+            factors[0] = self.scaled(factors[0], op);
         }
+        let ([a, b], mode) = self.factors(factors, op.denormals());
         let product = match op.rounding() {
             Rounding::Nearest => self.fmul(a, b, mode),
             rounding => self.ffma_rounded(a, b, neutral_zero(rounding), mode.with_rounding(direction(rounding))),
         };
         self.float_result(op.dest(), product, mode, op.sat(), op.cc());
+    }
+
+    /// No source says whether the hardware's scaled operand can overflow or underflow, as this one can.
+    #[cold]
+    fn scaled(&mut self, a: Value, op: ops::Fmul) -> Value {
+        self.unconfirmed();
+        match [0.5, 0.25, 0.125, 8.0, 4.0, 2.0f32].get(op.scale() as usize - 1) {
+            Some(&scale) => self.fmul(a, scale, FloatMode::flush_if(op.denormals() != Denormals::Keep)),
+            None => self.reserved(),
+        }
     }
 
     #[inline]
@@ -126,6 +135,11 @@ impl Lift<'_> {
     }
 
     pub(crate) fn float_swizzle_add(&mut self, op: ops::Fswzadd) {
+        // The order of the lanes is known only from compilers' derivatives.
+        let [first, second, third, fourth] = [0, 2, 4, 6].map(|place| op.operations() >> place & 3);
+        if (first, second) != (fourth, third) && !matches!(op.operations(), 0x99 | 0x66 | 0xa5 | 0x5a) {
+            self.unconfirmed();
+        }
         let (a, b, mode) = (self.reg(op.a()), self.reg(op.b()), FloatMode::flush_if(op.ftz()));
         let sum =
             self.swizzle_add(a, b, Bits(op.operations() << 8 | mode.with_rounding(direction(op.rounding())).encode()));
@@ -145,8 +159,9 @@ impl Lift<'_> {
             Function::Rcp64H | Function::Rsq64H => {
                 let (a, one) = (self.double(0, a), self.double_literal(1.0));
                 let result = if op.function() == Function::Rcp64H { self.ddiv(one, a) } else { self.drsq(a) };
-                let halves = self.halves(result);
-                self.extract(halves, 1)
+                let result = if op.sat() { self.saturate_double(result) } else { result };
+                let high = self.double_words(result).high;
+                return self.set_reg(op.dest(), high);
             }
             Function::Reserved => self.reserved(),
         };

@@ -2,14 +2,17 @@
 //! product harmless.
 
 use maxrec_ir::{Build, Field, FloatMode, Op, Value};
-use maxrec_isa::modifiers::{Denormals, FloatCompare, Merge, Swizzle};
-use maxrec_isa::{Reg, Source, ops};
+use maxrec_isa::modifiers::{BoolOp, Denormals, FloatCompare, Merge, Swizzle};
+use maxrec_isa::{Condition, Reg, Source, ops};
 
+use super::{ONE, SIGN};
 use crate::state::Lift;
 
 const HALF_ONE: u32 = 0x3c00;
 const HALF_EXPONENT: u32 = 0x7c00;
 const HALF_FRACTION: u32 = 0x03ff;
+/// 2^-14, as a float.
+const LEAST_NORMAL_HALF: u32 = (127 - 14) << 23;
 
 type Pair = [Value; 2];
 
@@ -36,10 +39,31 @@ impl Lift<'_> {
         self.pack_halves(floats)
     }
 
+    /// An operand in single precision is taken as it is, but FTZ flushes it where it would a half.
+    fn single_as_half(&mut self, word: Value, ftz: bool) -> Value {
+        self.unconfirmed();
+        if !ftz {
+            return word;
+        }
+        let (magnitude, sign) = (self.and(word, !SIGN), self.and(word, SIGN));
+        let is_tiny = self.ult(magnitude, LEAST_NORMAL_HALF);
+        self.select(is_tiny, sign, word)
+    }
+
+    /// Whether rounding to a float first may give the wrong half, and the request forbids that.
+    fn must_round_once(&self, swizzles: [Swizzle; 2]) -> bool {
+        self.request.options.exact && swizzles.contains(&Swizzle::F32)
+    }
+
+    fn rounded_once(&mut self, a: Value, b: Value, c: Value) -> Value {
+        let half = self.hfma(a, b, c);
+        self.half_to_float(half, false)
+    }
+
     fn half_pair(&mut self, (source, swizzle, abs, neg): Operand, ftz: bool) -> Pair {
         let word = self.source(source);
         let pair = if swizzle == Swizzle::F32 {
-            [word; 2]
+            [self.single_as_half(word, ftz); 2]
         } else {
             let word = if ftz { self.flush_halves(word) } else { word };
             [swizzle == Swizzle::H1H1, swizzle != Swizzle::H0H0].map(|high| self.half_to_float(word, high))
@@ -72,14 +96,24 @@ impl Lift<'_> {
     pub(crate) fn half_add(&mut self, op: ops::Hadd2) {
         let a = self.half_pair((Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a()), op.ftz());
         let b = self.half_pair((op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.ftz());
-        let sums = [0, 1].map(|half| self.fadd(a[half], b[half], FloatMode::LOOSE));
+        let sums = if self.must_round_once([op.swizzle_a(), op.swizzle_b()]) {
+            let one = self.literal(ONE);
+            [0, 1].map(|half| self.rounded_once(a[half], one, b[half]))
+        } else {
+            [0, 1].map(|half| self.fadd(a[half], b[half], FloatMode::LOOSE))
+        };
         self.half_result(op.dest(), sums, op.merge(), op.sat(), op.ftz());
     }
 
     pub(crate) fn half_multiply(&mut self, op: ops::Hmul2) {
         let a = (Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a());
         let factors = self.half_factors(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.denormals());
-        let products = factors.map(|[a, b]| self.fmul(a, b, FloatMode::LOOSE));
+        let products = if self.must_round_once([op.swizzle_a(), op.swizzle_b()]) {
+            let zero = self.literal(SIGN);
+            factors.map(|[a, b]| self.rounded_once(a, b, zero))
+        } else {
+            factors.map(|[a, b]| self.fmul(a, b, FloatMode::LOOSE))
+        };
         self.half_result(op.dest(), products, op.merge(), op.sat(), op.denormals() != Denormals::Keep);
     }
 
@@ -94,16 +128,16 @@ impl Lift<'_> {
                 return self.ffma(a, b, c[half], FloatMode::LOOSE);
             }
             // A sum that is first rounded to a float can then round to the wrong half.
-            let [a, b, c] = [a, b, c[half]].map(|operand| self.pack_pair([operand, Value::ZERO]));
-            let sum = self.hfma(a, b, c);
-            self.half_to_float(sum, false)
+            self.rounded_once(a, b, c[half])
         });
         self.half_result(op.dest(), sums, op.merge(), op.sat(), ftz);
     }
 
     fn compare_halves(&mut self, a: Operand, b: Operand, compare: FloatCompare, ftz: bool) -> Pair {
+        // Only an operand in single precision can be a denormal float.
+        let mode = if !ftz && [a.1, b.1].contains(&Swizzle::F32) { FloatMode::KEEP } else { FloatMode::LOOSE };
         let [a, b] = [a, b].map(|operand| self.half_pair(operand, ftz));
-        [0, 1].map(|half| self.compare_floats(Op::FCompare, [a[half], b[half]], compare, FloatMode::LOOSE))
+        [0, 1].map(|half| self.compare_floats(Op::FCompare, [a[half], b[half]], compare, mode))
     }
 
     pub(crate) fn half_set(&mut self, op: ops::Hset2) {
@@ -121,7 +155,7 @@ impl Lift<'_> {
         let a = (Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a());
         let holds = self.compare_halves(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.compare(), op.ftz());
         if op.both() {
-            if !op.condition().pred().is_true() {
+            if (op.combine(), op.condition()) != (BoolOp::And, Condition::ALWAYS) {
                 self.unconfirmed();
             }
             let both = self.both(holds[0], holds[1]);

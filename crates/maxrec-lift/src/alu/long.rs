@@ -18,7 +18,12 @@ impl Lift<'_> {
 
     /// The integer of up to 32 bits that starts at a byte of a word, extended to a word.
     pub(super) fn part(&mut self, word: Value, ty: IntType, byte: u32) -> Value {
-        let field = Field::new((8 * byte) & !(ty.bits() - 1), ty.bits());
+        if !(8 * byte).is_multiple_of(ty.bits()) {
+            self.unconfirmed();
+            let shifted = if ty.bits() < 32 { self.ushr(word, 8 * byte) } else { word };
+            return self.part(shifted, ty, 0);
+        }
+        let field = Field::new(8 * byte, ty.bits());
         match (ty.bits(), ty.is_signed()) {
             (32.., _) => word,
             (_, true) => self.sfield(word, field),

@@ -16,6 +16,8 @@ mod video;
 use maxrec_ir::Rounding;
 use maxrec_isa::modifiers;
 
+pub(crate) use codes::CodeUses;
+
 const ONE: u32 = 1f32.to_bits();
 const SIGN: u32 = 1 << 31;
 

@@ -38,7 +38,7 @@ impl Lift<'_> {
     pub(crate) fn predicates_to_register(&mut self, op: ops::P2r) {
         let (base, mask, shift) = (self.reg(op.a()), self.source(op.b()), 8 * op.byte());
         let bits = (0..if op.flags() { 4 } else { 7 }).fold(Value::ZERO, |bits, place: u8| {
-            let holds = if op.flags() { self.flag(CODES[usize::from(place)]) } else { self.pred(Pred(place)) };
+            let holds = if op.flags() { self.read_code(CODES[usize::from(place)]) } else { self.pred(Pred(place)) };
             let bit = self.select(holds, 1u32 << (shift + u32::from(place)), 0);
             self.or(bits, bit)
         });

@@ -38,7 +38,7 @@ impl Lift<'_> {
         } else {
             self.add(low, c, adder)
         };
-        if op.sat() && !op.high() {
+        if op.sat() && !(op.high() && op.signed_a() && op.signed_b()) {
             self.unconfirmed();
         }
         self.set_reg(op.dest(), sum);
@@ -93,6 +93,9 @@ impl Lift<'_> {
     /// CSFU takes `1 << 16` from the addend for each negative factor of a product that is not 0.
     #[cold]
     fn signed_correction(&mut self, op: ops::Xmad, a: Value, b: Value, c: Value) -> Value {
+        if op.signed_a() || op.signed_b() {
+            self.unconfirmed();
+        }
         let factors = [(a, op.signed_a(), op.high_a()), (b, op.signed_b(), op.high_b())];
         let [a, b] = factors.map(|(word, signed, high)| self.part(word, int_type(16, signed), 2 * u32::from(high)));
         let corrected = [a, b].into_iter().fold(c, |sum, factor| {
@@ -109,6 +112,9 @@ impl Lift<'_> {
         let product = self.xmad(a, b, 0, mode - XmadMode::MERGE - XmadMode::ADD_B);
         let addend = self.xmad(0, b, c, mode & XmadMode::ADD_B);
         let sum = self.add(product, addend, Adder { x: op.x(), cc: op.cc(), ..Adder::default() });
+        if op.mrg() && op.cc() {
+            self.unconfirmed();
+        }
         if op.mrg() { self.insert(sum, b, Field::new(16, 16)) } else { sum }
     }
 

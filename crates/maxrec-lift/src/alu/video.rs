@@ -52,6 +52,13 @@ impl Lift<'_> {
         self.widen(part, ty.is_signed())
     }
 
+    /// Sources disagree on the order of a negative number and an unsigned word.
+    fn note_order(&mut self, types: [IntType; 2]) {
+        if types.contains(&IntType::U32) && types.into_iter().any(IntType::is_signed) {
+            self.unconfirmed();
+        }
+    }
+
     fn long_min_max(&mut self, a: Long, b: Long, max: bool) -> Long {
         let is_less = self.long_less(a, b);
         if max { self.long_select(is_less, b, a) } else { self.long_select(is_less, a, b) }
@@ -66,6 +73,9 @@ impl Lift<'_> {
             VideoOp::Merge8B2 => Some(Field::new(16, 8)),
             _ => None,
         };
+        if output.cc || output.sat && field.is_some() || matches!(output.op, VideoOp::Min | VideoOp::Max) {
+            self.unconfirmed();
+        }
         let value = if output.sat {
             let clamped = self.long_saturate(value, field.map_or(32, Field::count), output.signed);
             self.widen(clamped, output.signed)
@@ -107,6 +117,7 @@ impl Lift<'_> {
     }
 
     pub(crate) fn video_min_max(&mut self, op: ops::Vmnmx) {
+        self.note_order([op.type_a(), op.type_b()]);
         let (a, b) = operands!(self, op);
         let chosen = self.long_min_max(a, b, op.max());
         self.video_result(chosen, output!(op));
@@ -136,7 +147,7 @@ impl Lift<'_> {
                 self.select(fits, sum.low, u32::MAX)
             }
         };
-        if signed && (op.sat() || op.scale() != VideoScale::None) {
+        if op.cc() || signed && (op.sat() || op.scale() != VideoScale::None) {
             self.unconfirmed();
         }
         self.integer_result(op.dest(), result, op.cc());
@@ -160,6 +171,7 @@ impl Lift<'_> {
     }
 
     pub(crate) fn video_set_predicate(&mut self, op: ops::Vsetp) {
+        self.note_order([op.type_a(), op.type_b()]);
         let operands = operands!(self, op);
         let holds = self.video_compare(operands, op.compare());
         self.set_predicates([op.dest_pred(), op.dest_pred2()], holds, op.combine(), op.condition());

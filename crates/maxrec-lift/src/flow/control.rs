@@ -75,10 +75,19 @@ impl Control {
         self.instruction.guard() == Condition::ALWAYS && self.test == FlowTest::True
     }
 
+    pub(crate) fn has_constant_target(&self) -> bool {
+        use Action::*;
+        matches!(self.action, Branch(target) | Indirect(_, target) | Call(target) | Push(_, target)
+            if matches!(target, Target::Constant { .. }))
+    }
+
+    pub(crate) fn tests_culling(&self) -> bool {
+        (FlowTest::CsmTa as u8..=FlowTest::FcsmMx as u8).contains(&(self.test as u8))
+    }
+
     /// Early culling never happens here, so the tests of its outcome never hold.
     pub(crate) fn never_acts(&self) -> bool {
-        let tests_culling = (FlowTest::CsmTa as u8..=FlowTest::FcsmMx as u8).contains(&(self.test as u8));
-        self.instruction.guard() == Condition::NEVER || self.test == FlowTest::False || tests_culling
+        self.instruction.guard() == Condition::NEVER || self.test == FlowTest::False || self.tests_culling()
     }
 
     pub(crate) fn invalid(&self, address: u32, reason: &'static str) -> Error {
