@@ -16,6 +16,9 @@ use tools::Tools;
 
 /// Tells the tests to leave out whatever needs Vulkan or SPIRV-Tools.
 const WITHOUT_TOOLS: &str = "MAXREC_WITHOUT_TOOLS";
+/// Nearly all of a random program's time goes to lavapipe's LLVM, and these halve it.
+const QUICK_LAVAPIPE: [(&str, &str); 3] =
+    [("GALLIVM_PERF", "nopt"), ("LP_NATIVE_VECTOR_WIDTH", "128"), ("MESA_SHADER_CACHE_DISABLE", "true")];
 
 /// The project's own commands
 #[derive(Parser)]
@@ -27,6 +30,13 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Compare the interpreter with the translator on random programs
+    #[command(disable_help_flag = true)]
+    Differential {
+        /// See `cargo xtask differential --help`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
     /// Write the snapshots of IR and SPIR-V anew
     Snapshots,
 }
@@ -34,6 +44,7 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test { arguments } => test(&arguments),
+        Task::Differential { arguments } => differential(&arguments),
         Task::Snapshots => run(cargo_test(&[], &[]).env("INSTA_UPDATE", "always").env(WITHOUT_TOOLS, "1")),
     };
     result.map_or_else(
@@ -50,14 +61,23 @@ fn root() -> &'static Path {
     xtask.parent().unwrap_or(xtask)
 }
 
-fn test(arguments: &[OsString]) -> Result<()> {
+/// Cargo's setting that gives the tools to what it runs. The compiler and the linker must keep their own libraries.
+fn runner_with_tools() -> Result<String> {
     let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(root().join("target")), std::path::absolute)?;
-    match Tools::find_or_install(&target) {
-        Ok(tools) => {
-            // Only the tests get the tools' libraries: the compiler and the linker must keep their own.
-            let runner = format!("target.'cfg(all())'.runner = {}", serde_json::to_string(&tools.wrapper())?);
-            run(&mut cargo_test(&["--config", &runner], arguments))
-        }
+    let tools = Tools::find_or_install(&target)?;
+    Ok(format!("target.'cfg(all())'.runner = {}", serde_json::to_string(&tools.wrapper())?))
+}
+
+fn differential(arguments: &[OsString]) -> Result<()> {
+    let mut command = cargo();
+    command.args(["run", "--quiet", "--profile", "test", "--package", "maxrec-tests", "--bin", "differential"]);
+    command.args(["--config", &runner_with_tools()?, "--"]).args(arguments);
+    run(command.envs(QUICK_LAVAPIPE.into_iter().filter(|(name, _)| env::var_os(name).is_none())))
+}
+
+fn test(arguments: &[OsString]) -> Result<()> {
+    match runner_with_tools() {
+        Ok(runner) => run(&mut cargo_test(&["--config", &runner], arguments)),
         Err(error) => {
             let rest = run(cargo_test(&[], arguments).env(WITHOUT_TOOLS, "1"));
             eprintln!("\nLeft out: every run of a shader on Vulkan, and every check by spirv-val.");
@@ -69,9 +89,15 @@ fn test(arguments: &[OsString]) -> Result<()> {
     }
 }
 
-fn cargo_test(options: &[&str], arguments: &[OsString]) -> Command {
+fn cargo() -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    command.current_dir(root()).args(["test", "--no-fail-fast"]).args(options);
+    command.current_dir(root());
+    command
+}
+
+fn cargo_test(options: &[&str], arguments: &[OsString]) -> Command {
+    let mut command = cargo();
+    command.args(["test", "--no-fail-fast"]).args(options);
     command.args(arguments.is_empty().then_some("--workspace")).args(arguments);
     command
 }

@@ -1,0 +1,75 @@
+//! What `cargo xtask differential` runs, once it has found the Vulkan tools.
+
+#![allow(clippy::print_stdout, clippy::print_stderr, reason = "this is a command")]
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use maxrec_tests::random::{Program, Tally, check, shrink};
+use maxrec_vulkan::{Runner, Settings};
+
+/// Compares the interpreter with the translator on random programs
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask differential")]
+struct Arguments {
+    /// How many programs to run
+    #[arg(long, value_name = "N", default_value_t = 20_000)]
+    programs: u64,
+    /// The seed that all programs derive from
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// The number of the first program
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    first: u64,
+    /// Stop after this many failures
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    failures: u64,
+    /// Pass every module to spirv-val, and run under the validation layers
+    #[arg(long)]
+    validate: bool,
+    /// The folder for the shrunk cases and their assembly
+    #[arg(long, value_name = "DIR", default_value = "target/differential")]
+    output: PathBuf,
+}
+
+fn main() -> Result<ExitCode> {
+    let arguments = Arguments::parse();
+    let mut settings = Settings::default();
+    settings.validate = arguments.validate;
+    let mut runner = Runner::new(settings)?;
+    let (start, mut tally, mut failures) = (Instant::now(), Tally::default(), 0);
+    for (done, number) in (1..=arguments.programs).zip(arguments.first..=u64::MAX) {
+        let program = Program::generate(arguments.seed, number);
+        if let Err(first) = check(&program, &mut runner, arguments.validate, &mut tally) {
+            let (cause, mut failure) = (first.cause, first);
+            let small = shrink(program, |candidate| {
+                let result = check(candidate, &mut runner, arguments.validate, &mut Tally::default());
+                result.err().filter(|other| other.cause == cause).map(|other| failure = other).is_some()
+            });
+            let path = arguments.output.join(format!("seed{}-{number}.sass", arguments.seed));
+            let write = || -> Result<()> {
+                fs::create_dir_all(&arguments.output)?;
+                fs::write(&path, small.assembly())?;
+                if let Some(case) = &failure.case {
+                    fs::write(path.with_extension("json"), case.to_json()?)?;
+                }
+                Ok(())
+            };
+            write().with_context(|| format!("cannot write {}", path.display()))?;
+            println!("{}{}: {failure}", path.display(), if small.exact { " (exact)" } else { "" });
+            failures += 1;
+            if failures >= arguments.failures {
+                break;
+            }
+        }
+        if done % 1000 == 0 {
+            eprintln!("{done} programs, {failures} failed, {:.0} s", start.elapsed().as_secs_f64());
+        }
+    }
+    println!("{tally}{failures} failed, in {:.0} s on {}", start.elapsed().as_secs_f64(), runner.device_name());
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
