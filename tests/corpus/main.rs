@@ -12,7 +12,6 @@ use maxrec_tests::{device_profile, notice, own_cases, shared_cases, spirv_val, w
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-const PENDING: &str = include_str!("pending.txt");
 /// The failures that are spelt out.
 const SHOWN: usize = 40;
 
@@ -22,21 +21,11 @@ static VALIDATED: LazyLock<Mutex<HashSet<Vec<u32>>>> = LazyLock::new(Mutex::defa
 #[derive(PartialEq)]
 enum Verdict {
     Passed,
-    Pending,
     NotRun,
-}
-
-fn is_pending(name: &str, case: &Case) -> bool {
-    let mut entries = PENDING.lines().filter_map(|line| Some(line.split_once(':')?.0));
-    entries.any(|entry| match entry.strip_prefix("needs ") {
-        Some(feature) => case.needs.contains(&serde_json::from_value(feature.into()).unwrap()),
-        None => entry == name,
-    })
 }
 
 fn check(name: &str, path: &Path) -> Result<Verdict, String> {
     let case = Case::read(path).map_err(|error| error.to_string())?;
-    let pending = is_pending(name, &case);
     let mut options = Options::default();
     options.exact = name.starts_with("isa-exact/");
 
@@ -45,7 +34,7 @@ fn check(name: &str, path: &Path) -> Result<Verdict, String> {
         let translations = match maxrec_vulkan::translate(&mut Translator::new(), &case, profile, options) {
             Ok(translations) => translations,
             // Whether the device may lack a feature is judged when the case is run.
-            Err(error) if pending || error.is_skip() && Some(profile) == device_profile() => continue,
+            Err(error) if error.is_skip() && Some(profile) == device_profile() => continue,
             Err(error) => return Err(format!("for {label}: {error}")),
         };
         for translation in translations {
@@ -54,9 +43,6 @@ fn check(name: &str, path: &Path) -> Result<Verdict, String> {
                 spirv_val(&translation.words).map_err(|error| format!("{stage} module for {label}: {error}"))?;
             }
         }
-    }
-    if pending {
-        return Ok(Verdict::Pending);
     }
 
     let verdict = with_runner(|runner| match runner.run(&case, options) {
@@ -84,12 +70,9 @@ fn check_folder(folder: &Path) {
     let results: Vec<_> = results.collect();
     let failures: Vec<&str> = results.iter().filter_map(|result| Some(result.as_ref().err()?.as_str())).collect();
     let count = |verdict| results.iter().flatten().filter(|&found| *found == verdict).count();
-    let [passed, pending, not_run] = [Verdict::Passed, Verdict::Pending, Verdict::NotRun].map(count);
+    let [passed, not_run] = [Verdict::Passed, Verdict::NotRun].map(count);
     let failed = failures.len();
-    notice(format_args!(
-        "{}: {passed} passed, {failed} failed, {pending} pending, {not_run} not run",
-        folder.display()
-    ));
+    notice(format_args!("{}: {passed} passed, {failed} failed, {not_run} not run", folder.display()));
     assert!(failures.is_empty(), "{failed} cases failed, first:\n{}", failures[..failed.min(SHOWN)].join("\n"));
 }
 

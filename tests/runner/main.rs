@@ -262,11 +262,11 @@ fn a_validation_error_fails_the_case_that_caused_it() {
 }
 
 #[test]
-fn only_a_narrow_subgroup_skips_a_case_that_needs_a_warp() {
+fn a_compute_case_that_needs_a_warp_runs_on_any_subgroup() {
     let mut probe = Probe::new([1; 3]);
     probe.case.needs.push(Need::Warp32);
     let Some(outcome) = probe.run("", SECOND_BUFFER, "%result = OpIAdd %uint %four %one") else { return };
-    assert_eq!(outcome.is_err_and(|error| error.is_skip()), device_profile().unwrap().subgroup_size < 32);
+    assert_eq!(results(outcome), [5]);
 }
 
 #[test]

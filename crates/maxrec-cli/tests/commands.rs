@@ -221,12 +221,12 @@ fn run_reports_each_failure_and_skip_and_sums_up() {
     sandbox.write("cases/profile.json", r#"{"version": 1, "features": ""}"#);
     assert_eq!(sandbox.call("run cases --validate", 0).stdout, "1 passed, 0 failed, 0 skipped\n");
 
-    case.needs.push(Need::Warp32);
-    sandbox.write("cases/warp.json", case.to_json().unwrap());
+    let mut draw = Case::read(&scene("mandelbrot.json")).unwrap();
+    draw.needs.push(Need::Warp32);
+    sandbox.write("cases/warp.json", draw.to_json().unwrap());
     let summary = if profile.subgroup_size < 32 { "1 passed, 0 failed, 1 skipped" } else { "2 passed, 0 failed" };
     assert_has(&sandbox.call("run cases --profile desktop", 0).stdout, summary);
 
-    case.needs.clear();
     case.memory[0].expect.push(Expectation::exact(0, [0x0bad_0bad]));
     sandbox.write("cases/warp.json", case.to_json().unwrap());
     sandbox.write("cases/broken.json", "{\"programs\": [");

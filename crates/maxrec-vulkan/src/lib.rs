@@ -113,7 +113,8 @@ impl Runner {
     fn admit(&self, case: &Case) -> Result<(), Error> {
         case.validate()?;
         let lanes = self.profile().subgroup_size;
-        if case.needs.contains(&Need::Warp32) && lanes < 32 {
+        // Only compute programs get whole warps from a narrower subgroup.
+        if case.needs.contains(&Need::Warp32) && lanes < 32 && case.draw.is_some() {
             return Err(Error::Lacks(format!("subgroups of 32 lanes: it has {lanes}")));
         }
         Ok(())

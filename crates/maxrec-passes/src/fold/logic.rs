@@ -58,6 +58,11 @@ impl Rewriter<'_> {
             _ if chooser.op == Op::Negate => rebuilt(self, [chooser.args[0], b, a]),
             _ if first.op == inst.op && first.args[0] == condition => rebuilt(self, [condition, first.args[1], b]),
             _ if second.op == inst.op && second.args[0] == condition => rebuilt(self, [condition, a, second.args[2]]),
+            // The AND of two masks.
+            _ if first.op == Op::Select && first.args[2] == b && self.f[first.args[1]].op == Op::Literal => {
+                let both = self.both(condition, first.args[0]);
+                rebuilt(self, [both, first.args[1], b])
+            }
             _ => None,
         }
     }

@@ -1,7 +1,9 @@
 //! Lowering: what SPIR-V or the host lacks is replaced with what they have.
 
 mod exact;
+mod exchange;
 mod integer;
+mod lockstep;
 mod memory;
 mod soft_float;
 mod texture;
@@ -18,6 +20,8 @@ use crate::rewrite::{Outcome, Rewriter};
 struct Lowering<'a> {
     profile: &'a Profile,
     exact: bool,
+    /// How the lanes of a warp see each other, if it spans several subgroups.
+    exchange: Option<exchange::Exchange>,
     /// Lanes may become helpers as the program runs.
     demotes: bool,
     /// For a tessellation control program: the depth of constructs, and whether outputs were written since a barrier.
@@ -39,8 +43,10 @@ pub(crate) fn run(mut rw: Rewriter, profile: &Profile, exact: bool) -> Result<bo
         && profile.features.contains(Features::DEMOTE)
         && rw.f.traits().contains(Traits::COMPOUND)
         && rw.f.body().iter().any(|&value| rw.f[value].op == Op::Discard);
-    let mut lowering = Lowering { profile, exact, demotes, depth: 0, has_unsynchronized_outputs: false };
-    let mut leaves_dead_code = false;
+    let mut lowering =
+        Lowering { profile, exact, exchange: None, demotes, depth: 0, has_unsynchronized_outputs: false };
+    lowering.span_subgroups(rw.f)?;
+    let mut leaves_dead_code = lowering.exchange.is_some();
     rw.visit(wanted, Traits::COMPOUND, |rw, value, inst| {
         let outcome = lowering.instruction(rw, value, inst)?;
         let uses_all_operands = matches!(inst.op, Op::Discard | Op::ConstantAt | Op::Address);

@@ -1,13 +1,14 @@
-//! Warps on the host's subgroups. A wider subgroup holds several warps. A narrower one, or none, keeps quads exact,
-//! and is reported wherever a program could tell.
+//! Warps on the host's subgroups. A wider subgroup holds several warps. With a narrower one, or none, a
+//! compute program still sees whole warps. Other stages keep exact quads, and report what else a program could tell.
 
-use maxrec_interface::{ApproximationKind, Features, Stage};
-use maxrec_ir::{Build, Builtin, FloatMode, Immediate, Inst, Op, Port, Rounding, ShuffleMode, Value};
+use maxrec_interface::{ApproximationKind, Error, Features, Stage};
+use maxrec_ir::{Build, Builtin, FloatMode, Function, Immediate, Inst, Op, Port, Rounding, ShuffleMode, Value};
 
-use super::Lowering;
+use super::exchange::Exchange;
+use super::{Lowering, lockstep};
 use crate::rewrite::Rewriter;
 
-const WARP: u32 = 32;
+pub(super) const WARP: u32 = 32;
 /// The control operand that keeps a shuffle within its quad.
 pub(crate) const QUAD_CONTROL: u32 = 0x1c03;
 
@@ -17,13 +18,34 @@ fn builtin(rw: &mut Rewriter, builtin: Builtin, component: u32) -> Value {
 
 impl Lowering<'_> {
     /// The lanes over which the host has an operation in this stage.
-    fn lanes_with(&self, rw: &Rewriter, feature: Features) -> u32 {
-        let has_subgroups = self.profile.subgroup_stages.contains(rw.f.program.stage.into());
+    fn lanes_with(&self, f: &Function, feature: Features) -> u32 {
+        let has_subgroups = self.profile.subgroup_stages.contains(f.program.stage.into());
         if has_subgroups && self.profile.features.contains(feature) { self.profile.subgroup_size.max(1) } else { 1 }
     }
 
+    /// Whether an instruction reads lanes that the host's own operations may not reach.
+    fn reaches_past_subgroup(&self, f: &Function, inst: &Inst) -> bool {
+        match inst.op {
+            Op::Shuffle if f.as_literal(inst.args[2]) == Some(QUAD_CONTROL) => {
+                self.lanes_with(f, Features::SUBGROUP_SHUFFLE) < 4
+            }
+            op => matches!(op, Op::Ballot | Op::Shuffle),
+        }
+    }
+
+    /// Prepares a compute program whose warps are wider than the host's subgroups.
+    pub(super) fn span_subgroups(&mut self, f: &mut Function) -> Result<(), Error> {
+        let is_narrow = f.program.stage == Stage::Compute && self.lanes_with(f, Features::empty()) < WARP;
+        if is_narrow && f.body().iter().any(|&value| self.reaches_past_subgroup(f, &f[value])) {
+            let exchange = Exchange::allocate(&mut f.program.execution);
+            lockstep::run(f, exchange, |f, inst| self.reaches_past_subgroup(f, inst))?;
+            self.exchange = Some(exchange);
+        }
+        Ok(())
+    }
+
     fn unreported_lane(&self, rw: &mut Rewriter) -> Value {
-        let lanes = self.lanes_with(rw, Features::empty());
+        let lanes = self.lanes_with(rw.f, Features::empty());
         let number = match rw.f.program.stage {
             Stage::Compute if lanes < WARP => builtin(rw, Builtin::LocalInvocationIndex, 0),
             _ if lanes == 1 => return Value::ZERO,
@@ -34,14 +56,14 @@ impl Lowering<'_> {
     }
 
     pub(super) fn lane(&self, rw: &mut Rewriter) -> Value {
-        if rw.f.program.stage != Stage::Compute && self.lanes_with(rw, Features::empty()) < WARP {
+        if rw.f.program.stage != Stage::Compute && self.lanes_with(rw.f, Features::empty()) < WARP {
             rw.f.approximate(ApproximationKind::NarrowWarp);
         }
         self.unreported_lane(rw)
     }
 
     pub(super) fn quad_lane(&self, rw: &mut Rewriter) -> Value {
-        let has_quads = self.lanes_with(rw, Features::empty()) >= 4;
+        let has_quads = self.lanes_with(rw.f, Features::empty()) >= 4;
         if !has_quads && rw.f.program.stage == Stage::Fragment {
             let [x, y] = [0, 1].map(|axis| {
                 let coordinate = builtin(rw, Builtin::FragCoord, axis);
@@ -56,7 +78,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn ballot(&self, rw: &mut Rewriter, condition: Value) -> Value {
-        let lanes = self.lanes_with(rw, Features::SUBGROUP_BALLOT);
+        if let Some(exchange) = self.exchange {
+            return exchange.ballot(rw, condition);
+        }
+        let lanes = self.lanes_with(rw.f, Features::SUBGROUP_BALLOT);
         if lanes > WARP {
             let (words, lane) = (rw.host_ballot(condition), builtin(rw, Builtin::SubgroupLane, 0));
             let warp = rw.ushr(lane, WARP.ilog2());
@@ -107,16 +132,20 @@ impl Lowering<'_> {
 
     pub(super) fn shuffle(&self, rw: &mut Rewriter, inst: Inst) -> Value {
         let ([value, lane, control], mode) = (inst.args, inst.immediate());
+        if let Some(exchange) = self.exchange.filter(|_| self.reaches_past_subgroup(rw.f, &inst)) {
+            let (source, _) = self.shuffle_source(rw, mode, lane, control);
+            return exchange.shuffle(rw, value, source);
+        }
         let within_quad = rw.f.as_literal(control) == Some(QUAD_CONTROL);
         // Only quad operations are sure to see helper lanes, and only these stages are sure to have them.
         let has_quads = matches!(rw.f.program.stage, Stage::Fragment | Stage::Compute)
-            && self.lanes_with(rw, Features::SUBGROUP_QUAD) >= 4;
+            && self.lanes_with(rw.f, Features::SUBGROUP_QUAD) >= 4;
         match (mode, rw.f.as_literal(lane).filter(|_| within_quad && has_quads)) {
             (ShuffleMode::Index, Some(lane)) => return rw.quad_broadcast(value, lane % 4),
             (ShuffleMode::Butterfly, Some(mask @ 1..4)) => return rw.quad_swap(value, mask),
             _ => {}
         }
-        let lanes = self.lanes_with(rw, Features::SUBGROUP_SHUFFLE);
+        let lanes = self.lanes_with(rw.f, Features::SUBGROUP_SHUFFLE);
         if lanes < if within_quad { 4 } else { WARP } {
             rw.f.approximate(ApproximationKind::NarrowWarp);
         }

@@ -119,10 +119,12 @@ impl Search {
         self.bases.clear();
         self.bases.extend(self.words[sources.words].iter().filter_map(pointer));
         // Without a choice there is one base, and the other words are offsets.
-        if !sources.has_choice && self.bases.iter().any(|base| base.slot == DRIVER_SLOT) {
+        let has_driver_base = self.bases.iter().any(|base| base.slot == DRIVER_SLOT);
+        if !sources.has_choice && has_driver_base {
             self.bases.retain(|base| base.slot == DRIVER_SLOT);
         }
-        let may_be_loaded = !is_narrow && sources.has_loaded_word && sources.has_choice;
+        // A loaded word is surely an offset only if it is added to a driver's pointer.
+        let may_be_loaded = !is_narrow && sources.has_loaded_word && (sources.has_choice || !has_driver_base);
         (!self.bases.is_empty() && !may_be_loaded).then_some(())
     }
 

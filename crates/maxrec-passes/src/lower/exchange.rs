@@ -1,0 +1,91 @@
+//! How the lanes of a warp that spans several subgroups see each other: through words added to shared memory.
+//!
+//! Every invocation of the workgroup must take part in each exchange, which running in lockstep ensures.
+
+use maxrec_interface::Execution;
+use maxrec_ir::{AtomicOp, Build, Builtin, Port, Space, Value, Width};
+
+use super::warp::WARP;
+
+/// A word of votes for each warp, then a word for each invocation.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Exchange {
+    first_word: u32,
+    invocations: u32,
+}
+
+fn invocation(b: &mut impl Build) -> Value {
+    b.input(None, Port::builtin(Builtin::LocalInvocationIndex, 0))
+}
+
+impl Exchange {
+    pub(super) fn allocate(execution: &mut Execution) -> Self {
+        let invocations = execution.workgroup_size.into_iter().fold(1, u32::saturating_mul).clamp(1, 1024);
+        let exchange = Self { first_word: execution.shared_bytes.div_ceil(4), invocations };
+        execution.shared_bytes = 4 * (exchange.first_word + exchange.warps() * (1 + WARP));
+        exchange
+    }
+
+    fn warps(self) -> u32 {
+        self.invocations.div_ceil(WARP)
+    }
+
+    fn word(self, b: &mut impl Build, index: Value) -> Value {
+        let index = b.iadd(index, self.first_word);
+        b.word_pointer(index, Space::Shared)
+    }
+
+    /// Sets this lane's bit of its warp's word, waits for the others, and returns the warp's number.
+    fn vote(self, b: &mut impl Build, holds: Value) -> Value {
+        let own = invocation(b);
+        let (warp, lane) = (b.ushr(own, WARP.ilog2()), b.and(own, WARP - 1));
+        let (word, bit) = (self.word(b, warp), b.shl(1, lane));
+        let (others, vote) = (b.not(bit), b.select(holds, bit, 0));
+        b.atomic(word, others, None, AtomicOp::And);
+        b.atomic(word, vote, None, AtomicOp::Or);
+        b.barrier();
+        warp
+    }
+
+    /// A warp's votes. In the last warp, the bits of lanes that do not exist were never written.
+    fn votes(self, b: &mut impl Build, warp: Value) -> Value {
+        let word = self.word(b, warp);
+        let (votes, is_last) = (b.load(word, Width::WORD), b.ieq(warp, self.warps() - 1));
+        let lanes = b.select(is_last, u32::MAX >> (self.warps() * WARP - self.invocations), u32::MAX);
+        b.and(votes, lanes)
+    }
+
+    pub(super) fn ballot(self, b: &mut impl Build, holds: Value) -> Value {
+        let warp = self.vote(b, holds);
+        let votes = self.votes(b, warp);
+        b.barrier();
+        votes
+    }
+
+    /// Whether a condition fails in all invocations of the workgroup.
+    pub(super) fn none(self, b: &mut impl Build, holds: Value) -> Value {
+        self.vote(b, holds);
+        let all_votes = (0..self.warps()).fold(Value::ZERO, |all_votes, warp| {
+            let warp = b.literal(warp);
+            let votes = self.votes(b, warp);
+            b.or(all_votes, votes)
+        });
+        b.barrier();
+        b.ieq(all_votes, 0)
+    }
+
+    /// `value` from a lane of this warp.
+    pub(super) fn shuffle(self, b: &mut impl Build, value: Value, lane: Value) -> Value {
+        let own = invocation(b);
+        let first_lane = b.and(own, !(WARP - 1));
+        let [own, source] = [own, b.or(first_lane, lane)].map(|invocation| {
+            let index = b.iadd(invocation, self.warps());
+            self.word(b, index)
+        });
+        b.store(own, value, Width::WORD);
+        b.barrier();
+        let result = b.load(source, Width::WORD);
+        b.barrier();
+        result
+    }
+}
