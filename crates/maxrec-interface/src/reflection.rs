@@ -83,6 +83,8 @@ data! {
         Barrier,
         /// No public source gives the instruction's meaning, so the best-supported reading is used.
         UnconfirmedMeaning,
+        /// The components of one input vector differ in their interpolation, and the host may give them all the same.
+        MixedInterpolation,
     }
 }
 
@@ -108,6 +110,7 @@ impl fmt::Display for ApproximationKind {
             Self::FixedValue => "a value that the host does not expose reads as a fixed one",
             Self::Barrier => "a barrier has no equal on the host",
             Self::UnconfirmedMeaning => "no public source confirms this instruction's meaning",
+            Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
         })
     }
 }

@@ -389,7 +389,7 @@ table! {
     WordPointer word_pointer(index: U32) <Space> -> Pointer REFLECTED;
     /// Two words of a space, by their index in steps of 8 bytes.
     LongPointer long_pointer(index: U32) <Space> -> Pointer REFLECTED, needs INT64;
-    /// A texel of an image of 32-bit integers, for an atomic.
+    /// A texel of an image of 32- or 64-bit integers, for an atomic.
     TexelPointer texel_pointer(image: Image, coordinates: Words) -> Pointer REFLECTED;
     /// The number of words in a storage buffer.
     BufferWords buffer_words() <Space> -> U32 SHARED REFLECTED;
@@ -438,6 +438,8 @@ table! {
     FindTexture find_texture(handle: U32 optional) <Lookup> -> Texture UNTRACED;
     /// The storage image with a handle, as `find_texture`.
     FindImage find_image(handle: U32 optional) <Lookup> -> Image UNTRACED;
+    /// Whether the image that `find_image` would give holds signed integers. If the guest does not know, it does not.
+    HoldsSigned holds_signed(handle: U32 optional) <Lookup> -> Bool UNTRACED;
     /// The program's texture that the immediate numbers, or one element if that is an array.
     Texture texture(element: U32 optional) <u32> -> Texture REFLECTED;
     /// The program's image that the immediate numbers, or one element if that is an array.

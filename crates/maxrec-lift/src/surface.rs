@@ -1,8 +1,8 @@
 //! Surface instructions, which reach storage images.
 
 use maxrec_interface::{ApproximationKind, ImageFormat, TextureKind};
-use maxrec_ir::{Bits, Build, Lookup, Op, Value};
-use maxrec_isa::modifiers::{AtomicType, CasOperands, Clamp, Size, SurfaceDimension};
+use maxrec_ir::{AtomicOp, Bits, Build, Lookup, Op, Value};
+use maxrec_isa::modifiers::{self, AtomicType, CasOperands, Clamp, Size, SurfaceDimension};
 use maxrec_isa::{Reg, Source, ops};
 
 use crate::memory::{Atomic, is_coherent_load, is_coherent_store, word_count};
@@ -38,7 +38,7 @@ fn coherence(is_coherent: bool) -> Bits {
 
 impl Lift<'_> {
     /// The image and the coordinates.
-    fn texel(&mut self, surface: Surface) -> (Value, Value) {
+    fn texel(&mut self, surface: Surface, is_atomic: bool) -> (Value, Value) {
         use ImageFormat::*;
         let kind = match surface.dimension {
             SurfaceDimension::D1 => TextureKind::D1,
@@ -59,6 +59,9 @@ impl Lift<'_> {
         let mut lookup = Lookup::default();
         lookup.kind = Some(kind);
         lookup.format = size_log.map(|size_log| [R8Uint, R16Uint, R32Uint, Rg32Uint, Rgba32Uint][size_log as usize]);
+        if is_atomic && lookup.format == Some(Rg32Uint) {
+            lookup.format = Some(R64Uint);
+        }
         let handle = match surface.handle {
             Source::Register(register) => Some(self.guarded_reg(register)),
             Source::Immediate(word) => {
@@ -77,7 +80,7 @@ impl Lift<'_> {
     }
 
     pub(crate) fn surface_load(&mut self, op: ops::Suld) {
-        let (image, coordinates) = self.texel(surface!(op, op.raw().then(|| op.size())));
+        let (image, coordinates) = self.texel(surface!(op, op.raw().then(|| op.size())), false);
         let texel = self.image_load(image, coordinates, coherence(is_coherent_load(op.cache())));
         let mask = if op.raw() { (1 << word_count(op.size())) - 1 } else { op.components() };
         for (index, component) in (0..).zip((0..4).filter(|component| mask >> component & 1 != 0)) {
@@ -88,7 +91,7 @@ impl Lift<'_> {
     }
 
     pub(crate) fn surface_store(&mut self, op: ops::Sust) {
-        let (image, coordinates) = self.texel(surface!(op, op.raw().then(|| op.size())));
+        let (image, coordinates) = self.texel(surface!(op, op.raw().then(|| op.size())), false);
         let mask = if op.raw() { (1 << word_count(op.size())) - 1 } else { op.components() };
         let mut texel = [Value::ZERO; 4];
         for (index, component) in (0..).zip((0..4).filter(|component| mask >> component & 1 != 0)) {
@@ -102,12 +105,24 @@ impl Lift<'_> {
     }
 
     fn surface_atomic_at(&mut self, surface: Surface, atomic: Atomic) {
-        if matches!(atomic.ty, AtomicType::U64 | AtomicType::S64 | AtomicType::Sd64) {
-            return self.unsupported("64-bit image atomics need a 64-bit view of the image");
-        }
-        let (image, coordinates) = self.texel(surface);
+        let (image, coordinates) = self.texel(surface, true);
         let pointer = self.texel_pointer(image, coordinates);
-        self.atomic_at(pointer, atomic);
+        let [signed, unsigned] = match (atomic.op, atomic.ty) {
+            (modifiers::AtomicOp::Min, AtomicType::Sd32) => [AtomicOp::SMin, AtomicOp::UMin],
+            (modifiers::AtomicOp::Max, AtomicType::Sd32) => [AtomicOp::SMax, AtomicOp::UMax],
+            _ => return self.atomic_at(pointer, atomic),
+        };
+        // The image's format decides the order.
+        self.unconfirmed();
+        let (found, data) = (self.f[image], self.reg(atomic.data));
+        let is_signed = self.holds_signed(found.args[0], found.immediate());
+        self.if_then(is_signed);
+        let as_signed = self.atomic(pointer, data, None, signed);
+        self.or_else();
+        let as_unsigned = self.atomic(pointer, data, None, unsigned);
+        self.end();
+        let old = self.phi(&[as_signed, as_unsigned]);
+        self.set_reg(atomic.dest, old);
     }
 
     pub(crate) fn surface_reduction(&mut self, op: ops::Sured) {
@@ -118,7 +133,7 @@ impl Lift<'_> {
             data: op.data(),
             dest: Reg::ZERO,
         };
-        self.surface_atomic_at(surface!(op, Some(Size::B32)), atomic);
+        self.surface_atomic_at(surface!(op, Some(if atomic.is_long() { Size::B64 } else { Size::B32 })), atomic);
     }
 
     pub(crate) fn surface_atomic(&mut self, op: ops::Suatom) {
@@ -129,7 +144,7 @@ impl Lift<'_> {
             data: op.data(),
             dest: op.dest(),
         };
-        self.surface_atomic_at(surface!(op, Some(Size::B32)), atomic);
+        self.surface_atomic_at(surface!(op, Some(if atomic.is_long() { Size::B64 } else { Size::B32 })), atomic);
         if !op.dest_pred().is_true() {
             // The host does not say whether an atomic's texel was resident.
             self.f.approximate(ApproximationKind::FixedValue);

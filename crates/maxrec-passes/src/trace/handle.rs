@@ -13,57 +13,93 @@ use crate::rewrite::{Outcome, Rewriter};
 const COMPILER_SLOT: u8 = 1;
 const DEFAULT_ARRAY_LENGTH: u32 = 32;
 const LONGEST_ARRAY: u32 = 4096;
-const DEPTH: u32 = 6;
+const DEPTH: u32 = 8;
+
+/// The bits of a value when a handle's two words are all zeros, then when the first, the second and both are all ones.
+type Table = [u32; 4];
 
 /// A handle as far as it has been read off the instructions that compute it.
 #[derive(Default)]
 struct Recipe {
     handle: Handle,
-    /// The computed byte offset of the first part, if that is in an array.
-    offset: Option<Value>,
+    /// For each part, its computed byte offset if it is in an array.
+    offsets: [Option<Value>; 2],
 }
 
 impl Recipe {
-    /// Adds the term `(value & mask) << shift`.
-    fn add(&mut self, rw: &Rewriter, guest: &dyn Guest, value: Value, mask: u32, shift: u32, depth: u32) -> Option<()> {
+    /// Any logic will do that comes to an OR of a literal and two masked and shifted words. With a guest, the
+    /// compiler's constants count as literals.
+    fn of(rw: &Rewriter, guest: Option<&dyn Guest>, value: Value) -> Option<Self> {
+        let mut recipe = Self::default();
+        let [literal, first, second, both] = recipe.table(rw, guest, value, 0, DEPTH)?;
+        if literal & !(first & second) != 0 || both != first | second || recipe.offsets.iter().all(Option::is_some) {
+            return None;
+        }
+        recipe.handle.literal = literal;
+        for (part, bits) in recipe.handle.parts.iter_mut().flatten().zip([first, second]) {
+            part.mask = (bits & !literal) >> part.shift;
+        }
+        if recipe.offsets[1].is_some() {
+            recipe.offsets.reverse();
+            recipe.handle.parts.reverse();
+        }
+        Some(recipe)
+    }
+
+    /// The table of `value << shift`.
+    fn table(
+        &mut self,
+        rw: &Rewriter,
+        guest: Option<&dyn Guest>,
+        value: Value,
+        shift: u32,
+        depth: u32,
+    ) -> Option<Table> {
         let Inst { op, args: [a, b, _], imm, .. } = rw.f[value];
-        let depth = depth.checked_sub(1)?;
         let known = |value: Value| match rw.f[value].op {
             Op::Constant => {
-                guest.constant(Some(rw.f[value].immediate()).filter(|word: &ConstantWord| word.slot == COMPILER_SLOT)?)
+                guest?.constant(Some(rw.f[value].immediate()).filter(|word: &ConstantWord| word.slot == COMPILER_SLOT)?)
             }
             _ => rw.f.as_literal(value),
         };
-        let part = |word| Some(HandlePart { word, mask, shift: shift as u8 });
-        match op {
-            Op::Literal => self.handle.literal |= (imm & mask) << shift,
-            Op::Constant => *self.handle.parts.iter_mut().find(|part| part.is_none())? = part(rw.f[value].immediate()),
-            Op::ConstantAt if self.offset.is_none() && self.handle.parts[1].is_none() => {
-                let offset = rw.f.as_literal(b).filter(|&offset| offset < CONSTANT_BUFFER_BYTES)?;
-                self.handle.parts = [part(ConstantWord { slot: imm as u8, offset }), self.handle.parts[0]];
-                self.offset = Some(a);
-            }
-            Op::Or => {
-                self.add(rw, guest, a, mask, shift, depth)?;
-                self.add(rw, guest, b, mask, shift, depth)?;
-            }
-            Op::And => {
-                let (value, bits) = known(b).map(|bits| (a, bits)).or_else(|| Some((b, known(a)?)))?;
-                self.add(rw, guest, value, mask & bits, shift, depth)?;
-            }
-            Op::Shl => {
-                let more = known(b).filter(|&more| more < 32 - shift)?;
-                self.add(rw, guest, a, mask >> more, shift + more, depth)?;
-            }
-            Op::Insert => {
-                let field: Field = rw.f[value].immediate();
-                self.add(rw, guest, a, mask & !field.mask(), shift, depth)?;
-                let shift = Some(shift + field.low()).filter(|&shift| shift < 32)?;
-                self.add(rw, guest, b, (mask & field.mask()) >> field.low(), shift, depth)?;
-            }
-            _ => return None,
+        if let Some(bits) = known(value) {
+            return Some([bits << shift; 4]);
         }
-        Some(())
+        let mut operand = |value, more: u32| {
+            let shift = shift.checked_add(more).filter(|&shift| shift < 32)?;
+            self.table(rw, guest, value, shift, depth.checked_sub(1)?)
+        };
+        let join = |a: Table, b: Table, op: &dyn Fn(u32, u32) -> u32| Some([0, 1, 2, 3].map(|row| op(a[row], b[row])));
+        match op {
+            Op::Constant => self.word(rw.f[value].immediate(), None, shift),
+            Op::ConstantAt => {
+                let offset = rw.f.as_literal(b).filter(|&offset| offset < CONSTANT_BUFFER_BYTES)?;
+                self.word(ConstantWord { slot: imm as u8, offset }, Some(a), shift)
+            }
+            Op::Or => join(operand(a, 0)?, operand(b, 0)?, &|a, b| a | b),
+            Op::And => join(operand(a, 0)?, operand(b, 0)?, &|a, b| a & b),
+            Op::Xor => join(operand(a, 0)?, operand(b, 0)?, &|a, b| a ^ b),
+            Op::Not => Some(operand(a, 0)?.map(|bits| !bits & u32::MAX << shift)),
+            Op::Shl => operand(a, known(b)?),
+            Op::UField | Op::Insert => {
+                let field: Field = rw.f[value].immediate();
+                let mask = field.mask() << shift;
+                match op {
+                    Op::Insert => join(operand(a, 0)?, operand(b, field.low())?, &|a, b| a & !mask | b & mask),
+                    _ => Some(operand(a, 0).filter(|_| field.low() == 0)?.map(|bits| bits & mask)),
+                }
+            }
+            _ => None,
+        }
+    }
+
+    /// The table of a shifted word, which becomes a part unless it is one.
+    fn word(&mut self, word: ConstantWord, offset: Option<Value>, shift: u32) -> Option<Table> {
+        let new = HandlePart { word, mask: 0, shift: shift as u8 };
+        let fits = |&at: &usize| self.handle.parts[at].is_none_or(|part| part == new && self.offsets[at] == offset);
+        let place = (0..2).find(fits)?;
+        (self.handle.parts[place], self.offsets[place]) = (Some(new), offset);
+        Some([0, 1, 2, 3].map(|row| if row >> place & 1 != 0 { u32::MAX << shift } else { 0 }))
     }
 }
 
@@ -79,10 +115,11 @@ impl Memory {
         let mut recipe = Recipe::default();
         if let Some(computed) = inst.args[0].present() {
             self.leaves_dead_code = true;
-            recipe.add(rw, guest, computed, u32::MAX, 0, DEPTH).ok_or_else(|| {
-                let reason = "its handle does not come straight from constant memory";
-                Error::at(inst.address, ErrorKind::Unsupported { instruction: "texture or image access", reason })
-            })?;
+            recipe =
+                Recipe::of(rw, None, computed).or_else(|| Recipe::of(rw, Some(guest), computed)).ok_or_else(|| {
+                    let reason = "its handle does not come straight from constant memory";
+                    Error::at(inst.address, ErrorKind::Unsupported { instruction: "texture or image access", reason })
+                })?;
         } else {
             let slot = guest.handle_slot().unwrap_or(0);
             if slot >= CONSTANT_SLOTS {
@@ -90,7 +127,11 @@ impl Memory {
             }
             recipe.handle = Handle::word(ConstantWord { slot, offset: 4 * u32::from(lookup.word) });
         }
-        let stride = recipe.offset.map(|offset| stride(rw, offset));
+        if inst.op == Op::HoldsSigned {
+            let is_signed = guest.texture(&recipe.handle).is_some_and(|info| info.number == NumberType::Signed);
+            return Ok(Outcome::Replace(Value::truth(is_signed)));
+        }
+        let stride = recipe.offsets[0].map(|offset| stride(rw, offset));
         let key = (inst.op, recipe.handle, stride, inst.imm);
         let number = match self.descriptors.get(&key) {
             Some(&number) => number,
@@ -104,7 +145,7 @@ impl Memory {
             Op::FindTexture => (Op::Texture, rw.f.program.textures[number as usize].array),
             _ => (Op::Image, rw.f.program.images[number as usize].array),
         };
-        let element = recipe.offset.zip(array).map_or(Value::NONE, |(offset, array)| {
+        let element = recipe.offsets[0].zip(array).map_or(Value::NONE, |(offset, array)| {
             let element = rw.udiv(offset, array.stride);
             rw.umin(element, array.count - 1)
         });

@@ -34,7 +34,7 @@ impl Memory {
         self.pointers.reset();
         self.leaves_dead_code = false;
         rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
-            Op::FindTexture | Op::FindImage => self.descriptor(rw, guest, value, inst),
+            Op::FindTexture | Op::FindImage | Op::HoldsSigned => self.descriptor(rw, guest, value, inst),
             Op::GlobalAddress => Ok(Outcome::Drop),
             _ if rw.f[inst.args[0]].op == Op::GlobalAddress => {
                 self.leaves_dead_code = true;
