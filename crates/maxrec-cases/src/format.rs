@@ -46,6 +46,8 @@ formats! {
     R32Sint: 1 x 32 Sint,
     Rg32Float: 2 x 32 Float,
     Rg32Uint: 2 x 32 Uint,
+    // Only atomics use it, and cases hold its texels as two words.
+    R64Uint: 2 x 32 Uint,
     Rgba32Float: 4 x 32 Float,
     Rgba32Uint: 4 x 32 Uint,
     Rgba32Sint: 4 x 32 Sint,

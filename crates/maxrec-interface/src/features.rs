@@ -79,6 +79,8 @@ bitflags::bitflags! {
         const FUSED_MULTIPLY_ADD = 1 << 34;
         /// `shaderFloat16`.
         const FLOAT16 = 1 << 35;
+        /// `shaderImageInt64Atomics`.
+        const IMAGE_INT64_ATOMICS = 1 << 36;
     }
 }
 

@@ -110,6 +110,8 @@ data! {
         Rg32Uint,
         /// Sixteen bytes.
         Rgba32Uint,
+        /// Eight bytes as one integer, for atomics.
+        R64Uint,
     }
 
     /// A uniform buffer that holds one slot of constant memory.

@@ -448,9 +448,9 @@ impl Lookup {
         use TextureKind::*;
         [D1, D1Array, D2, D2Array, D3, Cube, CubeArray, Buffer]
     };
-    const FORMATS: [ImageFormat; 5] = {
+    const FORMATS: [ImageFormat; 6] = {
         use ImageFormat::*;
-        [R8Uint, R16Uint, R32Uint, Rg32Uint, Rgba32Uint]
+        [R8Uint, R16Uint, R32Uint, Rg32Uint, Rgba32Uint, R64Uint]
     };
 }
 

@@ -47,6 +47,12 @@ pub(crate) struct Atomic {
     pub(crate) dest: Reg,
 }
 
+impl Atomic {
+    pub(crate) fn is_long(&self) -> bool {
+        matches!(self.ty, AtomicType::U64 | AtomicType::S64 | AtomicType::Sd64)
+    }
+}
+
 impl Lift<'_> {
     fn global(&mut self, a: Reg, wide: bool, offset: i32, coherent: bool) -> Place {
         Place { base: Base::Global(self.guarded_reg(a), wide.then(|| self.guarded_reg(a.plus(1)))), offset, coherent }
@@ -261,7 +267,7 @@ impl Lift<'_> {
         let Some(op) = atomic_op(atomic.op, atomic.ty) else {
             return self.invalid("it has no such operation on this type");
         };
-        let is_long = matches!(atomic.ty, AtomicType::U64 | AtomicType::S64 | AtomicType::Sd64);
+        let is_long = atomic.is_long();
         let count = 1 + u8::from(is_long);
         let (expected, new) = match (op, atomic.cas_operands) {
             (AtomicOp::CompareSwap, CasOperands::Packed) => (Some(atomic.data), atomic.data.plus(count)),

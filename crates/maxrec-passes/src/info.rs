@@ -183,6 +183,7 @@ impl Collector<'_> {
                 None if access.contains(Access::WRITE) => self.need(Features::IMAGE_WRITE_WITHOUT_FORMAT),
                 None => self.need(Features::IMAGE_READ_WITHOUT_FORMAT),
                 Some(ImageFormat::R32Uint | ImageFormat::Rgba32Uint) => {}
+                Some(ImageFormat::R64Uint) => self.need(Features::IMAGE_INT64_ATOMICS),
                 Some(_) => self.need(Features::IMAGE_EXTENDED_FORMATS),
             }
         } else if let Space::Buffer(_) = target.immediate() {
@@ -240,6 +241,9 @@ impl Collector<'_> {
     fn float(&mut self, inst: &Inst) {
         let floats = &mut self.floats;
         let note = |first: &mut Option<u32>| *first = first.or(Some(inst.address));
+        if inst.op == Op::PackHalves {
+            note(&mut floats.single);
+        }
         if matches!(inst.op, Op::PackHalves | Op::HalfPairs) {
             return note(&mut floats.half);
         }

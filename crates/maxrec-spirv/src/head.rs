@@ -15,9 +15,11 @@ type Extension = (&'static str, u32);
 
 const NEVER: u32 = u32::MAX;
 const FLOAT_CONTROLS: Extension = ("SPV_KHR_float_controls", 4);
+const LONG_ATOMICS: Features =
+    Features::BUFFER_INT64_ATOMICS.union(Features::SHARED_INT64_ATOMICS).union(Features::IMAGE_INT64_ATOMICS);
 
 /// What each feature that a program uses adds to its module.
-const DECLARATIONS: [(Features, Capability, Option<Extension>); 23] = [
+const DECLARATIONS: [(Features, Capability, Option<Extension>); 24] = [
     (Features::GEOMETRY, Capability::Geometry, None),
     (Features::TESSELLATION, Capability::Tessellation, None),
     (Features::CLIP_DISTANCE, Capability::ClipDistance, None),
@@ -32,7 +34,8 @@ const DECLARATIONS: [(Features, Capability, Option<Extension>); 23] = [
     (Features::FLOAT16, Capability::Float16, None),
     (Features::FLOAT64, Capability::Float64, None),
     (Features::INT64, Capability::Int64, None),
-    (Features::BUFFER_INT64_ATOMICS.union(Features::SHARED_INT64_ATOMICS), Capability::Int64Atomics, None),
+    (LONG_ATOMICS, Capability::Int64Atomics, None),
+    (Features::IMAGE_INT64_ATOMICS, Capability::Int64ImageEXT, Some(("SPV_EXT_shader_image_int64", NEVER))),
     (
         Features::WORKGROUP_LAYOUT,
         Capability::WorkgroupMemoryExplicitLayoutKHR,

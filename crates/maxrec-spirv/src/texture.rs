@@ -39,6 +39,7 @@ fn spirv_format(format: Option<ImageFormat>) -> spirv::ImageFormat {
         Some(ImageFormat::R32Uint) => spirv::ImageFormat::R32ui,
         Some(ImageFormat::Rg32Uint) => spirv::ImageFormat::Rg32ui,
         Some(ImageFormat::Rgba32Uint) => spirv::ImageFormat::Rgba32ui,
+        Some(ImageFormat::R64Uint) => spirv::ImageFormat::R64ui,
         _ => spirv::ImageFormat::Unknown,
     }
 }
@@ -98,7 +99,8 @@ impl Writer<'_> {
             _ => (if kind.is_cube() { Dim::DimCube } else { Dim::Dim2D }, None),
         };
         capabilities.into_iter().for_each(|capabilities| self.m.need(capabilities[usize::from(is_storage)]));
-        let (component, format) = (self.m.ty(number.into()), storage.unwrap_or(spirv::ImageFormat::Unknown) as u32);
+        let scalar = if storage == Some(spirv::ImageFormat::R64ui) { Ty::U64 } else { number.into() };
+        let (component, format) = (self.m.ty(scalar), storage.unwrap_or(spirv::ImageFormat::Unknown) as u32);
         let operands =
             [dim as u32, compare.into(), kind.is_array().into(), multisample.into(), 1 + u32::from(is_storage), format];
         let key = operands.iter().rfold(0, |key, operand| key << 4 | operand);
@@ -115,7 +117,7 @@ impl Writer<'_> {
         let pointer = self.m.pointer(StorageClass::UniformConstant, ty);
         let variable = self.m.variable(StorageClass::UniformConstant, pointer);
         self.bind(variable, binding);
-        Descriptor { variable, image_type, element_type, component: number.into(), kind, multisample, is_storage }
+        Descriptor { variable, image_type, element_type, component: scalar, kind, multisample, is_storage }
     }
 
     fn descriptor(&self, value: Value) -> Descriptor {
@@ -161,7 +163,7 @@ impl Writer<'_> {
             }
             Op::TexelPointer => {
                 let operands = [self.slot(a).id, self.words(b, Ty::U32), self.m.uint(0)];
-                let ty = self.m.pointer_to(StorageClass::Image, Ty::U32);
+                let ty = self.m.pointer_to(StorageClass::Image, self.descriptor(a).component);
                 let pointer = self.m.compute_as(Spv::ImageTexelPointer, ty, operands);
                 (Ty::VOID, self.mark_non_uniform(a, pointer))
             }

@@ -66,6 +66,7 @@ impl View {
             Some(ImageFormat::R16Uint) => Some(Format::R16Uint),
             Some(ImageFormat::R32Uint) => Some(Format::R32Uint),
             Some(ImageFormat::Rg32Uint) => Some(Format::Rg32Uint),
+            Some(ImageFormat::R64Uint) => Some(Format::R64Uint),
             Some(ImageFormat::Rgba32Uint) => Some(Format::Rgba32Uint),
             Some(other) => return Err(Error::Binding(format!("the image format {other:?} is not supported"))),
         };

@@ -7,7 +7,8 @@ use maxrec::{Features, Profile, SpirvVersion, Stage, Stages};
 
 use crate::pipeline::stage_flag;
 
-const EXTENSIONS: [(Features, &CStr); 2] = [
+const EXTENSIONS: [(Features, &CStr); 3] = [
+    (Features::IMAGE_INT64_ATOMICS, ash::ext::shader_image_atomic_int64::NAME),
     (Features::VERTEX_LAYER, ash::ext::shader_viewport_index_layer::NAME),
     (Features::WORKGROUP_LAYOUT, ash::khr::workgroup_memory_explicit_layout::NAME),
 ];
@@ -20,6 +21,7 @@ pub(crate) struct Switches {
     v12: vk::PhysicalDeviceVulkan12Features<'static>,
     pub(crate) v13: vk::PhysicalDeviceVulkan13Features<'static>,
     layout: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
+    long_images: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
 }
 
 type Switch = fn(&mut Switches) -> &mut vk::Bool32;
@@ -48,6 +50,7 @@ const REQUIRED: &[(Features, Switch)] = switches! {
     Features::INT64 => core.shader_int64;
     Features::BUFFER_INT64_ATOMICS => v12.shader_buffer_int64_atomics;
     Features::SHARED_INT64_ATOMICS => v12.shader_shared_int64_atomics;
+    Features::IMAGE_INT64_ATOMICS => long_images.shader_image_int64_atomics;
     Features::WORKGROUP_LAYOUT => layout.workgroup_memory_explicit_layout;
     Features::CUBE_ARRAY => core.image_cube_array;
     Features::GATHER_EXTENDED => core.shader_image_gather_extended;
@@ -85,15 +88,18 @@ impl Switches {
         features: Features,
         call: impl FnOnce(&mut vk::PhysicalDeviceFeatures2) -> T,
     ) -> T {
-        let Self { core, v11, v12, v13, layout } = self;
+        let Self { core, v11, v12, v13, layout, long_images } = self;
         let mut chain = vk::PhysicalDeviceFeatures2::default().features(*core);
         chain = chain.push_next(v11).push_next(v12).push_next(v13);
         if features.contains(Features::WORKGROUP_LAYOUT) {
             chain = chain.push_next(layout);
         }
+        if features.contains(Features::IMAGE_INT64_ATOMICS) {
+            chain = chain.push_next(long_images);
+        }
         let result = call(&mut chain);
         *core = chain.features;
-        [v11.p_next, v12.p_next, v13.p_next, layout.p_next] = [std::ptr::null_mut(); 4];
+        [v11.p_next, v12.p_next, v13.p_next, layout.p_next, long_images.p_next] = [std::ptr::null_mut(); 5];
         result
     }
 

@@ -30,6 +30,7 @@ pub(crate) fn vulkan_format(format: Format) -> Result<vk::Format, Error> {
         Format::R32Sint => vk::Format::R32_SINT,
         Format::Rg32Float => vk::Format::R32G32_SFLOAT,
         Format::Rg32Uint => vk::Format::R32G32_UINT,
+        Format::R64Uint => vk::Format::R64_UINT,
         Format::Rgba32Float => vk::Format::R32G32B32A32_SFLOAT,
         Format::Rgba32Uint => vk::Format::R32G32B32A32_UINT,
         Format::Rgba32Sint => vk::Format::R32G32B32A32_SINT,
@@ -190,6 +191,9 @@ impl Job<'_> {
         };
         let info = vk::ImageViewCreateInfo::default().image(image.raw).view_type(view_type);
         let info = info.format(vulkan_format(format)?).subresource_range(range.layer_count(layers));
+        // A format that reinterprets is only for storage, and may not allow the image's other uses.
+        let mut usage = vk::ImageViewUsageCreateInfo::default().usage(vk::ImageUsageFlags::STORAGE);
+        let info = if format == image.format { info } else { info.push_next(&mut usage) };
         // SAFETY: callers ask only for views that the image allows.
         unsafe { self.own(self.raw.create_image_view(&info, None), ash::Device::destroy_image_view) }
     }

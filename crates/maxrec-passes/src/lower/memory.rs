@@ -54,8 +54,8 @@ impl Lowering<'_> {
         let is_local = address.op != Op::TexelPointer && address.immediate::<Space>() == Space::Local;
         let width: Width = inst.immediate();
         Ok(match inst.op {
-            Op::Atomic | Op::LongAtomic if is_local || inst.op == Op::LongAtomic && address.op == Op::TexelPointer => {
-                let reason = "this memory has no such atomics";
+            Op::Atomic | Op::LongAtomic if is_local => {
+                let reason = "local memory has no atomics";
                 return Err(Error::at(inst.address, ErrorKind::Unsupported { instruction: "atomic", reason }));
             }
             Op::Atomic if !inst.immediate::<AtomicOp>().is_native() => {
