@@ -211,8 +211,10 @@ impl Lift<'_> {
         match lod {
             Lod::Reserved => _ = self.reserved(),
             Lod::BiasAverage | Lod::LevelAverage => self.unconfirmed(),
-            _ if read.compare && read.kind == TextureKind::D3 => self.invalid("a 3D texture has no depths to compare"),
             _ => {}
+        }
+        if read.compare && read.kind == TextureKind::D3 {
+            self.invalid("a 3D texture has no depths to compare");
         }
         let result = if (has_bias || lod == Lod::Implicit) && self.stage() == Stage::Fragment {
             self.sample(&given.to_list(), Bits(read.flags()))
