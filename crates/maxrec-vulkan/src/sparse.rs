@@ -59,7 +59,8 @@ impl Job<'_> {
                     let [width, height, depth] = array::from_fn(|axis| shape[axis].min(size[axis] - start[axis]));
                     tiles.push(vk::SparseImageMemoryBind {
                         subresource: vk::ImageSubresource {
-                            aspect_mask,
+                            // lavapipe reports a depth image's aspect as colour.
+                            aspect_mask: image.aspect(),
                             mip_level: level,
                             array_layer: place[2] / slices,
                         },
