@@ -39,12 +39,18 @@ enum Task {
     },
     /// Write the snapshots of IR and SPIR-V anew
     Snapshots,
+    /// Write the table of docs/instructions.md anew
+    Coverage,
 }
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test { arguments } => test(&arguments),
         Task::Differential { arguments } => differential(&arguments),
+        Task::Coverage => {
+            let generator = ["--package", "maxrec-tests", "--test", "translator", "coverage::"].map(OsString::from);
+            run(cargo_test(&[], &generator).env("MAXREC_WRITE_COVERAGE", "1"))
+        }
         Task::Snapshots => run(cargo_test(&[], &[]).env("INSTA_UPDATE", "always").env(WITHOUT_TOOLS, "1")),
     };
     result.map_or_else(

@@ -1,0 +1,147 @@
+//! Bad input gives an error that names the cause and the address.
+
+use maxrec::{ErrorKind, Features, Limit, Limits, Profile, Stage, Translator};
+use maxrec_cases::Program;
+
+use crate::support::program;
+
+#[track_caller]
+fn refusal_on(profile: &Profile, program: &Program) -> maxrec::Error {
+    Translator::new().translate(&program.request, &program.guest, profile).map(drop).unwrap_err()
+}
+
+#[track_caller]
+fn message(program: &Program) -> String {
+    refusal_on(&Profile::desktop(), program).to_string()
+}
+
+#[test]
+fn a_faulty_program_is_refused_at_the_instruction() {
+    for (text, expected) in [
+        ("NOP; .word 0xffffffffffffffff; EXIT", "at address 0x10: 0xffffffffffffffff is no instruction"),
+        ("NOP; @P0 BRA 0x1008; EXIT", "at address 0x10: control leaves the program, to address 0x1008"),
+        ("BRA -0x18", "at address 0x8: control leaves the program, to address -0x18"),
+        ("BRA 0x14; EXIT; EXIT", "at address 0x8: control leaves the program, to address 0x14"),
+        ("NOP; NOP; NOP", "at address 0x18: control leaves the program, to address 0x28"),
+        ("NOP; NOP; @P0 EXIT", "at address 0x18: control leaves the program, to address 0x28"),
+        ("NOP; SYNC", "at address 0x10: invalid SYNC: the control stack has no entry for it"),
+        ("SSY end; BRK; end: EXIT", "at address 0x10: invalid BRK: the control stack has no entry for it"),
+        ("NOP; NOP; NOP; RTT; EXIT", "at address 0x28: unsupported RTT: only system code uses it"),
+        ("NOP; IPA R0, a[0x80]; EXIT", "at address 0x10: invalid IPA: "),
+        ("NOP; MUFU.FUNCTION=15 R0, R0; EXIT", "at address 0x10: invalid MUFU: "),
+        ("TEX.LLA.DC R0, R0, R4, 8, 3D, 1; EXIT", "at address 0x8: invalid TEX: a 3D texture has no depths to compare"),
+        ("S2R R0, SR_TID.X; BRX R0, 0; EXIT", "at address 0x10: unsupported BRX: its targets cannot be found"),
+        ("S2R R0, SR_TID.X; STG.E [R0], R0; EXIT", "at address 0x10: unsupported global memory access: "),
+    ] {
+        let message = message(&program(text));
+        assert!(message.starts_with(expected), "{text}: {message}");
+    }
+}
+
+#[test]
+fn a_faulty_header_or_request_is_refused() {
+    let vertex = program(".stage vertex; EXIT");
+    let changed = |change: fn(&mut Program)| {
+        let mut program = vertex.clone();
+        change(&mut program);
+        message(&program)
+    };
+    assert_eq!(changed(|it| it.guest.code.truncate(79)), "bad program header: it is shorter than 80 bytes");
+    assert_eq!(changed(|it| it.request.address = u32::MAX), "bad program header: it is shorter than 80 bytes");
+    assert_eq!(changed(|it| it.guest.code[1] = 0xff), "bad program header: it names no stage");
+    assert!(changed(|it| it.guest.code.truncate(80)).ends_with("control leaves the program, to address 0x8"));
+    assert_eq!(
+        changed(|it| it.request.stage = Stage::Fragment),
+        "a fragment program was requested, but the header is that of a vertex program"
+    );
+    let mut compute = program("EXIT");
+    compute.request.launch.workgroup_size = [1 << 16, 1 << 16, 1];
+    assert_eq!(message(&compute), "bad request: a workgroup must have from 1 to 1024 invocations");
+}
+
+#[test]
+fn a_missing_feature_is_named_with_the_instruction_that_needs_it() {
+    for (feature, body, address) in [
+        (Features::SPARSE_RESIDENCY, "NOP; TEX P0, R0, R0, RZ, 8, 2D, 1; SEL R0, R0, RZ, P0", 0x10),
+        (Features::MIN_LOD, "NOP; NOP; TEX.LC R0, R0, RZ, 8, 2D, 1", 0x18),
+        (Features::CUBE_ARRAY, "TEX R0, R0, RZ, 8, ARRAY_CUBE, 1", 0x8),
+    ] {
+        let mut profile = Profile::desktop();
+        profile.features -= feature;
+        let error = refusal_on(&profile, &program(&format!(".stage fragment; .targets 0xf; {body}; EXIT")));
+        assert_eq!((error.kind(), error.address()), (&ErrorKind::MissingFeature(feature), Some(address)));
+        assert!(error.to_string().ends_with(&format!("the host lacks {feature}")));
+    }
+}
+
+#[test]
+fn each_limit_of_a_request_admits_just_what_it_says() {
+    type Field = fn(&mut Limits) -> &mut u32;
+    let table = ".constants 0, 0, 0, 0, 0; IMNMX.U32 R0, R0, 4, PT; SHL R0, R0, 2; LDC R0, c[1][R0]; BRX R0, 0; EXIT";
+    let limits: [(_, Field, _, _, _); 4] = [
+        (Limit::CodeBytes, |it| &mut it.code_bytes, "NOP; NOP; NOP; NOP; EXIT", 0x38, 0x28),
+        (Limit::Instructions, |it| &mut it.instructions, "CAL sub; CAL sub; EXIT; sub: NOP; RET", 7, 0x18),
+        (Limit::StackDepth, |it| &mut it.stack_depth, "SSY end; PBK end; SSY end; end: EXIT", 3, 0x18),
+        (Limit::JumpTable, |it| &mut it.jump_table, table, 5, 0x28),
+    ];
+    for (limit, field, text, enough, address) in limits {
+        let mut program = program(text);
+        *field(&mut program.request.limits) = enough;
+        Translator::new().translate(&program.request, &program.guest, &Profile::desktop()).unwrap();
+        let too_little = enough - if limit == Limit::CodeBytes { 8 } else { 1 };
+        *field(&mut program.request.limits) = too_little;
+        assert_eq!(
+            message(&program),
+            format!("at address {address:#x}: the program is past the limit of {too_little} {limit}")
+        );
+    }
+}
+
+#[track_caller]
+fn assert_past(limit: Limit, program: &Program) {
+    let error = refusal_on(&Profile::desktop(), program);
+    assert!(matches!(error.kind(), ErrorKind::Limit(found, _) if *found == limit), "{error}");
+}
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|number| line(number) + "\n").collect()
+}
+
+#[test]
+fn endless_recursion_and_calls_that_multiply_are_refused() {
+    assert_past(Limit::StackDepth, &program("again: CAL again; EXIT"));
+    let calls = lines(40, |level| format!("f{level}: CAL f{0}; CAL f{0}; RET", level + 1));
+    let mut program = program(&(calls + "f40: RET"));
+    program.request.limits.instructions = 10_000;
+    assert_past(Limit::Instructions, &program);
+}
+
+#[test]
+fn constructs_that_nest_too_deep_are_refused() {
+    let heads = lines(1100, |level| format!("head{level}: IADD R0, R0, 1"));
+    let tails = lines(1100, |level| format!("@P0 BRA head{}", 1099 - level));
+    assert_past(Limit::Nesting, &program(&format!("{heads}{tails}EXIT")));
+}
+
+#[test]
+fn too_many_textures_are_refused() {
+    let reads = lines(1025, |word| format!("TEX R0, R0, RZ, {word}, 2D, 3"));
+    assert_past(Limit::Resources, &program(&format!(".stage fragment; .targets 0xf; {reads} EXIT")));
+}
+
+#[test]
+fn a_tangle_of_loops_with_several_entries_is_refused() {
+    // A chain that can be entered at both ends and walked both ways.
+    let chain = lines(4000, |link| format!("link{}: @P1 BRA link{link}", link + 1));
+    assert_past(Limit::IrreducibleWork, &program(&format!("@P0 BRA link4000; link0: NOP; {chain} EXIT")));
+}
+
+#[test]
+fn a_jump_table_too_long_for_spirv_is_refused() {
+    let targets = lines(40_000, |_| "EXIT".into());
+    let mut program = program(&format!(
+        "S2R R0, SR_TID.X; IMNMX.U32 R0, R0, 39999, PT; SHL R0, R0, 3; BRX R0, 0; {targets}{targets}"
+    ));
+    program.request.limits.jump_table = 40_000;
+    assert_past(Limit::InstructionWords, &program);
+}

@@ -1,0 +1,95 @@
+//! The ways in which NVIDIA's compiler puts a handle together.
+
+use maxrec::{Profile, Stage, TextureKind, Translator};
+use maxrec_cases::{Case, Constants, Filter, Format, Sampler, Texture};
+
+use crate::support::{about, bits, compute, passes, reflection};
+
+/// The sampler that blends. Sampler 0 takes the nearest texel.
+const BLENDING: u32 = 5;
+
+/// Samples with the handle that `recipe` leaves in R8, between the texels `n` and `n + 4` of texture `n`.
+fn sampled(recipe: &str, textures: &[u32], constants: &[(u8, u32, &[u32])]) -> Case {
+    let body = format!("{recipe}; MOV32I R4, 0.375f; MOV32I R5, 0.5f; TEX.B.LZ R16, R4, R8, 2D, 1");
+    let rows = (0..textures.len() as u32).map(|lane| [lane]);
+    let mut case = compute(&body, rows, |[lane]| bits([textures[lane as usize] as f32 + 1.0]));
+    for index in 1..=4 {
+        let texels = bits([index as f32, index as f32 + 4.0]);
+        case.textures.push(Texture::new(index, TextureKind::D2, Format::R32Float, [2, 1, 1], texels));
+    }
+    let mut blending = Sampler::new(BLENDING);
+    blending.filter = Filter::Linear;
+    case.samplers = vec![Sampler::new(0), blending];
+    case.constants.extend(constants.iter().map(|&(slot, at, words)| Constants::new(Stage::Compute, slot, at, words)));
+    about(case, recipe)
+}
+
+#[test]
+fn a_texture_and_a_sampler_come_from_two_words() {
+    let or = "MOV R8, c[2][0x28]; LOP.OR R8, R8, c[4][0x10]";
+    let masked = "MOV R8, c[2][0x28]; LOP32I.AND R8, R8, 0xfffff
+        MOV R9, c[4][0x10]; LOP32I.AND R9, R9, 0xfff00000; LOP.OR R8, R9, R8";
+    let masks_in_constants = ".constants 0xfffff, 0xfff00000
+        MOV R8, c[2][0x28]; LOP.AND R8, R8, c[1][0]; MOV R9, c[1][4]; LOP.AND R9, R9, c[4][0x10]; LOP.OR R8, R8, R9";
+    let table = "MOV R8, c[2][0x28]; MOV R9, c[4][0x10]; MOV32I R10, 0xfffff; LOP3.LUT R8, R8, R9, R10, 0xe4";
+    let mask_in_table =
+        ".constants 0xfff00000; MOV R8, c[4][0x10]; MOV R9, c[2][0x28]; LOP3.LUT R8, R8, c[1][0], R9, 0xe2";
+    let half_in_table = "MOV R8, c[2][0x28]; MOV R9, c[4][0x10]; MOV32I R10, 0xfffff; LOP3.LUT R8, R8, R10, R9, 0xea";
+    let field = "MOV R8, c[2][0x28]; BFE.U32 R8, R8, 0x1400; LOP.OR R8, R8, c[4][0x10]";
+    let shifted = "MOV R9, c[4][0x10]; SHL R9, R9, 20; LOP.OR R8, R9, c[2][0x28]";
+    let inserted = "MOV R9, c[4][0x10]; MOV R8, c[2][0x28]; BFI R8, R9, 0xc14, R8";
+    let literal = format!("MOV R8, c[2][0x28]; LOP32I.OR R8, R8, {}", BLENDING << 20);
+    // Where words are masked, their other bits name the wrong things.
+    let (texture, sampler) = (3 | 2 << 20, 4 | BLENDING << 20);
+    for (recipe, texture, sampler) in [
+        (or, 3, BLENDING << 20),
+        (masked, texture, sampler),
+        (masks_in_constants, texture, sampler),
+        (table, texture, sampler),
+        (mask_in_table, texture, sampler),
+        (half_in_table, texture, BLENDING << 20),
+        (field, texture, BLENDING << 20),
+        (shifted, 3, BLENDING),
+        (inserted, texture, BLENDING),
+        (&literal, 3, 0),
+    ] {
+        passes(&sampled(recipe, &[3], &[(2, 0x28, &[texture]), (4, 0x10, &[sampler])]));
+    }
+}
+
+#[test]
+fn an_array_of_handles_has_any_stride() {
+    let textures = [4, 2, 1, 3];
+    for (offset, stride) in [
+        ("SHL R9, R0, 2", 4),
+        ("SHL R9, R0, 3", 8),
+        ("ISCADD R9, R0, RZ, 4", 16),
+        ("IMUL R9, R0, 12", 12),
+        ("XMAD R9, R0, 24, RZ; XMAD.PSL R9, R0.H1, 24, R9", 24),
+    ] {
+        let element = |texture| [texture | BLENDING << 20].into_iter().chain(vec![0; stride / 4 - 1]);
+        let words: Vec<_> = textures.into_iter().flat_map(element).collect();
+        let case = sampled(&format!("{offset}; LDC R8, c[2][R9+0x20]"), &textures, &[(2, 0x20, &words)]);
+        passes(&case);
+        assert_eq!(
+            reflection(&case).textures[0].array.map(|array| (array.stride, array.count)),
+            Some((stride as u32, 4))
+        );
+    }
+}
+
+#[test]
+fn an_array_of_textures_shares_a_sampler() {
+    let recipe = "SHL R9, R0, 3; LDC R8, c[2][R9+0x20]; MOV R9, c[4][0x10]; LOP.OR R8, R9, R8";
+    passes(&sampled(recipe, &[2, 4, 1], &[(2, 0x20, &[2, 0, 4, 0, 1]), (4, 0x10, &[BLENDING << 20])]));
+}
+
+#[test]
+fn logic_that_no_handle_can_describe_is_refused() {
+    for logic in ["LOP.XOR R8, R8, R9", "LOP.AND R8, R8, R9", "LOP.OR R8, R8, ~R9", "LOP3.LUT R8, R8, R9, R10, 0xfe"] {
+        let case = sampled(&format!("MOV R8, c[2][0x28]; MOV R9, c[4][0x10]; MOV R10, c[4][0x14]; {logic}"), &[3], &[]);
+        let shader = case.shaders().next().unwrap();
+        let error = Translator::new().translate(&shader.request(None), &shader, &Profile::desktop()).unwrap_err();
+        assert!(error.to_string().ends_with("its handle does not come straight from constant memory"), "{error}");
+    }
+}

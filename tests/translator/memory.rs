@@ -1,0 +1,92 @@
+//! Half-precision atomics, reducing barriers, and pointers with several bases.
+
+use half::f16;
+use maxrec::{ApproximationKind, Features, Stage};
+use maxrec_cases::{Case, Constants, Expectation, Memory};
+
+use crate::support::{about, address_words, compute, passes, passes_also_without, reflection, reports};
+
+/// Adds a buffer whose pointer is at `c[0][0x320]`, or 16 bytes after that of the one added before.
+fn with_buffer(mut case: Case, address: u64, before: &[u32], after: &[u32]) -> Case {
+    case.constants.push(Constants::new(
+        Stage::Compute,
+        0,
+        0x310 + 16 * case.memory.len() as u32,
+        address_words(address),
+    ));
+    case.memory.push(Memory::new(address, before).expecting(Expectation::exact(0, after.to_vec())));
+    case
+}
+
+fn pack(halves: [f32; 2]) -> u32 {
+    let [low, high] = halves.map(|half| u32::from(f16::from_f32(half).to_bits()));
+    low | high << 16
+}
+
+#[test]
+fn atomics_work_on_pairs_of_halves() {
+    // 2048 + 3 and 2048 + 1 lie between two halves, and round to the even one.
+    let pairs = [[[1.5, -2.0], [0.25, 8.0]], [[2048.0, 2048.0], [3.0, 1.0]], [[-0.5, 60000.0], [-4.0, -30000.0]]];
+    let pointer = "IADD R4.CC, R0, c[0][0x320]; IADD.X R5, RZ, c[0][0x324]";
+    let operations: [(_, fn(f32, f32) -> f32); 3] = [("ADD", |a, b| a + b), ("MIN", f32::min), ("MAX", f32::max)];
+    let mut cases = Vec::new();
+    for (operation, meaning) in operations {
+        let before = pairs.map(|[old, _]| pack(old));
+        let after = pairs.map(|[old, new]| pack([0, 1].map(|half| meaning(old[half], new[half]))));
+        let rows = || (0..).zip(pairs).map(|(at, [_, new])| [4 * at, pack(new)]);
+        let atomic = compute(&format!("{pointer}; ATOM.E.{operation}.F16x2 R16, [R4], R1"), rows(), |[at, _]| {
+            [before[at as usize / 4]]
+        });
+        let reduction = compute(&format!("{pointer}; RED.E.{operation}.F16x2 [R4], R1"), rows(), |_| [0]);
+        cases.extend(
+            [atomic, reduction].map(|case| about(with_buffer(case, 0x2_0000_0000, &before, &after), operation)),
+        );
+    }
+    let contended = compute(&format!("{pointer}; RED.E.ADD.F16x2 [R4], R1"), [[0, pack([1.0, -0.5])]; 40], |_| [0]);
+    cases.push(with_buffer(contended, 0x2_0000_0000, &[0], &[pack([40.0, -20.0])]));
+    passes_also_without(Features::FLOAT16, &cases);
+}
+
+#[test]
+fn a_barrier_reduces_a_predicate_over_the_workgroup() {
+    const LANES: u32 = 70;
+    for bound in [0, 45, LANES] {
+        let body = format!(
+            "ISETP.LT.AND P0, PT, R0, {bound}, PT
+            BAR.RED.POPC 0, RZ, P0; B2R.RESULT R16, PT, 0
+            BAR.RED.AND 0, RZ, P0; B2R.RESULT RZ, P1, 0; SEL R17, RZ, 1, !P1
+            BAR.RED.OR 0, RZ, P0; B2R.RESULT RZ, P1, 0; SEL R18, RZ, 1, !P1
+            BAR.RED.POPC 0, RZ, !P0; B2R.RESULT R19, PT, 0"
+        );
+        let expected = [bound, (bound == LANES).into(), (bound > 0).into(), LANES - bound];
+        let case = compute(&body, (0..LANES).map(|lane| [lane]), |_| expected);
+        assert!(reports(&case, ApproximationKind::UnconfirmedMeaning));
+        passes(&case);
+    }
+}
+
+#[test]
+fn a_pointer_moves_between_buffers_in_a_loop() {
+    // Three pointers take turns. Each round adds the word at one to the sum, marks it, and steps that pointer on.
+    let body = "SHL R1, R0, 3; MOV R16, RZ; MOV R10, RZ
+        IADD R2.CC, R1, c[0][0x320]; IADD.X R3, RZ, c[0][0x324]
+        IADD R4.CC, R1, c[0][0x330]; IADD.X R5, RZ, c[0][0x334]
+        IADD R6.CC, R1, c[0][0x340]; IADD.X R7, RZ, c[0][0x344]
+        top: LDG.E R11, [R2]; IADD R16, R16, R11; STG.E [R2], R10
+        IADD R8.CC, R2, 4; IADD.X R9, R3, RZ
+        MOV R2, R4; MOV R3, R5; MOV R4, R6; MOV R5, R7; MOV R6, R8; MOV R7, R9
+        IADD R10, R10, 1; ISETP.LE.AND P0, PT, R10, R0, PT; @P0 BRA top";
+    let before = [1, 2, 3].map(|buffer: u32| Vec::from_iter((0..12).map(|word| 1000 * buffer.pow(3) + word)));
+    let mut after = before.clone();
+    let mut case = compute(body, (0..6).map(|lane| [lane]), |[lane]| {
+        let word =
+            |round: u32| std::mem::replace(&mut after[round as usize % 3][(2 * lane + round / 3) as usize], round);
+        [(0..=lane).map(word).sum()]
+    });
+    // Two share their low words, and the third crosses a multiple of 4 GiB.
+    for (index, address) in [0x2_0000_1000, 0x3_0000_1000, 0x4_ffff_fff0].into_iter().enumerate() {
+        case = with_buffer(case, address, &before[index], &after[index]);
+    }
+    assert_eq!(reflection(&case).storage_buffers.len(), 4);
+    passes(&case);
+}

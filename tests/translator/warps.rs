@@ -1,0 +1,53 @@
+//! Warp operations on each width of subgroup.
+
+use maxrec::{Options, Translator};
+use maxrec_cases::Case;
+use maxrec_tests::{device_profile, with_runner};
+use maxrec_vulkan::Module;
+
+use crate::support::{compute, passes};
+
+/// The first `lanes` lanes read their neighbour, and count the odd values round a loop that each leaves in its turn.
+fn neighbours_and_votes(lanes: u32) -> Case {
+    let body = "
+        SHFL.BFLY PT, R16, R0, 0x1, 0x1f
+        S2R R17, SR_LANEID
+        PBK done
+    round:
+        LOP.AND.NZ P0, RZ, R0, 0x1
+        VOTE.ANY R1, PT, P0
+        POPC R1, R1
+        IADD R18, R18, R1
+        ISETP.GE.U32.AND P1, PT, R2, R17, PT
+        @P1 BRK
+        IADD R2, R2, 0x1
+        BRA round
+    done:";
+    compute(body, (0..lanes).map(|index| [3 * index]), |[value]| {
+        let (index, lane) = (value / 3, value / 3 % 32);
+        let warp_end = (index - lane + 32).min(lanes);
+        let odd_from = |round: u32| (index - lane + round..warp_end).filter(|other| other % 2 == 1).count() as u32;
+        [3 * (index ^ 1), lane, (0..=lane).map(odd_from).sum()]
+    })
+}
+
+#[test]
+fn a_warp_spans_narrow_subgroups_in_divergent_flow() {
+    // The last warp is not full.
+    passes(&neighbours_and_votes(70));
+}
+
+/// A workgroup that fits the device's subgroup cannot tell how wide the profile says that is.
+#[test]
+fn a_warp_fits_a_subgroup_of_32_lanes_or_more() {
+    let Some(device) = device_profile() else { return };
+    let case = neighbours_and_votes(device.subgroup_size.min(8));
+    for subgroup_size in [32, 64] {
+        let mut profile = device.clone();
+        profile.subgroup_size = subgroup_size;
+        let translations =
+            maxrec_vulkan::translate(&mut Translator::new(), &case, &profile, Options::default()).unwrap();
+        assert_eq!(translations[0].reflection.execution.shared_bytes, 0);
+        with_runner(|runner| case.check(&runner.execute(&case, &[Module::from(&translations[0])]).unwrap()).unwrap());
+    }
+}
