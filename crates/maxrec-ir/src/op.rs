@@ -80,6 +80,8 @@ bitflags::bitflags! {
         const REFLECTED = 1 << 13;
         /// It needs a host feature whatever its operands are.
         const OPTIONAL = 1 << 14;
+        /// It writes a variable.
+        const ASSIGNS = 1 << 15;
     }
 }
 

@@ -134,9 +134,9 @@ table! {
     /// Reads a variable that holds a truth. One that was never set is false.
     GetFlag get_flag() <Variable> -> Bool VARIABLE;
     /// Writes a variable that holds a word.
-    Set set(value: Word) <Variable> -> Void EFFECT VARIABLE;
+    Set set(value: Word) <Variable> -> Void EFFECT VARIABLE ASSIGNS;
     /// Writes a variable that holds a truth.
-    SetFlag set_flag(value: Bool) <Variable> -> Void EFFECT VARIABLE;
+    SetFlag set_flag(value: Bool) <Variable> -> Void EFFECT VARIABLE ASSIGNS;
 
     /// Starts a block. Labels count up from 0, the entry.
     Label label() <u32> -> Void EFFECT FLOW UNSTRUCTURED;

@@ -13,11 +13,15 @@ impl Lift<'_> {
     pub(crate) fn blocks(&mut self, graph: &Graph) -> Result<(), Error> {
         // An indirect branch with a guard gets a block of its own, after all the others.
         let labels = graph.nodes().filter(|node| node.label.is_some()).count() as u32;
+        // A program that never jumps is structured as it is.
+        let is_straight = labels == 1 && graph.nodes().any(|node| matches!(node.exit, Exit::Always(Destination::End)));
         let mut guarded_tables = Vec::new();
         for first in graph.nodes() {
             let Some(label) = first.label else { continue };
             self.f.address = first.code.start;
-            self.label(label);
+            if !is_straight {
+                self.label(label);
+            }
             let start = self.f.body().len();
             let last = self.chain(first, graph)?;
             match last.exit {

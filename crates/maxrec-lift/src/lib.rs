@@ -1,7 +1,7 @@
 //! Finds the control flow of a Maxwell program, and gives each instruction's meaning as IR.
 //!
-//! The result is a function of labelled blocks, with calls inlined and the control stack resolved. Within a block,
-//! registers are plain values, and between blocks they are variables.
+//! The result is a function of labelled blocks, with calls inlined and the control stack resolved. A program that never
+//! jumps needs no label. Within a block, registers are plain values, and between blocks they are variables.
 //!
 //! ```
 //! use maxrec_interface::{Request, Snapshot, Stage};
@@ -12,7 +12,7 @@
 //! let mut function = Function::default();
 //! maxrec_lift::Lifter::new().lift(&Request::new(Stage::Compute), &Snapshot::new(code.as_flattened()), &mut function)?;
 //! let ops: Vec<_> = function.body().iter().map(|&value| function[value].op).collect();
-//! assert_eq!(ops, [Op::Label, Op::Return]);
+//! assert_eq!(ops, [Op::Return]);
 //! # Ok::<(), maxrec_interface::Error>(())
 //! ```
 

@@ -7,7 +7,7 @@ use maxrec_interface::Error;
 use maxrec_ir::{Build, Function, Inst, Op, Traits, Value};
 
 use crate::Folding;
-use crate::fold::is_plain_arithmetic;
+use crate::fold::Family;
 use crate::shared::Shared;
 
 /// Folds make instructions, which are folded in turn. This bounds that recursion.
@@ -73,10 +73,11 @@ impl<'a> Rewriter<'a> {
     /// they hold the current value of each, and take the place of the instructions that get and set them.
     #[inline(always)]
     pub(crate) fn fold_all(&mut self, variables: &mut [Value], mut flow: impl FnMut(&mut Self, &mut [Value], Value)) {
-        let old_body = self.begin(if variables.is_empty() { Traits::empty() } else { Traits::VARIABLE });
+        let old_body =
+            self.begin(if variables.is_empty() { Traits::empty() } else { Traits::VARIABLE | Traits::ASSIGNS });
         self.track_replacements();
         let mut rest = old_body.iter();
-        while let Some(value) = fold_until(self.f, self.memory, &mut rest, variables, self.folding) {
+        while let Some(value) = fold_until(self.f, self.memory, &mut rest, variables) {
             let inst = self.f[value];
             self.f.address = inst.address;
             if inst.traits.contains(Traits::FLOW) {
@@ -137,7 +138,7 @@ impl<'a> Rewriter<'a> {
                 }
             }
         }
-        self.place(value);
+        self.f.body_mut().push(value);
     }
 
     /// Puts an old instruction into the new body as it is.
@@ -199,48 +200,30 @@ fn copy_until(f: &mut Function, replacements: &[Value], rest: &mut Iter<Value>, 
 
 /// Deals with the instructions that need no new ones made, which are most, and returns the first that may.
 #[inline(always)]
-fn fold_until(
-    f: &mut Function,
-    memory: &mut Memory,
-    rest: &mut Iter<Value>,
-    variables: &mut [Value],
-    folding: Folding,
-) -> Option<Value> {
+fn fold_until(f: &mut Function, memory: &mut Memory, rest: &mut Iter<Value>, variables: &mut [Value]) -> Option<Value> {
     let (insts, body) = f.parts_mut();
     let replacements = &mut memory.replacements[..];
     let mut values = rest.clone();
     let stop = loop {
         let Some(&value) = values.next() else { break None };
         let inst = &mut insts[value.index()];
-        if inst.traits.contains(Traits::LIST) {
-            redirect(f.operands_mut(value), replacements);
-            break Some(value);
-        }
-        match inst.op {
-            Op::Get | Op::GetFlag if (inst.imm as usize) < variables.len() => {
-                replacements[value.index()] = variables[inst.imm as usize];
-                continue;
-            }
-            Op::Set | Op::SetFlag if (inst.imm as usize) < variables.len() => {
-                variables[inst.imm as usize] = replacements[inst.args[0].index()];
-                continue;
-            }
-            Op::Constant if folding != Folding::Off => match memory.shared.find(insts, &insts[value.index()]) {
-                Ok(earlier) => {
-                    replacements[value.index()] = earlier;
-                    continue;
-                }
-                Err(slot) => {
-                    memory.shared.insert(slot, value);
-                }
-            },
-            op => {
-                let args = inst.args.map(|operand| replacements[operand.index()]);
-                inst.args = args;
-                if !is_plain_arithmetic(op, || [args[0], args[1]].map(|operand| insts[operand.index()].op)) {
+        let Inst { op, traits, imm, .. } = *inst;
+        if traits.intersects(Traits::LIST | Traits::VARIABLE) {
+            match variables.get_mut(imm as usize) {
+                Some(variable) if matches!(op, Op::Get | Op::GetFlag) => replacements[value.index()] = *variable,
+                Some(variable) if matches!(op, Op::Set | Op::SetFlag) => *variable = replacements[inst.args[0].index()],
+                _ => {
+                    redirect(f.operands_mut(value), replacements);
                     break Some(value);
                 }
             }
+            continue;
+        }
+        let args = inst.args.map(|operand| replacements[operand.index()]);
+        inst.args = args;
+        let makers = || [args[0], args[1]].map(|operand| insts[operand.index()].op);
+        if traits.intersects(Traits::FLOW | Traits::SHARED) || Family::of(op).may_apply(makers) {
+            break Some(value);
         }
         body.push(value);
     };

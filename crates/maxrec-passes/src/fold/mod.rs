@@ -13,13 +13,59 @@ use maxrec_ir::{Build, Inst, Op, Value};
 use crate::Folding;
 use crate::rewrite::Rewriter;
 
-/// Whether an instruction is float arithmetic that no fold applies to, given what makes its first two operands.
-#[inline(always)]
-pub(crate) fn is_plain_arithmetic(op: Op, makers: impl FnOnce() -> [Op; 2]) -> bool {
-    match op {
-        Op::FMul | Op::FFma => !makers().contains(&Op::FRcp),
-        Op::FAdd => !makers().contains(&Op::FNeg),
-        _ => matches!(op, Op::FSub | Op::FMin | Op::FMax | Op::FSaturate),
+/// The folds that may apply to an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Family {
+    Never,
+    Product,
+    Sum,
+    Binary,
+    Unary,
+    Select,
+    Logic,
+    Xmad,
+    Other,
+}
+
+impl Family {
+    #[inline(always)]
+    pub(crate) fn of(op: Op) -> Self {
+        const FAMILIES: [Family; Op::ALL.len()] = {
+            let mut families = [Family::Never; Op::ALL.len()];
+            let mut index = 0;
+            while index < families.len() {
+                use Op::*;
+                families[index] = match Op::ALL[index] {
+                    FMul | FFma => Family::Product,
+                    FAdd => Family::Sum,
+                    IAdd | ISub | IMul | UMulHigh | SMulHigh | UDiv | And | Or | Xor | Shl | UShr | SShr => {
+                        Family::Binary
+                    }
+                    UMin | UMax | SMin | SMax | Insert | IEq | INe | ULt | ULe | SLt | SLe => Family::Binary,
+                    Not | SAbs | UField | SField | BitReverse | BitCount | HighestBit => Family::Unary,
+                    FNeg | FAbs | SToF | UToF => Family::Unary,
+                    Select | SelectFlag => Family::Select,
+                    Both | Either | Differ | Negate => Family::Logic,
+                    Xmad => Family::Xmad,
+                    Extract | Double | ComputedOffset | ConstantAt | SwizzleAdd => Family::Other,
+                    _ => Family::Never,
+                };
+                index += 1;
+            }
+            families
+        };
+        FAMILIES[op as usize]
+    }
+
+    /// A quick test, given what makes an instruction's first two operands, that rules out most.
+    #[inline(always)]
+    pub(crate) fn may_apply(self, makers: impl FnOnce() -> [Op; 2]) -> bool {
+        match self {
+            Self::Never => false,
+            Self::Product => makers().contains(&Op::FRcp),
+            Self::Sum => makers().contains(&Op::FNeg),
+            _ => true,
+        }
     }
 }
 
@@ -27,23 +73,19 @@ impl Rewriter<'_> {
     /// A simpler value for an instruction that has no list. New instructions are made as needed.
     #[inline(always)]
     pub(crate) fn simplify(&mut self, inst: Inst) -> Option<Value> {
-        use Op::*;
-        let all = self.folding == Folding::All;
-        let [a, b, _] = inst.args;
-        match inst.op {
-            FMul | FFma | FAdd if !all || is_plain_arithmetic(inst.op, || [self.f[a].op, self.f[b].op]) => Option::None,
-            FMul | FFma => self.cancel_perspective(inst),
-            FAdd => Some(self.subtract_negated(inst)),
-            IAdd | ISub | IMul | UMulHigh | SMulHigh | UDiv | And | Or | Xor | Shl | UShr | SShr | UMin | UMax
-            | SMin | SMax | Insert | IEq | INe | ULt | ULe | SLt | SLe => self.simplify_binary(inst),
-            Not | SAbs | UField | SField | BitReverse | BitCount | HighestBit | FNeg | FAbs | SToF | UToF => {
-                self.simplify_unary(inst)
-            }
-            Select | SelectFlag => self.simplify_select(inst),
-            Both | Either | Differ | Negate => self.simplify_logic(inst),
-            Xmad => self.simplify_xmad(inst),
-            Extract | Double | ComputedOffset | ConstantAt | SwizzleAdd => self.simplify_other(inst),
-            _ => Option::None,
+        let family = Family::of(inst.op);
+        let makers = || [inst.args[0], inst.args[1]].map(|operand| self.f[operand].op);
+        match family {
+            Family::Never => None,
+            Family::Product | Family::Sum if self.folding != Folding::All || !family.may_apply(makers) => None,
+            Family::Product => self.cancel_perspective(inst),
+            Family::Sum => Some(self.subtract_negated(inst)),
+            Family::Binary => self.simplify_binary(inst),
+            Family::Unary => self.simplify_unary(inst),
+            Family::Select => self.simplify_select(inst),
+            Family::Logic => self.simplify_logic(inst),
+            Family::Xmad => self.simplify_xmad(inst),
+            Family::Other => self.simplify_other(inst),
         }
     }
 

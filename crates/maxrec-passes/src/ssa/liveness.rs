@@ -78,6 +78,9 @@ impl Liveness {
     #[inline(never)]
     pub(super) fn compute(&mut self, function: &Function) {
         self.summaries.clear();
+        if !function.traits().contains(Traits::ASSIGNS) {
+            return;
+        }
         self.collect_events(function);
         let (mut live, mut written) = (VariableSet::default(), VariableSet::default());
         let mut top = Frame::default();
