@@ -14,7 +14,7 @@ bitflags::bitflags! {
         /// Condition codes that no source gives. Z and S describe the result, a NaN sets both, and C and O are clear,
         /// except that additions give them from their last sum.
         const CONDITION_CODES = 1 << 3;
-        /// The condition codes of `IMNMX.XHI` and `.XMED`, when read by anything but the next word of that operation:
+        /// The condition codes of `IMNMX.XHI`, `.XMED` and `.XLO`, when read by anything but the next word of that operation:
         /// Z for equal so far, S for less.
         const MIN_MAX_CODES = 1 << 4;
         /// `.X` on shifts and logic, which only chains Z; on IADD3 with O set or with a negation or shift.
@@ -23,7 +23,7 @@ bitflags::bitflags! {
         const NEGATION = 1 << 6;
         /// A narrow signed result of I2I is sign-extended; a byte selector that does not fit its type shifts the word.
         const NARROW_INTEGER = 1 << 7;
-        /// F2F that rounds to an integral value and changes size does both; a half immediate is its 16 bits as a word.
+        /// F2F that rounds to an integral value and changes size does both, in the same direction; a half immediate is its 16 bits as a word.
         const CONVERSION = 1 << 8;
         /// A half-precision instruction takes a single-precision operand exactly.
         const HALF_OPERAND = 1 << 9;
@@ -55,11 +55,12 @@ bitflags::bitflags! {
         /// coordinates and values clamp, and absent components are zero.
         const IMAGE = 1 << 21;
         /// An operation that no source runs is taken by its name: FCHK, IMADSP, `ATOMS.CAST`, `SAFEADD`, `LDC.IL` and
-        /// `.ISL`, the short operands of CAS, and saturation with a carry or of a product's low word.
+        /// `.ISL`, the short operands of CAS, and saturation with a carry or of a product's low word. FCHK asks
+        /// for the slow path unless both exponents are within 47 of zero.
         const BY_NAME = 1 << 22;
-        /// A denormal, the single rounding of a multiply-add or the order of the two zeros mattered, which a
-        /// translation promises only when it is exact.
-        /// Only [`Interpreter::doubt_host_floats`](crate::Interpreter::doubt_host_floats) marks this.
+        /// A denormal, the single rounding of a multiply-add or a negative zero in a minimum or maximum mattered,
+        /// which a translation promises only when it is exact. It is marked only on request: see
+        /// [`Interpreter::doubt_host_floats`](crate::Interpreter::doubt_host_floats).
         const HOST_FLOAT = 1 << 23;
     }
 }

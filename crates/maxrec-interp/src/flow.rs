@@ -91,7 +91,9 @@ impl Flow<'_, '_> {
 
     fn call(&mut self, target: Target, origin: u32) -> Step {
         if self.mask != 0 {
-            self.warp.push(Token::Return, self.warp.address, self.warp.active)?;
+            // JCAL has a guard, and the lanes that fail it must not find its entry.
+            self.warp.branch(self.mask, self.warp.address)?;
+            self.warp.push(Token::Return, self.warp.address, self.mask)?;
         }
         self.branch(FlowTest::True, false, target, Reg::ZERO, origin)
     }
@@ -100,7 +102,7 @@ impl Flow<'_, '_> {
         if self.mask == 0 {
             return Ok(());
         }
-        // Only PEXIT has a guard, and the lanes that fail it must not find its entry.
+        // Of the pushes, only PEXIT has a guard, and the lanes that fail it must not find its entry.
         let next = self.warp.address;
         self.warp.branch(self.mask, next)?;
         let address = self.target(0, target, Reg::ZERO, next);

@@ -55,7 +55,8 @@ const DECLARATIONS: [(Features, Capability, Option<Extension>); 24] = [
 ];
 
 /// Each float control with its capability, its mode and the width that it is for.
-const FLOAT_MODES: [(Features, Capability, Mode, u32); 5] = [
+const FLOAT_MODES: [(Features, Capability, Mode, u32); 6] = [
+    (Features::FLOAT16, Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve, 16),
     (Features::FLOAT32_SPECIALS, Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve, 32),
     (Features::FLOAT64_SPECIALS, Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve, 64),
     (Features::FLOAT32_FLUSH, Capability::DenormFlushToZero, Mode::DenormFlushToZero, 32),

@@ -141,6 +141,7 @@ pub(crate) fn device_profile(
         (Features::SUBGROUP_BALLOT, subgroup(Subgroup::BALLOT)),
         (Features::SUBGROUP_SHUFFLE, subgroup(Subgroup::SHUFFLE)),
         (Features::SUBGROUP_QUAD, subgroup(Subgroup::QUAD)),
+        (Features::FLOAT16, v12.shader_signed_zero_inf_nan_preserve_float16 == vk::TRUE),
         (Features::FLOAT32_SPECIALS, v12.shader_signed_zero_inf_nan_preserve_float32 == vk::TRUE),
         (Features::FLOAT64_SPECIALS, v12.shader_signed_zero_inf_nan_preserve_float64 == vk::TRUE),
         (Features::FLOAT32_FLUSH, apart(&float32, v12.shader_denorm_flush_to_zero_float32)),

@@ -152,8 +152,9 @@ impl Lane<'_> {
 
     /// A NaN loses to a number, and negative zero is less than positive.
     pub(crate) fn min_max(&self, a: f64, b: f64, min: bool) -> f64 {
-        self.doubt_if(a == b && a.to_bits() != b.to_bits(), Doubts::HOST_FLOAT);
-        if b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() == min { a } else { b }
+        let chosen = if b.is_nan() || !a.is_nan() && a.total_cmp(&b).is_lt() == min { a } else { b };
+        self.doubt_if(chosen == 0.0 && [a, b].map(f64::to_bits).contains(&(1 << 63)), Doubts::HOST_FLOAT);
+        chosen
     }
 
     pub(crate) fn single(&self, source: impl Operand, ftz: bool) -> f64 {

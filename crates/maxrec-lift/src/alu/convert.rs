@@ -128,7 +128,9 @@ impl Lift<'_> {
         }
         if op.rounding().is_integral() {
             real = self.whole(real, rounding, if real.is_double { FloatMode::KEEP } else { mode });
-            rounding = Rounding::Nearest;
+            if from == to {
+                rounding = Rounding::Nearest;
+            }
         } else if op.ftz() && from == FloatType::F32 && to != FloatType::F64 && !op.sat() {
             real.value = self.fmul(real.value, ONE, mode);
         }

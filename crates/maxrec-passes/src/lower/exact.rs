@@ -96,7 +96,8 @@ impl Lowering<'_> {
             in_software(rw, Inst { args, ..inst })
         };
         Some(match inst.op {
-            Op::FAdd | Op::FSub | Op::FMul | Op::FFma if mode.denormals() == FloatMode::FLUSH && host_rounds_once => {
+            // A tiny sum is exact. A product is not, and a host may flush one that should round up to a normal number.
+            Op::FAdd | Op::FSub if mode.denormals() == FloatMode::FLUSH => {
                 let args = [a, b, c].map(|operand| flushed(rw, operand, mode));
                 let result = rw.build(inst.op, args, FloatMode::LOOSE.encode());
                 flushed(rw, result, mode)

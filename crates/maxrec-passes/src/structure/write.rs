@@ -150,7 +150,8 @@ impl Writer {
 
     fn jump(&mut self, f: &mut Function, depth: usize, again: bool, condition: Option<Value>) {
         self.is_reached = condition.is_some();
-        if again && !self.levels[depth + 1..].iter().any(|level| level.is_loop) {
+        // Mesa's drivers lose a continue that leaves two switches at once.
+        if again && matches!(self.levels[depth + 1..], [] | [Level { is_loop: false, .. }]) {
             match condition {
                 Some(condition) => f.again_if(condition),
                 None => f.again(),
