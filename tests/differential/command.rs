@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use maxrec_isa::Opcode;
 use maxrec_tests::random::{Program, Tally, check, shrink};
 use maxrec_vulkan::{Runner, Settings};
 
@@ -25,6 +26,9 @@ struct Arguments {
     /// The number of the first program
     #[arg(long, value_name = "N", default_value_t = 0)]
     first: u64,
+    /// Run only the programs that are built around this family, such as F2I
+    #[arg(long, value_name = "FAMILY", value_parser = family)]
+    around: Option<Opcode>,
     /// Stop after this many failures
     #[arg(long, value_name = "N", default_value_t = 10)]
     failures: u64,
@@ -36,13 +40,19 @@ struct Arguments {
     output: PathBuf,
 }
 
+fn family(name: &str) -> Result<Opcode, &'static str> {
+    let mut subjects = (0..Program::round()).map(Program::subject);
+    subjects.find(|opcode| opcode.name().eq_ignore_ascii_case(name)).ok_or("no program is built around it")
+}
+
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     let mut settings = Settings::default();
     settings.validate = arguments.validate;
     let mut runner = Runner::new(settings)?;
     let (start, mut tally, mut failures) = (Instant::now(), Tally::default(), 0);
-    for (done, number) in (1..=arguments.programs).zip(arguments.first..=u64::MAX) {
+    let is_wanted = |&number: &u64| arguments.around.is_none_or(|family| family == Program::subject(number));
+    for (done, number) in (1..=arguments.programs).zip((arguments.first..=u64::MAX).filter(is_wanted)) {
         let program = Program::generate(arguments.seed, number);
         if let Err(first) = check(&program, &mut runner, arguments.validate, &mut tally) {
             let (cause, mut failure) = (first.cause, first);

@@ -3,11 +3,13 @@
 use maxrec_isa::{Kind, Opcode};
 
 use super::generate::Generator;
+use super::instruction::Draft;
 use super::program::{Part, Statement, text};
 
 /// The instructions that push and pop each kind of entry of the control stack.
 const TOKENS: [(&str, &str); 6] =
     [("SSY", "SYNC"), ("PBK", "BRK"), ("PCNT", "CONT"), ("PRET", "RET"), ("PLONGJMP", "LONGJMP"), ("PEXIT", "EXIT")];
+const CONSTANT_TARGET: &str = "c[0x1][$]";
 /// Sets P6 while there is fuel.
 const SPEND: &str = "IADD R9, R9, -1; ISETP.GT P6, R9, RZ";
 
@@ -62,7 +64,7 @@ impl Generator {
         }
         let here = self.label();
         let word = if name.starts_with('J') { target.into() } else { format!("{target} - {here} - 8") };
-        vec![text!("{here}: {guard}{mnemonic} {test}c[0x1][$]"), Part::Constants(vec![word])]
+        vec![text!("{here}: {guard}{mnemonic} {test}{CONSTANT_TARGET}"), Part::Constants(vec![word])]
     }
 
     fn jump(&mut self, guard: &str, target: &str) -> Statement {
@@ -114,7 +116,24 @@ impl Generator {
         [vec![self.data_test(), narrowed], self.jump("@P6 ", target)].concat()
     }
 
-    pub(super) fn construct(&mut self) -> Statement {
+    /// A construct that has an instruction of the same encoding as `wanted`.
+    pub(super) fn construct_with(&mut self, wanted: Draft) -> Statement {
+        let in_constant = wanted.encoding.fields().any(|field| field.kind() == Kind::Constant);
+        let is_wanted = |part: &Part| {
+            matches!(part, Part::Text(text) if text.contains(CONSTANT_TARGET) == in_constant
+                && text.split([' ', '.', '\n']).any(|word| word == wanted.encoding.mnemonic()))
+        };
+        loop {
+            let mut attempt = Self { rng: self.rng.fork(), ..self.clone() };
+            let statement = attempt.construct();
+            if statement.iter().any(is_wanted) {
+                *self = attempt;
+                return statement;
+            }
+        }
+    }
+
+    fn construct(&mut self) -> Statement {
         self.constructs = self.constructs.saturating_sub(1);
         let [start, middle, end] = [0; 3].map(|_| self.label());
         let mut parts = Vec::new();
@@ -184,7 +203,7 @@ impl Generator {
             _ => text!("LOP.AND R12, R8, 12"),
         };
         let (name, test) = (self.mnemonic(if is_absolute { "JMX" } else { "BRX" }), separated(test));
-        let (load, target) = if in_constant { ("", "c[0x1][$]") } else { ("LDC R12, c[0x1][R12+$]\n", "0") };
+        let (load, target) = if in_constant { ("", CONSTANT_TARGET) } else { ("LDC R12, c[0x1][R12+$]\n", "0") };
         let entries = [0; 4].map(|_| {
             let case = cases.get(self.rng.usize(0..=cases.len())).map_or(end, String::as_str);
             if is_absolute { case.into() } else { format!("{case} - {here} - 8") }

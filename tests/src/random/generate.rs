@@ -24,7 +24,7 @@ const COMMON: [Opcode; 14] = {
     [Iadd, Iscadd, Xmad, Imul, Lop, Shl, Shr, Bfe, Bfi, Isetp, Iset, Sel, Psetp, Imnmx]
 };
 
-/// The encodings that programs are built around. Integer and flow programs are cheap, and have several turns.
+/// The encodings that programs are built around. Those with the most to vary have several turns.
 static SUBJECTS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
     let turns = |encoding: &Encoding| match Group::of(encoding.opcode()) {
         Group::Conversion => 3,
@@ -35,6 +35,7 @@ static SUBJECTS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
     generated.flat_map(|encoding| std::iter::repeat_n(encoding, turns(&encoding))).collect()
 });
 
+#[derive(Clone)]
 pub(super) struct Generator {
     pub(super) rng: Rng,
     /// What the inputs are.
@@ -57,6 +58,11 @@ impl Program {
     /// The number of programs after which each encoding has been the subject of one.
     pub fn round() -> u64 {
         SUBJECTS.len() as u64
+    }
+
+    /// The family of the encoding that the program with this number is built around.
+    pub fn subject(number: u64) -> Opcode {
+        SUBJECTS[(number % Self::round()) as usize].opcode()
     }
 
     /// The program with this number. It does not depend on any other.
@@ -125,7 +131,7 @@ impl Generator {
     fn statement(&mut self, draft: Draft) -> Statement {
         match Group::of(draft.encoding.opcode()) {
             Group::Memory => self.access(draft),
-            Group::Flow => self.construct(),
+            Group::Flow => self.construct_with(draft),
             Group::Barrier if draft.encoding.opcode() == Opcode::Bar => self.exchange(draft),
             Group::Barrier => {
                 let encoding = self.encoding_of(Opcode::Bar);

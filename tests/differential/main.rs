@@ -1,0 +1,42 @@
+//! The interpreter against the translator: random programs, and the differences that they have shown.
+
+#![cfg(test)]
+
+mod found;
+
+use maxrec_tests::random::{Program, Tally, check, shrink};
+use maxrec_tests::with_runner;
+
+#[test]
+fn random_programs_agree_and_use_every_encoding() {
+    let mut tally = Tally::default();
+    let ran = with_runner(|runner| {
+        for number in 0..Program::round() {
+            if let Err(failure) = check(&Program::generate(1, number), runner, true, &mut tally) {
+                panic!("{failure}\nTo shrink it: cargo xtask differential --validate --first {number} --programs 1");
+            }
+        }
+    });
+    if ran.is_some() {
+        assert_eq!(tally.coverage.unused_encodings(), [""; 0]);
+        assert!(tally.open * 10 < tally.sure, "too little is compared: {tally}");
+        assert!(tally.readings > 0 && tally.functions > 0, "{tally}");
+    }
+}
+
+#[test]
+fn a_program_depends_on_its_seed_and_number_alone() {
+    let text = |seed, number| Program::generate(seed, number).assembly();
+    assert_eq!(text(5, 300), text(5, 300));
+    assert_ne!(text(5, 300), text(6, 300));
+    assert_ne!(text(5, 300), text(5, 300 + Program::round()));
+}
+
+#[test]
+fn shrinking_keeps_only_what_fails() {
+    let fails = |program: &Program| program.assembly().contains("XMAD.PSL.CBCC");
+    let mut programs = (0..).map(|number| Program::generate(1, number));
+    let program = programs.find(|program| fails(program) && program.assembly().contains("PBK")).unwrap();
+    let empty = shrink(program.clone(), |_| true).assembly();
+    assert_eq!(shrink(program, fails).assembly().lines().count(), empty.lines().count() + 2);
+}
