@@ -28,7 +28,8 @@ fn atomics_work_on_pairs_of_halves() {
     // 2048 + 3 and 2048 + 1 lie between two halves, and round to the even one.
     let pairs = [[[1.5, -2.0], [0.25, 8.0]], [[2048.0, 2048.0], [3.0, 1.0]], [[-0.5, 60000.0], [-4.0, -30000.0]]];
     let pointer = "IADD R4.CC, R0, c[0][0x320]; IADD.X R5, RZ, c[0][0x324]";
-    let operations: [(_, fn(f32, f32) -> f32); 3] = [("ADD", |a, b| a + b), ("MIN", f32::min), ("MAX", f32::max)];
+    type Meaning = fn(f32, f32) -> f32;
+    let operations: [(_, Meaning); 3] = [("ADD", |a, b| a + b), ("MIN", f32::min), ("MAX", f32::max)];
     let mut cases = Vec::new();
     for (operation, meaning) in operations {
         let before = pairs.map(|[old, _]| pack(old));

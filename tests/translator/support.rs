@@ -50,7 +50,7 @@ pub(crate) fn compute<const N: usize, const M: usize>(
     let rows: Vec<_> = rows.into_iter().collect();
     let mut text = format!(".workgroup_size {}, 1, 1; S2R R42, SR_TID.X\n", rows.len());
     let access = |text: &mut String, stride: usize, start: usize| {
-        writeln!(text, "XMAD R40, R42, {}, RZ; IADD32I R40, R40, {}", 4 * stride, 4 * start).unwrap();
+        writeln!(text, "IMUL32I R40, R42, {}; IADD32I R40, R40, {}", 4 * stride, 4 * start).unwrap();
         writeln!(text, "IADD R40.CC, R40, c[0][0x310]; IADD.X R41, RZ, c[0][0x314]").unwrap();
     };
     access(&mut text, N, 0);
