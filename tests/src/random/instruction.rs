@@ -159,7 +159,7 @@ impl Generator {
                 Kind::Condition => self.condition(),
                 Kind::Constant => {
                     let step = if self.one_in(16) { 4 } else { 4 * count };
-                    self.pick(&DATA_SLOTS) << 16 | self.rng.u32(0..8) * step
+                    (self.pick(&DATA_SLOTS) << 16) | (self.rng.u32(0..8) * step)
                 }
                 _ if name == "lanes" && !self.one_in(8) => 15,
                 _ => self.immediate(field, draft),
