@@ -21,6 +21,7 @@ mod attribute;
 mod block;
 mod dispatch;
 mod flow;
+mod fragment;
 mod header;
 mod memory;
 mod state;
