@@ -52,6 +52,8 @@ fn integers_and_memory() {
         ("I2I.U32.U16 R0, R1.B1", [0x1234_5678, 0, 0], 0x3456),
         ("I2F.F32.S16 R0, R1.B3", [0x8000_0000, 0, 0], 128_f32.to_bits()),
         ("STS.64 [RZ], RZ; ATOMS.CAST.U64.EXPECTED_RZ R0, [RZ], R2; IADD R0, R0, R1", [7, 1, 1], 8),
+        // The global half of this access cannot run, and has no pointer.
+        ("STS [RZ], R1; ISETP.NE P0, RZ, RZ; SEL R4, R8, RZ, P0; LD R0, [R4], P0", [7, 0, 0], 7),
         ("S2R R0, SR_LMEMLOSZ", [0; 3], 32),
     ];
     expect(false, &rows);

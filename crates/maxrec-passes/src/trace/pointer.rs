@@ -128,6 +128,25 @@ impl Search {
         (!self.bases.is_empty() && !may_be_loaded).then_some(())
     }
 
+    /// Whether the body now ends in an arm that a known condition rules out, where a pointer may have folded away.
+    #[cold]
+    fn is_never_reached(&mut self, rw: &Rewriter) -> bool {
+        let (mut closed, mut is_second_arm) = (0, false);
+        for inst in rw.f.body().iter().rev().map(|&value| &rw.f[value]) {
+            self.visits += 1;
+            match inst.op {
+                _ if self.visits > VISITS_PER_VALUE * rw.f.value_count() => break,
+                Op::End => closed += 1,
+                Op::If | Op::Loop | Op::Scope | Op::Switch if closed > 0 => closed -= 1,
+                Op::Else if closed == 0 => is_second_arm = true,
+                Op::If if inst.args[0] == Value::truth(is_second_arm) => return true,
+                Op::If => is_second_arm = false,
+                _ => {}
+            }
+        }
+        false
+    }
+
     pub(super) fn access(
         &mut self,
         rw: &mut Rewriter,
@@ -136,10 +155,20 @@ impl Search {
         inst: Inst,
     ) -> Result<Outcome, Error> {
         let address = rw.f[inst.args[0]].args;
-        self.find_bases(rw, guest, address[0], address[1]).ok_or_else(|| {
+        if self.find_bases(rw, guest, address[0], address[1]).is_none() {
+            if self.is_never_reached(rw) {
+                return Ok(match inst.op.result() {
+                    Type::Void => Outcome::Drop,
+                    Type::Vector => Outcome::Replace(rw.words(&[Value::ZERO; 2])),
+                    _ => Outcome::Replace(Value::ZERO),
+                });
+            }
             let reason = "its address does not come from a pointer in constant memory";
-            Error::at(inst.address, ErrorKind::Unsupported { instruction: "global memory access", reason })
-        })?;
+            return Err(Error::at(
+                inst.address,
+                ErrorKind::Unsupported { instruction: "global memory access", reason },
+            ));
+        }
         if let [base] = self.bases[..] {
             let pointer = pointer_into(rw, base, address)?;
             rw.f.operands_mut(value)[0] = pointer;
