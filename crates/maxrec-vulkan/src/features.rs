@@ -187,6 +187,7 @@ mod tests {
             .subgroup_supported_operations(vk::SubgroupFeatureFlags::from_raw(0xff));
         let v12 = vk::PhysicalDeviceVulkan12Properties::default()
             .denorm_behavior_independence(independence)
+            .shader_signed_zero_inf_nan_preserve_float16(true)
             .shader_signed_zero_inf_nan_preserve_float32(true)
             .shader_signed_zero_inf_nan_preserve_float64(true)
             .shader_denorm_flush_to_zero_float32(true)
