@@ -52,7 +52,7 @@ pub(crate) fn collect(function: &Function, profile: &Profile, bindings: Bindings
     let insts = function.insts();
     for &value in function.body() {
         let inst = &insts[value.index()];
-        if inst.traits == Traits::FLOAT && inst.op != Op::PackHalves {
+        if matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul | Op::FFma) {
             if inst.imm != last_mode || inst.op == Op::FFma && !has_fused {
                 (last_mode, has_fused) = (inst.imm, has_fused || inst.op == Op::FFma);
                 collector.float(inst);
@@ -239,6 +239,11 @@ impl Collector<'_> {
 
     #[inline(never)]
     fn float(&mut self, inst: &Inst) {
+        // Drivers differ on whether -0 is less than +0, whatever the float controls say.
+        let is_loose = inst.immediate::<FloatMode>().denormals() == FloatMode::LOOSE;
+        if matches!(inst.op, Op::FMin | Op::FMax | Op::DMin | Op::DMax) && !is_loose {
+            self.approximate(ApproximationKind::FloatSpecials, inst.address);
+        }
         let floats = &mut self.floats;
         let note = |first: &mut Option<u32>| *first = first.or(Some(inst.address));
         if inst.op == Op::PackHalves {
