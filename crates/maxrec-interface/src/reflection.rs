@@ -89,9 +89,11 @@ data! {
 }
 
 impl Approximation {
-    /// An approximation of the instruction at `address`.
-    pub const fn new(kind: ApproximationKind, address: u32) -> Self {
-        Self { kind, address }
+    /// Adds an approximation of the instruction at `address` to a list, which keeps only the first of each kind.
+    pub fn note(list: &mut Vec<Self>, kind: ApproximationKind, address: u32) {
+        if list.iter().all(|known| known.kind != kind) {
+            list.push(Self { kind, address });
+        }
     }
 }
 

@@ -107,9 +107,7 @@ pub struct Program {
 impl Program {
     /// Records an approximation, unless one of its kind is known.
     pub fn approximate(&mut self, kind: ApproximationKind, address: u32) {
-        if self.approximations.iter().all(|known| known.kind != kind) {
-            self.approximations.push(Approximation::new(kind, address));
-        }
+        Approximation::note(&mut self.approximations, kind, address);
     }
 }
 

@@ -72,6 +72,7 @@ macro_rules! wrapper {
         }
     };
 }
+pub(crate) use wrapper;
 
 macro_rules! choices {
     ($($(#[$doc:meta])* $name:ident { $($(#[$variant_doc:meta])* $variant:ident $text:literal,)* })*) => {$(

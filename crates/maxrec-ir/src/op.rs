@@ -106,6 +106,12 @@ impl Op {
         self.row().name
     }
 
+    /// Whether it is a phi, of either type.
+    #[inline]
+    pub const fn is_phi(self) -> bool {
+        matches!(self, Self::Phi | Self::PhiFlag)
+    }
+
     /// The type of the result.
     #[inline]
     pub const fn result(self) -> Type {

@@ -3,6 +3,7 @@
 use maxrec_interface::attribute;
 
 use crate::Type;
+use crate::immediate::wrapper;
 use crate::immediate::{Immediate, Syntax};
 
 /// How the components of a built-in are arranged.
@@ -238,19 +239,7 @@ impl Port {
     }
 }
 
-impl Immediate for Port {
-    const SYNTAX: Syntax = Syntax::Port;
-
-    #[inline]
-    fn encode(self) -> u32 {
-        self.0
-    }
-
-    #[inline]
-    fn decode(bits: u32) -> Self {
-        Self(bits)
-    }
-}
+wrapper!(Port, Syntax::Port);
 
 #[cfg(test)]
 mod tests {

@@ -49,10 +49,10 @@ impl Memory {
             if !inst.traits.intersects(Traits::LIST | Traits::FLOW) {
                 inst.args.iter().for_each(|operand| live[operand.index()] = true);
             } else if inst.op == Op::Loop {
-                let phis = body[position + 1..].iter().take_while(|&&phi| is_phi(function, phi));
+                let phis = body[position + 1..].iter().take_while(|&&phi| function[phi].op.is_phi());
                 self.pending.extend(phis.filter(|phi| live[phi.index()]));
                 revive(function, live, &mut self.pending);
-            } else if !is_phi(function, value) || !follows_loop_head(function, &body[..position]) {
+            } else if !function[value].op.is_phi() || !follows_loop_head(function, &body[..position]) {
                 function.operands(value).iter().for_each(|operand| live[operand.index()] = true);
             }
         }
@@ -60,12 +60,8 @@ impl Memory {
     }
 }
 
-fn is_phi(function: &Function, value: Value) -> bool {
-    matches!(function[value].op, Op::Phi | Op::PhiFlag)
-}
-
 fn follows_loop_head(function: &Function, before: &[Value]) -> bool {
-    before.iter().rfind(|&&value| !is_phi(function, value)).is_some_and(|&value| function[value].op == Op::Loop)
+    before.iter().rfind(|&&value| !function[value].op.is_phi()).is_some_and(|&value| function[value].op == Op::Loop)
 }
 
 /// Marks all that the `pending` instructions depend on. A loop's phis need this, as the walk has passed their operands.

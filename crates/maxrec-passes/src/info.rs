@@ -107,10 +107,7 @@ impl Collector<'_> {
     }
 
     fn approximate(&mut self, kind: ApproximationKind, address: u32) {
-        let known = &mut self.reflection.approximations;
-        if known.iter().all(|known| known.kind != kind) {
-            known.push(Approximation::new(kind, address));
-        }
+        Approximation::note(&mut self.reflection.approximations, kind, address);
     }
 
     #[inline(never)]

@@ -201,7 +201,7 @@ impl Writer<'_> {
         frame.phis.clear();
         self.m.body.op(Spv::Branch, [head]);
         self.label(head);
-        for &phi in rest.iter().take_while(|&&next| matches!(f[next].op, Op::Phi | Op::PhiFlag)) {
+        for &phi in rest.iter().take_while(|&&next| f[next].op.is_phi()) {
             let ty = self.phi_type(phi);
             let first = self.convert(f.operands(phi).first().copied().unwrap_or(Value::ZERO), ty, Some(entry.end));
             let id = self.m.compute(Spv::Phi, ty, [first, entry.block, 0, continue_target]);

@@ -38,7 +38,7 @@ pub(super) fn check(function: &Function) -> Result<(), (usize, &'static str)> {
     for (position, &value) in body.iter().enumerate() {
         let op = function[value].op;
         let defined = |operand: &Value| is_leaf(function, *operand) || definitions[operand.index()].is_some();
-        let in_order = matches!(op, Op::Phi | Op::PhiFlag) || function.operands(value).iter().all(defined);
+        let in_order = op.is_phi() || function.operands(value).iter().all(defined);
         require(in_order, "an operand is not defined before it")
             .and_then(|()| require(definitions[value.index()].is_none(), "it stands in the body twice"))
             .and_then(|()| walk.step(position, value, previous))
@@ -93,7 +93,7 @@ impl Walk<'_> {
     fn step(&mut self, position: usize, value: Value, previous: Op) -> Check {
         let inst = self.function[value];
         let falls = !previous.traits().contains(Traits::TERMINATOR);
-        if matches!(inst.op, Op::Phi | Op::PhiFlag) {
+        if inst.op.is_phi() {
             return self.phi(position, value, previous);
         }
         let after_dead_end = previous == Op::End && self.merged.is_empty();

@@ -92,8 +92,7 @@ impl Rewriter<'_> {
     /// A simpler value for an instruction that has a list.
     pub(crate) fn simplify_list(&mut self, value: Value) -> Option<Value> {
         let (first, others) = self.f.operands(value).split_first()?;
-        let is_phi = matches!(self.f[value].op, Op::Phi | Op::PhiFlag);
-        (is_phi && others.iter().all(|other| other == first || *other == value)).then_some(*first)
+        (self.f[value].op.is_phi() && others.iter().all(|other| other == first || *other == value)).then_some(*first)
     }
 
     #[inline(never)]

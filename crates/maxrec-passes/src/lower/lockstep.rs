@@ -72,10 +72,6 @@ pub(super) fn run(
     Ok(())
 }
 
-fn is_phi(op: Op) -> bool {
-    matches!(op, Op::Phi | Op::PhiFlag)
-}
-
 /// A loop's phis use their operands at its end.
 fn last_uses(f: &Function, body: &[Value]) -> Vec<usize> {
     let (mut last_uses, mut openers) = (vec![0; f.value_count()], Vec::new());
@@ -85,7 +81,7 @@ fn last_uses(f: &Function, body: &[Value]) -> Vec<usize> {
             Op::If | Op::Loop | Op::Scope | Op::Switch => openers.push(position),
             Op::End => {
                 let inside = openers.pop().map_or(&[][..], |opener| &body[opener + 1..]);
-                users = &inside[..inside.iter().take_while(|&&phi| is_phi(f[phi].op)).count()];
+                users = &inside[..inside.iter().take_while(|&&phi| f[phi].op.is_phi()).count()];
             }
             _ => {}
         }
@@ -126,7 +122,7 @@ impl Lockstep<'_> {
 
     fn instruction(&mut self, position: usize, value: Value) -> Result<(), Error> {
         let op = self.f[value].op;
-        if is_phi(op) {
+        if op.is_phi() {
             if let Some(edges) = self.merged.take() {
                 self.current[value.index()] = self.chosen(value, 0, &edges).unwrap_or(Value::ZERO);
                 self.merged = Some(edges);
