@@ -1,4 +1,4 @@
-//! What the tests share: a Vulkan runner, SPIRV-Tools and the folders of cases.
+//! What the tests share: a Vulkan runner, outside tools and the folders of cases.
 //!
 //! When a tool is missing, what needs it is left out with one plain notice. When `CI` is set, that is a failure.
 //! `cargo xtask test` provides the tools.
@@ -6,6 +6,7 @@
 #![allow(clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
 
 pub mod random;
+mod tools;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
@@ -14,27 +15,25 @@ struct Readme;
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+
+use std::env;
 use std::sync::{LazyLock, Mutex};
-use std::{env, thread};
 
 use maxrec::{Options, Profile, Translator};
 use maxrec_cases::{Case, Outcome};
 use maxrec_vulkan::{Error, Runner, Settings};
+use walkdir::WalkDir;
 
-/// The runners that no test is using.
-static IDLE: Mutex<Vec<Runner>> = Mutex::new(Vec::new());
+pub use crate::tools::{check_translation, glslang, spirv_as, spirv_val};
+
+/// The runners that no test is using, each with the profile that it was opened for.
+static IDLE: Mutex<Vec<(Profile, Runner)>> = Mutex::new(Vec::new());
 
 static DEVICE_PROFILE: LazyLock<Option<Profile>> = LazyLock::new(|| {
     available("every run on Vulkan", || match open(None) {
         Err(Error::Unavailable(reason)) => Err(reason),
         opened => Ok(opened.expect("the device opens").profile().clone()),
     })
-});
-
-static SPIRV_TOOLS: LazyLock<bool> = LazyLock::new(|| {
-    let probe = || Command::new("spirv-val").arg("--version").output().map_err(|error| format!("spirv-val: {error}"));
-    available("every use of SPIRV-Tools", probe).is_some()
 });
 
 fn available<T, E: Display>(what: &str, probe: impl FnOnce() -> Result<T, E>) -> Option<T> {
@@ -65,6 +64,19 @@ pub fn shared_cases() -> Option<PathBuf> {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/cases").canonicalize().ok()
 }
 
+/// Each case under a folder, by its path from there without the extension.
+///
+/// # Panics
+/// If the folder holds none, or one cannot be read.
+pub fn cases_in(folder: &Path) -> Vec<(String, Case)> {
+    let files = WalkDir::new(folder).sort_by_file_name().into_iter().map(|entry| passed(entry).into_path());
+    let files = files.filter(|path| path.extension().is_some_and(|extension| extension == "json"));
+    let name = |path: &Path| passed(path.strip_prefix(folder)).with_extension("").to_string_lossy().replace('\\', "/");
+    let cases: Vec<_> = files.map(|path| (name(&path), passed(Case::read(&path)))).collect();
+    assert!(!cases.is_empty(), "{} holds no cases", folder.display());
+    cases
+}
+
 /// All that the device can do, or `None` without Vulkan and its validation layers.
 pub fn device_profile() -> Option<&'static Profile> {
     DEVICE_PROFILE.as_ref()
@@ -83,12 +95,16 @@ pub fn runner_for(profile: Profile) -> Option<Runner> {
 
 /// Lends `work` a validating runner with the device's profile, or gives `None` without Vulkan.
 pub fn with_runner<T>(work: impl FnOnce(&mut Runner) -> T) -> Option<T> {
-    let profile = device_profile()?;
+    with_runner_for(device_profile()?, work)
+}
+
+/// As [`with_runner`], for a narrower profile that many tests use.
+pub fn with_runner_for<T>(profile: &Profile, work: impl FnOnce(&mut Runner) -> T) -> Option<T> {
     let idle = || IDLE.lock().expect("nothing panics under this lock");
-    let spare = idle().pop();
-    let mut runner = spare.or_else(|| runner_for(profile.clone()))?;
+    let spare = idle().extract_if(.., |(own, _)| own == profile).next();
+    let mut runner = spare.map(|(_, runner)| runner).or_else(|| runner_for(profile.clone()))?;
     let result = work(&mut runner);
-    idle().push(runner);
+    idle().push((profile.clone(), runner));
     Some(result)
 }
 
@@ -100,7 +116,7 @@ pub fn with_runner<T>(work: impl FnOnce(&mut Runner) -> T) -> Option<T> {
 pub fn assert_passes(case: &Case, options: Options) -> Option<Outcome> {
     for profile in [Some(&Profile::desktop()), device_profile()].into_iter().flatten() {
         for translation in passed(maxrec_vulkan::translate(&mut Translator::new(), case, profile, options)) {
-            passed(spirv_val(&translation.words));
+            passed(check_translation(&translation, profile));
         }
     }
     let outcome = passed(with_runner(|runner| runner.run(case, options))?);
@@ -114,41 +130,4 @@ fn passed<T>(result: Result<T, impl Display>) -> T {
         Ok(value) => value,
         Err(error) => panic!("{error}"),
     }
-}
-
-/// Checks a module with `spirv-val --target-env vulkan1.3`, if that is installed.
-///
-/// # Errors
-/// The validator's message.
-pub fn spirv_val(words: &[u32]) -> Result<(), String> {
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    spirv_tool("spirv-val", &["-"], &bytes).transpose().map(drop)
-}
-
-/// Assembles a module, or gives `None` without SPIRV-Tools.
-///
-/// # Panics
-/// If the text is faulty.
-#[track_caller]
-pub fn spirv_as(text: &str) -> Option<Vec<u32>> {
-    let bytes = passed(spirv_tool("spirv-as", &["-", "-o", "-"], text.as_bytes())?);
-    Some(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
-}
-
-fn spirv_tool(name: &str, arguments: &[&str], input: &[u8]) -> Option<Result<Vec<u8>, String>> {
-    SPIRV_TOOLS.then(|| {
-        let mut command = Command::new(name);
-        command.args(["--target-env", "vulkan1.3"]).args(arguments);
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = child.expect("SPIRV-Tools start");
-        let mut stdin = child.stdin.take().expect("standard input is piped");
-        let output = thread::scope(|scope| {
-            scope.spawn(move || stdin.write_all(input));
-            child.wait_with_output().expect("SPIRV-Tools end")
-        });
-        match output.status.success() {
-            true => Ok(output.stdout),
-            false => Err(format!("{name}: {}", String::from_utf8_lossy(&output.stderr).trim_end())),
-        }
-    })
 }

@@ -14,7 +14,7 @@ const SHOW_FLAT: &str = ".flat 0x80..0x8c
     IPA.CONSTANT R0, a[0x80]; IPA.CONSTANT R1, a[0x84]; IPA.CONSTANT R2, a[0x88]; IPA.CONSTANT R3, a[0x8c]";
 
 /// Shows generic output 0 of the first vertex, after `body` has run in the vertex program.
-fn vertex(body: &str, expected: [f32; 4]) -> Case {
+pub(crate) fn vertex(body: &str, expected: [f32; 4]) -> Case {
     let mut case = fragment(SHOW_FLAT, |_, _| expected);
     case.programs[0] = program(&format!(
         ".stage vertex; .inputs 0x80..0xac; .outputs 0x70..0x8c

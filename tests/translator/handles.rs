@@ -1,9 +1,9 @@
 //! The ways in which NVIDIA's compiler puts a handle together.
 
-use maxrec::{Profile, Stage, TextureKind, Translator};
+use maxrec::{Features, Profile, Stage, TextureKind, Translator};
 use maxrec_cases::{Case, Constants, Filter, Format, Sampler, Texture};
 
-use crate::support::{about, bits, compute, passes, reflection};
+use crate::support::{about, bits, compute, passes, passes_also_without, reflection};
 
 /// The sampler that blends. Sampler 0 takes the nearest texel.
 const BLENDING: u32 = 5;
@@ -70,7 +70,7 @@ fn an_array_of_handles_has_any_stride() {
         let element = |texture| [texture | BLENDING << 20].into_iter().chain(vec![0; stride / 4 - 1]);
         let words: Vec<_> = textures.into_iter().flat_map(element).collect();
         let case = sampled(&format!("{offset}; LDC R8, c[2][R9+0x20]"), &textures, &[(2, 0x20, &words)]);
-        passes(&case);
+        passes_also_without(Features::NON_UNIFORM_INDEXING | Features::DYNAMIC_INDEXING, std::slice::from_ref(&case));
         assert_eq!(
             reflection(&case).textures[0].array.map(|array| (array.stride, array.count)),
             Some((stride as u32, 4))

@@ -82,9 +82,9 @@ fn the_ir_text_parses_back_after_every_stage() {
         round_trip(&function, "rewrite_ssa");
         passes.remove_dead_code(&mut function);
         round_trip(&function, "remove_dead_code");
-        passes.trace_resources(&mut function, &shader, Folding::All).unwrap();
+        passes.trace_resources(&mut function, &request, &shader, &Profile::desktop()).unwrap();
         round_trip(&function, "trace_resources");
-        passes.lower(&mut function, &Profile::desktop(), request.options).unwrap();
+        passes.lower(&mut function, &request, &Profile::desktop()).unwrap();
         round_trip(&function, "lower");
     }
 }

@@ -1,9 +1,9 @@
 //! Derivatives, and gradients that are built across a quad.
 
-use maxrec::{Features, TextureKind};
+use maxrec::{Features, Options, Profile, TextureKind};
 use maxrec_cases::{Format, Sampler, Texture};
 
-use crate::support::{about, bind, count, fragment, passes, passes_also_without};
+use crate::support::{about, bind, count, fragment, passes, passes_also_without, passes_on};
 
 /// Leaves `x * x * y` of the pixel's centre in R4.
 const CUBIC: &str = "IPA.PASS R5, a[0x70]; IPA.PASS R6, a[0x74]; FMUL R4, R5, R5; FMUL R4, R4, R6";
@@ -23,7 +23,8 @@ fn a_shuffle_with_fswzadd_is_one_derivative() {
     let case =
         fragment(&text, |x, y| [cubic(x | 1, y) - cubic(x & !1, y), cubic(x, y | 1) - cubic(x, y & !1), 0.0, 0.0]);
     assert_eq!(["ddx", "ddy", "quad_swap"].map(|name| count(&case, name)), [[1, 0], [1, 0], [0, 2]]);
-    passes_also_without(Features::SUBGROUP_QUAD, &[case]);
+    passes_also_without(Features::SUBGROUP_QUAD, std::slice::from_ref(&case));
+    passes_also_without(Features::SUBGROUP_QUAD | Features::SUBGROUP_SHUFFLE, &[case]);
 }
 
 #[test]
@@ -77,6 +78,8 @@ fn gradients_that_are_spread_over_the_quad_choose_each_lanes_level() {
             spread_gradients(dimension)
         );
         let case = fragment(&text, |x, y| [10.0 + ((x + y) % 3) as f32, 0.0, 0.0, 0.0]);
-        passes(&about(bind(case, texture, Sampler::new(1)), dimension));
+        let case = about(bind(case, texture, Sampler::new(1)), dimension);
+        passes(&case);
+        passes_on(&Profile::minimal(), &case, Options::default());
     }
 }

@@ -10,6 +10,8 @@ fn assert_snapshots(name: &str, text: &str) {
     let ir = Translator::new().ir(&program.request, &program.guest, &profile).unwrap();
     let words = Translator::new().translate(&program.request, &program.guest, &profile).unwrap().words;
     spirv_val(&words).unwrap();
+    let portable = Translator::new().translate(&program.request, &program.guest, &Profile::portable()).unwrap();
+    maxrec::naga::check(&portable.words, &portable.reflection).unwrap();
     insta::with_settings!({ omit_expression => true, prepend_module_to_snapshot => false }, {
         insta::assert_snapshot!(format!("{name}.ir"), ir);
         insta::assert_snapshot!(format!("{name}.spirv"), maxrec::disassemble(&words).unwrap());

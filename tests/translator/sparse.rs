@@ -1,10 +1,10 @@
 //! The residency predicate, and clamps on the level of detail.
 
-use maxrec::{ApproximationKind, Profile, TextureKind, Translator};
+use maxrec::{ApproximationKind, Features, Profile, TextureKind, Translator};
 use maxrec_cases::{Case, Compare, Format, Need, Sampler, Texture, Tile};
 use maxrec_tests::with_runner;
 
-use crate::support::{about, bind, fragment, passes, reports};
+use crate::support::{about, bind, fragment, passes, passes_also_without, reports};
 
 /// Leaves the pixel's centre in R4 and R5, as a fraction of the target.
 const COORDINATES: &str = "IPA.PASS R4, a[0x70]; FMUL R4, R4, 0.25; IPA.PASS R5, a[0x74]; FMUL R5, R5, 0.25";
@@ -111,6 +111,6 @@ fn the_level_of_detail_has_a_lower_bound() {
         let mut case = about(bind(case, texture, Sampler::new(1)), &read);
         case.needs.push(Need::MinLod);
         assert!(reports(&case, ApproximationKind::UnconfirmedMeaning));
-        passes(&case);
+        passes_also_without(Features::MIN_LOD, &[case]);
     }
 }

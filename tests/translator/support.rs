@@ -2,12 +2,12 @@
 
 use std::fmt::Write;
 
-use maxrec::{ApproximationKind, Features, Options, Profile, Reflection, Stage, Translator};
+use maxrec::{ApproximationKind, Features, Options, Profile, Reflection, Stage, Translation, Translator};
 use maxrec_cases::{
     Attribute, Case, Comparison, Constants, Draw, Expectation, Format, Memory, Program, Sampler, Target, Texture,
     Topology,
 };
-use maxrec_tests::{assert_passes, device_profile, runner_for, spirv_val};
+use maxrec_tests::{assert_passes, check_translation, device_profile, own_cases, runner_for};
 
 /// NVN's slot for handles. [`bind`] puts one at word 8.
 pub(crate) const HANDLE_SLOT: u8 = 2;
@@ -117,9 +117,7 @@ pub(crate) fn bind(mut case: Case, texture: Texture, sampler: Sampler) -> Case {
 }
 
 fn with_and_without_folds() -> [Options; 2] {
-    let mut general = Options::default();
-    general.folds = false;
-    [Options::default(), general]
+    [Options::default(), options(|it| it.folds = false)]
 }
 
 /// Runs a case with folds and without.
@@ -135,17 +133,54 @@ pub(crate) fn passes(case: &Case) {
 #[track_caller]
 pub(crate) fn passes_also_without(features: Features, cases: &[Case]) {
     cases.iter().for_each(passes);
+    let profile = without(features);
+    for (case, options) in cases.iter().flat_map(|case| with_and_without_folds().map(|options| (case, options))) {
+        passes_on(&profile, case, options);
+    }
+}
+
+/// The device's profile, less some features.
+pub(crate) fn without(features: Features) -> Profile {
     let mut profile = device_profile().cloned().unwrap_or_default();
     profile.features -= features;
-    let mut runner = runner_for(profile.clone());
-    for (case, options) in cases.iter().flat_map(|case| with_and_without_folds().map(|options| (case, options))) {
-        println!("{}, {options:?}, without {features}", case.about);
-        for translation in maxrec_vulkan::translate(&mut Translator::new(), case, &profile, options).unwrap() {
-            assert!(!translation.reflection.info.features.intersects(features));
-            spirv_val(&translation.words).unwrap();
-        }
-        runner.iter_mut().for_each(|runner| case.check(&runner.run(case, options).unwrap()).unwrap());
-    }
+    profile
+}
+
+/// The last program's translation. Every module must be valid, and keep to the profile.
+#[track_caller]
+pub(crate) fn translated(profile: &Profile, case: &Case, options: Options) -> Translation {
+    let mut translations = maxrec_vulkan::translate(&mut Translator::new(), case, profile, options).unwrap();
+    translations.iter().for_each(|translation| check_translation(translation, profile).unwrap());
+    translations.pop().unwrap()
+}
+
+/// Runs a case on a host with a profile, and gives the last program's translation.
+#[track_caller]
+pub(crate) fn passes_on(profile: &Profile, case: &Case, options: Options) -> Translation {
+    println!("{}, {options:?}, {profile:?}", case.about);
+    let outcome = runner_for(profile.clone()).map(|mut runner| runner.run(case, options));
+    outcome.into_iter().for_each(|outcome| case.check(&outcome.unwrap()).unwrap());
+    translated(profile, case, options)
+}
+
+/// The default options, with a change.
+pub(crate) fn options(change: impl FnOnce(&mut Options)) -> Options {
+    let mut options = Options::default();
+    change(&mut options);
+    options
+}
+
+/// One of the project's stored cases.
+pub(crate) fn stored(name: &str) -> Case {
+    about(Case::read(&own_cases().join(name).with_extension("json")).unwrap(), name)
+}
+
+pub(crate) fn text(translation: &Translation) -> String {
+    maxrec::disassemble(&translation.words).unwrap()
+}
+
+pub(crate) fn kinds(translation: &Translation) -> Vec<ApproximationKind> {
+    translation.reflection.approximations.iter().map(|approximation| approximation.kind).collect()
 }
 
 /// Names a case for the output of a test that fails.

@@ -1,14 +1,14 @@
 //! Warp operations on each width of subgroup.
 
-use maxrec::{Options, Translator};
+use maxrec::{Features, Options, Translator};
 use maxrec_cases::Case;
 use maxrec_tests::{device_profile, with_runner};
 use maxrec_vulkan::Module;
 
-use crate::support::{compute, passes};
+use crate::support::{compute, options, passes, passes_on, without};
 
 /// The first `lanes` lanes read their neighbour, and count the odd values round a loop that each leaves in its turn.
-fn neighbours_and_votes(lanes: u32) -> Case {
+fn neighbours_and_votes(lanes: u32, warp: u32) -> Case {
     let body = "
         SHFL.BFLY PT, R16, R0, 0x1, 0x1f
         S2R R17, SR_LANEID
@@ -24,8 +24,8 @@ fn neighbours_and_votes(lanes: u32) -> Case {
         BRA round
     done:";
     compute(body, (0..lanes).map(|index| [3 * index]), |[value]| {
-        let (index, lane) = (value / 3, value / 3 % 32);
-        let warp_end = (index - lane + 32).min(lanes);
+        let (index, lane) = (value / 3, value / 3 % warp);
+        let warp_end = (index - lane + warp).min(lanes);
         let odd_from = |round: u32| (index - lane + round..warp_end).filter(|other| other % 2 == 1).count() as u32;
         [3 * (index ^ 1), lane, (0..=lane).map(odd_from).sum()]
     })
@@ -34,14 +34,14 @@ fn neighbours_and_votes(lanes: u32) -> Case {
 #[test]
 fn a_warp_spans_narrow_subgroups_in_divergent_flow() {
     // The last warp is not full.
-    passes(&neighbours_and_votes(70));
+    passes(&neighbours_and_votes(70, 32));
 }
 
 /// A workgroup that fits the device's subgroup cannot tell how wide the profile says that is.
 #[test]
 fn a_warp_fits_a_subgroup_of_32_lanes_or_more() {
     let Some(device) = device_profile() else { return };
-    let case = neighbours_and_votes(device.subgroup_size.min(8));
+    let case = neighbours_and_votes(device.subgroup_size.min(8), 32);
     for subgroup_size in [32, 64] {
         let mut profile = device.clone();
         profile.subgroup_size = subgroup_size;
@@ -49,5 +49,23 @@ fn a_warp_fits_a_subgroup_of_32_lanes_or_more() {
             maxrec_vulkan::translate(&mut Translator::new(), &case, &profile, Options::default()).unwrap();
         assert_eq!(translations[0].reflection.execution.shared_bytes, 0);
         with_runner(|runner| case.check(&runner.execute(&case, &[Module::from(&translations[0])]).unwrap()).unwrap());
+    }
+}
+
+#[test]
+fn a_subgroup_is_one_warp_or_several() {
+    let profile = without(Features::empty());
+    for warp in [4, 8].into_iter().filter(|&warp| warp <= profile.subgroup_size) {
+        let translation = passes_on(&profile, &neighbours_and_votes(30, warp), options(|it| it.warp_size = warp));
+        assert!(translation.reflection.info.features.contains(Features::SUBGROUP_BALLOT | Features::SUBGROUP_SHUFFLE));
+        assert_eq!(translation.reflection.execution.shared_bytes, 0);
+    }
+}
+
+#[test]
+fn a_warp_needs_no_subgroup_operations() {
+    for lacking in [Features::SUBGROUP_BALLOT, Features::SUBGROUP_SHUFFLE] {
+        let translation = passes_on(&without(lacking), &neighbours_and_votes(30, 8), options(|it| it.warp_size = 8));
+        assert_eq!(translation.reflection.approximations, []);
     }
 }

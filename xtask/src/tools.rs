@@ -1,4 +1,4 @@
-//! Finds or installs lavapipe, the validation layers and SPIRV-Tools.
+//! Finds or installs lavapipe, the validation layers, SPIRV-Tools and glslang.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 /// The oldest Vulkan version of lavapipe and the layers. Older lavapipes lack sparse images.
 const VULKAN: [u32; 2] = [1, 4];
 const SPIRV_TOOLS: [u32; 2] = [2025, 1];
-const PACKAGES: [&str; 4] = ["mesa-lavapipe>=26.2", "libvulkan-loader", "vulkan-validation-layers", "spirv-tools"];
+const PACKAGES: [&str; 5] =
+    ["glslang", "mesa-lavapipe>=26.2", "libvulkan-loader", "vulkan-validation-layers", "spirv-tools"];
 
 /// A whole set of tools that are new enough.
 pub(crate) struct Tools {
@@ -46,6 +47,7 @@ impl Tools {
                 (env::split_paths(&shares).collect(), "spirv-val".into())
             }
         };
+        Command::new(validator.with_file_name("glslangValidator")).arg("--version").output().ok()?;
         let banner = String::from_utf8(Command::new(validator).arg("--version").output().ok()?.stdout).ok()?;
         version(banner.strip_prefix("SPIRV-Tools ")?.trim_start_matches('v')).filter(|&found| found >= SPIRV_TOOLS)?;
 
@@ -81,7 +83,7 @@ pub(crate) fn advice() -> String {
     let ([major, minor], [year, release]) = (VULKAN, SPIRV_TOOLS);
     format!(
         "To run them, put micromamba on PATH, or install the Vulkan loader, Mesa's lavapipe and the validation layers \
-         for Vulkan {major}.{minor} or later, and SPIRV-Tools {year}.{release} or later."
+         for Vulkan {major}.{minor} or later, glslang, and SPIRV-Tools {year}.{release} or later."
     )
 }
 

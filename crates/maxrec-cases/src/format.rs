@@ -1,7 +1,7 @@
 //! The formats of texels, pixels and vertex elements.
 
 use half::f16;
-use maxrec_interface::NumberType;
+use maxrec_interface::{ImageFormat, NumberType};
 
 /// How one component is stored.
 #[derive(Clone, Copy)]
@@ -13,7 +13,7 @@ enum Encoding {
 }
 
 macro_rules! formats {
-    ($($name:ident: $components:literal x $bits:literal $encoding:ident,)*) => {
+    ($($name:ident: $components:literal x $bits:literal $encoding:ident $(as $image:ident)?,)*) => {
         stored! {
             /// The format of a texel, a pixel or a vertex element.
             #[derive(Copy, Eq, Hash)]
@@ -26,6 +26,13 @@ macro_rules! formats {
             /// Every format.
             pub const ALL: &[Self] = &[$(Self::$name),*];
 
+            /// The same format, as a module declares it for a storage image.
+            pub const fn image_format(self) -> Option<ImageFormat> {
+                match self {
+                    $(Self::$name => [$(Some(ImageFormat::$image),)? None][0],)*
+                }
+            }
+
             const fn layout(self) -> (usize, usize, Encoding) {
                 match self {
                     $(Self::$name => ($components, $bits, Encoding::$encoding),)*
@@ -36,21 +43,21 @@ macro_rules! formats {
 }
 
 formats! {
-    R8Uint: 1 x 8 Uint,
-    R16Uint: 1 x 16 Uint,
-    Rgba8Unorm: 4 x 8 Unorm,
-    Rgba8Uint: 4 x 8 Uint,
-    Rgba16Float: 4 x 16 Float,
-    R32Float: 1 x 32 Float,
-    R32Uint: 1 x 32 Uint,
-    R32Sint: 1 x 32 Sint,
-    Rg32Float: 2 x 32 Float,
-    Rg32Uint: 2 x 32 Uint,
+    R8Uint: 1 x 8 Uint as R8Uint,
+    R16Uint: 1 x 16 Uint as R16Uint,
+    Rgba8Unorm: 4 x 8 Unorm as Rgba8Unorm,
+    Rgba8Uint: 4 x 8 Uint as Rgba8Uint,
+    Rgba16Float: 4 x 16 Float as Rgba16Float,
+    R32Float: 1 x 32 Float as R32Float,
+    R32Uint: 1 x 32 Uint as R32Uint,
+    R32Sint: 1 x 32 Sint as R32Sint,
+    Rg32Float: 2 x 32 Float as Rg32Float,
+    Rg32Uint: 2 x 32 Uint as Rg32Uint,
     // Only atomics use it, and cases hold its texels as two words.
-    R64Uint: 2 x 32 Uint,
-    Rgba32Float: 4 x 32 Float,
-    Rgba32Uint: 4 x 32 Uint,
-    Rgba32Sint: 4 x 32 Sint,
+    R64Uint: 2 x 32 Uint as R64Uint,
+    Rgba32Float: 4 x 32 Float as Rgba32Float,
+    Rgba32Uint: 4 x 32 Uint as Rgba32Uint,
+    Rgba32Sint: 4 x 32 Sint as Rgba32Sint,
     D32Float: 1 x 32 Float,
 }
 

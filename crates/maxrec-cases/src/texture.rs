@@ -109,7 +109,7 @@ impl Texture {
     /// What a translation needs to know of it.
     pub fn info(&self) -> TextureInfo {
         let mut info = TextureInfo::new(self.kind, self.format.number());
-        info.multisample = self.samples > 1;
+        (info.multisample, info.format) = (self.samples > 1, self.format.image_format());
         info
     }
 

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use maxrec::Translation;
 use maxrec_cases::{Case, Outcome};
 use maxrec_interp::Interpreter;
-use maxrec_vulkan::Runner;
+use maxrec_vulkan::{Module, Runner};
 
 use crate::console::Console;
 use crate::inputs::{self, Input};
@@ -38,6 +39,8 @@ pub(crate) struct Arguments {
 enum Host {
     /// The translated programs, on the first Vulkan 1.3 device
     Vulkan,
+    /// As `vulkan`, after each module has gone through naga and back to SPIR-V
+    Naga,
     /// The Maxwell code itself, untranslated; a case that draws or samples a texture is skipped
     Interpreter,
 }
@@ -48,8 +51,14 @@ enum Miss {
     Skipped(String),
 }
 
-/// One thread's means of running cases.
-type Backend = Box<dyn FnMut(&Case) -> Result<Outcome, Miss> + Send>;
+impl From<maxrec_vulkan::Error> for Miss {
+    fn from(error: maxrec_vulkan::Error) -> Self {
+        if error.is_skip() { Self::Skipped(error.to_string()) } else { Self::Failed(error.to_string()) }
+    }
+}
+
+/// One thread's means of running cases. It also gives the translations that it ran.
+type Backend = Box<dyn FnMut(&Case) -> Result<(Outcome, Vec<Translation>), Miss> + Send>;
 
 struct Report {
     verdict: Result<(), Miss>,
@@ -95,22 +104,26 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 impl Arguments {
     fn backend(&self) -> Result<Backend> {
         match self.on {
-            Host::Vulkan => {
-                let mut settings = maxrec_vulkan::Settings::default();
-                (settings.profile, settings.validate) = (self.settings.profile.clone(), self.validate);
+            Host::Vulkan | Host::Naga => {
+                let (mut settings, through_naga) = (maxrec_vulkan::Settings::default(), matches!(self.on, Host::Naga));
+                settings.profile =
+                    if through_naga { Some(self.settings.portable_profile()) } else { self.settings.profile.clone() };
+                settings.validate = self.validate;
                 let (mut runner, options) = (Runner::new(settings)?, self.settings.options());
                 Ok(Box::new(move |case| {
-                    let miss = |error: maxrec_vulkan::Error| match error.is_skip() {
-                        true => Miss::Skipped(error.to_string()),
-                        false => Miss::Failed(error.to_string()),
-                    };
-                    runner.run(case, options).map_err(miss)
+                    let mut translations = runner.translate(case, options)?;
+                    for Translation { words, reflection, .. } in translations.iter_mut().filter(|_| through_naga) {
+                        *words = maxrec::naga::round_trip(words, reflection)
+                            .map_err(|error| Miss::Failed(error.to_string()))?;
+                    }
+                    let modules: Vec<_> = translations.iter().map(Module::from).collect();
+                    Ok((runner.execute(case, &modules)?, translations))
                 }))
             }
             Host::Interpreter => {
                 ensure!(!self.validate, "--validate needs Vulkan, whose layers it uses");
                 Ok(Box::new(|case| match Interpreter::new().run(case) {
-                    Ok(run) => Ok(run.outcome),
+                    Ok(run) => Ok((run.outcome, Vec::new())),
                     Err(error) if error.needs_gpu() => Err(Miss::Skipped(error.to_string())),
                     Err(error) => Err(Miss::Failed(error.to_string())),
                 }))
@@ -124,12 +137,12 @@ impl Arguments {
         let verdict = match Case::read(&input.path) {
             Err(maxrec_cases::Error::Foreign) if !input.named => return None,
             Err(error) => Err(Miss::Failed(error.to_string())),
-            Ok(case) => backend(&case).and_then(|outcome| {
+            Ok(case) => backend(&case).and_then(|(outcome, translations)| {
                 if let (Some(draw), Some(_)) = (&case.draw, &self.png) {
                     let targets = draw.targets.iter().zip(&outcome.targets);
                     pictures.extend(targets.map(|(target, words)| picture::encode(draw, target.format, words)));
                 }
-                case.check(&outcome).map_err(|mismatch| Miss::Failed(mismatch.to_string()))
+                Ok(maxrec_vulkan::judge(&case, &translations, &outcome)?)
             }),
         };
         Some(Report { verdict, pictures })

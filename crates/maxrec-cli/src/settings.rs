@@ -3,20 +3,19 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use maxrec::{Features, Options, Profile, Request, SpirvVersion, Stages};
+use maxrec::{Options, Profile, Request, Stored};
 use maxrec_formats::{Program, read_file};
-use serde::Deserialize;
-
-const PROFILE_VERSION: u32 = 1;
+use maxrec_vulkan::Runner;
 
 #[derive(clap::Args)]
 pub(crate) struct Settings {
-    /// What the host can do: `desktop`, or a JSON file [default: desktop; for `run`, what the device has]
+    /// What the host can do: `desktop`, `mobile`, `minimal`, `portable`, `device` or a JSON file [default: desktop, or
+    /// as --emit and --on need]
     #[arg(long, value_name = "PROFILE", value_parser = OsStringValueParser::new().try_map(parse_profile))]
     pub(crate) profile: Option<Profile>,
-    /// Emulate the denormals and the fused multiply-add that the host lacks
+    /// Emulate the denormals, the fused multiply-add and the doubles that the host lacks
     #[arg(long)]
     exact: bool,
     /// Leave compilers' idioms and algebraic identities as they are
@@ -24,27 +23,16 @@ pub(crate) struct Settings {
     no_folds: bool,
 }
 
-/// A profile's stored form. What it leaves out is as in `desktop`.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a profile")]
-struct StoredProfile {
-    #[serde(rename = "version")]
-    _version: u32,
-    spirv: Option<SpirvVersion>,
-    features: Option<Features>,
-    subgroup_size: Option<u32>,
-    subgroup_stages: Option<Stages>,
-}
-
-#[derive(Deserialize)]
-#[serde(expecting = "a profile")]
-struct Versioned {
-    version: u32,
-}
-
 impl Settings {
     pub(crate) fn profile(&self) -> Profile {
         self.profile.clone().unwrap_or_default()
+    }
+
+    /// The profile of modules that go to naga.
+    pub(crate) fn portable_profile(&self) -> Profile {
+        let mut profile = self.profile.clone().unwrap_or(Profile::portable());
+        profile.portable = true;
+        profile
     }
 
     pub(crate) fn options(&self) -> Options {
@@ -61,25 +49,18 @@ impl Settings {
 }
 
 fn parse_profile(name: OsString) -> Result<Profile, String> {
-    if name.eq_ignore_ascii_case("desktop") {
-        return Ok(Profile::desktop());
+    let preset = Profile::PRESETS.into_iter().find(|(preset, _)| name.eq_ignore_ascii_case(preset));
+    match preset {
+        Some((_, profile)) => Ok(profile),
+        None if name.eq_ignore_ascii_case("device") => {
+            Runner::new(Default::default()).map(|runner| runner.profile().clone()).map_err(|error| error.to_string())
+        }
+        None => read_profile(Path::new(&name)).map_err(|error| format!("{error:#}")),
     }
-    read_profile(Path::new(&name)).map_err(|error| format!("{error:#}"))
 }
 
 fn read_profile(path: &Path) -> Result<Profile> {
-    let text = read_file(path).context("it is not `desktop`, and cannot be read as a file")?;
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-    let Versioned { version } = serde_json::from_slice(text)?;
-    ensure!(version == PROFILE_VERSION, "version {version} is not known; {PROFILE_VERSION} is");
-    let stored: StoredProfile = serde_json::from_slice(text)?;
-
-    let mut profile = Profile::desktop();
-    profile.spirv = stored.spirv.unwrap_or(profile.spirv);
-    profile.features = stored.features.unwrap_or(profile.features);
-    profile.subgroup_stages = stored.subgroup_stages.unwrap_or(profile.subgroup_stages);
-    profile.subgroup_size = stored.subgroup_size.unwrap_or(profile.subgroup_size);
-    let lanes = profile.subgroup_size;
-    ensure!(lanes.is_power_of_two() && (4..=128).contains(&lanes), "subgroup_size is not a power of two from 4 to 128");
+    let profile = Profile::from_json(&read_file(path).context("it is no preset, and cannot be read as a file")?)?;
+    profile.validate()?;
     Ok(profile)
 }

@@ -3,7 +3,8 @@
 use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use maxrec::{Profile, Translator};
+use maxrec::naga::{self, Language};
+use maxrec::{Profile, Translation, Translator};
 
 use crate::console::Console;
 use crate::inputs::{self, Source};
@@ -36,12 +37,36 @@ enum Emit {
     SpirvAsm,
     /// The IR from which the module is written (.ir)
     Ir,
+    /// WebGPU's shading language (.wgsl); this and the next three come from a portable module
+    Wgsl,
+    /// Metal's shading language (.metal)
+    Msl,
+    /// Direct3D's shading language (.hlsl)
+    Hlsl,
+    /// OpenGL's shading language (.glsl)
+    Glsl,
+}
+
+impl Emit {
+    /// The files' extension, and the language if naga writes them.
+    fn kind(self) -> (&'static str, Option<Language>) {
+        match self {
+            Self::Spirv => ("spv", None),
+            Self::SpirvAsm => ("spvasm", None),
+            Self::Ir => ("ir", None),
+            Self::Wgsl => ("wgsl", Some(Language::Wgsl)),
+            Self::Msl => ("metal", Some(Language::Msl)),
+            Self::Hlsl => ("hlsl", Some(Language::Hlsl)),
+            Self::Glsl => ("glsl", Some(Language::Glsl)),
+        }
+    }
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let inputs = inputs::find(&arguments.inputs, inputs::PROGRAMS, console);
     let mut outputs = Outputs::new(&inputs);
-    let profile = arguments.settings.profile();
+    let (settings, (_, language)) = (&arguments.settings, arguments.emit.kind());
+    let profile = if language.is_some() { settings.portable_profile() } else { settings.profile() };
     arguments.workers.for_each(
         &inputs,
         || Ok(Translator::new()),
@@ -67,14 +92,17 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 impl Arguments {
     fn emit(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Result<Vec<u8>> {
         let (request, guest) = (self.settings.request(&source.program), &source.program.guest);
-        let mut words = || translator.translate(&request, guest, profile).map(|translation| translation.words);
-        Ok(match self.emit {
-            Emit::Spirv => words()?.into_iter().flat_map(u32::to_le_bytes).collect(),
-            Emit::SpirvAsm => {
-                let text = maxrec::disassemble(&words()?).context("the module cannot be disassembled")?;
+        if let Emit::Ir = self.emit {
+            return Ok(translator.ir(&request, guest, profile)?.into());
+        }
+        let Translation { words, reflection, .. } = translator.translate(&request, guest, profile)?;
+        Ok(match (self.emit, self.emit.kind().1) {
+            (_, Some(language)) => naga::write(&words, &reflection, language)?.into(),
+            (Emit::SpirvAsm, _) => {
+                let text = maxrec::disassemble(&words).context("the module cannot be disassembled")?;
                 format!("{}\n", text.trim_end()).into()
             }
-            Emit::Ir => translator.ir(&request, guest, profile)?.into(),
+            _ => words.into_iter().flat_map(u32::to_le_bytes).collect(),
         })
     }
 
@@ -86,11 +114,7 @@ impl Arguments {
             return Ok(self.output.clone());
         }
         ensure!(!standard, "{source}: standard output takes only one program");
-        let extension = match self.emit {
-            Emit::Spirv => "spv",
-            Emit::SpirvAsm => "spvasm",
-            Emit::Ir => "ir",
-        };
+        let (extension, _) = self.emit.kind();
         let extension = source.number.map_or(extension.into(), |number| format!("{number}.{extension}"));
         Ok(self.output.join(&source.input.relative).with_extension(extension))
     }

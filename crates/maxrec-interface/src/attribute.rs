@@ -24,6 +24,8 @@ pub const TESS_COORD: u32 = 0x2f0;
 pub const INSTANCE_ID: u32 = 0x2f8;
 /// The vertex's number, with the base vertex.
 pub const VERTEX_ID: u32 = 0x2fc;
+/// One bit for each viewport that is drawn to.
+pub const VIEWPORT_MASK: u32 = 0x3a0;
 /// All ones on a front face, else zero.
 pub const FRONT_FACING: u32 = 0x3fc;
 /// The size of the attribute space, and of the per-patch space.

@@ -55,6 +55,9 @@ pub enum ErrorKind {
     /// The request holds an impossible value.
     #[error("bad request: {0}")]
     BadRequest(&'static str),
+    /// The profile holds an impossible value.
+    #[error("bad profile: {0}")]
+    BadProfile(&'static str),
     /// The header is that of another stage than the request's.
     #[error("a {requested} program was requested, but the header is that of a {found} program")]
     WrongStage {
@@ -88,6 +91,9 @@ pub enum ErrorKind {
     /// The program needs features that the profile lacks, and there is no fallback.
     #[error("the host lacks {0}")]
     MissingFeature(Features),
+    /// The profile is portable, and the program needs something that is named here.
+    #[error("naga cannot express {0}")]
+    NotPortable(&'static str),
     /// The program is past a limit.
     #[error("the program is past the limit of {1} {0}")]
     Limit(Limit, u32),
@@ -140,4 +146,10 @@ pub enum Limit {
     /// The number of distinct buffers, textures or images.
     #[error("resources of one kind")]
     Resources,
+    /// The copies of instructions that stand in for indexing an array of textures or images.
+    #[error("copies of texture instructions")]
+    Unrolling,
+    /// The locations of a stage's inputs or outputs, some of which stand in for what Vulkan lacks.
+    #[error("interface locations")]
+    Locations,
 }

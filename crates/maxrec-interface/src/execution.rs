@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Attributes, InputTopology, NumberType, Tessellation};
+use crate::{Attributes, DepthPromise, InputTopology, NumberType, Tessellation};
 
 data! {
     /// A stage of the pipeline.
@@ -36,6 +36,7 @@ data! {
 
     /// How a program is run. A field that does not concern the stage is zero, false or `None`.
     #[derive(Default)]
+    #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]
     pub struct Execution {
         /// Invocations in a workgroup, along x, y and z.
@@ -58,10 +59,13 @@ data! {
         pub early_tests: bool,
         /// The fragment program must run for each sample: enable sample shading in the pipeline.
         pub per_sample: bool,
+        /// What the depth that the fragment program writes keeps to.
+        pub depth_promise: DepthPromise,
     }
 
     /// What a program reads from the stage before it and writes for the stage after it.
     #[derive(Default)]
+    #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]
     pub struct Interface {
         /// The components read.
@@ -86,6 +90,9 @@ data! {
         pub depth: bool,
         /// The fragment program writes its sample mask.
         pub sample_mask: bool,
+        /// The host cannot set the layer or the viewport in this stage, so they are components 0 and 1 of the output
+        /// at this location. If the rasterizer comes next, put `Translator::layer_stage` in between.
+        pub layer_location: Option<u32>,
     }
 }
 

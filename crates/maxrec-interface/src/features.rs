@@ -6,7 +6,7 @@ bitflags::bitflags! {
     /// Optional abilities of a Vulkan host. Each names the Vulkan feature or property that it stands for.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
-    pub struct Features: u64 {
+    pub struct Features: u128 {
         /// `geometryShader`.
         const GEOMETRY = 1 << 0;
         /// `tessellationShader`.
@@ -81,6 +81,50 @@ bitflags::bitflags! {
         const FLOAT16 = 1 << 35;
         /// `shaderImageInt64Atomics`.
         const IMAGE_INT64_ATOMICS = 1 << 36;
+        /// `shaderInt8`.
+        const INT8 = 1 << 37;
+        /// `shaderInt16`.
+        const INT16 = 1 << 38;
+        /// `storageBuffer8BitAccess`.
+        const STORAGE_8BIT = 1 << 39;
+        /// `storageBuffer16BitAccess`.
+        const STORAGE_16BIT = 1 << 40;
+        /// `workgroupMemoryExplicitLayout8BitAccess`.
+        const WORKGROUP_8BIT = 1 << 41;
+        /// `workgroupMemoryExplicitLayout16BitAccess`.
+        const WORKGROUP_16BIT = 1 << 42;
+        /// Several variables may share the binding of a storage buffer. Vulkan promises it, but not all drivers do.
+        const BUFFER_ALIASING = 1 << 43;
+        /// `shaderBufferFloat32AtomicAdd`.
+        const FLOAT32_ATOMIC_ADD = 1 << 44;
+        /// `shaderBufferFloat16AtomicAdd`.
+        const FLOAT16_ATOMIC_ADD = 1 << 45;
+        /// `shaderBufferFloat16AtomicMinMax`.
+        const FLOAT16_ATOMIC_MIN_MAX = 1 << 46;
+        /// `vulkanMemoryModel` and `vulkanMemoryModelDeviceScope`.
+        const VULKAN_MEMORY_MODEL = 1 << 47;
+        /// `shaderSubgroupUniformControlFlow`.
+        const UNIFORM_CONTROL_FLOW = 1 << 48;
+        /// `shaderMaximalReconvergence`.
+        const MAXIMAL_RECONVERGENCE = 1 << 49;
+        /// `shaderZeroInitializeWorkgroupMemory`.
+        const ZERO_WORKGROUP_MEMORY = 1 << 50;
+        /// `scalarBlockLayout`.
+        const SCALAR_LAYOUT = 1 << 51;
+        /// `VK_NV_viewport_array2`.
+        const VIEWPORT_MASK = 1 << 52;
+        /// `transformFeedback`.
+        const TRANSFORM_FEEDBACK = 1 << 53;
+        /// `geometryStreams`.
+        const GEOMETRY_STREAMS = 1 << 54;
+        /// `bufferDeviceAddress`.
+        const DEVICE_ADDRESSES = 1 << 55;
+        /// `VK_EXT_post_depth_coverage`.
+        const POST_DEPTH_COVERAGE = 1 << 56;
+        /// `dualSrcBlend`.
+        const DUAL_SOURCE = 1 << 57;
+        /// The 8- and 16-bit SNORM formats can be uniform texel buffers.
+        const SNORM_BUFFERS = 1 << 58;
     }
 }
 

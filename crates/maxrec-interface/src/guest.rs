@@ -1,6 +1,6 @@
 //! The questions that a translation asks about the guest.
 
-use crate::{ConstantWord, Handle, NumberType, TextureKind};
+use crate::{ConstantWord, Handle, ImageFormat, NumberType, TextureKind};
 
 /// The guest, as a translation sees it. Only the code is needed: every other answer may be left unknown.
 pub trait Guest {
@@ -52,6 +52,8 @@ data! {
         pub number: NumberType,
         /// It has several samples.
         pub multisample: bool,
+        /// Its format, which a host may need to know of a storage image.
+        pub format: Option<ImageFormat>,
     }
 
     /// A [`Guest`] for callers who have everything at hand. What it does not hold is unknown.
@@ -77,7 +79,7 @@ data! {
 impl TextureInfo {
     /// A texture with one sample.
     pub const fn new(kind: TextureKind, number: NumberType) -> Self {
-        Self { kind, number, multisample: false }
+        Self { kind, number, multisample: false, format: None }
     }
 }
 

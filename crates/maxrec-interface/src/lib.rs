@@ -16,7 +16,7 @@
 //! profile.features.remove(Features::FLOAT64);
 //! ```
 //!
-//! The `serde` feature makes the data types serializable.
+//! The `serde` feature makes the data types serializable, and adds `Stored`, their versioned JSON.
 
 /// Declares a plain data type, serializable under the `serde` feature.
 macro_rules! data {
@@ -27,30 +27,48 @@ macro_rules! data {
     )*};
 }
 
+mod approximation;
 pub mod attribute;
+mod bindings;
 mod error;
 mod execution;
+mod faults;
 mod features;
+mod format;
 mod guest;
+mod info;
+#[cfg(feature = "serde")]
+mod json;
+mod options;
+mod parameter;
 mod profile;
 mod reflection;
 mod request;
 mod resource;
 mod state;
 
+pub use approximation::{Approximation, ApproximationKind};
 pub use attribute::Attributes;
+pub use bindings::Bindings;
 pub use error::{Error, ErrorKind, Limit};
 pub use execution::{Execution, Interface, OutputTopology, Stage, Stages};
+pub use faults::Faults;
 pub use features::Features;
+pub use format::ImageFormat;
 pub use guest::{Guest, Snapshot, TextureInfo};
+pub use info::{Info, Uses, Views};
+#[cfg(feature = "serde")]
+pub use json::{JsonError, Stored};
+pub use options::{Decorated, Extras, Options};
+pub use parameter::{Float, Parameter, Parameters, Setting, Supplied, Supply};
 pub use profile::{Profile, SpirvVersion};
-pub use reflection::{Approximation, ApproximationKind, Info, Reflection};
-pub use request::{Bindings, Launch, Limits, Options, Request};
+pub use reflection::Reflection;
+pub use request::{Launch, Limits, Request};
 pub use resource::{
     Access, Binding, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, ConstantWord, Handle, HandleArray,
-    HandlePart, Image, ImageFormat, NumberType, StorageBuffer, Texture, TextureKind,
+    HandlePart, Image, NumberType, StorageBuffer, Texture, TextureKind,
 };
 pub use state::{
-    AttributeType, InputTopology, PipelineState, Tessellation, TessellationDomain, TessellationOutput,
+    AttributeType, DepthPromise, InputTopology, PipelineState, Tessellation, TessellationDomain, TessellationOutput,
     TessellationSpacing,
 };

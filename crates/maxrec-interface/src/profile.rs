@@ -1,6 +1,6 @@
 //! What the host can do.
 
-use crate::{Features, Stages};
+use crate::{Error, ErrorKind, Faults, Features, Stages};
 
 data! {
     /// A version of SPIR-V.
@@ -22,6 +22,7 @@ data! {
     }
 
     /// What the host can do. A module declares nothing that its profile lacks.
+    #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]
     pub struct Profile {
         /// The version of the modules.
@@ -32,18 +33,132 @@ data! {
         pub subgroup_size: u32,
         /// The stages that have subgroup operations.
         pub subgroup_stages: Stages,
+        /// What the driver gets wrong.
+        pub faults: Faults,
+        /// `maxComputeSharedMemorySize`: at least 16 KiB.
+        pub shared_bytes: u32,
+        /// `maxClipDistances`.
+        pub clip_distances: u32,
+        /// `minStorageBufferOffsetAlignment`: a power of two up to 256.
+        pub storage_alignment: u32,
+        /// Modules keep to the dialect of SPIR-V that naga reads rightly, and samplers are bound apart from textures.
+        pub portable: bool,
     }
 }
 
+/// The union of some features, in a constant.
+macro_rules! features {
+    ($($name:ident)*) => {
+        Features::empty()$(.union(Features::$name))*
+    };
+}
+
+/// The features that nothing can stand in for.
+const IRREPLACEABLE: Features = features!(
+    GEOMETRY TESSELLATION LATE_POINT_SIZE CLIP_DISTANCE MULTI_VIEWPORT SAMPLE_SHADING VERTEX_STORES FRAGMENT_STORES
+    CUBE_ARRAY IMAGE_EXTENDED_FORMATS TRANSFORM_FEEDBACK GEOMETRY_STREAMS DUAL_SOURCE
+);
+
 impl Profile {
+    /// The presets, each with its name.
+    pub const PRESETS: [(&str, Self); 4] = [
+        ("desktop", Self::desktop()),
+        ("mobile", Self::mobile()),
+        ("minimal", Self::minimal()),
+        ("portable", Self::portable()),
+    ];
+
     /// Vulkan 1.3 with the features that current NVIDIA, AMD and Intel drivers share, and 32-lane subgroups.
     pub const fn desktop() -> Self {
-        let denormals = Features::FLOAT32_FLUSH.union(Features::FLOAT32_DENORMALS).union(Features::FLOAT64_DENORMALS);
+        let unshared = features!(
+            FLOAT32_FLUSH FLOAT32_DENORMALS FLOAT64_DENORMALS FLOAT16_ATOMIC_ADD FLOAT16_ATOMIC_MIN_MAX VIEWPORT_MASK
+        );
         Self {
             spirv: SpirvVersion::V1_6,
-            features: Features::all().difference(denormals),
+            features: Features::all().difference(unshared),
             subgroup_size: 32,
             subgroup_stages: Stages::all(),
+            shared_bytes: 48 << 10,
+            storage_alignment: 64,
+            ..Self::minimal()
+        }
+    }
+
+    /// Vulkan 1.1 as on Adreno and Mali: fp16, but no fp64, int64 or descriptor aliasing. It relies on subgroups only
+    /// for quads, so it suits any size.
+    pub const fn mobile() -> Self {
+        let optional = features!(
+            DRAW_PARAMETERS FLOAT16 FLOAT32_SPECIALS INT8 INT16 STORAGE_8BIT STORAGE_16BIT GATHER_EXTENDED SCALAR_LAYOUT
+            IMAGE_READ_WITHOUT_FORMAT IMAGE_WRITE_WITHOUT_FORMAT DYNAMIC_INDEXING
+            SUBGROUP_VOTE SUBGROUP_BALLOT SUBGROUP_SHUFFLE SUBGROUP_QUAD
+        );
+        Self {
+            features: IRREPLACEABLE.union(optional),
+            subgroup_size: 16,
+            subgroup_stages: Stages::FRAGMENT.union(Stages::COMPUTE),
+            faults: Faults::VECTOR_INDEX,
+            ..Self::minimal()
+        }
+    }
+
+    /// Vulkan 1.1 with no optional feature that has a fallback.
+    pub const fn minimal() -> Self {
+        Self {
+            spirv: SpirvVersion::V1_3,
+            features: IRREPLACEABLE,
+            subgroup_size: 4,
+            subgroup_stages: Stages::empty(),
+            faults: Faults::empty(),
+            shared_bytes: 32 << 10,
+            clip_distances: 8,
+            storage_alignment: 256,
+            portable: false,
+        }
+    }
+
+    /// What naga reads rightly, and can write as WGSL, MSL, HLSL and GLSL.
+    pub const fn portable() -> Self {
+        let features = features!(
+            CLIP_DISTANCE SAMPLE_SHADING VERTEX_STORES FRAGMENT_STORES CUBE_ARRAY IMAGE_EXTENDED_FORMATS DUAL_SOURCE
+        );
+        Self { features, portable: true, ..Self::minimal() }
+    }
+
+    /// Checks that a host could have these limits.
+    ///
+    /// # Errors
+    ///
+    /// [`ErrorKind::BadProfile`], which names the field.
+    #[inline]
+    pub fn validate(&self) -> Result<(), Error> {
+        let is_power =
+            |value: u32, range: std::ops::RangeInclusive<u32>| value.is_power_of_two() && range.contains(&value);
+        let reason = if !is_power(self.subgroup_size, 4..=128) {
+            "subgroup_size is not a power of two from 4 to 128"
+        } else if !is_power(self.storage_alignment, 1..=256) {
+            "storage_alignment is not a power of two up to 256"
+        } else if self.shared_bytes < 16 << 10 {
+            "shared_bytes is under 16384"
+        } else {
+            return Ok(());
+        };
+        Err(ErrorKind::BadProfile(reason).into())
+    }
+
+    /// Whether modules may use all of some features, which their version and their dialect must allow too.
+    #[inline]
+    pub fn has(&self, features: Features) -> bool {
+        self.usable().contains(features)
+    }
+
+    /// The features that modules may use.
+    #[inline]
+    pub fn usable(&self) -> Features {
+        let layouts = features!(WORKGROUP_LAYOUT WORKGROUP_8BIT WORKGROUP_16BIT);
+        match (self.portable, self.spirv) {
+            (true, _) => self.features & const { Self::portable().features },
+            (_, SpirvVersion::V1_3) => self.features - layouts,
+            _ => self.features,
         }
     }
 }

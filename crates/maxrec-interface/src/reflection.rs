@@ -1,12 +1,13 @@
 //! What a renderer must know to bind and run a module.
 
-use std::fmt;
-
-use crate::{ConstantBuffer, Execution, Features, Image, Interface, Stage, StorageBuffer, Texture};
+use crate::{
+    Approximation, Binding, ConstantBuffer, Execution, Image, Info, Interface, Stage, StorageBuffer, Supplied, Texture,
+};
 
 data! {
     /// What a renderer must know to bind and run a module. The entry point is always `main`.
     #[derive(Default)]
+    #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]
     pub struct Reflection {
         /// The program's stage.
@@ -23,6 +24,10 @@ data! {
         pub textures: Vec<Texture>,
         /// The storage images to bind.
         pub images: Vec<Image>,
+        /// The values that the caller must supply.
+        pub parameters: Vec<Supplied>,
+        /// The uniform buffer for the parameters that are supplied that way.
+        pub parameter_buffer: Option<Binding>,
         /// What the module reads from and writes for its neighbours.
         pub interface: Interface,
         /// How the module is run.
@@ -33,92 +38,16 @@ data! {
         pub approximations: Vec<Approximation>,
     }
 
-    /// What a program uses after folding and lowering.
-    #[derive(Copy, Default)]
-    #[non_exhaustive]
-    pub struct Info {
-        /// The host features that the module relies on.
-        pub features: Features,
-        /// It may discard its fragment.
-        pub discards: bool,
-        /// It may write to a storage buffer or an image.
-        pub writes_memory: bool,
-    }
-
-    /// A place where a module may differ from the hardware.
-    #[derive(Copy)]
-    #[non_exhaustive]
-    pub struct Approximation {
-        /// How it may differ.
-        pub kind: ApproximationKind,
-        /// The instruction's address, in bytes from the first word after the program header.
-        pub address: u32,
-    }
-
-    /// How a module may differ from the hardware.
-    #[derive(Copy)]
-    #[non_exhaustive]
-    pub enum ApproximationKind {
-        /// The host decides whether denormals are flushed.
-        Denormals,
-        /// The host may round a multiply-add twice.
-        UnfusedMultiplyAdd,
-        /// The host may lose the sign of a zero, an infinity or a NaN.
-        FloatSpecials,
-        /// The host has fewer than 32 lanes here, so a warp operation sees only those.
-        NarrowWarp,
-        /// An index into an array of handles is taken to be the same in all lanes.
-        UniformIndex,
-        /// The guest does not know the length of an array of handles or pointers, so a usual one is assumed.
-        ArrayLength,
-        /// A fragment's position or point coordinate is taken at the pixel's centre, not where it was asked for.
-        PixelCentre,
-        /// Lanes of a quad that control has parted from are not turned back on.
-        QuadLanes,
-        /// A texture operand has no equal on the host, and is dropped or only approached.
-        TextureOperand,
-        /// A value that the host does not expose reads as a fixed one.
-        FixedValue,
-        /// A barrier has no equal on the host, and is made stronger or left out.
-        Barrier,
-        /// No public source gives the instruction's meaning, so the best-supported reading is used.
-        UnconfirmedMeaning,
-        /// The components of one input vector differ in their interpolation, and the host may give them all the same.
-        MixedInterpolation,
-    }
 }
 
-impl Approximation {
-    /// Adds an approximation of the instruction at `address` to a list, which keeps only the first of each kind.
-    pub fn note(list: &mut Vec<Self>, kind: ApproximationKind, address: u32) {
-        if list.iter().all(|known| known.kind != kind) {
-            list.push(Self { kind, address });
-        }
-    }
-}
-
-impl fmt::Display for ApproximationKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Denormals => "the host decides whether denormals are flushed",
-            Self::UnfusedMultiplyAdd => "the host may round a multiply-add twice",
-            Self::FloatSpecials => "the host may lose signed zeros, infinities and NaNs",
-            Self::NarrowWarp => "a warp operation sees fewer than 32 lanes",
-            Self::UniformIndex => "a handle's index is taken to be the same in all lanes",
-            Self::ArrayLength => "an array of handles or pointers is assumed to have a usual length",
-            Self::PixelCentre => "a position is taken at the pixel's centre",
-            Self::QuadLanes => "lanes of a quad that control has parted from stay off",
-            Self::TextureOperand => "a texture operand has no equal on the host",
-            Self::FixedValue => "a value that the host does not expose reads as a fixed one",
-            Self::Barrier => "a barrier has no equal on the host",
-            Self::UnconfirmedMeaning => "no public source confirms this instruction's meaning",
-            Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
-        })
-    }
-}
-
-impl fmt::Display for Approximation {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "at address {:#x}: {}", self.address, self.kind)
+impl Reflection {
+    /// The place of every descriptor.
+    pub fn bindings(&self) -> impl Iterator<Item = Binding> {
+        let constants = self.constant_buffers.iter().map(|buffer| buffer.binding);
+        let buffers = self.storage_buffers.iter().map(|buffer| buffer.binding);
+        let textures = self.textures.iter().map(|texture| texture.binding);
+        let images = self.images.iter().map(|image| image.binding);
+        let samplers = self.textures.iter().filter_map(|texture| texture.sampler);
+        constants.chain(buffers).chain(textures).chain(images).chain(samplers).chain(self.parameter_buffer)
     }
 }

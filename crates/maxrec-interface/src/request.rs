@@ -1,6 +1,6 @@
 //! What to translate, and how.
 
-use crate::{PipelineState, Stage};
+use crate::{Bindings, Extras, Options, Parameters, PipelineState, Stage};
 
 data! {
     /// What to translate, and how.
@@ -16,10 +16,14 @@ data! {
         pub launch: Launch,
         /// The state of the graphics pipeline.
         pub state: PipelineState,
+        /// The values that change from draw to draw.
+        pub parameters: Parameters,
         /// The descriptor bindings to use.
         pub bindings: Bindings,
         /// Switches of the translator.
         pub options: Options,
+        /// What the caller adds to the module.
+        pub extras: Extras,
         /// Bounds on the program.
         pub limits: Limits,
     }
@@ -35,28 +39,6 @@ data! {
         pub shared_bytes: u32,
         /// Bytes of local memory for each invocation.
         pub local_bytes: u32,
-    }
-
-    /// The descriptor bindings to use. They count up through constant buffers, storage buffers, textures and images.
-    #[derive(Copy, Default)]
-    #[cfg_attr(feature = "serde", serde(default))]
-    #[non_exhaustive]
-    pub struct Bindings {
-        /// The descriptor set.
-        pub set: u32,
-        /// The first binding.
-        pub first: u32,
-    }
-
-    /// Switches of the translator.
-    #[derive(Copy)]
-    #[cfg_attr(feature = "serde", serde(default))]
-    #[non_exhaustive]
-    pub struct Options {
-        /// Emulate the denormals and the fused multiply-add that the host lacks, instead of reporting them.
-        pub exact: bool,
-        /// Replace compilers' idioms and algebraic identities with simpler forms. On by default.
-        pub folds: bool,
     }
 
     /// Bounds on a program. One that is past a bound is refused with an error that names it.
@@ -85,12 +67,6 @@ impl Request {
 impl Default for Launch {
     fn default() -> Self {
         Self { workgroup_size: [1; 3], shared_bytes: 0, local_bytes: 0 }
-    }
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self { exact: false, folds: true }
     }
 }
 

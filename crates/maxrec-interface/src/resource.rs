@@ -1,5 +1,7 @@
 //! The buffers, textures and images that a module binds, and where the guest keeps each.
 
+use crate::{ImageFormat, Views};
+
 /// The number of constant buffer slots.
 pub const CONSTANT_SLOTS: u8 = 18;
 /// The size of a full constant buffer.
@@ -96,24 +98,6 @@ data! {
         Buffer,
     }
 
-    /// The format through which a module reads or writes the raw bits of an image.
-    #[derive(Copy)]
-    #[non_exhaustive]
-    pub enum ImageFormat {
-        /// One byte.
-        R8Uint,
-        /// Two bytes.
-        R16Uint,
-        /// Four bytes.
-        R32Uint,
-        /// Eight bytes.
-        Rg32Uint,
-        /// Sixteen bytes.
-        Rgba32Uint,
-        /// Eight bytes as one integer, for atomics.
-        R64Uint,
-    }
-
     /// A uniform buffer that holds one slot of constant memory.
     #[derive(Copy, Default)]
     #[non_exhaustive]
@@ -138,14 +122,22 @@ data! {
         pub pointer: ConstantWord,
         /// What the module does to it.
         pub access: Access,
+        /// The types through which the module reaches it.
+        pub views: Views,
     }
 
-    /// A combined image sampler, or for [`TextureKind::Buffer`] a uniform texel buffer.
+    /// A combined image sampler, a sampled image if it is `separate`, or for [`TextureKind::Buffer`] a uniform texel buffer.
     #[derive(Copy, Default)]
     #[non_exhaustive]
     pub struct Texture {
         /// Where to bind it.
         pub binding: Binding,
+        /// Where to bind its sampler, if that is apart and the module uses one.
+        pub sampler: Option<Binding>,
+        /// The module filters or gathers, so the sampler matters.
+        pub sampled: bool,
+        /// The binding holds the image alone.
+        pub separate: bool,
         /// Which texture and sampler it is.
         pub handle: Handle,
         /// Its length and stride, if it is an array of descriptors.
@@ -174,7 +166,7 @@ data! {
         pub kind: TextureKind,
         /// The type of its components.
         pub number: NumberType,
-        /// The format that the view must reinterpret the texture as. With `None`, the view has the texture's format.
+        /// The format that the view must have, which may reinterpret the texture. With `None`, it has the texture's.
         pub format: Option<ImageFormat>,
         /// What the module does to it.
         pub access: Access,

@@ -87,6 +87,20 @@ data! {
         pub output: TessellationOutput,
     }
 
+    /// What the caller promises of the depth that a fragment program writes, beside the interpolated one.
+    #[derive(Copy, Default)]
+    pub enum DepthPromise {
+        /// Nothing.
+        #[default]
+        Any,
+        /// It is not less.
+        Greater,
+        /// It is not greater.
+        Less,
+        /// It is the same.
+        Unchanged,
+    }
+
     /// The pipeline state that changes a translation. Each stage looks only at the fields that concern it.
     #[derive(Default)]
     #[cfg_attr(feature = "serde", serde(default))]
@@ -107,6 +121,8 @@ data! {
         pub early_tests: bool,
         /// Fragment: the program runs for each sample.
         pub per_sample: bool,
+        /// Fragment: what the depth that it writes keeps to.
+        pub depth_promise: DepthPromise,
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::ops::{Index, Range};
 
-use maxrec_interface::{Approximation, ApproximationKind, Execution, Image, Interface, Stage, StorageBuffer, Texture};
+use maxrec_interface::{
+    Approximation, ApproximationKind, Execution, Features, Image, Interface, Stage, StorageBuffer, Texture, Uses,
+};
 
 use crate::{Build, Immediate, Op, Traits};
 
@@ -100,6 +102,8 @@ pub struct Program {
     pub textures: Vec<Texture>,
     /// The images that [`Op::Image`] numbers.
     pub images: Vec<Image>,
+    /// What it did before lowering replaced that.
+    pub uses: Uses,
     /// The first approximation of each kind.
     pub approximations: Vec<Approximation>,
 }
@@ -107,7 +111,7 @@ pub struct Program {
 impl Program {
     /// Records an approximation, unless one of its kind is known.
     pub fn approximate(&mut self, kind: ApproximationKind, address: u32) {
-        Approximation::note(&mut self.approximations, kind, address);
+        Approximation::note(&mut self.approximations, kind, address, Features::empty());
     }
 }
 
@@ -277,6 +281,11 @@ impl Function {
     /// Records an approximation of the instruction at [`address`](Self::address).
     pub fn approximate(&mut self, kind: ApproximationKind) {
         self.program.approximate(kind, self.address);
+    }
+
+    /// As [`approximate`](Self::approximate), where the cause is that the host lacks features.
+    pub fn approximate_without(&mut self, lacking: Features, kind: ApproximationKind) {
+        Approximation::note(&mut self.program.approximations, kind, self.address, lacking);
     }
 }
 

@@ -1,6 +1,6 @@
 //! The typed forms of an instruction's 32-bit immediate.
 
-use maxrec_interface::{ConstantWord, ImageFormat, TextureKind};
+use maxrec_interface::{ConstantWord, ImageFormat, Parameter, TextureKind, Uses};
 
 /// How the text form writes an immediate.
 #[derive(Clone, Copy, Debug)]
@@ -52,6 +52,18 @@ impl Immediate for ConstantWord {
     #[inline]
     fn decode(bits: u32) -> Self {
         Self { slot: (bits >> 16) as u8, offset: bits & 0xfffc }
+    }
+}
+
+impl Immediate for Parameter {
+    const SYNTAX: Syntax = Syntax::Decimal;
+
+    fn encode(self) -> u32 {
+        self as u32
+    }
+
+    fn decode(bits: u32) -> Self {
+        Self::ALL.get(bits as usize).copied().unwrap_or(Self::ALL[0])
     }
 }
 
@@ -135,7 +147,7 @@ choices! {
         Exchange "exchange",
         /// The value, if the contents are the expected ones.
         CompareSwap "compare_swap",
-        /// `old >= value ? 0 : old + 1`. Lowering turns this and all that follow into loops.
+        /// `old >= value ? 0 : old + 1`. Lowering makes loops of this and of those below that the host lacks.
         Increment "increment",
         /// `old == 0 || old > value ? value : old - 1`.
         Decrement "decrement",
@@ -147,6 +159,30 @@ choices! {
         HalfMin "half_min",
         /// The maxima of two half-precision numbers.
         HalfMax "half_max",
+    }
+
+    /// An operation on half-precision numbers.
+    HalfOp {
+        /// `a + b`.
+        Add "add",
+        /// `a - b`.
+        Sub "sub",
+        /// `a * b`.
+        Mul "mul",
+        /// `a * b + c`.
+        Fma "fma",
+        /// The minimum.
+        Min "min",
+        /// The maximum.
+        Max "max",
+    }
+
+    /// A word that an invocation keeps to itself. It starts as 0.
+    Note {
+        /// It is never written, which no compiler of a module's text takes for granted.
+        Zero "zero",
+        /// The fragment is discarded, but runs on.
+        Discarded "discarded",
     }
 
     /// How a shuffle finds its source lane.
@@ -175,6 +211,21 @@ impl AtomicOp {
     pub fn is_native(self) -> bool {
         self as u32 <= Self::CompareSwap as u32
     }
+
+    /// What a program that has it, in shared memory or elsewhere, uses.
+    pub fn uses(self, is_shared: bool) -> Uses {
+        match self {
+            Self::Increment if is_shared => Uses::SHARED_INCREMENT,
+            Self::Decrement if is_shared => Uses::SHARED_DECREMENT,
+            Self::Increment => Uses::GLOBAL_INCREMENT,
+            Self::Decrement => Uses::GLOBAL_DECREMENT,
+            Self::FloatAdd => Uses::FLOAT32_ATOMIC_ADD,
+            Self::HalfAdd => Uses::FLOAT16_ATOMIC_ADD | Uses::FLOAT16,
+            Self::HalfMin => Uses::FLOAT16_ATOMIC_MIN | Uses::FLOAT16,
+            Self::HalfMax => Uses::FLOAT16_ATOMIC_MAX | Uses::FLOAT16,
+            _ => Uses::empty(),
+        }
+    }
 }
 
 /// Bits whose meaning the operation states.
@@ -195,6 +246,8 @@ impl Variable {
     pub const EXIT_SELECTOR: Self = Self(256);
     /// The word in which structuring says which entry of a loop is meant.
     pub const ENTRY_SELECTOR: Self = Self(257);
+    /// The word that counts the rounds of all loops.
+    pub const ROUNDS: Self = Self(258);
 
     /// One of 256 variables that hold words.
     #[inline]
@@ -361,71 +414,6 @@ impl Immediate for XmadMode {
     }
 }
 
-/// The size of a load or a store, and whether other invocations matter to it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Width(u32);
-wrapper!(Width, Syntax::Names(&[("byte", 3, 1), ("half", 3, 2), ("coherent", 4, 4)]));
-
-impl Width {
-    /// 32 bits.
-    pub const WORD: Self = Self(0);
-    /// 8 bits.
-    pub const BYTE: Self = Self(1);
-    /// 16 bits.
-    pub const HALF: Self = Self(2);
-
-    /// The size in bytes.
-    #[inline]
-    pub const fn bytes(self) -> u32 {
-        [4, 1, 2, 4][self.0 as usize & 3]
-    }
-
-    /// This size, for an access that must see or be seen by other invocations if `coherent` is set.
-    #[inline]
-    pub const fn coherent_if(self, coherent: bool) -> Self {
-        Self(self.0 & 3 | (coherent as u32) << 2)
-    }
-
-    /// Whether the access must see or be seen by other invocations.
-    #[inline]
-    pub const fn is_coherent(self) -> bool {
-        self.0 & 4 != 0
-    }
-}
-
-/// A memory that is addressed from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Space {
-    /// The invocation's own.
-    Local,
-    /// The workgroup's.
-    Shared,
-    /// One of the program's storage buffers.
-    Buffer(u32),
-}
-
-impl Immediate for Space {
-    const SYNTAX: Syntax = Syntax::Names(&[("local", u32::MAX, u32::MAX), ("shared", u32::MAX, u32::MAX - 1)]);
-
-    #[inline]
-    fn encode(self) -> u32 {
-        match self {
-            Self::Local => u32::MAX,
-            Self::Shared => u32::MAX - 1,
-            Self::Buffer(index) => index,
-        }
-    }
-
-    #[inline]
-    fn decode(bits: u32) -> Self {
-        match !bits {
-            0 => Self::Local,
-            1 => Self::Shared,
-            _ => Self::Buffer(bits),
-        }
-    }
-}
-
 /// What an instruction says of the texture or image that it uses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -449,19 +437,15 @@ impl Lookup {
         use TextureKind::*;
         [D1, D1Array, D2, D2Array, D3, Cube, CubeArray, Buffer]
     };
-    const FORMATS: [ImageFormat; 6] = {
-        use ImageFormat::*;
-        [R8Uint, R16Uint, R32Uint, Rg32Uint, Rgba32Uint, R64Uint]
-    };
 }
 
 impl Immediate for Lookup {
     #[inline]
     fn encode(self) -> u32 {
         let kind = self.kind.map_or(15, |kind| kind as u32);
-        let format = self.format.map_or(15, |format| format as u32);
+        let format = self.format.map_or(0, |format| format as u32);
         let flags = u32::from(self.may_be_buffer) | u32::from(self.compare) << 1 | u32::from(self.multisample) << 2;
-        u32::from(self.word) | kind << 16 | format << 20 | flags << 24
+        u32::from(self.word) | kind << 16 | flags << 20 | format << 24
     }
 
     #[inline]
@@ -469,10 +453,10 @@ impl Immediate for Lookup {
         Self {
             word: bits as u16,
             kind: Self::KINDS.get(bits as usize >> 16 & 15).copied(),
-            format: Self::FORMATS.get(bits as usize >> 20 & 15).copied(),
-            may_be_buffer: bits >> 24 & 1 != 0,
-            compare: bits >> 25 & 1 != 0,
-            multisample: bits >> 26 & 1 != 0,
+            format: ImageFormat::from_number(bits >> 24),
+            may_be_buffer: bits >> 20 & 1 != 0,
+            compare: bits >> 21 & 1 != 0,
+            multisample: bits >> 22 & 1 != 0,
         }
     }
 }
@@ -484,7 +468,7 @@ mod tests {
     #[test]
     fn every_lookup_survives_encoding() {
         for kind in Lookup::KINDS.map(Some).into_iter().chain([None]) {
-            for format in Lookup::FORMATS.map(Some).into_iter().chain([None]) {
+            for format in ImageFormat::ALL.iter().copied().map(Some).chain([None]) {
                 let lookup = Lookup { word: 0x1fff, kind, format, compare: true, ..Lookup::default() };
                 assert_eq!(Lookup::decode(lookup.encode()), lookup);
             }

@@ -23,6 +23,7 @@
 //!
 //! The `text` feature adds `Display` and `FromStr` to [`Function`].
 
+mod access;
 mod build;
 mod function;
 mod immediate;
@@ -33,10 +34,11 @@ mod table;
 mod text;
 mod verify;
 
+pub use access::{Array, Space, View, Width};
 pub use build::Operand;
 pub use function::{Function, Inst, Program, Value};
 pub use immediate::{
-    AtomicOp, Bits, Field, FloatMode, Immediate, Lookup, Rounding, Scope, ShuffleMode, Space, Variable, Width, XmadMode,
+    AtomicOp, Bits, Field, FloatMode, HalfOp, Immediate, Lookup, Note, Rounding, Scope, ShuffleMode, Variable, XmadMode,
 };
 pub use op::{Op, TextureOperands, Traits, Type};
 pub use port::{Builtin, Place, Port, Shape};

@@ -1,6 +1,6 @@
 //! What the opcode table says of an operation.
 
-use maxrec_interface::Features;
+use maxrec_interface::{Features, Uses};
 
 use crate::Value;
 use crate::immediate::Syntax;
@@ -78,7 +78,7 @@ bitflags::bitflags! {
         const ACCESS = 1 << 12;
         /// It uses a resource or a port, which the reflection must list.
         const REFLECTED = 1 << 13;
-        /// It needs a host feature whatever its operands are.
+        /// Hosts differ in it: its row names features that it needs, or what it uses.
         const OPTIONAL = 1 << 14;
         /// It writes a variable.
         const ASSIGNS = 1 << 15;
@@ -93,6 +93,7 @@ pub(crate) struct Row {
     #[cfg_attr(not(feature = "text"), allow(dead_code))]
     pub(crate) immediate: Syntax,
     pub(crate) features: Features,
+    pub(crate) uses: Uses,
 }
 
 impl Op {
@@ -133,6 +134,12 @@ impl Op {
     #[inline]
     pub const fn features(self) -> Features {
         self.row().features
+    }
+
+    /// What a program that has it uses, whatever its operands are.
+    #[inline]
+    pub const fn uses(self) -> Uses {
+        self.row().uses
     }
 }
 

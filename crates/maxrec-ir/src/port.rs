@@ -77,6 +77,12 @@ builtins! {
     TessLevelOuter "tess_level_outer" F32 Array(4) at PATCH + attribute::PATCH_OUTER;
     /// The inner tessellation levels.
     TessLevelInner "tess_level_inner" F32 Array(2) at PATCH + attribute::PATCH_INNER;
+    /// One bit for each viewport that is drawn to.
+    ViewportMask "viewport_mask" U32 Array(1) at attribute::VIEWPORT_MASK;
+    /// The draw's first vertex.
+    BaseVertex "base_vertex" U32 Scalar;
+    /// The draw's number within a multi-draw.
+    DrawIndex "draw_index" U32 Scalar;
     /// The draw's first instance.
     BaseInstance "base_instance" U32 Scalar;
     /// A fragment's written depth.

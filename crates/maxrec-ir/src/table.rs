@@ -1,15 +1,15 @@
 //! The opcode table.
 //!
-//! A row gives the variant, the name, the operands, the type of the immediate, the result, the traits and the host
-//! features. An operand marked `optional` may be absent. Operands in brackets are a list.
+//! A row gives the variant, the name, the operands, the type of the immediate, the result, the traits, the host
+//! features that it needs and what it counts as using. An operand marked `optional` may be absent. Operands in brackets are a list.
 
-use maxrec_interface::{ConstantWord, Features};
+use maxrec_interface::{ConstantWord, Features, Parameter, Uses};
 
 use crate::immediate::{Immediate, Syntax};
 use crate::op::Row;
 use crate::{
-    AtomicOp, Bits, Field, FloatMode, Lookup, Operand, Port, Rounding, Scope, ShuffleMode, Space, Traits, Type, Value,
-    Variable, Width, XmadMode,
+    Array, AtomicOp, Bits, Field, FloatMode, HalfOp, Lookup, Note, Operand, Port, Rounding, Scope, ShuffleMode, Space,
+    Traits, Type, Value, Variable, Width, XmadMode,
 };
 
 macro_rules! is_optional {
@@ -52,7 +52,8 @@ macro_rules! operands {
 macro_rules! table {
     ($(
         $(#[$doc:meta])*
-        $op:ident $name:ident $operands:tt $(<$imm:ty>)? -> $result:ident $($traits:ident)* $(, needs $($feature:ident)+)?;
+        $op:ident $name:ident $operands:tt $(<$imm:ty>)? -> $result:ident $($traits:ident)*
+            $(, needs $($feature:ident)+)? $(: uses $($uses:ident)+)?;
     )*) => {
         /// An operation. Where a result is said to be undefined, the lifter keeps the operands away from it.
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -74,7 +75,7 @@ macro_rules! table {
         }
 
         const fn leaf(name: &'static str, result: Type) -> Row {
-            Row { name, operands: &[], result, immediate: Syntax::Absent, features: Features::empty() }
+            Row { name, operands: &[], result, immediate: Syntax::Absent, features: Features::empty(), uses: Uses::empty() }
         }
 
         pub(crate) static ROWS: [Row; Op::ALL.len()] = [
@@ -87,6 +88,7 @@ macro_rules! table {
                 result: Type::$result,
                 immediate: [$(<$imm>::SYNTAX,)? Syntax::Absent][0],
                 features: Features::empty()$($(.union(Features::$feature))+)?,
+                uses: Uses::empty()$($(.union(Uses::$uses))+)?,
             },)*
         ];
 
@@ -96,10 +98,8 @@ macro_rules! table {
             Traits::empty(),
             $({
                 let (_, list): (&[(Type, bool)], _) = operands!($operands);
-                list$(.union(Traits::$traits))*$($(.union({
-                    let _ = Features::$feature;
-                    Traits::OPTIONAL
-                }))+)?
+                let is_optional = !concat!($($(stringify!($feature),)+)? $($(stringify!($uses),)+)?).is_empty();
+                list$(.union(Traits::$traits))*.union(if is_optional { Traits::OPTIONAL } else { Traits::empty() })
             },)*
         ];
 
@@ -242,6 +242,14 @@ table! {
     UField ufield(a: U32) <Field> -> U32 SHARED;
     /// A bit field, extended with its sign.
     SField sfield(a: U32) <Field> -> U32 SHARED;
+    /// A field of 8 bits that a conversion takes as an unsigned integer.
+    UByte ubyte(a: U32) <Field> -> U32, needs INT8: uses INT8;
+    /// A field of 8 bits that a conversion takes as a signed integer.
+    SByte sbyte(a: U32) <Field> -> U32, needs INT8: uses INT8;
+    /// A field of 16 bits that a conversion takes as an unsigned integer.
+    UShort ushort(a: U32) <Field> -> U32, needs INT16: uses INT16;
+    /// A field of 16 bits that a conversion takes as a signed integer.
+    SShort sshort(a: U32) <Field> -> U32, needs INT16: uses INT16;
     /// `base` with a field replaced by the low bits of `bits`.
     Insert insert(base: U32, bits: U32) <Field> -> U32;
     /// The bits in reverse order.
@@ -312,35 +320,35 @@ table! {
     FCos fcos(a: F32) -> F32;
 
     /// The double with these two halves.
-    Double double(low: U32, high: U32) -> F64 SHARED, needs FLOAT64;
+    Double double(low: U32, high: U32) -> F64 SHARED, needs FLOAT64: uses FLOAT64;
     /// The two halves of a double, low first.
-    Halves halves(a: F64) -> Vector SHARED, needs FLOAT64;
+    Halves halves(a: F64) -> Vector SHARED, needs FLOAT64: uses FLOAT64;
     /// `a + b`.
-    DAdd dadd(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64;
+    DAdd dadd(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// `a * b`.
-    DMul dmul(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64;
+    DMul dmul(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// `a * b + c`, rounded once.
-    DFma dfma(a: F64, b: F64, c: F64) -> F64 FLOAT, needs FLOAT64;
+    DFma dfma(a: F64, b: F64, c: F64) -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// `a * b + c`, rounded once in a direction.
-    DFmaRounded dfma_rounded(a: F64, b: F64, c: F64) <Rounding> -> F64 COMPOUND;
-    /// `a / b`, to the host's precision.
-    DDiv ddiv(a: F64, b: F64) -> F64, needs FLOAT64;
+    DFmaRounded dfma_rounded(a: F64, b: F64, c: F64) <Rounding> -> F64 COMPOUND: uses FLOAT64;
+    /// `1 / a`, to the host's precision.
+    DRcp drcp(a: F64) -> F64, needs FLOAT64: uses FLOAT64;
     /// `1 / sqrt(a)`, to the host's precision.
-    DRsq drsq(a: F64) -> F64, needs FLOAT64;
+    DRsq drsq(a: F64) -> F64, needs FLOAT64: uses FLOAT64;
     /// `a` with its sign flipped.
-    DNeg dneg(a: F64) -> F64, needs FLOAT64;
+    DNeg dneg(a: F64) -> F64, needs FLOAT64: uses FLOAT64;
     /// `a` with its sign cleared.
-    DAbs dabs(a: F64) -> F64, needs FLOAT64;
+    DAbs dabs(a: F64) -> F64, needs FLOAT64: uses FLOAT64;
     /// The minimum. A NaN loses to a number.
-    DMin dmin(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64;
+    DMin dmin(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// The maximum. A NaN loses to a number.
-    DMax dmax(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64;
+    DMax dmax(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// `a` rounded to a whole number in the mode's direction.
-    DWhole dwhole(a: F64) <FloatMode> -> F64 FLOAT, needs FLOAT64;
+    DWhole dwhole(a: F64) <FloatMode> -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// As `fcompare`.
-    DCompare dcompare(a: F64, b: F64) <FloatMode> -> Bool FLOAT, needs FLOAT64;
+    DCompare dcompare(a: F64, b: F64) <FloatMode> -> Bool FLOAT, needs FLOAT64: uses FLOAT64;
     /// Whether `a` is a NaN.
-    DIsNan dis_nan(a: F64) -> Bool, needs FLOAT64;
+    DIsNan dis_nan(a: F64) -> Bool, needs FLOAT64: uses FLOAT64;
 
     /// The float nearest to a signed integer.
     SToF s_to_f(a: U32) -> F32;
@@ -351,44 +359,62 @@ table! {
     /// A float cut to an unsigned integer. Undefined if it does not fit.
     FToU f_to_u(a: F32) -> U32;
     /// A signed integer as a double.
-    SToD s_to_d(a: U32) -> F64, needs FLOAT64;
+    SToD s_to_d(a: U32) -> F64, needs FLOAT64: uses FLOAT64;
     /// An unsigned integer as a double.
-    UToD u_to_d(a: U32) -> F64, needs FLOAT64;
+    UToD u_to_d(a: U32) -> F64, needs FLOAT64: uses FLOAT64;
     /// A double cut to a signed integer. Undefined if it does not fit.
-    DToS d_to_s(a: F64) -> U32, needs FLOAT64;
+    DToS d_to_s(a: F64) -> U32, needs FLOAT64: uses FLOAT64;
     /// A double cut to an unsigned integer. Undefined if it does not fit.
-    DToU d_to_u(a: F64) -> U32, needs FLOAT64;
+    DToU d_to_u(a: F64) -> U32, needs FLOAT64: uses FLOAT64;
     /// A float as a double.
-    FToD f_to_d(a: F32) <FloatMode> -> F64 FLOAT, needs FLOAT64;
+    FToD f_to_d(a: F32) <FloatMode> -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// The float nearest to a double.
-    DToF d_to_f(a: F64) <FloatMode> -> F32 FLOAT, needs FLOAT64;
+    DToF d_to_f(a: F64) <FloatMode> -> F32 FLOAT, needs FLOAT64: uses FLOAT64;
     /// A double rounded to a float in the mode's direction.
-    DToFRounded d_to_f_rounded(a: F64) <FloatMode> -> F32 COMPOUND;
+    DToFRounded d_to_f_rounded(a: F64) <FloatMode> -> F32 COMPOUND: uses FLOAT64;
+    /// An integer, given as its 64-bit magnitude and its sign, rounded to a float.
+    LongToFRounded long_to_f_rounded(magnitude: Vector, is_negative: Bool) <Rounding> -> F32 COMPOUND: uses INT64;
+    /// The same, rounded to a double.
+    LongToDRounded long_to_d_rounded(magnitude: Vector, is_negative: Bool) <Rounding>
+        -> F64 COMPOUND: uses INT64 FLOAT64;
+    /// The float nearest to an unsigned 64-bit integer.
+    LongToF long_to_f(a: Vector) -> F32, needs INT64: uses INT64;
+    /// The double nearest to an unsigned 64-bit integer.
+    LongToD long_to_d(a: Vector) -> F64, needs INT64 FLOAT64: uses INT64 FLOAT64;
+    /// A float cut to an unsigned 64-bit integer. Undefined if it does not fit.
+    FToLong f_to_long(a: F32) -> Vector, needs INT64: uses INT64;
+    /// A double cut to an unsigned 64-bit integer. Undefined if it does not fit.
+    DToLong d_to_long(a: F64) -> Vector, needs INT64 FLOAT64: uses INT64 FLOAT64;
     /// The two half-precision numbers of a word as floats, low first.
-    UnpackHalves unpack_halves(a: U32) -> Vector SHARED;
+    UnpackHalves unpack_halves(a: U32) -> Vector SHARED: uses FLOAT16;
     /// Two floats, low first, as the nearest half-precision numbers.
-    PackHalves pack_halves(a: Vector) -> U32 FLOAT;
+    PackHalves pack_halves(a: Vector) -> U32 FLOAT: uses FLOAT16;
     /// A float rounded to a half-precision number in a direction, in the low 16 bits.
-    FToHalfRounded f_to_half_rounded(a: F32) <Rounding> -> U32 COMPOUND;
+    FToHalfRounded f_to_half_rounded(a: F32) <Rounding> -> U32 COMPOUND: uses FLOAT16;
     /// `a * b + c` of floats, rounded once to the nearest half, which is in the low 16 bits.
-    HFma hfma(a: F32, b: F32, c: F32) -> U32 COMPOUND;
-    /// What a half-precision atomic makes of two pairs, in the host's half precision.
-    HalfPairs half_pairs(a: U32, b: U32) <AtomicOp> -> U32 FLOAT, needs FLOAT16;
+    HFma hfma(a: F32, b: F32, c: F32) -> U32 COMPOUND: uses FLOAT16;
+    /// An operation on both halves of words, in the host's half precision.
+    HalfPairs half_pairs(a: U32, b: U32, c: U32 optional) <HalfOp> -> U32 FLOAT, needs FLOAT16: uses FLOAT16;
 
+    /// A value that the caller supplies when it makes a pipeline or draws.
+    Parameter parameter() <Parameter> -> Word SHARED REFLECTED;
+    /// Reads a word that the invocation keeps to itself.
+    Recall recall() <Note> -> U32 PINNED;
+    /// Writes such a word.
+    Remember remember(value: U32) <Note> -> Void EFFECT;
     /// A word of constant memory.
     Constant constant() <ConstantWord> -> Word SHARED REFLECTED;
     /// The word at `base` plus a literal `displacement`, in bytes, in the slot that the immediate names.
     ConstantAt constant_at(base: U32, displacement: U32) <u32> -> Word SHARED COMPOUND;
-    /// A word of the slot that the immediate names, by its 16-byte row and its place in that row.
-    ConstantRow constant_row(row: U32, column: U32) <u32> -> Word SHARED REFLECTED;
+    /// A word of the slot that the immediate names, by its 16-byte row and its place in that row. In the scalar layout,
+    /// a row is one word.
+    ConstantRow constant_row(row: U32, column: U32 optional) <u32> -> Word SHARED REFLECTED;
     /// The place in global memory at a 64-bit address plus a signed literal. Without `high`, the address has 32 bits.
     GlobalAddress global_address(low: U32, high: U32 optional, displacement: U32) -> Pointer UNTRACED;
     /// The place in a space at `base` plus a literal `displacement`, in bytes.
     Address address(base: U32, displacement: U32) <Space> -> Pointer COMPOUND;
-    /// A word of a space, by its index.
-    WordPointer word_pointer(index: U32) <Space> -> Pointer REFLECTED;
-    /// Two words of a space, by their index in steps of 8 bytes.
-    LongPointer long_pointer(index: U32) <Space> -> Pointer REFLECTED, needs INT64;
+    /// An element of a space, by its index.
+    Element element(index: U32) <Array> -> Pointer REFLECTED;
     /// A texel of an image of 32- or 64-bit integers, for an atomic.
     TexelPointer texel_pointer(image: Image, coordinates: Words) -> Pointer REFLECTED;
     /// The number of words in a storage buffer.
@@ -397,11 +423,15 @@ table! {
     Load load(pointer: Pointer) <Width> -> U32 PINNED ACCESS REFLECTED;
     /// Writes up to 32 bits.
     Store store(pointer: Pointer, value: U32) <Width> -> Void EFFECT ACCESS REFLECTED;
-    /// Changes a word atomically, and yields what it held.
+    /// Reads two or four words, from an address that is a multiple of their size.
+    LoadWords load_words(pointer: Pointer) <Width> -> Vector PINNED ACCESS REFLECTED;
+    /// Writes two or four words, to an address that is a multiple of their size.
+    StoreWords store_words(pointer: Pointer, value: Vector) <Width> -> Void EFFECT ACCESS REFLECTED;
+    /// Changes a word or a half atomically, and yields what it held. A half comes twice.
     Atomic atomic(pointer: Pointer, value: U32, expected: U32 optional) <AtomicOp> -> U32 EFFECT ACCESS REFLECTED;
     /// Changes two words atomically, and yields what they held.
     LongAtomic long_atomic(pointer: Pointer, value: Vector, expected: Vector optional) <AtomicOp>
-        -> Vector EFFECT ACCESS REFLECTED, needs INT64;
+        -> Vector EFFECT ACCESS REFLECTED, needs INT64: uses INT64 INT64_ATOMICS;
     /// Waits for the whole workgroup or patch, and orders its accesses.
     Barrier barrier() -> Void EFFECT;
     /// Orders this invocation's accesses as seen within a scope.
@@ -459,15 +489,15 @@ table! {
     /// The offsets of a texture read, while they are not known to be literals.
     ComputedOffset computed_offset(offset: Words) -> Vector COMPOUND;
     /// Whether all the texels behind a sparse result were resident.
-    Resident resident(result: Vector) -> Bool, needs SPARSE_RESIDENCY;
+    Resident resident(result: Vector) -> Bool, needs SPARSE_RESIDENCY: uses SPARSE_RESIDENCY;
     /// The level that a sample would use, then the computed level of detail.
-    QueryLevel query_level(texture: Texture, coordinates: Words) -> Vector;
+    QueryLevel query_level(texture: Texture, coordinates: Words) -> Vector REFLECTED;
     /// One extent of a level of a texture: the immediate counts through its dimensions, then its layers.
-    QuerySize query_size(texture: Texture, level: U32 optional) <u32> -> U32;
+    QuerySize query_size(texture: Texture, level: U32 optional) <u32> -> U32 REFLECTED;
     /// The number of levels of a texture.
-    QueryLevels query_levels(texture: Texture) -> U32;
+    QueryLevels query_levels(texture: Texture) -> U32 REFLECTED;
     /// The number of samples of a multisample texture.
-    QuerySamples query_samples(texture: Texture) -> U32;
+    QuerySamples query_samples(texture: Texture) -> U32 REFLECTED;
     /// What Maxwell's size query gives in the component that the immediate names, for any kind of texture.
     Dimension dimension(texture: Texture, level: U32) <u32> -> U32 COMPOUND;
     /// The number of samples of any kind of texture.
@@ -478,18 +508,18 @@ table! {
     ImageStore image_store(image: Image, coordinates: Words, texel: Vector) <Bits> -> Void EFFECT REFLECTED;
 
     /// This lane's place in its warp, 0 to 31.
-    Lane lane() -> U32 SHARED COMPOUND;
+    Lane lane() -> U32 SHARED COMPOUND: uses LANE;
     /// This lane's place in its quad, 0 to 3.
     QuadLane quad_lane() -> U32 SHARED COMPOUND;
     /// One bit for each active lane of the warp in which a condition holds.
-    Ballot ballot(condition: Bool) -> U32 PINNED COMPOUND;
+    Ballot ballot(condition: Bool) -> U32 PINNED COMPOUND: uses VOTE;
     /// Maxwell's shuffle: `value` from the lane that `lane` and `control` select.
-    Shuffle shuffle(value: Word, lane: U32, control: U32) <ShuffleMode> -> Word PINNED COMPOUND;
+    Shuffle shuffle(value: Word, lane: U32, control: U32) <ShuffleMode> -> Word PINNED COMPOUND: uses SHUFFLE;
     /// Whether such a shuffle selects a lane within its segment.
-    ShuffleInRange shuffle_in_range(lane: U32, control: U32) <ShuffleMode> -> Bool COMPOUND;
+    ShuffleInRange shuffle_in_range(lane: U32, control: U32) <ShuffleMode> -> Bool COMPOUND: uses LANE;
     /// Maxwell's addition with signs by place in the quad. Bits 8 to 15 of the immediate hold the four operations,
     /// and the bits below a [`FloatMode`].
-    SwizzleAdd swizzle_add(a: F32, b: F32) <Bits> -> F32 COMPOUND;
+    SwizzleAdd swizzle_add(a: F32, b: F32) <Bits> -> F32 COMPOUND: uses SWIZZLE_ADD;
     /// The right pixel's value minus the left one's, in this row of the quad.
     Ddx ddx(a: F32) -> F32 PINNED;
     /// The lower pixel's value minus the upper one's, in this column of the quad.

@@ -57,7 +57,7 @@ fn operands_and_immediates_follow_the_table() {
         ("%a = lane | *%b = address 0, %a [shared] | ret", "must be a literal"),
         ("*%a = constant [c18+0x0] | ret", "out of range"),
         ("*%a = texture [0] | ret", "out of range"),
-        ("*%a = word_pointer 0 [0] | ret", "out of range"),
+        ("*%a = element 0 [0] | ret", "out of range"),
         ("*%a = get_flag [0] | ret", "out of range"),
         ("%a = vector 1, 2 | *%b = extract %a [4] | ret", "out of range"),
     ]);

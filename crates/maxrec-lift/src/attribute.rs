@@ -27,7 +27,7 @@ fn has_port(stage: Stage, port: Port, is_output: bool) -> bool {
                 stage != Vertex
             }
         }
-        (Place::Builtin(Layer | ViewportIndex), true) => stage != TessControl,
+        (Place::Builtin(Layer | ViewportIndex | ViewportMask), true) => stage != TessControl,
         (Place::Builtin(InstanceIndex | VertexIndex), false) => stage == Vertex,
         (Place::Builtin(TessCoord), false) => stage == TessEval,
         _ => false,
@@ -138,7 +138,13 @@ impl Lift<'_> {
                 |this| this.addressable(op.patch(), true),
                 |this, address| {
                     match port_at(address) {
-                        Some(port) => _ = this.store_output(value, port),
+                        Some(port) => {
+                            // Later passes look here for the outputs that a host may lack.
+                            if address == attribute::VIEWPORT_MASK {
+                                this.f.program.interface.outputs.insert(address);
+                            }
+                            this.store_output(value, port);
+                        }
                         None => this.unsupported(NO_PORT),
                     }
                     Value::ZERO

@@ -35,7 +35,11 @@ pub(crate) fn word_count(size: Size) -> usize {
 }
 
 fn width(size: Size, place: Place) -> Width {
-    [Width::BYTE, Width::HALF, Width::WORD][(size.bytes() / 2).min(2) as usize].coherent_if(place.coherent)
+    let widths = [Width::BYTE, Width::HALF, Width::WORD, Width::PAIR, Width::QUAD];
+    let width = widths[size.bytes().ilog2() as usize];
+    // No host has a wider view of local memory, and single words are easier to follow.
+    let is_split = width.bytes() > 4 && matches!(place.base, Base::Within(Space::Local, _));
+    if is_split { Width::WORD } else { width }.coherent_if(place.coherent)
 }
 
 /// The operands of an atomic besides its address.
@@ -77,22 +81,37 @@ impl Lift<'_> {
         if size.is_signed() { self.sfield(value, Field::new(0, 8 * size.bytes())) } else { value }
     }
 
-    fn load_words(&mut self, place: Place, size: Size) -> [Value; 4] {
-        let mut words = [Value::ZERO; 4];
+    fn words_at(&mut self, place: Place, size: Size) -> [Value; 4] {
+        let (mut words, width) = ([Value::ZERO; 4], width(size, place));
+        let vector = (width.bytes() > 4).then(|| {
+            let pointer = self.pointer(place, 0);
+            self.load_words(pointer, width)
+        });
         for (index, word) in words.iter_mut().enumerate().take(word_count(size)) {
-            let pointer = self.pointer(place, index);
-            let value = self.load(pointer, width(size, place));
-            *word = self.extend_sign(value, size);
+            *word = match vector {
+                Some(vector) => self.extract(vector, index as u32),
+                None => {
+                    let pointer = self.pointer(place, index);
+                    let value = self.load(pointer, width);
+                    self.extend_sign(value, size)
+                }
+            };
         }
         words
     }
 
     fn load_into(&mut self, dest: Reg, place: Place, size: Size) {
-        let words = self.load_words(place, size);
+        let words = self.words_at(place, size);
         self.set_regs(dest, &words[..word_count(size)]);
     }
 
     fn store_from(&mut self, data: Reg, place: Place, size: Size) {
+        if width(size, place).bytes() > 4 {
+            let words: [Value; 4] = std::array::from_fn(|index| self.reg(data.plus((index % word_count(size)) as u8)));
+            let (vector, pointer) = (self.vector(&words[..word_count(size)]), self.pointer(place, 0));
+            self.store_words(pointer, vector, width(size, place));
+            return;
+        }
         for index in 0..word_count(size) {
             let (value, pointer) = (self.reg(data.plus(index as u8)), self.pointer(place, index));
             self.store(pointer, value, width(size, place));
@@ -128,9 +147,9 @@ impl Lift<'_> {
         };
         let shared = self.within(Space::Shared, op.a(), op.offset());
         self.if_then(is_global);
-        let from_global = self.load_words(global, op.size());
+        let from_global = self.words_at(global, op.size());
         self.or_else();
-        let from_shared = self.load_words(shared, op.size());
+        let from_shared = self.words_at(shared, op.size());
         self.end();
         for word in 0..word_count(op.size()) {
             let value = self.phi(&[from_global[word], from_shared[word]]);

@@ -17,9 +17,12 @@
 //! # Ok::<(), maxrec_ir::ParseError>(())
 //! ```
 
+mod budget;
+mod choice;
 mod dead_code;
 mod fold;
 mod info;
+mod layer;
 mod lower;
 mod rewrite;
 mod shared;
@@ -28,7 +31,9 @@ mod state;
 mod structure;
 mod trace;
 
-use maxrec_interface::{Bindings, Error, ErrorKind, Guest, Options, PipelineState, Profile, Reflection};
+use maxrec_interface::{
+    Error, ErrorKind, Guest, InputTopology, Interface, Options, PipelineState, Profile, Reflection, Request,
+};
 use maxrec_ir::{Function, Traits};
 
 use crate::rewrite::Rewriter;
@@ -81,6 +86,18 @@ impl Passes {
         self.structure.run(function)
     }
 
+    /// Makes all loops of an invocation end once they have run so many rounds together.
+    ///
+    /// # Errors
+    ///
+    /// The function is not structured. It must not have phis at loops yet either, so this comes before
+    /// [`rewrite_ssa`](Self::rewrite_ssa).
+    pub fn bound_loops(&mut self, function: &mut Function, rounds: u32) -> Result<(), Error> {
+        expect_none(function, Traits::UNSTRUCTURED)?;
+        budget::bound_loops(Rewriter::new(function, &mut self.rewrite, Folding::Off), rounds);
+        Ok(())
+    }
+
     /// Replaces variables with values and phis. It can fold in the same walk, which saves a call of
     /// [`fold`](Self::fold).
     ///
@@ -95,7 +112,7 @@ impl Passes {
 
     /// Simplifies each instruction once, in order.
     pub fn fold(&mut self, function: &mut Function, folding: Folding) {
-        Rewriter::new(function, &mut self.rewrite, folding).fold_all(&mut [], |rw, _, value| rw.place(value));
+        Rewriter::new(function, &mut self.rewrite, folding).fold();
     }
 
     /// Removes the instructions on which no effect depends.
@@ -112,11 +129,12 @@ impl Passes {
     pub fn trace_resources(
         &mut self,
         function: &mut Function,
+        request: &Request,
         guest: &dyn Guest,
-        folding: Folding,
+        profile: &Profile,
     ) -> Result<bool, Error> {
         expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE)?;
-        self.trace.run(Rewriter::new(function, &mut self.rewrite, folding), guest)
+        self.trace.run(Rewriter::new(function, &mut self.rewrite, request.options.into()), guest, profile)
     }
 
     /// Replaces what SPIR-V or the host lacks with what they have. Returns whether that may have left dead code.
@@ -124,9 +142,9 @@ impl Passes {
     /// # Errors
     ///
     /// The function is not traced, or holds an operation that makes no sense where it stands.
-    pub fn lower(&mut self, function: &mut Function, profile: &Profile, options: Options) -> Result<bool, Error> {
+    pub fn lower(&mut self, function: &mut Function, request: &Request, profile: &Profile) -> Result<bool, Error> {
         expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE | Traits::UNTRACED)?;
-        lower::run(Rewriter::new(function, &mut self.rewrite, options.into()), profile, options.exact)
+        lower::run(Rewriter::new(function, &mut self.rewrite, request.options.into()), request, profile)
     }
 
     /// Collects what a lowered function uses, and gives its resources their bindings.
@@ -134,15 +152,17 @@ impl Passes {
     /// # Errors
     ///
     /// The function is not lowered, or needs a feature that the profile lacks.
-    pub fn collect_info(
-        &self,
-        function: &Function,
-        profile: &Profile,
-        bindings: Bindings,
-    ) -> Result<Reflection, Error> {
+    pub fn collect_info(&self, function: &Function, request: &Request, profile: &Profile) -> Result<Reflection, Error> {
         expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE | Traits::UNTRACED | Traits::COMPOUND)?;
-        info::collect(function, profile, bindings)
+        info::collect(function, request, profile)
     }
+}
+
+/// Replaces the contents of `function` with a geometry program that passes primitives on as they are, and takes their
+/// layer and viewport from the [`layer_location`](Interface::layer_location) of the stage before. It needs no pass but
+/// [`Passes::collect_info`].
+pub fn write_layer_stage(function: &mut Function, previous: &Interface, topology: InputTopology) {
+    layer::write(function, previous, topology);
 }
 
 /// Fails if the function holds an operation with one of the traits, each of which an earlier pass removes.

@@ -3,7 +3,7 @@
 
 use std::slice::Iter;
 
-use maxrec_interface::Error;
+use maxrec_interface::{Error, Parameter, Parameters, Setting, Supply};
 use maxrec_ir::{Build, Function, Inst, Op, Traits, Value};
 
 use crate::Folding;
@@ -59,14 +59,67 @@ impl<'a> Rewriter<'a> {
         while let Some(value) = copy_until(self.f, &self.memory.replacements, &mut rest, wanted | Traits::FLOW) {
             let inst = self.f[value];
             self.f.address = inst.address;
-            match if inst.traits.intersects(wanted) { visit(self, value, inst)? } else { Outcome::Keep } {
-                Outcome::Keep => self.place(value),
-                Outcome::Drop => {}
-                Outcome::Replace(replacement) => self.replace(value, replacement),
-            }
+            let outcome = if inst.traits.intersects(wanted) { visit(self, value, inst)? } else { Outcome::Keep };
+            self.settle(value, outcome);
         }
         self.finish(old_body);
         Ok(())
+    }
+
+    /// As [`visit`](Self::visit), for a visitor that cannot fail and removes no trait.
+    pub(crate) fn visit_all(&mut self, wanted: Traits, mut visit: impl FnMut(&mut Self, Value, Inst) -> Outcome) {
+        let _ = self.visit(wanted, Traits::empty(), |rw, value, inst| Ok(visit(rw, value, inst)));
+    }
+
+    /// Shows `visit` every instruction, pure ones too.
+    pub(crate) fn visit_each(
+        &mut self,
+        mut visit: impl FnMut(&mut Self, Value, Inst) -> Result<Outcome, Error>,
+    ) -> Result<(), Error> {
+        let old_body = self.begin(Traits::empty());
+        for &value in &old_body {
+            redirect(self.f.operands_mut(value), &self.memory.replacements);
+            self.f.address = self.f[value].address;
+            let outcome = visit(self, value, self.f[value])?;
+            self.settle(value, outcome);
+        }
+        self.finish(old_body);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn settle(&mut self, value: Value, outcome: Outcome) {
+        match outcome {
+            Outcome::Keep => self.place(value),
+            Outcome::Drop => {}
+            Outcome::Replace(replacement) => self.replace(value, replacement),
+        }
+    }
+
+    /// Simplifies each instruction once, in order.
+    pub(crate) fn fold(&mut self) {
+        self.fold_all(&mut [], |rw, _, value| rw.place(value));
+    }
+
+    /// Puts what `write` makes before all other instructions.
+    pub(crate) fn prepend(&mut self, write: impl FnOnce(&mut Function)) {
+        let length = self.f.body().len();
+        self.f.address = 0;
+        write(self.f);
+        self.f.body_mut().rotate_left(length);
+    }
+
+    /// Whether some instruction has an operation.
+    pub(crate) fn has(&self, op: Op) -> bool {
+        self.f.traits().contains(op.traits()) && self.f.body().iter().any(|&value| self.f[value].op == op)
+    }
+
+    /// A parameter, as a literal if it is baked in.
+    pub(crate) fn supplied(&mut self, parameters: &Parameters, parameter: Parameter) -> Value {
+        match parameters.word(parameter) {
+            Setting { value, supply: Supply::Baked } => self.literal(value),
+            _ => self.parameter(parameter),
+        }
     }
 
     /// Folds every instruction but those that shape control flow, which `flow` must place. If there are `variables`,

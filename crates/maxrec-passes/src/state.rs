@@ -25,6 +25,7 @@ pub(crate) fn apply(mut rw: Rewriter, state: &PipelineState) {
             program.interface.target_types = state.target_types;
             program.execution.early_tests = state.early_tests;
             program.execution.per_sample = state.per_sample;
+            program.execution.depth_promise = state.depth_promise;
         }
         _ => {}
     }
@@ -33,15 +34,14 @@ pub(crate) fn apply(mut rw: Rewriter, state: &PipelineState) {
         return;
     }
     let ends_vertex = if stage == Stage::Geometry { Op::EmitVertex } else { Op::Return };
-    // The visitor never fails.
-    let _ = rw.visit(Traits::REFLECTED | Traits::EFFECT, Traits::empty(), |rw, value, inst| {
+    rw.visit_all(Traits::REFLECTED | Traits::EFFECT, |rw, value, inst| {
         if inst.op == ends_vertex {
             for distance in (0..8).filter(|distance| clip_gaps >> distance & 1 != 0) {
                 rw.store_output(0, Port::builtin(Builtin::ClipDistance, distance));
             }
         }
         let reads = matches!(inst.op, Op::Input | Op::Interpolate);
-        Ok(reads.then(|| input(rw, value, state)).flatten().map_or(Outcome::Keep, Outcome::Replace))
+        reads.then(|| input(rw, value, state)).flatten().map_or(Outcome::Keep, Outcome::Replace)
     });
 }
 

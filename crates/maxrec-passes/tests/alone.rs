@@ -3,8 +3,7 @@
 #![cfg(test)]
 
 use maxrec_interface::{
-    Access, AttributeType, Bindings, ConstantWord, ErrorKind, Features, Handle, Options, PipelineState, Profile,
-    Snapshot,
+    Access, AttributeType, ConstantWord, ErrorKind, Features, Handle, PipelineState, Profile, Request, Snapshot,
 };
 use maxrec_ir::{Function, verify};
 use maxrec_passes::{Folding, Passes};
@@ -75,10 +74,10 @@ fn fold_does_as_much_as_it_is_asked() {
 #[test]
 fn remove_dead_code_removes_cycles_and_keeps_effects() {
     assert_gives(
-        "%p = word_pointer 0 [shared] | %unread = load %p
+        "%p = element 0 [shared] | %unread = load %p
         repeat | %i = phi 0, %next | %next = iadd %i, 1 | %old = atomic %p, 1 | %c = ieq %old, 9 | leave_if %c | end | ret",
         Passes::remove_dead_code,
-        "%p = word_pointer 0 [shared] | repeat | %old = atomic %p, 1 | %c = ieq %old, 9 | leave_if %c | end | ret",
+        "%p = element 0 [shared] | repeat | %old = atomic %p, 1 | %c = ieq %old, 9 | leave_if %c | end | ret",
     );
 }
 
@@ -88,7 +87,13 @@ fn trace_resources_finds_a_buffer_and_a_texture() {
         %handle = constant [c2+0x20]";
     let function = assert_gives(
         &format!("{head} | %p = global_address %sum, %high, 8 | store %p, 1 | %t = find_texture %handle | ret"),
-        |passes, function| assert!(passes.trace_resources(function, &Snapshot::default(), Folding::Off).unwrap()),
+        |passes, function| {
+            assert!(
+                passes
+                    .trace_resources(function, &Request::default(), &Snapshot::default(), &Profile::desktop())
+                    .unwrap()
+            )
+        },
         &format!("{head} | %p = address %at, 8 [0] | store %p, 1 | %t = texture [0] | ret"),
     );
     assert_eq!(function.program.storage_buffers[0].pointer, ConstantWord { slot: 0, offset: 0x310 });
@@ -102,7 +107,7 @@ fn lower_chooses_by_the_hosts_features() {
         profile.features = features;
         assert_gives(
             r#".stage "fragment" | discard | ret"#,
-            |passes, function| _ = passes.lower(function, &profile, Options::default()).unwrap(),
+            |passes, function| _ = passes.lower(function, &Request::default(), &profile).unwrap(),
             expected,
         );
     }
@@ -114,12 +119,12 @@ fn collect_info_binds_what_is_used() {
         r#".stage "compute" | %low = constant [c0+0x310] | %high = constant [c0+0x314] | %value = constant [c3+0x24]
         %p = global_address %low, %high, 0 | store %p, %value | ret"#,
     );
-    let (mut passes, profile, mut bindings) = (Passes::new(), Profile::desktop(), Bindings::default());
-    passes.trace_resources(&mut function, &Snapshot::default(), Folding::All).unwrap();
-    passes.lower(&mut function, &profile, Options::default()).unwrap();
+    let (mut passes, profile, mut request) = (Passes::new(), Profile::desktop(), Request::default());
+    passes.trace_resources(&mut function, &request, &Snapshot::default(), &profile).unwrap();
+    passes.lower(&mut function, &request, &profile).unwrap();
     passes.remove_dead_code(&mut function);
-    (bindings.set, bindings.first) = (2, 5);
-    let reflection = passes.collect_info(&function, &profile, bindings).unwrap();
+    (request.bindings.set, request.bindings.first) = (2, 5);
+    let reflection = passes.collect_info(&function, &request, &profile).unwrap();
     let ([constants], [buffer]) = (&reflection.constant_buffers[..], &reflection.storage_buffers[..]) else {
         panic!("{reflection:?}")
     };
@@ -136,7 +141,7 @@ fn a_pass_out_of_order_names_the_one_to_run_first() {
         ("%t = find_texture | ret", "find_texture", "trace_resources"),
         ("%a = lane | ret", "lane", "lower"),
     ] {
-        let error = Passes::new().collect_info(&parse(text), &Profile::desktop(), Bindings::default()).unwrap_err();
+        let error = Passes::new().collect_info(&parse(text), &Request::default(), &Profile::desktop()).unwrap_err();
         assert_eq!(error.kind(), &ErrorKind::PassOrder { operation, pass });
     }
 }

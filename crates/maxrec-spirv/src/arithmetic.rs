@@ -1,6 +1,7 @@
 //! Operations on values alone: a table for those that map one to one, and the few that do not.
 
-use maxrec_ir::{AtomicOp, Field, FloatMode, Op, Value};
+use maxrec_interface::Faults;
+use maxrec_ir::{Field, FloatMode, Op, Value};
 use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, Scope};
 
 use crate::Writer;
@@ -50,7 +51,7 @@ const fn plain(op: Op) -> Option<Plain> {
         Op::FSub => Core(Spv::FSub),
         Op::FMul | Op::DMul => Core(Spv::FMul),
         Op::FFma | Op::DFma => Extended(Glsl::Fma),
-        Op::FDiv | Op::DDiv => Core(Spv::FDiv),
+        Op::FDiv => Core(Spv::FDiv),
         Op::FNeg | Op::DNeg => Core(Spv::FNegate),
         Op::FAbs | Op::DAbs => Extended(Glsl::FAbs),
         Op::FMin | Op::DMin => Extended(Glsl::NMin),
@@ -124,7 +125,7 @@ impl Writer<'_> {
                 let operands = [self.m.glsl(), Glsl::Fma as u32, self.float(a), self.float(b), self.float(c)];
                 self.m.compute(Spv::ExtInst, Ty::F32, operands)
             }
-            (_, Plain::Core(op)) if mapping.operand == Ty::U32 && mapping.arity == 2 => {
+            (_, Plain::Core(op)) if mapping.operand == Ty::U32 && mapping.arity == 2 && inst.op != Op::SShr => {
                 let operands = [self.uint(a), self.uint(b)];
                 let id = self.m.compute(op, mapping.result, operands);
                 self.define(value, mapping.result, id);
@@ -141,8 +142,9 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
-    fn mapped(&mut self, value: Value, mapping: Mapping) {
+    fn mapped(&mut self, value: Value, mut mapping: Mapping) {
         let inst = &self.f[value];
+        [mapping.operand, mapping.result] = [mapping.operand, mapping.result].map(|ty| self.integer_type(inst.op, ty));
         let arity = usize::from(mapping.arity);
         let mut operands = [0; 3];
         for (id, &operand) in operands.iter_mut().zip(&inst.args).take(arity) {
@@ -159,10 +161,14 @@ impl Writer<'_> {
         let end = self.m.body.words.len() + length;
         self.m.body.words.extend_from_slice(&words);
         self.m.body.words.truncate(end);
-        if matches!(inst.op, Op::DAdd | Op::DMul | Op::DFma) {
+        if matches!(inst.op, Op::DAdd | Op::DMul | Op::DFma) || inst.op == Op::FDiv && self.divides_fast() {
             self.m.decorate(id, Decoration::NoContraction);
         }
         self.define(value, mapping.result, id);
+    }
+
+    fn divides_fast(&self) -> bool {
+        self.profile.faults.contains(Faults::FAST_DIVISION)
     }
 
     pub(crate) fn extended(&mut self, op: Glsl, ty: Ty, operand: Id) -> Id {
@@ -205,7 +211,8 @@ impl Writer<'_> {
                 self.m.compute(Spv::CompositeExtract, ty, [product, 1])
             }
             Op::UField | Op::SField => {
-                let operands = [self.uint(a), self.m.uint(field.low()), self.m.uint(field.count())];
+                ty = self.integer_type(inst.op, ty);
+                let operands = [self.scalar(a, ty), self.m.uint(field.low()), self.m.uint(field.count())];
                 self.m.compute(
                     if inst.op == Op::UField { Spv::BitFieldUExtract } else { Spv::BitFieldSExtract },
                     ty,
@@ -221,9 +228,15 @@ impl Writer<'_> {
                     [self.m.glsl(), Glsl::NClamp as u32, self.float(a), self.float(Value::ZERO), self.m.float(1.0)];
                 self.m.compute(Spv::ExtInst, ty, operands)
             }
-            Op::FRcp => {
-                let operands = [self.m.float(1.0), self.float(a)];
-                self.m.compute(Spv::FDiv, ty, operands)
+            Op::FRcp | Op::DRcp => {
+                let one = self.m.float(1.0);
+                let one = if ty == Ty::F32 { one } else { self.m.compute(Spv::FConvert, ty, [one]) };
+                let divisor = self.scalar(a, ty);
+                let quotient = self.m.compute(Spv::FDiv, ty, [one, divisor]);
+                if self.divides_fast() {
+                    self.m.decorate(quotient, Decoration::NoContraction);
+                }
+                quotient
             }
             Op::FWhole | Op::DWhole => {
                 let operand = self.scalar(a, ty);
@@ -233,36 +246,6 @@ impl Writer<'_> {
                 let Some(ops) = COMPARISONS.get((mode.relations() as usize & 7).wrapping_sub(1)) else { return false };
                 let operands = [self.scalar(a, operand_type), self.scalar(b, operand_type)];
                 self.m.compute(ops[mode.relations() as usize >> 3], ty, operands)
-            }
-            Op::Double => {
-                let halves = [self.uint(a), self.uint(b)];
-                let halves = self.m.compute(Spv::CompositeConstruct, Ty::U32.times(2), halves);
-                self.m.compute(Spv::Bitcast, ty, [halves])
-            }
-            Op::Halves => {
-                ty = Ty::U32.times(2);
-                self.m.compute(Spv::Bitcast, ty, [self.slot(a).id])
-            }
-            Op::UnpackHalves => {
-                ty = Ty::F32.times(2);
-                let pair = self.uint(a);
-                self.extended(Glsl::UnpackHalf2x16, ty, pair)
-            }
-            Op::PackHalves => {
-                let pair = self.words(a, Ty::F32);
-                self.extended(Glsl::PackHalf2x16, ty, pair)
-            }
-            Op::HalfPairs => {
-                let pair = Ty::F16.times(2);
-                let [a, b] = [self.uint(a), self.uint(b)].map(|word| self.m.compute(Spv::Bitcast, pair, [word]));
-                let result = match inst.immediate() {
-                    AtomicOp::HalfAdd => self.m.compute(Spv::FAdd, pair, [a, b]),
-                    op => {
-                        let (set, op) = (self.m.glsl(), if op == AtomicOp::HalfMin { Glsl::NMin } else { Glsl::NMax });
-                        self.m.compute(Spv::ExtInst, pair, [set, op as u32, a, b])
-                    }
-                };
-                self.m.compute(Spv::Bitcast, ty, [result])
             }
             Op::Ddx | Op::Ddy => {
                 self.m.need(Capability::DerivativeControl);

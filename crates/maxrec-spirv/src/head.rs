@@ -1,85 +1,40 @@
 //! The head of a module, which is written last: capabilities, extensions, the entry point and its modes.
 
 use maxrec_interface::{
-    Error, ErrorKind, Features, InputTopology, Limit, OutputTopology, Reflection, Stage, TessellationDomain,
-    TessellationOutput, TessellationSpacing,
+    DepthPromise, Error, ErrorKind, Extras, Features, InputTopology, Limit, OutputTopology, Reflection, Stage,
+    TessellationDomain, TessellationOutput, TessellationSpacing,
 };
 use rspirv::spirv::{
     AddressingModel, Capability, ExecutionMode as Mode, ExecutionModel, MAGIC_NUMBER, MemoryModel, Op,
 };
 
+use crate::capability::rows;
 use crate::module::{Id, LONGEST_INSTRUCTION, Module, first_word};
-
-/// An extension, and the minor version of SPIR-V that took it in.
-type Extension = (&'static str, u32);
-
-const NEVER: u32 = u32::MAX;
-const FLOAT_CONTROLS: Extension = ("SPV_KHR_float_controls", 4);
-const LONG_ATOMICS: Features =
-    Features::BUFFER_INT64_ATOMICS.union(Features::SHARED_INT64_ATOMICS).union(Features::IMAGE_INT64_ATOMICS);
-
-/// What each feature that a program uses adds to its module.
-const DECLARATIONS: [(Features, Capability, Option<Extension>); 24] = [
-    (Features::GEOMETRY, Capability::Geometry, None),
-    (Features::TESSELLATION, Capability::Tessellation, None),
-    (Features::CLIP_DISTANCE, Capability::ClipDistance, None),
-    (Features::MULTI_VIEWPORT, Capability::MultiViewport, None),
-    (
-        Features::VERTEX_LAYER,
-        Capability::ShaderViewportIndexLayerEXT,
-        Some(("SPV_EXT_shader_viewport_index_layer", NEVER)),
-    ),
-    (Features::DRAW_PARAMETERS, Capability::DrawParameters, None),
-    (Features::DEMOTE, Capability::DemoteToHelperInvocation, Some(("SPV_EXT_demote_to_helper_invocation", 6))),
-    (Features::FLOAT16, Capability::Float16, None),
-    (Features::FLOAT64, Capability::Float64, None),
-    (Features::INT64, Capability::Int64, None),
-    (LONG_ATOMICS, Capability::Int64Atomics, None),
-    (Features::IMAGE_INT64_ATOMICS, Capability::Int64ImageEXT, Some(("SPV_EXT_shader_image_int64", NEVER))),
-    (
-        Features::WORKGROUP_LAYOUT,
-        Capability::WorkgroupMemoryExplicitLayoutKHR,
-        Some(("SPV_KHR_workgroup_memory_explicit_layout", NEVER)),
-    ),
-    (Features::CUBE_ARRAY, Capability::SampledCubeArray, None),
-    (Features::GATHER_EXTENDED, Capability::ImageGatherExtended, None),
-    (Features::IMAGE_EXTENDED_FORMATS, Capability::StorageImageExtendedFormats, None),
-    (Features::IMAGE_READ_WITHOUT_FORMAT, Capability::StorageImageReadWithoutFormat, None),
-    (Features::IMAGE_WRITE_WITHOUT_FORMAT, Capability::StorageImageWriteWithoutFormat, None),
-    (Features::SPARSE_RESIDENCY, Capability::SparseResidency, None),
-    (Features::MIN_LOD, Capability::MinLod, None),
-    (Features::NON_UNIFORM_INDEXING, Capability::ShaderNonUniform, Some(("SPV_EXT_descriptor_indexing", 5))),
-    (Features::SUBGROUP_BALLOT, Capability::GroupNonUniformBallot, None),
-    (Features::SUBGROUP_SHUFFLE, Capability::GroupNonUniformShuffle, None),
-    (Features::SUBGROUP_QUAD, Capability::GroupNonUniformQuad, None),
-];
-
-/// Each float control with its capability, its mode and the width that it is for.
-const FLOAT_MODES: [(Features, Capability, Mode, u32); 6] = [
-    (Features::FLOAT16, Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve, 16),
-    (Features::FLOAT32_SPECIALS, Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve, 32),
-    (Features::FLOAT64_SPECIALS, Capability::SignedZeroInfNanPreserve, Mode::SignedZeroInfNanPreserve, 64),
-    (Features::FLOAT32_FLUSH, Capability::DenormFlushToZero, Mode::DenormFlushToZero, 32),
-    (Features::FLOAT32_DENORMALS, Capability::DenormPreserve, Mode::DenormPreserve, 32),
-    (Features::FLOAT64_DENORMALS, Capability::DenormPreserve, Mode::DenormPreserve, 64),
-];
 
 impl Module {
     /// Joins the sections into a module.
-    pub(crate) fn finish(&mut self, reflection: &Reflection, main: Id) -> Result<Vec<u32>, Error> {
+    pub(crate) fn finish(&mut self, reflection: &Reflection, extras: &Extras, main: Id) -> Result<Vec<u32>, Error> {
         self.body.op(Op::FunctionEnd, []);
         self.head.words.extend([MAGIC_NUMBER, 1 << 16 | self.version << 8, 0, self.next_id, 0]);
-        self.declare_features(reflection);
+        self.declare_features(reflection, extras);
         if self.glsl != 0 {
             self.with_string(Op::ExtInstImport, [self.glsl], "GLSL.std.450", false);
         }
-        self.head.op(Op::MemoryModel, [AddressingModel::Logical as u32, MemoryModel::GLSL450 as u32]);
+        let uses = |feature| reflection.info.features.contains(feature);
+        let addressing = if uses(Features::DEVICE_ADDRESSES) {
+            AddressingModel::PhysicalStorageBuffer64
+        } else {
+            AddressingModel::Logical
+        };
+        let model = if uses(Features::VULKAN_MEMORY_MODEL) { MemoryModel::Vulkan } else { MemoryModel::GLSL450 };
+        self.head.op(Op::MemoryModel, [addressing as u32, model as u32]);
         self.entry_point(reflection, main);
-        if self.head.is_overlong || self.body.is_overlong {
+        extras.execution_modes.iter().for_each(|mode| self.head.list(Op::ExecutionMode, [main], mode));
+        if self.head.is_overlong || self.decorations.is_overlong || self.body.is_overlong {
             return Err(ErrorKind::Limit(Limit::InstructionWords, LONGEST_INSTRUCTION as u32).into());
         }
 
-        let sections = [&self.head.words, &self.decorations.words, &self.globals.words];
+        let sections = [&self.head.words, &self.names.words, &self.decorations.words, &self.globals.words];
         let length = sections.iter().map(|words| words.len()).sum::<usize>() + self.body.words.len();
         let mut words = Vec::with_capacity(length + 4 * self.late_casts.len());
         sections.into_iter().for_each(|section| words.extend_from_slice(section));
@@ -103,25 +58,35 @@ impl Module {
         self.head.close(start);
     }
 
-    fn declare_features(&mut self, reflection: &Reflection) {
+    fn declare_features(&mut self, reflection: &Reflection, extras: &Extras) {
         let features = reflection.info.features;
-        let declarations = DECLARATIONS.iter().filter(|(feature, ..)| features.intersects(*feature));
-        let float_modes = FLOAT_MODES.iter().filter(|(feature, ..)| features.intersects(*feature));
-        declarations.clone().for_each(|&(_, capability, _)| self.need(capability));
-        float_modes.clone().for_each(|&(_, capability, ..)| self.need(capability));
         if features.contains(Features::LATE_POINT_SIZE) {
             let is_geometry = reflection.stage == Stage::Geometry;
             self.need(if is_geometry { Capability::GeometryPointSize } else { Capability::TessellationPointSize });
         }
-        for &capability in [Capability::Shader].iter().chain(&self.capabilities) {
-            self.head.words.extend([first_word(Op::Capability, 1), capability as u32]);
+        self.rows.clear();
+        self.rows.extend(rows(features));
+        let rows = std::mem::take(&mut self.rows);
+        rows.iter().filter_map(|row| row.declared).for_each(|capability| self.need(capability));
+        self.capabilities.sort_unstable();
+        let is_new = |number: &u32| self.capabilities.iter().all(|&own| own as u32 != *number);
+        for number in
+            self.capabilities.iter().map(|&own| own as u32).chain(extras.capabilities.iter().copied().filter(is_new))
+        {
+            self.head.words.extend([first_word(Op::Capability, 1), number]);
         }
-        let float_controls = float_modes.take(1).map(|_| FLOAT_CONTROLS);
-        for (name, core_version) in declarations.filter_map(|&(.., extension)| extension).chain(float_controls) {
-            if self.version < core_version {
+        // Rows that share an extension stand together.
+        let (version, mut last) = (self.version, "");
+        let own = rows.iter().filter_map(|row| row.extension).filter(|&(_, core)| version < core).map(|(name, _)| name);
+        for name in own
+            .clone()
+            .chain(extras.extensions.iter().map(String::as_str).filter(|&name| own.clone().all(|own| own != name)))
+        {
+            if std::mem::replace(&mut last, name) != name {
                 self.with_string(Op::Extension, [], name, false);
             }
         }
+        self.rows = rows;
     }
 
     fn entry_point(&mut self, reflection: &Reflection, main: Id) {
@@ -136,8 +101,7 @@ impl Module {
         self.with_string(Op::EntryPoint, [model as u32, main], "main", true);
         let mut mode = |mode: Mode, operands: &[u32]| self.head.list(Op::ExecutionMode, [main, mode as u32], operands);
         stage_modes(reflection, &mut mode);
-        let float_modes = FLOAT_MODES.iter().filter(|(feature, ..)| reflection.info.features.intersects(*feature));
-        float_modes.for_each(|&(.., float_mode, width)| mode(float_mode, &[width]));
+        self.rows.iter().filter_map(|row| row.mode).for_each(|(own, width)| mode(own, width.as_slice()));
     }
 }
 
@@ -147,11 +111,21 @@ fn stage_modes(reflection: &Reflection, mode: &mut impl FnMut(Mode, &[u32])) {
         Stage::Vertex => [None; 3],
         Stage::TessControl => return mode(Mode::OutputVertices, &[execution.output_vertices]),
         Stage::Compute => return mode(Mode::LocalSize, &execution.workgroup_size),
-        Stage::Fragment => [
-            Some(Mode::OriginUpperLeft),
-            execution.early_tests.then_some(Mode::EarlyFragmentTests),
-            reflection.interface.depth.then_some(Mode::DepthReplacing),
-        ],
+        Stage::Fragment => {
+            mode(Mode::OriginUpperLeft, &[]);
+            let promise = match execution.depth_promise {
+                DepthPromise::Any => None,
+                DepthPromise::Greater => Some(Mode::DepthGreater),
+                DepthPromise::Less => Some(Mode::DepthLess),
+                DepthPromise::Unchanged => Some(Mode::DepthUnchanged),
+            };
+            let writes_depth = reflection.interface.depth;
+            [
+                execution.early_tests.then_some(Mode::EarlyFragmentTests),
+                writes_depth.then_some(Mode::DepthReplacing),
+                promise.filter(|_| writes_depth),
+            ]
+        }
         Stage::TessEval => {
             let tessellation = execution.tessellation.unwrap_or_default();
             let domain = match tessellation.domain {

@@ -4,7 +4,7 @@
 //! collection gave for it. The module's capabilities follow from that reflection.
 //!
 //! ```
-//! use maxrec_interface::{Profile, Reflection, Stage};
+//! use maxrec_interface::{Profile, Reflection, Request, Stage};
 //! use maxrec_ir::{Build, Function, Port};
 //!
 //! let mut function = Function::new(Stage::Fragment);
@@ -13,25 +13,33 @@
 //! let mut reflection = Reflection::default();
 //! reflection.stage = Stage::Fragment;
 //!
-//! let words = maxrec_spirv::Emitter::new().emit(&function, &reflection, &Profile::desktop())?;
+//! let request = Request::new(Stage::Fragment);
+//! let words = maxrec_spirv::Emitter::new().emit(&function, &reflection, &request, &Profile::desktop())?;
 //! assert!(maxrec_spirv::disassemble(&words).unwrap().contains("OpStore"));
 //! # Ok::<(), maxrec_interface::Error>(())
 //! ```
 
+mod annotate;
 mod arithmetic;
+mod capability;
+mod constants;
+mod conversion;
 mod flow;
 mod head;
 mod memory;
 mod module;
+mod order;
 mod port;
+mod portable;
 mod texture;
 mod types;
 mod value;
 
-use maxrec_interface::{Error, ErrorKind, Limit, Profile, Reflection};
+use maxrec_interface::{Error, ErrorKind, Limit, Profile, Reflection, Request};
 use maxrec_ir::{Function, Op, Value};
 use rspirv::binary::Disassemble;
 
+pub use crate::capability::{Missing, missing};
 use crate::module::Module;
 
 /// The bound on ids that every SPIR-V consumer accepts.
@@ -50,6 +58,9 @@ pub struct Emitter {
 struct Writer<'a> {
     f: &'a Function,
     reflection: &'a Reflection,
+    request: &'a Request,
+    profile: &'a Profile,
+    constants: constants::Variables,
     m: Module,
     values: value::Values,
     flow: flow::Flow,
@@ -68,32 +79,59 @@ impl Emitter {
     /// # Errors
     ///
     /// The function holds an operation that a pass should have removed, or the module is past a limit of SPIR-V.
-    pub fn emit(&mut self, function: &Function, reflection: &Reflection, profile: &Profile) -> Result<Vec<u32>, Error> {
+    pub fn emit(
+        &mut self,
+        function: &Function,
+        reflection: &Reflection,
+        request: &Request,
+        profile: &Profile,
+    ) -> Result<Vec<u32>, Error> {
         let Self { module, values, flow, resources } = std::mem::take(self);
-        let mut writer =
-            Writer { f: function, reflection, m: module, values, flow, resources, ports: Default::default() };
-        let words = writer.write(profile);
+        let mut writer = Writer {
+            f: function,
+            reflection,
+            m: module,
+            values,
+            flow,
+            resources,
+            request,
+            profile,
+            constants: Default::default(),
+            ports: Default::default(),
+        };
+        let words = writer.write();
         *self = Self { module: writer.m, values: writer.values, flow: writer.flow, resources: writer.resources };
         words
     }
 }
 
 impl Writer<'_> {
-    fn write(&mut self, profile: &Profile) -> Result<Vec<u32>, Error> {
-        self.m.reset(profile.spirv);
+    fn write(&mut self) -> Result<Vec<u32>, Error> {
+        annotate::check(&self.request.extras)?;
+        self.m.reset(self.profile.spirv);
         self.values.reset(self.f);
+        let source = self.declare_source();
         self.declare_resources()?;
         let main = self.begin_function();
+        self.annotate(main, None, format_args!("main"));
+        if self.profile.portable {
+            self.begin_portable();
+        }
         let body = self.f.body();
-        for (position, &value) in body.iter().enumerate() {
-            if !self.arithmetic(value) {
-                self.instruction(value, &body[position + 1..])?;
+        match source {
+            Some(source) => self.body_with_lines(source)?,
+            None => {
+                for (position, &value) in body.iter().enumerate() {
+                    if !self.arithmetic(value) {
+                        self.instruction(value, &body[position + 1..])?;
+                    }
+                }
             }
         }
         if self.m.next_id > ID_LIMIT {
             return Err(ErrorKind::Limit(Limit::Ids, ID_LIMIT).into());
         }
-        self.m.finish(self.reflection, main)
+        self.m.finish(self.reflection, &self.request.extras, main)
     }
 
     #[inline(never)]
@@ -104,8 +142,13 @@ impl Writer<'_> {
             If | Else | Loop | Scope | Switch | Case | End | Break | BreakIf | Continue | ContinueIf | Return
             | Unreachable | Kill | Phi | PhiFlag => self.control(value, rest),
             Input | InputFlag | Interpolate | Output | StoreOutput => self.port_access(value),
-            Constant | ConstantRow | WordPointer | LongPointer | BufferWords | Load | Store | Atomic | LongAtomic
-            | Barrier | Fence => self.memory(value),
+            Constant | ConstantRow | Parameter => self.constant(value),
+            Element | BufferWords | Load | Store | LoadWords | StoreWords | Atomic | LongAtomic | Recall | Remember => {
+                self.memory(value)
+            }
+            Barrier | Fence => self.barrier(inst.op, inst.immediate()),
+            UByte | SByte | UShort | SShort | LongToF | LongToD | FToLong | DToLong | Double | Halves
+            | UnpackHalves | PackHalves | HalfPairs => self.conversion(value),
             Texture | Image | Sample | SampleLevel | Fetch | Gather | Resident | QueryLevel | QuerySize
             | QueryLevels | QuerySamples | ImageLoad | ImageStore | TexelPointer => self.texture(value),
             _ if self.irregular(value) => {}

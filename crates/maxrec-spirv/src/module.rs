@@ -3,6 +3,7 @@
 use maxrec_interface::SpirvVersion;
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
 
+use crate::capability::Row;
 use crate::types::{Ty, Types};
 
 pub(crate) type Id = u32;
@@ -68,13 +69,15 @@ pub(crate) struct Module {
     pub(crate) version: u32,
     pub(crate) next_id: Id,
     pub(crate) head: Section,
+    pub(crate) names: Section,
     pub(crate) decorations: Section,
     pub(crate) globals: Section,
     pub(crate) body: Section,
-    /// Bitcasts to put into the body afterwards, each before the word at its position.
+    /// Bitcasts and loads to put into the body afterwards, each before the word at its position.
     pub(crate) late_casts: Vec<(usize, [u32; 4])>,
     /// The capabilities that no host feature stands for.
     pub(crate) capabilities: Vec<Capability>,
+    pub(crate) rows: Vec<&'static Row>,
     pub(crate) interface: Vec<Id>,
     /// The id of GLSL.std.450, or 0 if nothing uses it.
     pub(crate) glsl: Id,
@@ -84,7 +87,9 @@ pub(crate) struct Module {
 impl Module {
     pub(crate) fn reset(&mut self, version: SpirvVersion) {
         (self.version, self.next_id, self.glsl) = (version as u32, 1, 0);
-        [&mut self.head, &mut self.decorations, &mut self.globals, &mut self.body].into_iter().for_each(Section::clear);
+        [&mut self.head, &mut self.names, &mut self.decorations, &mut self.globals, &mut self.body]
+            .into_iter()
+            .for_each(Section::clear);
         self.late_casts.clear();
         self.capabilities.clear();
         self.interface.clear();
@@ -144,11 +149,24 @@ impl Module {
 
     /// Declares a global variable, given the type of the pointer to it.
     pub(crate) fn variable(&mut self, class: StorageClass, pointer_type: Id) -> Id {
+        self.initialized(class, pointer_type, None)
+    }
+
+    pub(crate) fn initialized(&mut self, class: StorageClass, pointer_type: Id, initializer: Option<Id>) -> Id {
         let id = self.id();
-        self.globals.op(Op::Variable, [pointer_type, id, class as u32]);
+        match initializer {
+            Some(constant) => self.globals.op(Op::Variable, [pointer_type, id, class as u32, constant]),
+            None => self.globals.op(Op::Variable, [pointer_type, id, class as u32]),
+        }
         if self.version >= SpirvVersion::V1_4 as u32 || matches!(class, StorageClass::Input | StorageClass::Output) {
             self.interface.push(id);
         }
         id
+    }
+
+    /// Declares a word of the invocation's own.
+    pub(crate) fn private_word(&mut self, bits: u32) -> Id {
+        let (pointer, constant) = (self.pointer_to(StorageClass::Private, Ty::U32), self.uint(bits));
+        self.initialized(StorageClass::Private, pointer, Some(constant))
     }
 }

@@ -1,7 +1,7 @@
 //! Input and output variables, each declared at its first use.
 
 use maxrec_interface::attribute::CLIP_DISTANCE;
-use maxrec_interface::{Interface, Stage};
+use maxrec_interface::{Decorated, Interface, Stage};
 use maxrec_ir::{Builtin, Op, Place, Port, Shape, Type, Value};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
@@ -64,6 +64,9 @@ fn spirv_builtin(builtin: Builtin) -> BuiltIn {
         Builtin::FrontFacing => BuiltIn::FrontFacing,
         Builtin::TessLevelOuter => BuiltIn::TessLevelOuter,
         Builtin::TessLevelInner => BuiltIn::TessLevelInner,
+        Builtin::ViewportMask => BuiltIn::ViewportMaskNV,
+        Builtin::BaseVertex => BuiltIn::BaseVertex,
+        Builtin::DrawIndex => BuiltIn::DrawIndex,
         Builtin::BaseInstance => BuiltIn::BaseInstance,
         Builtin::FragDepth => BuiltIn::FragDepth,
         Builtin::SampleMask => BuiltIn::SampleMask,
@@ -152,11 +155,25 @@ impl Writer<'_> {
         }
         let pointer_type = self.m.pointer(class, ty);
         let id = self.m.variable(class, pointer_type);
+        let side = if class == StorageClass::Input { "in" } else { "out" };
         match place {
             Place::Generic(location) | Place::Patch(location) | Place::Target(location) => {
                 self.m.decorate_with(id, Decoration::Location, location);
+                let target =
+                    if class == StorageClass::Input { Decorated::Input(location) } else { Decorated::Output(location) };
+                self.annotate(id, Some(target), format_args!("{side}_{location}"));
             }
-            Place::Builtin(builtin) => self.m.decorate_with(id, Decoration::BuiltIn, spirv_builtin(builtin) as u32),
+            Place::Builtin(builtin) => {
+                let number = spirv_builtin(builtin) as u32;
+                self.m.decorate_with(id, Decoration::BuiltIn, number);
+                self.annotate(id, Some(Decorated::BuiltIn(number)), format_args!("{side}_{}", builtin.name()));
+                if builtin == Builtin::Position
+                    && class == StorageClass::Output
+                    && self.request.options.invariant_position
+                {
+                    self.m.decorate(id, Decoration::Invariant);
+                }
+            }
         }
         if is_split {
             self.m.decorate_with(id, Decoration::Component, port.component());
@@ -202,12 +219,11 @@ impl Writer<'_> {
     pub(crate) fn port_access(&mut self, value: Value) {
         let inst = &self.f[value];
         let (operand, port) = (inst.args[0], inst.immediate());
-        let class =
-            if matches!(inst.op, Op::Output | Op::StoreOutput) { StorageClass::Output } else { StorageClass::Input };
-        let variable = self.variable(port, class);
         if inst.op == Op::StoreOutput {
-            return self.store_output(variable, port, operand);
+            return self.store_output(port, operand);
         }
+        let variable =
+            self.variable(port, if inst.op == Op::Output { StorageClass::Output } else { StorageClass::Input });
         let vertex = variable.is_per_vertex.then(|| self.uint(operand.present().unwrap_or(Value::ZERO)));
         let (pointer, ty) = (self.component_pointer(variable, port, vertex), variable.component);
         let id = if inst.op == Op::Interpolate {
@@ -225,7 +241,8 @@ impl Writer<'_> {
         self.define(value, ty, id);
     }
 
-    fn store_output(&mut self, variable: Variable, port: Port, stored: Value) {
+    pub(crate) fn store_output(&mut self, port: Port, stored: Value) {
+        let variable = self.variable(port, StorageClass::Output);
         let vertex = variable.is_per_vertex.then(|| {
             let own = self.variable(Port::builtin(Builtin::InvocationId, 0), StorageClass::Input);
             self.m.compute(Spv::Load, Ty::U32, [own.id])

@@ -1,6 +1,6 @@
 //! Textures and storage images.
 
-use maxrec_interface::{Access, Binding, Features, HandleArray, ImageFormat, NumberType, TextureKind};
+use maxrec_interface::{Access, Features, HandleArray, ImageFormat, NumberType, TextureKind};
 use maxrec_ir::{Op, TextureOperands, Value};
 use rspirv::spirv::{self, Capability, Decoration, Dim, ImageOperands, Op as Spv, StorageClass};
 
@@ -15,6 +15,9 @@ pub(crate) struct Descriptor {
     image_type: Id,
     /// What the variable holds, or holds an array of: the image, or the image with its sampler.
     element_type: Id,
+    /// The variable of its sampler, if that is apart.
+    sampler: Option<Id>,
+    is_array: bool,
     component: Ty,
     kind: TextureKind,
     multisample: bool,
@@ -30,18 +33,11 @@ struct Shape {
     multisample: bool,
     /// The format of a storage image.
     storage: Option<spirv::ImageFormat>,
+    has_sampler: bool,
 }
 
 fn spirv_format(format: Option<ImageFormat>) -> spirv::ImageFormat {
-    match format {
-        Some(ImageFormat::R8Uint) => spirv::ImageFormat::R8ui,
-        Some(ImageFormat::R16Uint) => spirv::ImageFormat::R16ui,
-        Some(ImageFormat::R32Uint) => spirv::ImageFormat::R32ui,
-        Some(ImageFormat::Rg32Uint) => spirv::ImageFormat::Rg32ui,
-        Some(ImageFormat::Rgba32Uint) => spirv::ImageFormat::Rgba32ui,
-        Some(ImageFormat::R64Uint) => spirv::ImageFormat::R64ui,
-        _ => spirv::ImageFormat::Unknown,
-    }
+    format.and_then(|format| spirv::ImageFormat::from_u32(format as u32)).unwrap_or(spirv::ImageFormat::Unknown)
 }
 
 /// The opcode of a read: plain, with a depth comparison, sparse, and sparse with a comparison.
@@ -70,17 +66,40 @@ impl Writer<'_> {
         let reflection = self.reflection;
         self.resources.textures.clear();
         self.resources.images.clear();
-        for texture in &reflection.textures {
+        for (number_in_list, texture) in reflection.textures.iter().enumerate() {
             let (kind, number, compare, multisample) =
                 (texture.kind, texture.number, texture.compare, texture.multisample);
-            let shape = Shape { kind, number, compare, multisample, storage: None };
-            let descriptor = self.declare_descriptor(shape, texture.array, texture.binding);
+            let shape = Shape {
+                kind,
+                number,
+                compare,
+                multisample,
+                storage: None,
+                has_sampler: !texture.separate && kind != TextureKind::Buffer,
+            };
+            let mut descriptor = self.declare_descriptor(shape, texture.array);
+            self.bind(descriptor.variable, texture.binding, format_args!("texture{number_in_list}"));
+            descriptor.sampler = texture.sampler.map(|binding| {
+                let ty = self.sampler_type();
+                let pointer = self.m.pointer(StorageClass::UniformConstant, ty);
+                let variable = self.m.variable(StorageClass::UniformConstant, pointer);
+                self.bind(variable, binding, format_args!("sampler{number_in_list}"));
+                variable
+            });
             self.resources.textures.push(descriptor);
         }
-        for image in &reflection.images {
+        for (number, image) in reflection.images.iter().enumerate() {
             let storage = Some(spirv_format(image.format));
-            let shape = Shape { kind: image.kind, number: image.number, compare: false, multisample: false, storage };
-            let descriptor = self.declare_descriptor(shape, image.array, image.binding);
+            let shape = Shape {
+                kind: image.kind,
+                number: image.number,
+                compare: false,
+                multisample: false,
+                storage,
+                has_sampler: false,
+            };
+            let descriptor = self.declare_descriptor(shape, image.array);
+            self.bind(descriptor.variable, image.binding, format_args!("image{number}"));
             self.decorate_access(descriptor.variable, image.access, reflection.images.len() > 1);
             if !image.access.contains(Access::READ) {
                 self.m.decorate(descriptor.variable, Decoration::NonReadable);
@@ -89,8 +108,16 @@ impl Writer<'_> {
         }
     }
 
-    fn declare_descriptor(&mut self, shape: Shape, array: Option<HandleArray>, binding: Binding) -> Descriptor {
-        let Shape { kind, number, compare, multisample, storage } = shape;
+    fn sampler_type(&mut self) -> Id {
+        self.m.once(Spv::TypeSampler, [0; 2], |m, id| m.globals.op(Spv::TypeSampler, [id]))
+    }
+
+    fn sampled_type(&mut self, image: Id) -> Id {
+        self.m.once(Spv::TypeSampledImage, [image, 0], |m, id| m.globals.op(Spv::TypeSampledImage, [id, image]))
+    }
+
+    fn declare_descriptor(&mut self, shape: Shape, array: Option<HandleArray>) -> Descriptor {
+        let Shape { kind, number, compare, multisample, storage, has_sampler } = shape;
         let is_storage = storage.is_some();
         let (dim, capabilities) = match kind {
             TextureKind::Buffer => (Dim::DimBuffer, Some([Capability::SampledBuffer, Capability::ImageBuffer])),
@@ -99,6 +126,10 @@ impl Writer<'_> {
             _ => (if kind.is_cube() { Dim::DimCube } else { Dim::Dim2D }, None),
         };
         capabilities.into_iter().for_each(|capabilities| self.m.need(capabilities[usize::from(is_storage)]));
+        if self.profile.portable && kind == TextureKind::D2Array {
+            // naga takes the layer off integer coordinates, and panics unless the type of the rest is declared.
+            self.m.ty(Ty::U32.times(2));
+        }
         let scalar = if storage == Some(spirv::ImageFormat::R64ui) { Ty::U64 } else { number.into() };
         let (component, format) = (self.m.ty(scalar), storage.unwrap_or(spirv::ImageFormat::Unknown) as u32);
         let operands =
@@ -107,17 +138,22 @@ impl Writer<'_> {
         let image_type = self
             .m
             .once(Spv::TypeImage, [component, key], |m, id| m.globals.list(Spv::TypeImage, [id, component], &operands));
-        let element_type = match is_storage || kind == TextureKind::Buffer {
-            true => image_type,
-            false => self.m.once(Spv::TypeSampledImage, [image_type, 0], |m, id| {
-                m.globals.op(Spv::TypeSampledImage, [id, image_type])
-            }),
-        };
+        let element_type = if has_sampler { self.sampled_type(image_type) } else { image_type };
+        let array = array.filter(|array| array.count > 1);
         let ty = array.map_or(element_type, |array| self.m.array(element_type, array.count));
         let pointer = self.m.pointer(StorageClass::UniformConstant, ty);
         let variable = self.m.variable(StorageClass::UniformConstant, pointer);
-        self.bind(variable, binding);
-        Descriptor { variable, image_type, element_type, component: scalar, kind, multisample, is_storage }
+        Descriptor {
+            variable,
+            sampler: None,
+            is_array: array.is_some(),
+            image_type,
+            element_type,
+            component: scalar,
+            kind,
+            multisample,
+            is_storage,
+        }
     }
 
     fn descriptor(&self, value: Value) -> Descriptor {
@@ -127,7 +163,8 @@ impl Writer<'_> {
 
     /// Marks an id that was derived from a descriptor whose index may differ between lanes.
     fn mark_non_uniform(&mut self, descriptor: Value, id: Id) -> Id {
-        let is_computed = !matches!(self.f[self.f[descriptor].args[0]].op, Op::None | Op::Literal);
+        let is_computed = !matches!(self.f[self.f[descriptor].args[0]].op, Op::None | Op::Literal)
+            && self.descriptor(descriptor).is_array;
         if is_computed && self.reflection.info.features.contains(Features::NON_UNIFORM_INDEXING) {
             let Descriptor { kind, is_storage, .. } = self.descriptor(descriptor);
             self.m.need(match (kind == TextureKind::Buffer, is_storage) {
@@ -142,9 +179,14 @@ impl Writer<'_> {
     }
 
     fn load_descriptor(&mut self, descriptor: Value, with_sampler: bool) -> Id {
-        let Descriptor { image_type, element_type, .. } = self.descriptor(descriptor);
+        let Descriptor { image_type, element_type, sampler, .. } = self.descriptor(descriptor);
         let element = self.m.compute_as(Spv::Load, element_type, [self.slot(descriptor).id]);
         self.mark_non_uniform(descriptor, element);
+        if let Some(sampler) = sampler.filter(|_| with_sampler) {
+            let (sampler_type, sampled_type) = (self.sampler_type(), self.sampled_type(image_type));
+            let sampler = self.m.compute_as(Spv::Load, sampler_type, [sampler]);
+            return self.m.compute_as(Spv::SampledImage, sampled_type, [element, sampler]);
+        }
         if with_sampler || element_type == image_type {
             return element;
         }
@@ -168,17 +210,18 @@ impl Writer<'_> {
                 (Ty::VOID, self.mark_non_uniform(a, pointer))
             }
             Op::ImageLoad => {
-                let (ty, operands) =
-                    (self.descriptor(a).component.times(4), [self.load_descriptor(a, false), self.words(b, Ty::U32)]);
-                (ty, self.m.compute(Spv::ImageRead, ty, operands))
+                let (ty, more) =
+                    (self.descriptor(a).component.times(4), self.texel_operands(inst.imm & Op::COHERENT != 0, false));
+                let (image, coordinates, type_id, id) =
+                    (self.load_descriptor(a, false), self.words(b, Ty::U32), self.m.ty(ty), self.m.id());
+                self.m.body.list(Spv::ImageRead, [type_id, id, image, coordinates], more.words());
+                (ty, id)
             }
             Op::ImageStore => {
-                let operands = [
-                    self.load_descriptor(a, false),
-                    self.words(b, Ty::U32),
-                    self.words(c, self.descriptor(a).component),
-                ];
-                return self.m.body.op(Spv::ImageWrite, operands);
+                let (ty, more) =
+                    (self.descriptor(a).component, self.texel_operands(inst.imm & Op::COHERENT != 0, true));
+                let operands = [self.load_descriptor(a, false), self.words(b, Ty::U32), self.words(c, ty)];
+                return self.m.body.list(Spv::ImageWrite, operands, more.words());
             }
             _ => self.query(inst.op, a, b, inst.imm),
         };
@@ -186,8 +229,8 @@ impl Writer<'_> {
     }
 
     fn descriptor_pointer(&mut self, value: Value) -> Id {
-        let Descriptor { variable, element_type, kind, is_storage, .. } = self.descriptor(value);
-        let Some(element) = self.f[value].args[0].present() else { return variable };
+        let Descriptor { variable, element_type, kind, is_storage, is_array, .. } = self.descriptor(value);
+        let Some(element) = self.f[value].args[0].present().filter(|_| is_array) else { return variable };
         if !self.is_literal(element) && kind != TextureKind::Buffer {
             let capabilities =
                 [Capability::SampledImageArrayDynamicIndexing, Capability::StorageImageArrayDynamicIndexing];

@@ -1,7 +1,7 @@
 //! Types and constants, each declared at its first use.
 
 use maxrec_interface::NumberType;
-use maxrec_ir::Type;
+use maxrec_ir::{Type, View};
 use rspirv::spirv::{Op, StorageClass};
 
 use crate::module::{Id, Module};
@@ -19,6 +19,8 @@ impl Ty {
     pub(crate) const F64: Self = Self(20);
     pub(crate) const U64: Self = Self(24);
     pub(crate) const F16: Self = Self(28);
+    pub(crate) const U8: Self = Self(32);
+    pub(crate) const U16: Self = Self(36);
 
     /// The type with `count` components of this kind.
     pub(crate) const fn times(self, count: u32) -> Self {
@@ -45,7 +47,7 @@ impl Ty {
     }
 
     const fn index(self) -> usize {
-        self.0 as usize % 32
+        self.0 as usize % 64
     }
 }
 
@@ -59,11 +61,24 @@ impl From<NumberType> for Ty {
     }
 }
 
+impl From<View> for Ty {
+    fn from(view: View) -> Self {
+        match view {
+            View::U8 => Self::U8,
+            View::U16 => Self::U16,
+            View::U64 => Self::U64,
+            View::F32 => Self::F32,
+            View::F16 => Self::F16,
+            words => Self::U32.times(words.bytes() / 4),
+        }
+    }
+}
+
 const UINT_CACHE: usize = 128;
 
 #[derive(Debug, Default)]
 pub(crate) struct Types {
-    plain: [Id; 32],
+    plain: [[Id; 32]; 2],
     /// The last unsigned constant declared with each hash: its value and its id.
     uints: Vec<(u32, Id)>,
     /// Other declarations that may be made only once, or are asked for often: the first word, the operands, the id.
@@ -72,7 +87,7 @@ pub(crate) struct Types {
 
 impl Types {
     pub(crate) fn reset(&mut self) {
-        self.plain = [0; 32];
+        self.plain = [[0; 32]; 2];
         self.uints.clear();
         self.uints.resize(UINT_CACHE, (0, 0));
         self.others.clear();
@@ -82,7 +97,7 @@ impl Types {
 impl Module {
     #[inline(always)]
     pub(crate) fn ty(&mut self, ty: Ty) -> Id {
-        match self.types.plain[ty.index()] {
+        match self.types.plain.as_flattened()[ty.index()] {
             0 => self.declare(ty),
             id => id,
         }
@@ -96,13 +111,15 @@ impl Module {
             Ty::VOID => self.globals.op(Op::TypeVoid, [id]),
             Ty::BOOL => self.globals.op(Op::TypeBool, [id]),
             Ty::U32 | Ty::I32 => self.globals.op(Op::TypeInt, [id, 32, (ty == Ty::I32).into()]),
+            Ty::U8 => self.globals.op(Op::TypeInt, [id, 8, 0]),
+            Ty::U16 => self.globals.op(Op::TypeInt, [id, 16, 0]),
             Ty::U64 => self.globals.op(Op::TypeInt, [id, 64, 0]),
             Ty::F16 => self.globals.op(Op::TypeFloat, [id, 16]),
             Ty::F32 => self.globals.op(Op::TypeFloat, [id, 32]),
             Ty::F64 => self.globals.op(Op::TypeFloat, [id, 64]),
             _ => self.globals.op(Op::TypeVector, [id, component, ty.count()]),
         }
-        self.types.plain[ty.index()] = id;
+        self.types.plain.as_flattened_mut()[ty.index()] = id;
         id
     }
 

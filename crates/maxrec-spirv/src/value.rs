@@ -21,6 +21,8 @@ pub(crate) struct Values {
     pub(crate) slots: Vec<Slot>,
     /// The casts made in the open arms, each with its view.
     pub(crate) casts: Vec<(Value, usize)>,
+    /// Where the first block of a portable module starts.
+    pub(crate) entry: usize,
 }
 
 impl Values {
@@ -99,6 +101,9 @@ impl Writer<'_> {
                 id
             }
             (Op::Literal, _) if ty == Ty::U32 => self.m.uint(inst.imm),
+            (Op::Literal, _) if ty == Ty::F32 && self.profile.portable && !f32::from_bits(inst.imm).is_finite() => {
+                self.loaded_float(inst.imm)
+            }
             (Op::Literal, _) => self.m.constant(ty, inst.imm),
             (_, Some(position)) => {
                 let (ty, id) = (self.m.ty(ty), self.m.id());
@@ -130,7 +135,7 @@ impl Writer<'_> {
         let mut ids = [0; 4];
         ids.iter_mut().zip(operands).for_each(|(id, &operand)| *id = self.scalar(operand, component));
         let (ty, id) = (self.m.ty(component.times(operands.len() as u32)), self.m.id());
-        let (section, op) = match self.is_literal(value) {
+        let (section, op) = match self.is_literal(value) && !(self.profile.portable && component == Ty::F32) {
             true => (&mut self.m.globals, Spv::ConstantComposite),
             false => (&mut self.m.body, Spv::CompositeConstruct),
         };

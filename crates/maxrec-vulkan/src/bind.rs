@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ash::vk;
-use maxrec::{Binding, Handle, HandleArray, ImageFormat, NumberType, Reflection, StorageBuffer, TextureKind};
+use maxrec::{Binding, Handle, HandleArray, NumberType, Reflection, StorageBuffer, TextureKind};
 use maxrec_cases::{Case, Compare, Filter, Format, Sampler, Shader, Texture, Wrap};
 
 use crate::Error;
@@ -37,6 +37,8 @@ struct View {
     /// The format that the texture is reinterpreted as.
     format: Option<Format>,
     storage: bool,
+    /// Its sampler has a binding of its own, or none.
+    separate: bool,
     compare: bool,
     multisample: bool,
 }
@@ -55,22 +57,23 @@ pub(crate) struct Binder<'a> {
 
 impl View {
     fn of_texture(texture: &maxrec::Texture) -> Self {
-        let maxrec::Texture { kind, number, compare, multisample, .. } = *texture;
-        Self { kind, number, format: None, storage: false, compare, multisample }
+        let maxrec::Texture { kind, number, compare, multisample, separate, .. } = *texture;
+        Self { kind, separate, number, format: None, storage: false, compare, multisample }
     }
 
     fn of_image(image: &maxrec::Image) -> Result<Self, Error> {
-        let format = match image.format {
-            None => None,
-            Some(ImageFormat::R8Uint) => Some(Format::R8Uint),
-            Some(ImageFormat::R16Uint) => Some(Format::R16Uint),
-            Some(ImageFormat::R32Uint) => Some(Format::R32Uint),
-            Some(ImageFormat::Rg32Uint) => Some(Format::Rg32Uint),
-            Some(ImageFormat::R64Uint) => Some(Format::R64Uint),
-            Some(ImageFormat::Rgba32Uint) => Some(Format::Rgba32Uint),
-            Some(other) => return Err(Error::Binding(format!("the image format {other:?} is not supported"))),
-        };
-        Ok(Self { kind: image.kind, number: image.number, format, storage: true, compare: false, multisample: false })
+        let known = |format| Format::ALL.iter().copied().find(|known| known.image_format() == Some(format));
+        let unknown = |format| Error::Binding(format!("the image format {format:?} is not supported"));
+        let format = image.format.map(|format| known(format).ok_or_else(|| unknown(format))).transpose()?;
+        Ok(Self {
+            kind: image.kind,
+            number: image.number,
+            format,
+            storage: true,
+            separate: true,
+            compare: false,
+            multisample: false,
+        })
     }
 
     /// Whether Vulkan allows this view of a texture.
@@ -111,6 +114,7 @@ impl View {
 
     fn descriptor_type(&self) -> vk::DescriptorType {
         match (self.kind == TextureKind::Buffer, self.storage) {
+            (false, false) if self.separate => vk::DescriptorType::SAMPLED_IMAGE,
             (false, false) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
             (false, true) => vk::DescriptorType::STORAGE_IMAGE,
             (true, false) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
@@ -161,7 +165,12 @@ impl<'a> Binder<'a> {
     }
 
     /// The descriptors of one stage.
-    pub(crate) fn bind(&mut self, shader: Shader, reflection: &Reflection) -> Result<Vec<Descriptors>, Error> {
+    pub(crate) fn bind(
+        &mut self,
+        shader: Shader,
+        reflection: &Reflection,
+        parameters: &[u32],
+    ) -> Result<Vec<Descriptors>, Error> {
         fits_limits(reflection, &self.job.device.limits)?;
         let descriptors = |place: Binding, kind, count| {
             let layout = vk::DescriptorSetLayoutBinding::default().binding(place.binding).descriptor_type(kind);
@@ -174,6 +183,15 @@ impl<'a> Binder<'a> {
             host_has(bytes <= limit, format_args!("uniform buffers of {bytes} bytes"))?;
             let buffers = vec![from(self.job.buffer(&shader.constant_buffer(buffer.slot, bytes))?, 0)];
             all.push(Descriptors { buffers, ..descriptors(buffer.binding, vk::DescriptorType::UNIFORM_BUFFER, 1) });
+        }
+        if let Some(place) = reflection.parameter_buffer {
+            let buffers = vec![from(self.job.buffer(parameters)?, 0)];
+            all.push(Descriptors { buffers, ..descriptors(place, vk::DescriptorType::UNIFORM_BUFFER, 1) });
+        }
+        for (texture, place) in reflection.textures.iter().filter_map(|it| Some((it, it.sampler?))) {
+            let sampler = self.sampler(shader.handle(&texture.handle), View::of_texture(texture))?;
+            let images = vec![vk::DescriptorImageInfo::default().sampler(sampler)];
+            all.push(Descriptors { images, ..descriptors(place, vk::DescriptorType::SAMPLER, 1) });
         }
         for buffer in &reflection.storage_buffers {
             let buffers = vec![self.storage_buffer(shader, buffer)?];
@@ -242,7 +260,7 @@ impl<'a> Binder<'a> {
             Stored::Image(image) => {
                 let range = if view.storage { image.whole().level_count(1) } else { image.whole() };
                 binding.images.push(vk::DescriptorImageInfo {
-                    sampler: if view.storage { vk::Sampler::null() } else { self.sampler(handle, view)? },
+                    sampler: if view.separate { vk::Sampler::null() } else { self.sampler(handle, view)? },
                     image_view: job.view(&image, view.kind, format, range)?,
                     image_layout: vk::ImageLayout::GENERAL,
                 });

@@ -9,7 +9,7 @@ use ash::vk;
 use maxrec::Profile;
 
 use crate::error::driver;
-use crate::features::{self, Switches};
+use crate::features::{self, Offer};
 use crate::{Error, Settings};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -52,12 +52,19 @@ impl Instance {
         let entry = unsafe { ash::Entry::load() }
             .map_err(|error| Error::Unavailable(format!("the Vulkan loader is not installed: {error}")))?;
         let application = vk::ApplicationInfo::default().application_name(c"maxrec").api_version(vk::API_VERSION_1_3);
-        let (layers, extensions) = ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr()]);
+        let (layers, extensions) =
+            ([VALIDATION_LAYER.as_ptr()], [debug_utils::NAME.as_ptr(), ash::ext::layer_settings::NAME.as_ptr()]);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        // The layers would stop reporting an error after ten times, and later cases would pass.
+        let mut no_limit =
+            vk::LayerSettingEXT::default().layer_name(VALIDATION_LAYER).setting_name(c"enable_message_limit");
+        (no_limit.ty, no_limit.value_count) = (vk::LayerSettingTypeEXT::BOOL32, 1);
+        no_limit.p_values = std::ptr::from_ref(&vk::FALSE).cast();
+        let mut settings = vk::LayerSettingsCreateInfoEXT::default().settings(std::slice::from_ref(&no_limit));
         if validate {
-            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions);
+            info = info.enabled_layer_names(&layers).enabled_extension_names(&extensions).push_next(&mut settings);
         }
-        // SAFETY: `info` points only at locals.
+        // SAFETY: `info` points only at locals and constants.
         let raw = unsafe { entry.create_instance(&info, None) }.map_err(|result| match result {
             vk::Result::ERROR_LAYER_NOT_PRESENT => {
                 Error::Unavailable(format!("the validation layers, {VALIDATION_LAYER:?}, are not installed"))
@@ -117,32 +124,34 @@ impl Device {
         let (physical, queue_family, queue_flags) =
             instance.choose().ok_or_else(|| Error::Unavailable("no device has Vulkan 1.3".into()))?;
 
-        let (mut v11, mut v12, mut v13): (
-            vk::PhysicalDeviceVulkan11Properties,
-            vk::PhysicalDeviceVulkan12Properties,
-            vk::PhysicalDeviceVulkan13Properties,
-        ) = Default::default();
-        let mut offered = Switches::default();
+        let (mut offer, mut v13) = (Offer::default(), vk::PhysicalDeviceVulkan13Properties::default());
+        // SAFETY: this is a query.
+        let extensions = unsafe { instance.raw.enumerate_device_extension_properties(physical) }.map_err(driver)?;
+        offer.extensions = extensions.iter().filter_map(|it| it.extension_name_as_c_str().ok()).collect();
         // SAFETY: these are queries, with only the structures that the device's version and extensions have.
-        let (properties, memory, by_extension) = unsafe {
+        let (properties, memory) = unsafe {
             let raw = &instance.raw;
-            let mut chain =
-                vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12).push_next(&mut v13);
+            let chain = vk::PhysicalDeviceProperties2::default();
+            let mut chain = chain.push_next(&mut offer.v11).push_next(&mut offer.v12).push_next(&mut v13);
             raw.get_physical_device_properties2(physical, &mut chain);
-            let extensions = raw.enumerate_device_extension_properties(physical).map_err(driver)?;
-            let by_extension = features::from_extensions(&extensions);
-            offered.chained(by_extension, |chain| raw.get_physical_device_features2(physical, chain));
-            (chain.properties, raw.get_physical_device_memory_properties(physical), by_extension)
+            offer.switches.chained(&offer.extensions, |chain| raw.get_physical_device_features2(physical, chain));
+            offer.has_snorm_buffers =
+                [vk::Format::R8G8B8A8_SNORM, vk::Format::R16G16B16A16_SNORM].into_iter().all(|format| {
+                    let features = raw.get_physical_device_format_properties(physical, format).buffer_features;
+                    features.contains(vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER)
+                });
+            (chain.properties, raw.get_physical_device_memory_properties(physical))
         };
-        let mut profile = features::device_profile(offered, by_extension, &v11, &v12);
+        offer.limits = properties.limits;
+        let mut profile = features::device_profile(&offer);
         if let Some(wanted) = &settings.profile {
             profile = features::narrow(profile, wanted);
         }
 
-        let mut enabled = offered.select(profile.features);
-        let extensions: Vec<_> = features::extensions(profile.features).map(CStr::as_ptr).collect();
+        let (mut enabled, names) = (offer.switches.select(profile.features), features::extensions(profile.features));
+        let extensions: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
-        let raw = enabled.chained(profile.features, |chain| {
+        let raw = enabled.chained(&names, |chain| {
             let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
             // SAFETY: the device offers every feature and extension that is asked for.
             unsafe { instance.raw.create_device(physical, &info.push_next(chain), None) }

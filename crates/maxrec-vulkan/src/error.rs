@@ -1,9 +1,9 @@
 //! Why a case did not run.
 
 use ash::vk;
-use maxrec::{ErrorKind, Stage};
+use maxrec::{Approximation, ErrorKind, Stage};
 
-/// Why a device did not open, or a case did not run.
+/// Why a device did not open, or a case did not run or pass.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -27,6 +27,12 @@ pub enum Error {
     /// What a reflection asks for cannot be made from the case's state.
     #[error("{0}")]
     Binding(String),
+    /// The outcome is not what the case expects.
+    #[error(transparent)]
+    Mismatch(#[from] maxrec_cases::Mismatch),
+    /// The outcome is not what the case expects, and a translation said that the host has no exact way.
+    #[error("{0}; {1}")]
+    Inexact(Approximation, maxrec_cases::Mismatch),
     /// The validation layers reported errors, of which this is the first.
     #[error("validation: {0}")]
     Validation(String),
@@ -39,8 +45,10 @@ impl Error {
     /// Whether the cause is a feature that the host lacks, so that the case is skipped and has not failed.
     pub fn is_skip(&self) -> bool {
         match self {
-            Self::Translation { error, .. } => matches!(error.kind(), ErrorKind::MissingFeature(_)),
-            other => matches!(other, Self::Lacks(_)),
+            Self::Translation { error, .. } => {
+                matches!(error.kind(), ErrorKind::MissingFeature(_) | ErrorKind::NotPortable(_))
+            }
+            other => matches!(other, Self::Lacks(_) | Self::Inexact(..)),
         }
     }
 }

@@ -13,23 +13,28 @@ use crate::{Error, Module};
 /// Runs a valid case, with a module for each of its programs.
 pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Result<Outcome, Error> {
     let job = Job::new(device)?;
-    let reflections: Vec<_> = modules.iter().map(|module| module.reflection).collect();
+    let is_own = |stage| case.programs.iter().any(|program| program.request.stage == stage);
+    let reflections: Vec<_> = modules.iter().map(|module| module.reflection).filter(|it| is_own(it.stage)).collect();
+    let parameters = case.shaders().last().map(|shader| shader.request(None).parameters).unwrap_or_default();
+    let parameters: Vec<u32> = parameters.words().collect();
     let mut binder = Binder::new(&job, case, &reflections)?;
     let mut descriptors = Vec::new();
     for (shader, reflection) in case.shaders().zip(reflections) {
-        descriptors.append(&mut binder.bind(shader, reflection)?);
+        descriptors.append(&mut binder.bind(shader, reflection, &parameters)?);
     }
     job.barrier(&[]);
 
     let mut targets = Vec::new();
     if let Some(draw) = &case.draw {
         let layout = job.bind_descriptors(&descriptors, vk::PipelineBindPoint::GRAPHICS)?;
-        let pipeline = job.graphics_pipeline(modules, layout, draw, Samples { count: 1, mask: 1 })?;
+        job.push(layout, &parameters);
+        let pipeline = job.graphics_pipeline(modules, &parameters, layout, draw, Samples { count: 1, mask: 1 })?;
         targets = job.targets(draw)?;
         job.draw(pipeline, draw, &targets, 0, vk::AttachmentLoadOp::CLEAR)?;
     } else if let (Some(groups), [module]) = (case.dispatch, modules) {
         let layout = job.bind_descriptors(&descriptors, vk::PipelineBindPoint::COMPUTE)?;
-        job.dispatch(job.compute_pipeline(module, layout)?, groups)?;
+        job.push(layout, &parameters);
+        job.dispatch(job.compute_pipeline(module, &parameters, layout)?, groups)?;
     }
     job.barrier(&[]);
 
@@ -98,6 +103,12 @@ impl Job<'_> {
             self.raw.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[]);
         }
         Ok(layout)
+    }
+
+    fn push(&self, layout: vk::PipelineLayout, parameters: &[u32]) {
+        let bytes = bytemuck::cast_slice(parameters);
+        // SAFETY: every layout has room for all parameters, in all stages.
+        unsafe { self.raw.cmd_push_constants(self.commands, layout, vk::ShaderStageFlags::ALL, 0, bytes) };
     }
 
     fn dispatch(&self, pipeline: vk::Pipeline, groups: [u32; 3]) -> Result<(), Error> {

@@ -3,25 +3,58 @@
 use std::ffi::CStr;
 
 use ash::vk;
-use maxrec::{Features, Profile, SpirvVersion, Stage, Stages};
+use maxrec::{Faults, Features, Profile, SpirvVersion, Stage, Stages};
 
 use crate::pipeline::stage_flag;
 
-const EXTENSIONS: [(Features, &CStr); 3] = [
-    (Features::IMAGE_INT64_ATOMICS, ash::ext::shader_image_atomic_int64::NAME),
-    (Features::VERTEX_LAYER, ash::ext::shader_viewport_index_layer::NAME),
-    (Features::WORKGROUP_LAYOUT, ash::khr::workgroup_memory_explicit_layout::NAME),
-];
+macro_rules! extensions {
+    ($($($feature:ident)|+ => $vendor:ident::$name:ident $(, $field:ident: $structure:ident)?;)*) => {
+        /// Each extension, with the features that need it.
+        const EXTENSIONS: &[(Features, &CStr)] = &[$((Features::empty()$(.union(Features::$feature))+, ash::$vendor::$name::NAME)),*];
 
-/// The switches that a device offers, or that it is created with. No `p_next` is kept.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Switches {
-    pub(crate) core: vk::PhysicalDeviceFeatures,
-    v11: vk::PhysicalDeviceVulkan11Features<'static>,
-    v12: vk::PhysicalDeviceVulkan12Features<'static>,
-    pub(crate) v13: vk::PhysicalDeviceVulkan13Features<'static>,
-    layout: vk::PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR<'static>,
-    long_images: vk::PhysicalDeviceShaderImageAtomicInt64FeaturesEXT<'static>,
+        /// The switches that a device offers, or that it is created with. No `p_next` is kept.
+        #[derive(Clone, Copy, Default)]
+        pub(crate) struct Switches {
+            pub(crate) core: vk::PhysicalDeviceFeatures,
+            v11: vk::PhysicalDeviceVulkan11Features<'static>,
+            v12: vk::PhysicalDeviceVulkan12Features<'static>,
+            v13: vk::PhysicalDeviceVulkan13Features<'static>,
+            $($($field: vk::$structure<'static>,)?)*
+        }
+
+        impl Switches {
+            /// Gives `call` the switches as a chain, with the structures of only the extensions that are named.
+            pub(crate) fn chained<T>(&mut self, extensions: &[&CStr], call: impl FnOnce(&mut vk::PhysicalDeviceFeatures2) -> T) -> T {
+                let mut chain = vk::PhysicalDeviceFeatures2::default().features(self.core);
+                chain = chain.push_next(&mut self.v11).push_next(&mut self.v12).push_next(&mut self.v13);
+                $($(if extensions.contains(&ash::$vendor::$name::NAME) {
+                    chain = chain.push_next(&mut self.$field);
+                })?)*
+                let result = call(&mut chain);
+                self.core = chain.features;
+                [self.v11.p_next, self.v12.p_next, self.v13.p_next] = [std::ptr::null_mut(); 3];
+                $($(self.$field.p_next = std::ptr::null_mut();)?)*
+                result
+            }
+        }
+    };
+}
+
+extensions! {
+    VERTEX_LAYER => ext::shader_viewport_index_layer;
+    VIEWPORT_MASK => nv::viewport_array2;
+    POST_DEPTH_COVERAGE => ext::post_depth_coverage;
+    IMAGE_INT64_ATOMICS => ext::shader_image_atomic_int64, long_images: PhysicalDeviceShaderImageAtomicInt64FeaturesEXT;
+    WORKGROUP_LAYOUT | WORKGROUP_8BIT | WORKGROUP_16BIT =>
+        khr::workgroup_memory_explicit_layout, layout: PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR;
+    FLOAT32_ATOMIC_ADD | FLOAT16_ATOMIC_ADD | FLOAT16_ATOMIC_MIN_MAX =>
+        ext::shader_atomic_float, floats: PhysicalDeviceShaderAtomicFloatFeaturesEXT;
+    FLOAT16_ATOMIC_ADD | FLOAT16_ATOMIC_MIN_MAX => ext::shader_atomic_float2, halves: PhysicalDeviceShaderAtomicFloat2FeaturesEXT;
+    UNIFORM_CONTROL_FLOW =>
+        khr::shader_subgroup_uniform_control_flow, uniform: PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR;
+    MAXIMAL_RECONVERGENCE =>
+        khr::shader_maximal_reconvergence, maximal: PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR;
+    TRANSFORM_FEEDBACK | GEOMETRY_STREAMS => ext::transform_feedback, feedback: PhysicalDeviceTransformFeedbackFeaturesEXT;
 }
 
 type Switch = fn(&mut Switches) -> &mut vk::Bool32;
@@ -52,6 +85,24 @@ const REQUIRED: &[(Features, Switch)] = switches! {
     Features::SHARED_INT64_ATOMICS => v12.shader_shared_int64_atomics;
     Features::IMAGE_INT64_ATOMICS => long_images.shader_image_int64_atomics;
     Features::WORKGROUP_LAYOUT => layout.workgroup_memory_explicit_layout;
+    Features::WORKGROUP_8BIT => layout.workgroup_memory_explicit_layout layout.workgroup_memory_explicit_layout8_bit_access;
+    Features::WORKGROUP_16BIT => layout.workgroup_memory_explicit_layout layout.workgroup_memory_explicit_layout16_bit_access;
+    Features::INT8 => v12.shader_int8;
+    Features::INT16 => core.shader_int16;
+    Features::STORAGE_8BIT => v12.storage_buffer8_bit_access;
+    Features::STORAGE_16BIT => v11.storage_buffer16_bit_access;
+    Features::FLOAT32_ATOMIC_ADD => floats.shader_buffer_float32_atomic_add;
+    Features::FLOAT16_ATOMIC_ADD => halves.shader_buffer_float16_atomic_add;
+    Features::FLOAT16_ATOMIC_MIN_MAX => halves.shader_buffer_float16_atomic_min_max;
+    Features::VULKAN_MEMORY_MODEL => v12.vulkan_memory_model v12.vulkan_memory_model_device_scope;
+    Features::UNIFORM_CONTROL_FLOW => uniform.shader_subgroup_uniform_control_flow;
+    Features::MAXIMAL_RECONVERGENCE => maximal.shader_maximal_reconvergence;
+    Features::ZERO_WORKGROUP_MEMORY => v13.shader_zero_initialize_workgroup_memory;
+    Features::SCALAR_LAYOUT => v12.scalar_block_layout;
+    Features::TRANSFORM_FEEDBACK => feedback.transform_feedback;
+    Features::GEOMETRY_STREAMS => feedback.geometry_streams;
+    Features::DEVICE_ADDRESSES => v12.buffer_device_address;
+    Features::DUAL_SOURCE => core.dual_src_blend;
     Features::CUBE_ARRAY => core.image_cube_array;
     Features::GATHER_EXTENDED => core.shader_image_gather_extended;
     Features::IMAGE_EXTENDED_FORMATS => core.shader_storage_image_extended_formats;
@@ -82,27 +133,6 @@ const FOR_STATE: &[(Features, Switch)] = switches! {
 };
 
 impl Switches {
-    /// Gives `call` the switches as a chain, without the structures of extensions that `features` lacks.
-    pub(crate) fn chained<T>(
-        &mut self,
-        features: Features,
-        call: impl FnOnce(&mut vk::PhysicalDeviceFeatures2) -> T,
-    ) -> T {
-        let Self { core, v11, v12, v13, layout, long_images } = self;
-        let mut chain = vk::PhysicalDeviceFeatures2::default().features(*core);
-        chain = chain.push_next(v11).push_next(v12).push_next(v13);
-        if features.contains(Features::WORKGROUP_LAYOUT) {
-            chain = chain.push_next(layout);
-        }
-        if features.contains(Features::IMAGE_INT64_ATOMICS) {
-            chain = chain.push_next(long_images);
-        }
-        let result = call(&mut chain);
-        *core = chain.features;
-        [v11.p_next, v12.p_next, v13.p_next, layout.p_next, long_images.p_next] = [std::ptr::null_mut(); 5];
-        result
-    }
-
     /// Those of the offered switches that a device for `features` is created with.
     pub(crate) fn select(mut self, features: Features) -> Self {
         let mut selected = Self::default();
@@ -114,29 +144,32 @@ impl Switches {
 }
 
 /// The extensions that a device for `features` is created with.
-pub(crate) fn extensions(features: Features) -> impl Iterator<Item = &'static CStr> {
-    EXTENSIONS.into_iter().filter(move |(feature, _)| features.contains(*feature)).map(|(_, name)| name)
+pub(crate) fn extensions(features: Features) -> Vec<&'static CStr> {
+    EXTENSIONS.iter().filter(|(needing, _)| features.intersects(*needing)).map(|&(_, name)| name).collect()
 }
 
-/// The features whose extensions are among those offered.
-pub(crate) fn from_extensions(offered: &[vk::ExtensionProperties]) -> Features {
-    let present = |name| offered.iter().any(|extension| extension.extension_name_as_c_str() == Ok(name));
-    EXTENSIONS.into_iter().filter(|&(_, name)| present(name)).map(|(feature, _)| feature).collect()
+/// What a device says of itself.
+#[derive(Default)]
+pub(crate) struct Offer<'a> {
+    pub(crate) switches: Switches,
+    pub(crate) extensions: Vec<&'a CStr>,
+    pub(crate) limits: vk::PhysicalDeviceLimits,
+    pub(crate) v11: vk::PhysicalDeviceVulkan11Properties<'static>,
+    pub(crate) v12: vk::PhysicalDeviceVulkan12Properties<'static>,
+    pub(crate) has_snorm_buffers: bool,
 }
 
-/// All that a Vulkan 1.3 device can do.
-pub(crate) fn device_profile(
-    mut offered: Switches,
-    by_extension: Features,
-    v11: &vk::PhysicalDeviceVulkan11Properties,
-    v12: &vk::PhysicalDeviceVulkan12Properties,
-) -> Profile {
+/// All that a Vulkan 1.3 device can do, and what it is known to get wrong.
+pub(crate) fn device_profile(offer: &Offer) -> Profile {
+    let Offer { switches: mut offered, limits, v11, v12, .. } = *offer;
     use vk::{ShaderFloatControlsIndependence as Independence, SubgroupFeatureFlags as Subgroup};
     let subgroup = |operations| v11.subgroup_supported_operations.contains(operations);
     let apart =
         |least: &[Independence], control| control == vk::TRUE && least.contains(&v12.denorm_behavior_independence);
     let float32 = [Independence::TYPE_32_ONLY, Independence::ALL];
     let properties = [
+        (Features::BUFFER_ALIASING, v12.driver_id != vk::DriverId::QUALCOMM_PROPRIETARY),
+        (Features::SNORM_BUFFERS, offer.has_snorm_buffers),
         (Features::SUBGROUP_VOTE, subgroup(Subgroup::VOTE)),
         (Features::SUBGROUP_BALLOT, subgroup(Subgroup::BALLOT)),
         (Features::SUBGROUP_SHUFFLE, subgroup(Subgroup::SHUFFLE)),
@@ -149,7 +182,7 @@ pub(crate) fn device_profile(
         (Features::FLOAT64_DENORMALS, apart(&[Independence::ALL], v12.shader_denorm_preserve_float64)),
     ];
     let switches = REQUIRED.iter().map(|(feature, switch)| (*feature, *switch(&mut offered) == vk::TRUE));
-    let extensions = EXTENSIONS.map(|(feature, _)| (feature, by_extension.contains(feature)));
+    let extensions = EXTENSIONS.iter().map(|(features, name)| (*features, offer.extensions.contains(name)));
     let (mut present, mut absent) = (Features::empty(), Features::empty());
     for (feature, holds) in switches.chain(extensions).chain(properties) {
         *(if holds { &mut present } else { &mut absent }) |= feature;
@@ -161,13 +194,22 @@ pub(crate) fn device_profile(
     profile.features = present - absent;
     profile.subgroup_size = v11.subgroup_size;
     profile.subgroup_stages = Stage::ALL.into_iter().filter(has_subgroups).map(Stages::from).collect();
+    profile.faults.set(Faults::DOUBLE_ROUNDING, v12.driver_id == vk::DriverId::MESA_LLVMPIPE);
+    profile.shared_bytes = limits.max_compute_shared_memory_size;
+    profile.clip_distances = limits.max_clip_distances;
+    profile.storage_alignment = limits.min_storage_buffer_offset_alignment as u32;
     profile
 }
 
 /// What both profiles allow, with the device's subgroup size.
 pub(crate) fn narrow(mut device: Profile, wanted: &Profile) -> Profile {
     device.spirv = device.spirv.min(wanted.spirv);
-    device.features &= wanted.features;
+    device.features &= wanted.usable();
+    device.faults |= wanted.faults;
+    device.shared_bytes = device.shared_bytes.min(wanted.shared_bytes);
+    device.clip_distances = device.clip_distances.min(wanted.clip_distances);
+    device.storage_alignment = device.storage_alignment.max(wanted.storage_alignment);
+    device.portable = wanted.portable;
     device.subgroup_stages &= wanted.subgroup_stages;
     device
 }
@@ -193,7 +235,9 @@ mod tests {
             .shader_denorm_flush_to_zero_float32(true)
             .shader_denorm_preserve_float32(true)
             .shader_denorm_preserve_float64(true);
-        device_profile(offered, EXTENSIONS.iter().map(|it| it.0).collect(), &v11, &v12).features
+        let extensions = extensions(Features::all());
+        device_profile(&Offer { switches: offered, extensions, v11, v12, has_snorm_buffers: true, ..Offer::default() })
+            .features
     }
 
     #[test]

@@ -29,7 +29,7 @@ mod multisample;
 mod pipeline;
 mod sparse;
 
-use maxrec::{Options, Profile, Reflection, Translation, Translator};
+use maxrec::{Options, Profile, Reflection, Request, Stage, Translation, Translator};
 use maxrec_cases::{Case, Need, Outcome};
 
 use device::Device;
@@ -86,13 +86,20 @@ impl Runner {
     /// # Errors
     /// If a translation fails, and as [`execute`](Self::execute).
     pub fn run(&mut self, case: &Case, options: Options) -> Result<Outcome, Error> {
-        self.admit(case)?;
-        let translations = translate(&mut self.translator, case, &self.device.profile, options)?;
-        let modules: Vec<Module> = translations.iter().map(Module::from).collect();
-        self.execute(case, &modules)
+        let translations = self.translate(case, options)?;
+        self.execute(case, &translations.iter().map(Module::from).collect::<Vec<_>>())
     }
 
-    /// Runs a case with modules that were made elsewhere, one for each of its programs.
+    /// As the function [`translate`], for this device.
+    ///
+    /// # Errors
+    /// If the case is invalid, or a translation fails.
+    pub fn translate(&mut self, case: &Case, options: Options) -> Result<Vec<Translation>, Error> {
+        self.admit(case)?;
+        translate(&mut self.translator, case, &self.device.profile, options)
+    }
+
+    /// Runs a case with modules that were made elsewhere: one for each of its programs, and perhaps one for the layer.
     ///
     /// The driver trusts them: without [`Settings::validate`], an invalid module may crash it.
     ///
@@ -100,7 +107,9 @@ impl Runner {
     /// If the case is invalid, the host lacks something, a resource cannot be bound, or Vulkan reports an error.
     pub fn execute(&mut self, case: &Case, modules: &[Module]) -> Result<Outcome, Error> {
         self.admit(case)?;
-        if !modules.iter().map(|it| it.reflection.stage).eq(case.programs.iter().map(|it| it.request.stage)) {
+        let stages = || case.programs.iter().map(|it| it.request.stage);
+        let is_own = |stage: &Stage| *stage != Stage::Geometry || stages().any(|own| own == *stage);
+        if !modules.iter().map(|it| it.reflection.stage).filter(is_own).eq(stages()) {
             return Err(Error::Binding("the modules are not for the stages of the case's programs".into()));
         }
         if self.device.lost.get() {
@@ -122,7 +131,7 @@ impl Runner {
 }
 
 /// Translates a case's programs as one pipeline: each sees the outputs of the one before, and their bindings run on
-/// through set 0. This needs no device.
+/// through set 0. A geometry module is added if the layer needs one. This needs no device.
 ///
 /// # Errors
 /// [`Error::Translation`], for the first program that fails.
@@ -133,20 +142,36 @@ pub fn translate(
     options: Options,
 ) -> Result<Vec<Translation>, Error> {
     let mut translations: Vec<Translation> = Vec::new();
-    let mut first_binding = 0;
     for shader in case.shaders() {
-        let mut request = shader.request(translations.last().map(|previous| &previous.reflection));
+        let previous = translations.last().map(|previous| &previous.reflection);
+        let mut request = shader.request(previous);
         request.options = options;
         request.bindings = Default::default();
-        request.bindings.first = first_binding;
-        let translation = translator
-            .translate(&request, &shader, profile)
-            .map_err(|error| Error::Translation { stage: request.stage, error })?;
-        let Reflection { constant_buffers, storage_buffers, textures, images, .. } = &translation.reflection;
-        first_binding += (constant_buffers.len() + storage_buffers.len() + textures.len() + images.len()) as u32;
-        translations.push(translation);
+        request.bindings.first = translations.iter().map(|it| it.reflection.bindings().count() as u32).sum();
+        let failed = |stage| move |error| Error::Translation { stage, error };
+        if let Some(previous) =
+            previous.filter(|it| request.stage == Stage::Fragment && it.interface.layer_location.is_some())
+        {
+            let mut own = Request::new(Stage::Geometry);
+            (own.state.input_topology, own.options) = (request.state.input_topology, options);
+            let added = translator.layer_stage(&own, &previous.interface, profile);
+            translations.push(added.map_err(failed(Stage::Geometry))?);
+        }
+        translations.push(translator.translate(&request, &shader, profile).map_err(failed(request.stage))?);
     }
     Ok(translations)
+}
+
+/// Compares an outcome with what a case expects.
+///
+/// # Errors
+/// [`Error::Inexact`] if they differ and a translation reported a limit of the host, else [`Error::Mismatch`].
+pub fn judge(case: &Case, translations: &[Translation], outcome: &Outcome) -> Result<(), Error> {
+    let mut approximations = translations.iter().flat_map(|it| &it.reflection.approximations);
+    case.check(outcome).map_err(|mismatch| match approximations.find(|it| it.is_hosts_limit()) {
+        Some(&limit) => Error::Inexact(limit, mismatch),
+        None => mismatch.into(),
+    })
 }
 
 impl<'a> From<&'a Translation> for Module<'a> {

@@ -52,7 +52,7 @@ impl Job<'_> {
                 Attribute::new(VALUE, if depth { Format::R32Float } else { format }, values),
             ];
             let samples = Samples { count: samples, mask: 1 << (plane / layers) };
-            let pipeline = self.graphics_pipeline(&modules, layout, &draw, samples)?;
+            let pipeline = self.graphics_pipeline(&modules, &[], layout, &draw, samples)?;
             self.draw(pipeline, &draw, &[*image], plane % layers, vk::AttachmentLoadOp::LOAD)?;
             self.barrier(&[]);
         }

@@ -3,7 +3,7 @@
 use std::slice;
 
 use ash::vk;
-use maxrec::{Features, Stage};
+use maxrec::{Features, Parameter, Stage, Supply};
 use maxrec_cases::{Draw, Format, Topology};
 
 use crate::error::host_has;
@@ -29,11 +29,22 @@ pub(crate) struct Samples {
     pub(crate) mask: u32,
 }
 
-type SubgroupSize = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo<'static>;
+/// What the description of a stage points to.
+#[derive(Clone, Default)]
+struct StageData<'a> {
+    subgroup: vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo<'static>,
+    entries: Vec<vk::SpecializationMapEntry>,
+    specialization: vk::SpecializationInfo<'a>,
+}
 
 impl Job<'_> {
     pub(crate) fn pipeline_layout(&self, sets: &[vk::DescriptorSetLayout]) -> Result<vk::PipelineLayout, Error> {
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(sets);
+        let pushed = [vk::PushConstantRange {
+            stage_flags: vk::ShaderStageFlags::ALL,
+            offset: 0,
+            size: 4 * Parameter::ALL.len() as u32,
+        }];
+        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(sets).push_constant_ranges(&pushed);
         // SAFETY: the set layouts are the device's.
         unsafe { self.own(self.raw.create_pipeline_layout(&info, None), ash::Device::destroy_pipeline_layout) }
     }
@@ -41,7 +52,8 @@ impl Job<'_> {
     fn stage<'a>(
         &self,
         module: &Module,
-        subgroup: &'a mut SubgroupSize,
+        parameters: &'a [u32],
+        StageData { subgroup, entries, specialization }: &'a mut StageData<'a>,
     ) -> Result<vk::PipelineShaderStageCreateInfo<'a>, Error> {
         let needed = match module.reflection.stage {
             Stage::TessControl | Stage::TessEval => Features::TESSELLATION,
@@ -56,11 +68,24 @@ impl Job<'_> {
         let raw = unsafe { self.own(self.raw.create_shader_module(&info, None), ash::Device::destroy_shader_module)? };
         let flag = stage_flag(module.reflection.stage);
         let stage = vk::PipelineShaderStageCreateInfo::default().stage(flag).module(raw).name(c"main");
+        let specialized = module.reflection.parameters.iter().filter(|it| it.supply == Supply::Specialized);
+        entries.extend(specialized.map(|it| vk::SpecializationMapEntry {
+            constant_id: it.place,
+            offset: 4 * it.parameter as u32,
+            size: 4,
+        }));
+        *specialization = vk::SpecializationInfo::default().map_entries(entries).data(bytemuck::cast_slice(parameters));
+        let stage = stage.specialization_info(specialization);
         subgroup.required_subgroup_size = self.device.profile.subgroup_size;
         Ok(if self.device.varying_subgroups.contains(flag) { stage.push_next(subgroup) } else { stage })
     }
 
-    pub(crate) fn compute_pipeline(&self, module: &Module, layout: vk::PipelineLayout) -> Result<vk::Pipeline, Error> {
+    pub(crate) fn compute_pipeline(
+        &self,
+        module: &Module,
+        parameters: &[u32],
+        layout: vk::PipelineLayout,
+    ) -> Result<vk::Pipeline, Error> {
         let (limits, execution) = (&self.device.limits, &module.reflection.execution);
         let (size, shared) = (execution.workgroup_size, execution.shared_bytes);
         let fits = (0..3).all(|axis| size[axis] <= limits.max_compute_work_group_size[axis])
@@ -68,8 +93,9 @@ impl Job<'_> {
         host_has(fits, format_args!("workgroups of {size:?}"))?;
         host_has(shared <= limits.max_compute_shared_memory_size, format_args!("{shared} bytes of shared memory"))?;
 
-        let mut subgroup = SubgroupSize::default();
-        let info = vk::ComputePipelineCreateInfo::default().stage(self.stage(module, &mut subgroup)?).layout(layout);
+        let mut data = StageData::default();
+        let info =
+            vk::ComputePipelineCreateInfo::default().stage(self.stage(module, parameters, &mut data)?).layout(layout);
         // SAFETY: the layout holds what the module's reflection names.
         unsafe {
             let created = self.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
@@ -81,12 +107,13 @@ impl Job<'_> {
     pub(crate) fn graphics_pipeline(
         &self,
         modules: &[Module],
+        parameters: &[u32],
         layout: vk::PipelineLayout,
         draw: &Draw,
         samples: Samples,
     ) -> Result<vk::Pipeline, Error> {
-        let mut subgroups = vec![SubgroupSize::default(); modules.len()];
-        let stages = modules.iter().zip(&mut subgroups).map(|(module, subgroup)| self.stage(module, subgroup));
+        let mut data = vec![StageData::default(); modules.len()];
+        let stages = modules.iter().zip(&mut data).map(|(module, data)| self.stage(module, parameters, data));
         let stages = stages.collect::<Result<Vec<_>, _>>()?;
         let fragment = modules.iter().map(|module| module.reflection).find(|it| it.stage == Stage::Fragment);
 

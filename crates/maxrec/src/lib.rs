@@ -16,14 +16,17 @@
 //! # Ok::<(), maxrec::Error>(())
 //! ```
 //!
-//! The `serde` feature makes requests, profiles and reflection serializable, and adds the text of the IR.
+//! The `serde` feature makes requests, profiles and reflection serializable, and adds the text of the IR. The
+//! `naga` feature adds the module of that name, which checks portable modules and writes other shading languages.
 
 pub use maxrec_interface::*;
 use maxrec_ir::Function;
 use maxrec_lift::Lifter;
+#[cfg(feature = "naga")]
+pub use maxrec_naga as naga;
 use maxrec_passes::Passes;
 use maxrec_spirv::Emitter;
-pub use maxrec_spirv::disassemble;
+pub use maxrec_spirv::{Missing, disassemble, missing};
 
 /// A module and what a renderer must know to run it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,8 +61,28 @@ impl Translator {
     /// translator can be used again.
     pub fn translate(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<Translation, Error> {
         self.prepare(request, guest, profile)?;
-        let reflection = self.passes.collect_info(&self.function, profile, request.bindings)?;
-        Ok(Translation { words: self.emitter.emit(&self.function, &reflection, profile)?, reflection })
+        self.finish(request, profile)
+    }
+
+    /// The geometry module that sets the layer and the viewport after a stage with a
+    /// [`layer_location`](Interface::layer_location). The request gives its input topology and its options.
+    ///
+    /// # Errors
+    ///
+    /// The profile lacks a feature that it needs.
+    pub fn layer_stage(
+        &mut self,
+        request: &Request,
+        previous: &Interface,
+        profile: &Profile,
+    ) -> Result<Translation, Error> {
+        maxrec_passes::write_layer_stage(&mut self.function, previous, request.state.input_topology);
+        self.finish(request, profile)
+    }
+
+    fn finish(&mut self, request: &Request, profile: &Profile) -> Result<Translation, Error> {
+        let reflection = self.passes.collect_info(&self.function, request, profile)?;
+        Ok(Translation { words: self.emitter.emit(&self.function, &reflection, request, profile)?, reflection })
     }
 
     /// The text of the IR from which [`translate`](Self::translate) would write its module.
@@ -75,20 +98,24 @@ impl Translator {
 
     fn prepare(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<(), Error> {
         let Self { function, lifter, passes, .. } = self;
-        let folding = request.options.into();
+
         lifter.lift(request, guest, function)?;
         verify(function, "lift")?;
         passes.apply_state(function, &request.state);
         verify(function, "apply_state")?;
         passes.structure(function)?;
         verify(function, "structure")?;
-        passes.rewrite_ssa(function, folding)?;
+        if let Some(rounds) = request.options.loop_budget {
+            passes.bound_loops(function, rounds)?;
+            verify(function, "bound_loops")?;
+        }
+        passes.rewrite_ssa(function, request.options.into())?;
         verify(function, "rewrite_ssa")?;
         passes.remove_dead_code(function);
         verify(function, "remove_dead_code")?;
-        let mut has_dead_code = passes.trace_resources(function, guest, folding)?;
+        let mut has_dead_code = passes.trace_resources(function, request, guest, profile)?;
         verify(function, "trace_resources")?;
-        has_dead_code |= passes.lower(function, profile, request.options)?;
+        has_dead_code |= passes.lower(function, request, profile)?;
         verify(function, "lower")?;
         if has_dead_code {
             passes.remove_dead_code(function);

@@ -12,7 +12,11 @@ use super::{Coverage, Program};
 /// Several times what the longest program takes.
 const STEP_LIMIT: u64 = 400_000;
 /// The doubts that leave a value open. Every other is a reading, which both sides must take alike.
-const OPEN: Doubts = Doubts::MUFU.union(Doubts::NAN_BITS).union(Doubts::UNINITIALIZED).union(Doubts::HOST_FLOAT);
+const OPEN: Doubts = Doubts::MUFU
+    .union(Doubts::NAN_BITS)
+    .union(Doubts::UNINITIALIZED)
+    .union(Doubts::HOST_FLOAT)
+    .union(Doubts::INACTIVE_LANE);
 
 /// What went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

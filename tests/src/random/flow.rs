@@ -45,6 +45,31 @@ impl Generator {
         Part::Block(block)
     }
 
+    /// A warp operation in an arm or in a loop, and another after the lanes have met again. Only the control stack
+    /// says where they do, so no other construct holds one.
+    pub(super) fn among_some_lanes(&mut self, draft: Draft) -> Statement {
+        let (first, [other, end]) = (Part::Block(vec![self.arithmetic(draft)]), [self.label(), self.label()]);
+        let [second, last] = [0; 2].map(|_| {
+            let opcode = self.pick(&[Opcode::Shfl, Opcode::Vote, Opcode::Vote]);
+            Part::Block(vec![self.any_arithmetic(opcode)])
+        });
+        match self.rng.u32(0..3) {
+            0 => vec![first, last],
+            1 => {
+                let (test, branch) = (self.data_test(), text!("SSY {end}; @P5 BRA {other}"));
+                vec![test, branch, first, text!("SYNC; {other}:"), second, text!("SYNC; {end}:"), last]
+            }
+            _ => vec![
+                text!("PBK {end}; {other}:"),
+                first,
+                text!("{SPEND}; @!P6 BRK"),
+                second,
+                text!("BRA {other}; {end}:"),
+                last,
+            ],
+        }
+    }
+
     /// A flow instruction with the modifiers that change nothing here.
     fn mnemonic(&mut self, name: &str) -> String {
         let modifier = match name {

@@ -18,6 +18,7 @@ pub(super) enum Group {
     Memory,
     Barrier,
     Flow,
+    Warp,
     LeftOut(&'static str),
 }
 
@@ -42,8 +43,8 @@ impl Group {
             | Ret | Longjmp | Exit => Self::Flow,
             Tex | Tld | Tld4 | Txd | Tmml | Txq | Txa | Texs | Tlds | Tld4s => Self::LeftOut("texture forms"),
             Suld | Sust | Sured | Suatom => Self::LeftOut("surface forms"),
-            Shfl | Vote | Sam | Ram => Self::LeftOut("warp forms"),
-            Ald | Ast | Al2p | Isberd | Ipa | Pixld | Out | VoteVtg | Kil => {
+            Shfl | Vote => Self::Warp,
+            Ald | Ast | Al2p | Isberd | Ipa | Pixld | Out | VoteVtg | Kil | Sam | Ram => {
                 Self::LeftOut("only a graphics program may hold them")
             }
             R2b | Stp | Bpt | Rtt | Getcrsptr | Setcrsptr | Getlmembase | Setlmembase => {
@@ -63,7 +64,7 @@ pub(super) fn left_out(instruction: Instruction) -> Option<&'static str> {
         use SpecialRegister::*;
         match register {
             Clock | ClockLow | ClockHigh | GlobalTimerLow | GlobalTimerHigh => Some("clocks have no right value"),
-            LaneId | EqMask | LtMask | LeMask | GtMask | GeMask => Some("warp forms"),
+
             _ => None,
         }
     };

@@ -27,7 +27,7 @@ const COMMON: [Opcode; 14] = {
 /// The encodings that programs are built around. Those with the most to vary have several turns.
 static SUBJECTS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
     let turns = |encoding: &Encoding| match Group::of(encoding.opcode()) {
-        Group::Conversion => 3,
+        Group::Conversion | Group::Warp => 3,
         Group::Flow | Group::Memory => 2,
         _ => 1,
     };
@@ -132,6 +132,7 @@ impl Generator {
         match Group::of(draft.encoding.opcode()) {
             Group::Memory => self.access(draft),
             Group::Flow => self.construct_with(draft),
+            Group::Warp => self.among_some_lanes(draft),
             Group::Barrier if draft.encoding.opcode() == Opcode::Bar => self.exchange(draft),
             Group::Barrier => {
                 let encoding = self.encoding_of(Opcode::Bar);
@@ -191,7 +192,7 @@ impl Generator {
             _ if exact => (0, 0),
             Group::Integer => (1, self.rng.u32(1..7)),
             Group::Flow => (0, 1),
-            Group::Barrier | Group::Conversion => (0, 1),
+            Group::Barrier | Group::Conversion | Group::Warp => (0, 1),
             _ => (self.rng.u32(0..3), self.rng.u32(0..2)),
         };
         self.constructs = if group == Group::Flow { self.rng.u32(1..5) } else { 0 };

@@ -11,7 +11,7 @@ mod flow;
 
 use maxrec_interface::{CONSTANT_SLOTS, ConstantWord};
 
-use crate::{Field, FloatMode, Function, Inst, Op, Place, Port, Space, Traits, Type, Value, Variable};
+use crate::{Field, FloatMode, Function, Inst, Op, Place, Port, Space, Traits, Type, Value, Variable, View, Width};
 
 /// A broken invariant of a [`Function`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -95,7 +95,7 @@ fn check_immediate(function: &Function, value: Value) -> Check {
         Op::GetFlag | Op::SetFlag => inst.immediate::<Variable>().is_flag() && (inst.imm as usize) < Variable::COUNT,
         Op::Constant => inst.immediate::<ConstantWord>().slot < CONSTANT_SLOTS,
         Op::ConstantAt | Op::ConstantRow => inst.imm < CONSTANT_SLOTS.into(),
-        Op::Address | Op::WordPointer | Op::LongPointer | Op::BufferWords => match inst.immediate() {
+        Op::Address | Op::Element | Op::BufferWords => match inst.immediate() {
             Space::Buffer(index) => (index as usize) < program.storage_buffers.len(),
             _ => inst.op != Op::BufferWords,
         },
@@ -103,7 +103,9 @@ fn check_immediate(function: &Function, value: Value) -> Check {
         Op::Image => (inst.imm as usize) < program.images.len(),
         Op::Extract | Op::QuadBroadcast | Op::Dimension => inst.imm < 4,
         Op::QuadSwap => (1..4).contains(&inst.imm),
-        Op::UField | Op::SField | Op::Insert => {
+        Op::Load | Op::Store => inst.immediate::<Width>().bytes() <= 4,
+        Op::LoadWords | Op::StoreWords => matches!(inst.immediate::<Width>().view(), View::U32x2 | View::U32x4),
+        Op::UField | Op::SField | Op::Insert | Op::UByte | Op::SByte | Op::UShort | Op::SShort => {
             let field: Field = inst.immediate();
             field == Field::new(field.low(), field.count())
         }

@@ -1,6 +1,6 @@
-//! Conversions. Those of 64-bit integers go through pairs of words, so they ask nothing of the host.
+//! Conversions.
 
-use maxrec_ir::{Build, FloatMode, Immediate, Op, Value};
+use maxrec_ir::{Build, Field, FloatMode, Immediate, Op, Value};
 use maxrec_isa::modifiers::{FloatType, IntType, Rounding};
 use maxrec_isa::{Reg, Source, ops};
 
@@ -9,9 +9,6 @@ use super::{ONE, SIGN, direction};
 use crate::state::Lift;
 
 const WORD_RANGE: f64 = 4_294_967_296.0;
-/// Doubles from here up have no fraction, so adding this rounds one away.
-const WHOLE_FROM: f64 = (1u64 << 52) as f64;
-
 /// A float or a double.
 #[derive(Clone, Copy)]
 struct Real {
@@ -71,23 +68,21 @@ impl Lift<'_> {
     }
 
     fn whole(&mut self, real: Real, rounding: Rounding, mode: FloatMode) -> Real {
-        if !real.is_double || matches!(rounding, Rounding::Down | Rounding::Up) {
-            return self.unary([Op::FWhole, Op::DWhole], real, mode.with_rounding(direction(rounding)).encode());
-        }
-        // lavapipe's Trunc and RoundEven are wrong for doubles, so both are built from operations on the magnitude.
-        let magnitude = self.unary([Op::FAbs, Op::DAbs], real, 0);
-        let rounded = if rounding == Rounding::Zero {
-            self.dwhole(magnitude.value, FloatMode::LOOSE.with_rounding(maxrec_ir::Rounding::Down))
-        } else {
-            let raised = self.with_literal([Op::FAdd, Op::DAdd], magnitude, WHOLE_FROM, mode);
-            let rounded = self.with_literal([Op::FAdd, Op::DAdd], raised, -WHOLE_FROM, mode);
-            let has_fraction = self.compare_with(magnitude, FloatMode::LESS, WHOLE_FROM);
-            self.double_select(has_fraction, rounded.value, magnitude.value)
+        self.unary([Op::FWhole, Op::DWhole], real, mode.with_rounding(direction(rounding)).encode())
+    }
+
+    /// As `part`, but it counts as a use of the narrow type.
+    fn converted_part(&mut self, word: Value, ty: IntType, byte: u32) -> Value {
+        let op = match (ty.bits(), ty.is_signed()) {
+            (32.., _) => return self.part(word, ty, byte),
+            (8, false) => Op::UByte,
+            (8, true) => Op::SByte,
+            (_, false) => Op::UShort,
+            (_, true) => Op::SShort,
         };
-        let (Long { low, high }, original) = (self.double_words(rounded), self.double_words(real.value));
-        let sign = self.and(original.high, SIGN);
-        let high = self.or(high, sign);
-        Real { value: self.double(low, high), ..real }
+        let is_aligned = (8 * byte).is_multiple_of(ty.bits());
+        let (word, low) = if is_aligned { (word, 8 * byte) } else { (self.part(word, ty, byte), 0) };
+        self.build(op, [word, Value::NONE, Value::NONE], Field::new(low, ty.bits()).encode())
     }
 
     fn half_of(&mut self, real: Real, rounding: Rounding) -> Value {
@@ -164,8 +159,7 @@ impl Lift<'_> {
         let source = self.real_source(op.b(), op.source_type(), op.high_b(), op.abs_b(), op.neg_b());
         let (ty, mode) = (op.dest_type(), FloatMode::flush_if(op.ftz() && !source.is_double));
         let is_wide = ty.bits() == 64;
-        let whole =
-            if op.rounding() == Rounding::Zero && !is_wide { source } else { self.whole(source, op.rounding(), mode) };
+        let whole = if op.rounding() == Rounding::Zero { source } else { self.whole(source, op.rounding(), mode) };
         let mut result = if is_wide {
             self.long_of(whole, ty.is_signed())
         } else {
@@ -202,29 +196,21 @@ impl Lift<'_> {
         let word =
             self.unary(if ty.is_signed() { [Op::FToS, Op::DToS] } else { [Op::FToU, Op::DToU] }, clamped, 0).value;
         if is_a_float {
-            return word;
+            return self.converted_part(word, ty, 0);
         }
         let is_above = self.compare_with(real, FloatMode::GREATER, bound);
         self.select(is_above, highest as u32, word)
     }
 
-    /// Turns a whole number into a 64-bit integer, saturating. Both halves of its magnitude are exact.
+    /// Cuts a number to a 64-bit integer, saturating.
     fn long_of(&mut self, real: Real, signed: bool) -> Long {
         let magnitude = if signed { self.unary([Op::FAbs, Op::DAbs], real, 0) } else { real };
         let limit = WORD_RANGE * WORD_RANGE / if signed { 2.0 } else { 1.0 };
         let is_too_large = self.compare_with(magnitude, FloatMode::GREATER | FloatMode::EQUAL, limit);
         let below_limit = if real.is_double { limit.next_down() } else { (limit as f32).next_down().into() };
         let magnitude = self.clamped(magnitude, 0.0, below_limit);
-        let scaled = self.with_literal([Op::FMul, Op::DMul], magnitude, 1.0 / WORD_RANGE, FloatMode::LOOSE);
-        let high = self.whole(scaled, Rounding::Zero, FloatMode::LOOSE);
-        let taken = self.with_literal([Op::FMul, Op::DMul], high, -WORD_RANGE, FloatMode::LOOSE).value;
-        let rest = if real.is_double {
-            self.dadd(magnitude.value, taken)
-        } else {
-            self.fadd(magnitude.value, taken, FloatMode::LOOSE)
-        };
-        let [low, high] =
-            [Real { value: rest, ..real }, high].map(|half| self.unary([Op::FToU, Op::DToU], half, 0).value);
+        let words = self.unary([Op::FToLong, Op::DToLong], magnitude, 0).value;
+        let [low, high] = [0, 1].map(|half| self.extract(words, half));
         let is_negative = if signed { self.compare_with(real, FloatMode::LESS, 0.0) } else { Value::FALSE };
         let exact = self.long_negate_if(is_negative, Long { low, high });
         let (lowest, highest) = (self.long_literal(i64::MIN), self.long_literal(if signed { i64::MAX } else { -1 }));
@@ -240,7 +226,7 @@ impl Lift<'_> {
             Source::Register(_) | Source::Constant { .. } if ty.bits() == 64 => self.long_source(source),
             _ => {
                 let word = self.source(source);
-                let part = self.part(word, ty, byte);
+                let part = self.converted_part(word, ty, byte);
                 self.widen(part, ty.is_signed() || ty.bits() == 64)
             }
         };
@@ -264,11 +250,24 @@ impl Lift<'_> {
         let is_plain = from.bits() < 64 && !op.abs_b() && !op.neg_b() && (is_exact || rounding == Rounding::Nearest);
         let value = if is_plain {
             let word = self.source(op.b());
-            let part = Real { value: self.part(word, from, op.byte()), is_double: to == FloatType::F64 };
+            let part = Real { value: self.converted_part(word, from, op.byte()), is_double: to == FloatType::F64 };
             self.unary(if from.is_signed() { [Op::SToF, Op::SToD] } else { [Op::UToF, Op::UToD] }, part, 0).value
         } else {
             let integer = self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
-            if to == FloatType::F64 { self.double_of(integer, rounding) } else { self.single_of(integer, rounding) }
+            let Integer { magnitude, is_negative } = integer;
+            match (from.bits(), to) {
+                (64, _) => {
+                    let magnitude = self.vector(&[magnitude.low, magnitude.high]);
+                    let op = if to == FloatType::F64 { Op::LongToDRounded } else { Op::LongToFRounded };
+                    self.build(op, [magnitude, is_negative, Value::NONE], direction(rounding).encode())
+                }
+                (_, FloatType::F64) => {
+                    let unsigned = self.u_to_d(magnitude.low);
+                    let negated = self.dneg(unsigned);
+                    self.double_select(is_negative, negated, unsigned)
+                }
+                _ => self.single_of(integer, rounding),
+            }
         };
         if op.cc() {
             self.unconfirmed();
@@ -285,29 +284,9 @@ impl Lift<'_> {
         }
     }
 
-    fn double_of(&mut self, integer: Integer, rounding: Rounding) -> Value {
-        let sign = self.select(integer.is_negative, SIGN, 0);
-        let [low, high] = [(integer.magnitude.low, 1.0), (integer.magnitude.high, WORD_RANGE)].map(|(word, scale)| {
-            let scale = self.or(sign, (f64::to_bits(scale) >> 32) as u32);
-            let (word, scale) = (self.u_to_d(word), self.double(0, scale));
-            self.dmul(word, scale)
-        });
-        if integer.magnitude.high == Value::ZERO { low } else { self.double_sum(high, low, rounding) }
-    }
-
+    /// An integer whose magnitude fits a word, as a float.
     fn single_of(&mut self, integer: Integer, rounding: Rounding) -> Value {
-        let Long { low: mut word, high } = integer.magnitude;
-        let mut exponent = Value::ZERO;
-        if high != Value::ZERO {
-            // The top 32 bits, with the lowest also set for any below them, round as all 64 do.
-            let highest = self.highest_bit(high);
-            let shift = self.iadd(highest, 1);
-            let top = self.long_shift_right(integer.magnitude, shift, false);
-            let kept = self.long_shift_left(top, shift).low;
-            let lost = self.xor(kept, word);
-            let sticky = self.umin(lost, 1);
-            (word, exponent) = (self.or(top.low, sticky), self.shl(shift, 23));
-        }
+        let word = integer.magnitude.low;
         let magnitude = if rounding == Rounding::Nearest {
             self.u_to_f(word)
         } else {
@@ -326,8 +305,8 @@ impl Lift<'_> {
             let (cut, increment) = (self.u_to_f(kept), self.select(increments, 1, 0));
             self.iadd(cut, increment)
         };
-        let (scaled, sign) = (self.iadd(magnitude, exponent), self.select(integer.is_negative, SIGN, 0));
-        self.or(scaled, sign)
+        let sign = self.select(integer.is_negative, SIGN, 0);
+        self.or(magnitude, sign)
     }
 
     pub(crate) fn integer_to_integer(&mut self, op: ops::I2i) {
@@ -340,17 +319,18 @@ impl Lift<'_> {
             let Integer { magnitude, is_negative } =
                 self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
             let value = self.long_negate_if(is_negative, magnitude);
-            self.long_saturate(value, to.bits(), to.is_signed())
+            let value = self.long_saturate(value, to.bits(), to.is_signed());
+            self.converted_part(value, to, 0)
         } else {
             let word = self.source(op.b());
-            let value = self.part(word, from, op.byte());
+            let value = self.converted_part(word, from, op.byte());
             let value = if op.abs_b() && from.is_signed() { self.sabs(value) } else { value };
             let value = if op.neg_b() { self.isub(0, value) } else { value };
             let negates_into_more_bits = (op.abs_b() || op.neg_b()) && from.is_signed() && to.bits() > from.bits();
             if to.is_signed() && to.bits() < 32 || negates_into_more_bits {
                 self.unconfirmed();
             }
-            self.part(value, to, 0)
+            self.converted_part(value, to, 0)
         };
         self.integer_result(op.dest(), result, op.cc());
     }

@@ -157,8 +157,8 @@ impl Lift<'_> {
             Function::Rsq => self.frsq(a),
             Function::Sqrt => self.fsqrt(a),
             Function::Rcp64H | Function::Rsq64H => {
-                let (a, one) = (self.double(0, a), self.double_literal(1.0));
-                let result = if op.function() == Function::Rcp64H { self.ddiv(one, a) } else { self.drsq(a) };
+                let a = self.double(0, a);
+                let result = if op.function() == Function::Rcp64H { self.drcp(a) } else { self.drsq(a) };
                 let result = if op.sat() { self.saturate_double(result) } else { result };
                 let high = self.double_words(result).high;
                 return self.set_reg(op.dest(), high);

@@ -25,7 +25,7 @@ impl Rewriter<'_> {
             Op::Select => of(1) | of(2),
             Op::Shl => shift().map_or(u32::MAX, |shift| of(0).unbounded_shl(shift)),
             Op::UShr => shift().map_or(u32::MAX, |shift| of(0).unbounded_shr(shift)),
-            Op::UField => inst.immediate::<Field>().mask() >> inst.immediate::<Field>().low(),
+            Op::UField | Op::UByte | Op::UShort => inst.immediate::<Field>().mask() >> inst.immediate::<Field>().low(),
             Op::UMin => u32::MAX.unbounded_shr(of(1).leading_zeros()),
             Op::IMul => u32::MAX.unbounded_shl(of(0).trailing_zeros() + of(1).trailing_zeros()),
             Op::IAdd => {

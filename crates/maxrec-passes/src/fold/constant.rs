@@ -31,8 +31,10 @@ pub(super) fn evaluate(op: Op, a: u32, b: u32, immediate: u32) -> Option<u32> {
         Op::SMin => signed_a.min(signed_b).cast_unsigned(),
         Op::SMax => signed_a.max(signed_b).cast_unsigned(),
         Op::SAbs => signed_a.unsigned_abs(),
-        Op::UField => (a & field.mask()) >> field.low(),
-        Op::SField => signed_a.unbounded_shl(above_field).unbounded_shr(above_field + field.low()).cast_unsigned(),
+        Op::UField | Op::UByte | Op::UShort => (a & field.mask()) >> field.low(),
+        Op::SField | Op::SByte | Op::SShort => {
+            signed_a.unbounded_shl(above_field).unbounded_shr(above_field + field.low()).cast_unsigned()
+        }
         Op::Insert => a & !field.mask() | b << field.low() & field.mask(),
         Op::BitReverse => a.reverse_bits(),
         Op::BitCount => a.count_ones(),

@@ -43,7 +43,7 @@ impl Family {
                     }
                     UMin | UMax | SMin | SMax | Insert | IEq | INe | ULt | ULe | SLt | SLe => Family::Binary,
                     Not | SAbs | UField | SField | BitReverse | BitCount | HighestBit => Family::Unary,
-                    FNeg | FAbs | SToF | UToF => Family::Unary,
+                    FNeg | FAbs | SToF | UToF | UByte | SByte | UShort | SShort => Family::Unary,
                     Select | SelectFlag => Family::Select,
                     Both | Either | Differ | Negate => Family::Logic,
                     Xmad => Family::Xmad,

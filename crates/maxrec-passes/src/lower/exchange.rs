@@ -3,15 +3,14 @@
 //! Every invocation of the workgroup must take part in each exchange, which running in lockstep ensures.
 
 use maxrec_interface::Execution;
-use maxrec_ir::{AtomicOp, Build, Builtin, Port, Space, Value, Width};
-
-use super::warp::WARP;
+use maxrec_ir::{Array, AtomicOp, Build, Builtin, Port, Space, Value, View, Width};
 
 /// A word of votes for each warp, then a word for each invocation.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Exchange {
     first_word: u32,
     invocations: u32,
+    lanes: u32,
 }
 
 fn invocation(b: &mut impl Build) -> Value {
@@ -19,26 +18,33 @@ fn invocation(b: &mut impl Build) -> Value {
 }
 
 impl Exchange {
-    pub(super) fn allocate(execution: &mut Execution) -> Self {
-        let invocations = execution.workgroup_size.into_iter().fold(1, u32::saturating_mul).clamp(1, 1024);
-        let exchange = Self { first_word: execution.shared_bytes.div_ceil(4), invocations };
-        execution.shared_bytes = 4 * (exchange.first_word + exchange.warps() * (1 + WARP));
-        exchange
+    pub(super) fn new(invocations: u32, lanes: u32) -> Self {
+        Self { first_word: 0, invocations, lanes }
+    }
+
+    pub(super) fn bytes(self) -> u32 {
+        (4 * self.warps() * (1 + self.lanes)).next_multiple_of(16)
+    }
+
+    /// Takes its place after the guest's shared memory.
+    pub(super) fn allocate(&mut self, execution: &mut Execution) {
+        self.first_word = execution.shared_bytes.next_multiple_of(16) / 4;
+        execution.shared_bytes = 4 * self.first_word + self.bytes();
     }
 
     fn warps(self) -> u32 {
-        self.invocations.div_ceil(WARP)
+        self.invocations.div_ceil(self.lanes)
     }
 
     fn word(self, b: &mut impl Build, index: Value) -> Value {
         let index = b.iadd(index, self.first_word);
-        b.word_pointer(index, Space::Shared)
+        b.element(index, Array(Space::Shared, View::U32))
     }
 
     /// Sets this lane's bit of its warp's word, waits for the others, and returns the warp's number.
     fn vote(self, b: &mut impl Build, holds: Value) -> Value {
         let own = invocation(b);
-        let (warp, lane) = (b.ushr(own, WARP.ilog2()), b.and(own, WARP - 1));
+        let (warp, lane) = (b.ushr(own, self.lanes.ilog2()), b.and(own, self.lanes - 1));
         let (word, bit) = (self.word(b, warp), b.shl(1, lane));
         let (others, vote) = (b.not(bit), b.select(holds, bit, 0));
         b.atomic(word, others, None, AtomicOp::And);
@@ -51,7 +57,8 @@ impl Exchange {
     fn votes(self, b: &mut impl Build, warp: Value) -> Value {
         let word = self.word(b, warp);
         let (votes, is_last) = (b.load(word, Width::WORD), b.ieq(warp, self.warps() - 1));
-        let lanes = b.select(is_last, u32::MAX >> (self.warps() * WARP - self.invocations), u32::MAX);
+        let all = u32::MAX >> (32 - self.lanes);
+        let lanes = b.select(is_last, all >> (self.warps() * self.lanes - self.invocations), all);
         b.and(votes, lanes)
     }
 
@@ -74,10 +81,10 @@ impl Exchange {
         b.ieq(all_votes, 0)
     }
 
-    /// `value` from a lane of this warp.
-    pub(super) fn shuffle(self, b: &mut impl Build, value: Value, lane: Value) -> Value {
+    /// `value` from a lane of this warp or quad, which has `group` lanes.
+    pub(super) fn shuffle(self, b: &mut impl Build, value: Value, lane: Value, group: u32) -> Value {
         let own = invocation(b);
-        let first_lane = b.and(own, !(WARP - 1));
+        let first_lane = b.and(own, !(group - 1));
         let [own, source] = [own, b.or(first_lane, lane)].map(|invocation| {
             let index = b.iadd(invocation, self.warps());
             self.word(b, index)

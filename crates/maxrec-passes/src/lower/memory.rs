@@ -1,7 +1,7 @@
-//! Byte addresses become indices of words, and narrow accesses and Maxwell's own atomics are built from word accesses.
+//! Loads and stores. A byte address becomes an index into a view of the access's own size, or else into words.
 
-use maxrec_interface::{Error, ErrorKind, Features};
-use maxrec_ir::{AtomicOp, Build, Field, FloatMode, Inst, Op, Space, Value, Width};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, Faults, Features};
+use maxrec_ir::{Array, Build, Field, Inst, Op, Space, Value, View, Width};
 
 use super::Lowering;
 use crate::rewrite::{Outcome, Rewriter};
@@ -19,131 +19,101 @@ fn scaled(rw: &mut Rewriter, base: Value, displacement: u32, shift: u32) -> Valu
     }
 }
 
-pub(super) fn constant(rw: &mut Rewriter, inst: Inst) -> Value {
-    let (base, displacement) = (inst.args[0], rw.f[inst.args[1]].imm);
-    let (row, column) = if rw.possible_bits(base) & 15 == 0 {
-        (scaled(rw, base, displacement, 4), rw.literal(displacement / 4 % 4))
-    } else {
-        let word = scaled(rw, base, displacement, 2);
-        (rw.ushr(word, 2), rw.and(word, 3))
-    };
-    rw.constant_row(row, column, inst.imm)
-}
-
-/// The pointer to the unit of `1 << shift` bytes at an address. Hosts do not guard local and shared memory, so an
-/// index there is kept in range.
-fn pointer(rw: &mut Rewriter, address: Inst, shift: u32) -> Value {
-    let space = address.immediate();
-    let mut index = scaled(rw, address.args[0], rw.f[address.args[1]].imm, shift);
-    let execution = &rw.f.program.execution;
-    if let Space::Local | Space::Shared = space {
-        let bytes = if space == Space::Local { execution.local_bytes } else { execution.shared_bytes };
-        index = rw.umin(index, bytes.saturating_sub(1) >> shift);
-    }
-    if shift == 2 { rw.word_pointer(index, space) } else { rw.long_pointer(index, space) }
-}
-
 impl Lowering<'_> {
-    pub(super) fn access(&mut self, rw: &mut Rewriter, access: Value, inst: Inst) -> Result<Outcome, Error> {
-        let [mut target, value, _] = inst.args;
-        let address = rw.f[target];
-        if address.op == Op::Address {
-            target = pointer(rw, address, if inst.op == Op::LongAtomic { 3 } else { 2 });
-            rw.f.operands_mut(access)[0] = target;
+    pub(super) fn constant(&self, rw: &mut Rewriter, inst: Inst) -> Value {
+        let (base, displacement) = (inst.args[0], rw.f[inst.args[1]].imm);
+        let (row, column, row_bytes) = if self.request.options.scalar_layout {
+            (scaled(rw, base, displacement, 2), Value::NONE, 4)
+        } else if rw.possible_bits(base) & 15 == 0 {
+            (scaled(rw, base, displacement, 4), rw.literal(displacement / 4 % 4), 16)
+        } else {
+            let word = scaled(rw, base, displacement, 2);
+            (rw.ushr(word, 2), rw.and(word, 3), 16)
+        };
+        if !self.has_fault(Faults::CONSTANT_BOUNDS) {
+            return rw.constant_row(row, column, inst.imm);
         }
-        let is_local = address.op != Op::TexelPointer && address.immediate::<Space>() == Space::Local;
-        let width: Width = inst.immediate();
-        Ok(match inst.op {
-            Op::Atomic | Op::LongAtomic if is_local => {
-                let reason = "local memory has no atomics";
-                return Err(Error::at(inst.address, ErrorKind::Unsupported { instruction: "atomic", reason }));
-            }
-            Op::Atomic if !inst.immediate::<AtomicOp>().is_native() => {
-                Outcome::Replace(self.atomic_loop(rw, target, value, inst.immediate()))
-            }
-            Op::Load | Op::Store if width.bytes() < 4 && address.op == Op::Address => {
-                let byte = rw.iadd(address.args[0], address.args[1]);
-                let byte = rw.and(byte, 4 - width.bytes());
-                let shift = rw.shl(byte, 3);
-                Outcome::Replace(narrow_access(rw, target, value.present(), shift, width, is_local))
-            }
-            _ => Outcome::Keep,
-        })
+        let last = CONSTANT_BUFFER_BYTES / row_bytes - 1;
+        let (is_within, row) = (rw.ule(row, last), rw.umin(row, last));
+        let word = rw.constant_row(row, column, inst.imm);
+        rw.select(is_within, word, 0)
     }
 
-    /// Computes the new contents from a guess at the old, and swaps them in until the guess was right.
-    fn atomic_loop(&self, rw: &mut Rewriter, target: Value, value: Value, op: AtomicOp) -> Value {
-        // A helper's atomics do nothing and yield anything, so it must not wait for one to succeed.
-        let is_helper = self.is_helper(rw);
-        rw.repeat();
-        let old = rw.phi(&[]);
-        let new = self.new_contents(rw, old, value, op);
-        let seen = rw.atomic(target, new, old, AtomicOp::CompareSwap);
-        let swapped = rw.ieq(seen, old);
-        let done = rw.either(swapped, is_helper);
-        rw.leave_if(done);
-        rw.end();
-        rw.f.set_list(old, &[Value::ZERO, seen]);
-        seen
-    }
-
-    fn new_contents(&self, rw: &mut Rewriter, old: Value, value: Value, op: AtomicOp) -> Value {
-        match op {
-            AtomicOp::Increment => {
-                let (is_below, next) = (rw.ult(old, value), rw.iadd(old, 1));
-                rw.select(is_below, next, 0)
-            }
-            // 0 wraps to the largest number, so one comparison covers it too.
-            AtomicOp::Decrement => {
-                let previous = rw.isub(old, 1);
-                rw.umin(previous, value)
-            }
-            AtomicOp::FloatAdd => self.float_op(rw, Op::FAdd, [old, value, Value::NONE], FloatMode::FLUSH),
-            _ if !self.exact && self.profile.features.contains(Features::FLOAT16) => rw.half_pairs(old, value, op),
-            _ => {
-                let op = match op {
-                    AtomicOp::HalfAdd => Op::FAdd,
-                    AtomicOp::HalfMin => Op::FMin,
-                    _ => Op::FMax,
-                };
-                let (old, value) = (rw.unpack_halves(old), rw.unpack_halves(value));
-                let halves = [0, 1].map(|half| {
-                    let operands = [rw.extract(old, half), rw.extract(value, half), Value::NONE];
-                    let orders_zeros = self.exact && op != Op::FAdd;
-                    self.float_op(rw, op, operands, if orders_zeros { FloatMode::KEEP } else { FloatMode::LOOSE })
-                });
-                let halves = rw.vector(&halves);
-                self.float_op(rw, Op::PackHalves, [halves, Value::NONE, Value::NONE], FloatMode::KEEP)
+    /// Whether the host can see a space through a view.
+    pub(super) fn has_view(&self, Array(space, view): Array) -> bool {
+        match space {
+            _ if view == View::U32 => true,
+            Space::Local => false,
+            Space::Shared => self.has(view.features(space)),
+            // An aligned address is an aligned offset only if the buffer starts at one.
+            Space::Buffer(_) => {
+                self.has(view.features(space) | Features::BUFFER_ALIASING)
+                    && (view == View::U64 || view.bytes() <= self.profile.storage_alignment.max(4))
             }
         }
     }
-}
 
-/// Loads or stores the bits from `shift` up of a word.
-fn narrow_access(
-    rw: &mut Rewriter,
-    word: Value,
-    stored: Option<Value>,
-    shift: Value,
-    width: Width,
-    is_own: bool,
-) -> Value {
-    let (whole, mask) = (Width::WORD.coherent_if(width.is_coherent()), Field::new(0, 8 * width.bytes()).mask());
-    let Some(stored) = stored else {
+    /// The element that lies `further` bytes after an address. Hosts do not guard local and shared memory, so an index
+    /// there is kept in range.
+    pub(super) fn element(&self, rw: &mut Rewriter, address: Inst, view: View, further: u32) -> Value {
+        let (space, shift) = (address.immediate(), view.bytes().ilog2());
+        let mut index = scaled(rw, address.args[0], rw.f[address.args[1]].imm.wrapping_add(further), shift);
+        if let Space::Local | Space::Shared = space {
+            let bytes = if space == Space::Local { rw.f.program.execution.local_bytes } else { self.shared_bytes };
+            index = rw.umin(index, bytes.saturating_sub(1) >> shift);
+        }
+        rw.element(index, Array(space, view))
+    }
+
+    pub(super) fn access(&mut self, rw: &mut Rewriter, access: Value, inst: Inst) -> Outcome {
+        let (address, width) = (rw.f[inst.args[0]], inst.immediate::<Width>());
+        rw.f.program.uses |= width.uses();
+        if address.op != Op::Address {
+            return Outcome::Keep;
+        }
+        if self.has_view(Array(address.immediate(), width.view())) {
+            rw.f.operands_mut(access)[0] = self.element(rw, address, width.view(), 0);
+            return Outcome::Keep;
+        }
+        let (stored, word) = (inst.args[1].present(), Width::WORD.coherent_if(width.is_coherent()));
+        if width.bytes() < 4 {
+            return Outcome::Replace(self.narrow_access(rw, address, stored, width));
+        }
+        let mut loaded = Vec::new();
+        for component in 0..width.bytes() / 4 {
+            let pointer = self.element(rw, address, View::U32, 4 * component);
+            match stored.map(|vector| rw.extract(vector, component)) {
+                Some(value) => _ = rw.store(pointer, value, word),
+                None => loaded.push(rw.load(pointer, word)),
+            }
+        }
+        self.leaves_folds |= stored.is_none();
+        rw.replaced_by(&loaded)
+    }
+
+    /// Loads or stores part of a word.
+    fn narrow_access(&mut self, rw: &mut Rewriter, address: Inst, stored: Option<Value>, width: Width) -> Value {
+        let (word, byte) = (self.element(rw, address, View::U32, 0), rw.iadd(address.args[0], address.args[1]));
+        let byte = rw.and(byte, 4 - width.bytes());
+        let shift = rw.shl(byte, 3);
+        let (whole, mask) = (Width::WORD.coherent_if(width.is_coherent()), Field::new(0, 8 * width.bytes()).mask());
+        let Some(stored) = stored else {
+            let contents = rw.load(word, whole);
+            let shifted = rw.ushr(contents, shift);
+            return rw.and(shifted, mask);
+        };
+        let (bits, hole) = (rw.and(stored, mask), rw.shl(mask, shift));
+        let (bits, others) = (rw.shl(bits, shift), rw.not(hole));
+        let joined = |rw: &mut Rewriter, contents: Value| {
+            let kept = rw.and(contents, others);
+            rw.or(kept, bits)
+        };
+        if address.immediate::<Space>() != Space::Local {
+            // Other invocations may be writing the word's other bytes.
+            return self.swap_loop(rw, word, |_, rw, contents| joined(rw, contents));
+        }
         let contents = rw.load(word, whole);
-        let shifted = rw.ushr(contents, shift);
-        return rw.and(shifted, mask);
-    };
-    let (bits, hole) = (rw.and(stored, mask), rw.shl(mask, shift));
-    let (bits, others) = (rw.shl(bits, shift), rw.not(hole));
-    if is_own {
-        let contents = rw.load(word, whole);
-        let kept = rw.and(contents, others);
-        let joined = rw.or(kept, bits);
+        let joined = joined(rw, contents);
         rw.store(word, joined, whole)
-    } else {
-        // Other invocations may be writing the word's other bytes.
-        rw.atomic(word, others, None, AtomicOp::And);
-        rw.atomic(word, bits, None, AtomicOp::Or)
     }
 }

@@ -1,25 +1,54 @@
 //! Lowering: what SPIR-V or the host lacks is replaced with what they have.
+//!
+//! One walk does most of it. A few fallbacks that reshape control flow come before it, each in a walk of its own, and
+//! a dialect or a faulty driver gets one after it.
 
+mod atomic;
+mod descriptor;
+mod dialect;
+mod discard;
+mod double;
 mod exact;
 mod exchange;
+mod flushing;
+mod half;
 mod integer;
 mod lockstep;
 mod memory;
+mod port;
+mod portable;
 mod soft_float;
 mod texture;
 mod warp;
 mod wide;
+mod workgroup;
 
-use maxrec_interface::{ApproximationKind, Error, Features, Profile, Stage};
+use maxrec_interface::{ApproximationKind, Error, ErrorKind, Faults, Features, Profile, Request, Stage, attribute};
 use maxrec_ir::{Build, Builtin, Inst, Op, Port, Traits, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::integer::expand_xmad;
 pub(crate) use self::warp::QUAD_CONTROL;
+use crate::Folding;
 use crate::rewrite::{Outcome, Rewriter};
 
+/// The features whose fallbacks concern operations that are not otherwise visited.
+const OF_PLAIN_OPERATIONS: Features = Features::VERTEX_LAYER
+    .union(Features::MULTI_VIEWPORT)
+    .union(Features::CLIP_DISTANCE)
+    .union(Features::DRAW_PARAMETERS)
+    .union(Features::IMAGE_READ_WITHOUT_FORMAT)
+    .union(Features::IMAGE_WRITE_WITHOUT_FORMAT)
+    .union(Features::MIN_LOD)
+    .union(Features::SPARSE_RESIDENCY);
+
 struct Lowering<'a> {
+    request: &'a Request,
     profile: &'a Profile,
+    features: Features,
     exact: bool,
+    /// The bytes of shared memory that the guest's addresses may reach.
+    shared_bytes: u32,
     /// How the lanes of a warp see each other, if it spans several subgroups.
     exchange: Option<exchange::Exchange>,
     /// Lanes may become helpers as the program runs.
@@ -27,102 +56,133 @@ struct Lowering<'a> {
     /// For a tessellation control program: the depth of constructs, and whether outputs were written since a barrier.
     depth: u32,
     has_unsynchronized_outputs: bool,
+    /// The floats that are known not to be denormals.
+    flushed: FxHashSet<Value>,
+    /// For doubles that were computed as floats, those floats.
+    singles: FxHashMap<Value, Value>,
+    /// The 64-bit atomics whose results are used, if they must be split.
+    read_atomics: FxHashSet<Value>,
+    leaves_dead_code: bool,
+    /// Vectors of words have replaced results, so their components are known.
+    leaves_folds: bool,
 }
 
 #[inline(never)]
-pub(crate) fn run(mut rw: Rewriter, profile: &Profile, exact: bool) -> Result<bool, Error> {
-    let program = &rw.f.program;
-    let mut wanted = Traits::COMPOUND | Traits::ACCESS;
-    wanted.set(Traits::FLOAT, exact);
-    wanted.set(Traits::FLOW | Traits::REFLECTED, program.stage == Stage::TessControl);
-    if !rw.f.traits().intersects(wanted) {
-        return Ok(false);
+pub(crate) fn run(mut rw: Rewriter, request: &Request, profile: &Profile) -> Result<bool, Error> {
+    profile.validate()?;
+    if !matches!(request.options.warp_size, 4 | 8 | 16 | 32) {
+        return Err(ErrorKind::BadRequest("a warp has 4, 8, 16 or 32 lanes").into());
     }
-    wanted.set(Traits::LIST, !program.textures.is_empty());
-    let demotes = program.stage == Stage::Fragment
-        && profile.features.contains(Features::DEMOTE)
-        && rw.f.traits().contains(Traits::COMPOUND)
-        && rw.f.body().iter().any(|&value| rw.f[value].op == Op::Discard);
-    let mut lowering =
-        Lowering { profile, exact, exchange: None, demotes, depth: 0, has_unsynchronized_outputs: false };
-    lowering.span_subgroups(rw.f)?;
-    let mut leaves_dead_code = lowering.exchange.is_some();
-    rw.visit(wanted, Traits::COMPOUND, |rw, value, inst| {
-        let outcome = lowering.instruction(rw, value, inst)?;
-        let uses_all_operands = matches!(inst.op, Op::Discard | Op::ConstantAt | Op::Address);
-        leaves_dead_code |= !matches!(outcome, Outcome::Keep) && !uses_all_operands;
-        Ok(outcome)
-    })?;
-    Ok(leaves_dead_code)
+    let mut lowering = Lowering {
+        request,
+        profile,
+        features: profile.usable(),
+        exact: request.options.exact,
+        shared_bytes: rw.f.program.execution.shared_bytes,
+        exchange: None,
+        demotes: false,
+        depth: 0,
+        has_unsynchronized_outputs: false,
+        flushed: Default::default(),
+        singles: Default::default(),
+        read_atomics: Default::default(),
+        leaves_dead_code: false,
+        leaves_folds: false,
+    };
+    match rw.f.program.stage {
+        Stage::Compute => lowering.prepare_workgroup(&mut rw)?,
+        Stage::Fragment => lowering.prepare_discards(&mut rw),
+        _ => {}
+    }
+    lowering.unroll_descriptor_arrays(&mut rw)?;
+    lowering.walk(&mut rw)?;
+    rw.folding = Folding::Constants;
+    if lowering.leaves_folds {
+        rw.fold();
+    }
+    if profile.portable || profile.faults.intersects(dialect::FAULTS) {
+        dialect::keep_to(&mut rw, profile)?;
+        return Ok(true);
+    }
+    Ok(lowering.leaves_dead_code)
 }
 
 impl Lowering<'_> {
+    #[inline]
+    fn has(&self, features: Features) -> bool {
+        self.features.contains(features)
+    }
+
+    fn has_fault(&self, fault: Faults) -> bool {
+        self.profile.faults.contains(fault)
+    }
+
+    #[inline(always)]
+    fn walk(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
+        let program = &rw.f.program;
+        let changes_plain_operations = !self.has(OF_PLAIN_OPERATIONS)
+            || self.profile.clip_distances < 8
+            || self.has_fault(Faults::GATHER_ROUNDING)
+            || program.interface.outputs.contains(attribute::VIEWPORT_MASK);
+        let mut wanted = Traits::COMPOUND | Traits::ACCESS | Traits::OPTIONAL;
+        wanted.set(Traits::FLOAT, self.exact);
+        wanted.set(Traits::FLOW, program.stage == Stage::TessControl);
+        wanted.set(Traits::REFLECTED, program.stage == Stage::TessControl || changes_plain_operations);
+        if !rw.f.traits().intersects(wanted) {
+            return Ok(());
+        }
+        wanted.set(Traits::LIST, !program.textures.is_empty());
+        self.find_read_atomics(rw);
+        rw.visit(wanted, Traits::COMPOUND, |rw, value, inst| {
+            let outcome = self.instruction(rw, value, inst)?;
+            let uses_all_operands = matches!(inst.op, Op::Discard | Op::ConstantAt | Op::Address);
+            self.leaves_dead_code |= !matches!(outcome, Outcome::Keep) && !uses_all_operands;
+            Ok(outcome)
+        })
+    }
+
     fn instruction(&mut self, rw: &mut Rewriter, value: Value, inst: Inst) -> Result<Outcome, Error> {
+        rw.f.program.uses |= inst.op.uses();
+        self.synchronize_patch(rw, inst.op);
         let replacement = match inst.op {
-            Op::Xmad => expand_xmad(rw, inst),
-            Op::Overflow => integer::overflow(rw, inst.args),
-            Op::ConstantAt => memory::constant(rw, inst),
-            Op::ComputedOffset => inst.args[0],
-            Op::Address => return Ok(Outcome::Drop),
-            Op::Load | Op::Store | Op::Atomic | Op::LongAtomic => return self.access(rw, value, inst),
-            Op::Sample | Op::SampleLevel | Op::Gather => {
-                self.move_offset(rw, value);
-                return Ok(Outcome::Keep);
+            Op::Xmad => Some(expand_xmad(rw, inst)),
+            Op::Overflow => Some(integer::overflow(rw, inst.args)),
+            Op::UByte | Op::SByte | Op::UShort | Op::SShort => self.narrow_integer(rw, inst),
+            Op::LongToFRounded | Op::LongToDRounded | Op::LongToF | Op::LongToD | Op::FToLong | Op::DToLong => {
+                self.long_conversion(rw, inst)
             }
-            Op::Dimension | Op::SampleCount => texture::query(rw, inst),
-            Op::Lane => self.lane(rw),
-            Op::QuadLane => self.quad_lane(rw),
-            Op::Ballot => self.ballot(rw, inst.args[0]),
-            Op::Shuffle => self.shuffle(rw, inst),
-            Op::ShuffleInRange => self.shuffle_source(rw, inst.immediate(), inst.args[0], inst.args[1]).1,
-            Op::SwizzleAdd => self.swizzle_add(rw, inst),
-            Op::Discard if self.demotes => rw.demote(),
-            Op::Discard => rw.kill(),
-            Op::IsHelper => self.is_helper(rw),
+            Op::ConstantAt => Some(self.constant(rw, inst)),
+            Op::ComputedOffset => Some(inst.args[0]),
+            Op::Address => return Ok(Outcome::Drop),
+            Op::Load | Op::Store | Op::LoadWords | Op::StoreWords => return Ok(self.access(rw, value, inst)),
+            Op::Atomic | Op::LongAtomic => return self.atomic(rw, value, inst),
+            Op::Sample | Op::SampleLevel | Op::Gather | Op::Fetch => self.texture_read(rw, value),
+            Op::Resident => self.residency(rw),
+            Op::ImageLoad | Op::ImageStore => return Ok(self.image_access(rw, inst)),
+            Op::Dimension | Op::SampleCount => Some(texture::query(rw, inst)),
+            Op::Input | Op::Interpolate => self.input(rw, inst),
+            Op::StoreOutput => return self.output(rw, inst),
+            Op::Lane => Some(self.lane(rw)),
+            Op::QuadLane => Some(self.quad_lane(rw)),
+            Op::Ballot => Some(self.ballot(rw, inst.args[0])),
+            Op::Shuffle => Some(self.shuffle(rw, inst)),
+            Op::ShuffleInRange => Some(self.shuffle_source(rw, inst.immediate(), inst.args[0], inst.args[1]).1),
+            Op::SwizzleAdd => Some(self.swizzle_add(rw, inst)),
+            Op::Discard if self.demotes => Some(rw.demote()),
+            Op::Discard => Some(rw.kill()),
+            Op::IsHelper => Some(self.is_helper(rw)),
             Op::ShiftedW => {
                 rw.f.approximate(ApproximationKind::PixelCentre);
-                rw.input(None, Port::builtin(Builtin::FragCoord, 3))
+                Some(rw.input(None, Port::builtin(Builtin::FragCoord, 3)))
             }
             Op::FFmaRounded | Op::DFmaRounded | Op::DToFRounded | Op::FToHalfRounded | Op::HFma => {
-                exact::in_software(rw, inst)
+                Some(self.in_software(rw, inst))
             }
-            op if op.traits().contains(Traits::FLOAT) => {
-                return Ok(self.exact_float(rw, inst).map_or(Outcome::Keep, Outcome::Replace));
-            }
-            op => {
-                self.synchronize_patch(rw, op);
-                return Ok(Outcome::Keep);
-            }
+            Op::PackHalves if !self.exact => self.native_halves(rw, inst.args[0]),
+            op if op.features().contains(Features::FLOAT64) => self.double(rw, inst),
+            op if op.traits().contains(Traits::FLOAT) => self.exact_float(rw, inst),
+            _ => None,
         };
-        Ok(Outcome::Replace(replacement))
-    }
-
-    fn is_helper(&self, rw: &mut Rewriter) -> Value {
-        match rw.f.program.stage {
-            Stage::Fragment if self.demotes => rw.is_demoted(),
-            Stage::Fragment => rw.input_flag(Port::builtin(Builtin::HelperInvocation, 0)),
-            _ => Value::FALSE,
-        }
-    }
-
-    /// A patch is one warp and runs in step, so programs read each other's outputs with no barrier. Hosts need one,
-    /// and allow it only outside all constructs.
-    fn synchronize_patch(&mut self, rw: &mut Rewriter, op: Op) {
-        if rw.f.program.stage != Stage::TessControl {
-            return;
-        }
-        let opens = matches!(op, Op::If | Op::Loop | Op::Scope | Op::Switch);
-        match op {
-            Op::StoreOutput => self.has_unsynchronized_outputs = true,
-            Op::Output if self.has_unsynchronized_outputs && self.depth == 0 => {
-                rw.barrier();
-                self.has_unsynchronized_outputs = false;
-            }
-            Op::Output if self.has_unsynchronized_outputs => rw.f.approximate(ApproximationKind::Barrier),
-            // An invocation that has returned would never reach a later barrier.
-            Op::Return => self.depth += 1,
-            Op::End => self.depth = self.depth.saturating_sub(1),
-            _ => self.depth += u32::from(opens),
-        }
+        Ok(replacement.map_or(Outcome::Keep, Outcome::Replace))
     }
 }

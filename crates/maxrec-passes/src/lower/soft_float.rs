@@ -1,4 +1,4 @@
-//! IEEE 754 multiply-add and conversion in integer operations, for any format and rounding, with no branches.
+//! IEEE 754 multiply-add, conversion and rounding in integer operations, for any format and rounding, with no branches.
 
 use maxrec_ir::{Build, Field, Rounding, Value};
 
@@ -29,7 +29,21 @@ struct Number {
     is_nan: Value,
 }
 
+/// Whether a magnitude may be rounded up.
+fn rounds_away(rw: &mut Rewriter, rounding: Rounding, is_negative: Value) -> Value {
+    match rounding {
+        Rounding::Down => is_negative,
+        Rounding::Up => rw.negate(is_negative),
+        _ => Value::truth(rounding == Rounding::Nearest),
+    }
+}
+
 impl Format {
+    /// The format of a float's or a double's bits.
+    pub(super) fn of(bits: &Wide) -> Self {
+        if bits.0.len() == 1 { SINGLE } else { DOUBLE }
+    }
+
     const fn words(self) -> usize {
         (self.exponent_bits + self.fraction_bits) as usize / 32 + 1
     }
@@ -39,7 +53,7 @@ impl Format {
         (2 * self.fraction_bits as usize + 5).div_ceil(32)
     }
 
-    const fn bias(self) -> u32 {
+    pub(super) const fn bias(self) -> u32 {
         (1 << (self.exponent_bits - 1)) - 1
     }
 
@@ -97,11 +111,7 @@ impl Format {
         // Two bits stay below the result's: the half, and whether anything is below that.
         let shift = rw.iadd(denormal_shift, width - self.fraction_bits - 3);
         let guarded = number.significand.shifted_right_sticky(rw, shift);
-        let rounds_away = match rounding {
-            Rounding::Down => number.is_negative,
-            Rounding::Up => rw.negate(number.is_negative),
-            _ => Value::truth(rounding == Rounding::Nearest),
-        };
+        let rounds_away = rounds_away(rw, rounding, number.is_negative);
         let low = rw.and(guarded.0[0], 7);
         // One bit for each value of the lowest three that is past a tie, or a tie above an odd result; or not exact.
         let decides = rw.ushr(if rounding == Rounding::Nearest { 0b1100_1000u32 } else { 0b1110_1110 }, low);
@@ -132,6 +142,56 @@ impl Format {
         let mut number = from.unpack(rw, bits);
         number.significand = number.significand.resized(self.words().max(from.words()));
         self.round(rw, number, rounding)
+    }
+
+    /// An integer, given as its magnitude and its sign, rounded to this format.
+    pub(super) fn nearest_to(self, rw: &mut Rewriter, magnitude: Wide, is_negative: Value, rounding: Rounding) -> Wide {
+        let words = magnitude.0.len().max(self.words());
+        let (exponent, significand) = (Value::ZERO, magnitude.resized(words));
+        self.round(
+            rw,
+            Number { is_negative, exponent, significand, is_infinite: Value::FALSE, is_nan: Value::FALSE },
+            rounding,
+        )
+    }
+
+    /// The magnitude of a number below 2 ^ 64, without its fraction.
+    pub(super) fn truncated(self, rw: &mut Rewriter, bits: &Wide) -> Wide {
+        let Number { exponent, significand, .. } = self.unpack(rw, bits);
+        let (significand, has_fraction, right) = (significand.resized(2), rw.slt(exponent, 0), rw.isub(0, exponent));
+        let right = rw.umin(right, 63);
+        let (cut, scaled) = (significand.shifted_right(rw, right).0, significand.shifted_left(rw, exponent));
+        Wide::select(rw, has_fraction, &cut, &scaled)
+    }
+
+    /// A number rounded to a whole one.
+    pub(super) fn whole(self, rw: &mut Rewriter, bits: &Wide, rounding: Rounding) -> Wide {
+        let (magnitude, is_negative) = (self.magnitude(rw, bits), self.is_negative(rw, bits));
+        let biased = rw.ufield(bits.top(), self.exponent());
+        let fraction_bits = rw.isub(self.bias() + self.fraction_bits, biased);
+        let fraction_bits = rw.smax(fraction_bits, 0);
+        let kept = self.pattern(rw, u32::MAX, u32::MAX).shifted_left(rw, fraction_bits);
+        let (fraction, zero) = (kept.not(rw), self.pattern(rw, 0, 0));
+        let (addend, carry, small_gives_one) = if rounding == Rounding::Nearest {
+            let one = rw.literal(1);
+            let unit = zero.plus(rw, &fraction, Value::TRUE);
+            let (is_even, has_fraction) = (magnitude.and(rw, &unit).is_zero(rw), rw.ine(fraction_bits, 0));
+            let half = self.pattern(rw, (self.bias() - 1) << self.exponent().low(), 0);
+            (
+                fraction.shifted_right(rw, one).0,
+                rw.select_flag(is_even, false, has_fraction),
+                half.is_less(rw, &magnitude),
+            )
+        } else {
+            let (rounds_away, is_zero) = (rounds_away(rw, rounding, is_negative), magnitude.is_zero(rw));
+            (Wide::select(rw, rounds_away, &fraction, &zero), Value::FALSE, rw.select_flag(is_zero, false, rounds_away))
+        };
+        let large = magnitude.plus(rw, &addend, carry).and(rw, &kept);
+        let one = self.pattern(rw, self.bias() << self.exponent().low(), 0);
+        let (small, is_small) = (Wide::select(rw, small_gives_one, &one, &zero), rw.ult(biased, self.bias()));
+        let (result, sign) = (Wide::select(rw, is_small, &small, &large), rw.and(bits.top(), self.sign()));
+        let top = rw.or(result.top(), sign);
+        result.with_top(top)
     }
 
     pub(super) fn multiply_add(self, rw: &mut Rewriter, from: Self, operands: &[Wide; 3], rounding: Rounding) -> Wide {

@@ -1,18 +1,16 @@
 //! Texture operands and queries that depend on the texture's kind or on the host.
 
-use maxrec_interface::{ApproximationKind, Features, Texture, TextureKind};
+use maxrec_interface::{ApproximationKind, Faults, Features, ImageFormat, NumberType, Texture, TextureKind, Uses};
 use maxrec_ir::{Build, FloatMode, Inst, Op, TextureOperands, Value};
 
 use super::Lowering;
-use crate::rewrite::Rewriter;
+use crate::rewrite::{Outcome, Rewriter};
+
+/// The part of a texel by which a gather moves on a host that rounds otherwise than Maxwell.
+const GATHER_NUDGE: f32 = 1.0 / 512.0;
 
 fn described(rw: &Rewriter, texture: Value) -> Texture {
     rw.f.program.textures.get(rw.f[texture].imm as usize).copied().unwrap_or_default()
-}
-
-fn components(rw: &Rewriter, words: Value) -> impl Iterator<Item = Value> {
-    let list = if rw.f[words].op == Op::Vector { rw.f.operands(words) } else { &[] };
-    list.iter().copied().chain(list.is_empty().then_some(words))
 }
 
 pub(super) fn query(rw: &mut Rewriter, inst: Inst) -> Value {
@@ -30,29 +28,112 @@ pub(super) fn query(rw: &mut Rewriter, inst: Inst) -> Value {
     }
 }
 
+/// Moves coordinates by some texels of level 0 along each axis.
+fn move_coordinates(rw: &mut Rewriter, operands: &mut TextureOperands, texels: &[Value]) {
+    let mut coordinates = rw.components(operands.coordinates);
+    for ((axis, coordinate), &texels) in (0..).zip(&mut coordinates).zip(texels) {
+        let size = rw.query_size(operands.texture, 0, axis);
+        let size = rw.u_to_f(size);
+        let step = rw.fdiv(texels, size);
+        *coordinate = rw.fadd(*coordinate, step, FloatMode::LOOSE);
+    }
+    operands.coordinates = rw.words(&coordinates);
+}
+
+/// The level of detail that a read's derivatives give, without anisotropy.
+fn level_of_detail(rw: &mut Rewriter, operands: &TextureOperands) -> Value {
+    let kind = described(rw, operands.texture).kind;
+    let coordinates = rw.components(operands.coordinates);
+    if operands.ddx == Value::NONE {
+        let coordinates = rw.words(&coordinates[..kind.dimensions()]);
+        let levels = rw.query_level(operands.texture, coordinates);
+        let level = rw.extract(levels, 1);
+        return operands.level.present().map_or(level, |bias| rw.fadd(level, bias, FloatMode::LOOSE));
+    }
+    // A cube's face spans twice its major axis.
+    let span = kind.is_cube().then(|| {
+        let sizes = coordinates[..3].iter().map(|&coordinate| rw.fabs(coordinate)).collect::<Vec<_>>();
+        let major = sizes.into_iter().fold(Value::ZERO, |major, size| rw.fmax(major, size, FloatMode::LOOSE));
+        rw.fadd(major, major, FloatMode::LOOSE)
+    });
+    let [along_x, along_y] = [operands.ddx, operands.ddy].map(|gradient| {
+        (0..).zip(rw.components(gradient)).fold(Value::ZERO, |sum, (axis, slope)| {
+            let size = rw.query_size(operands.texture, 0, if kind.is_cube() { 0 } else { axis });
+            let size = rw.u_to_f(size);
+            let size = span.map_or(size, |span| rw.fdiv(size, span));
+            let texels = rw.fmul(slope, size, FloatMode::LOOSE);
+            let square = rw.fmul(texels, texels, FloatMode::LOOSE);
+            rw.fadd(sum, square, FloatMode::LOOSE)
+        })
+    });
+    let square = rw.fmax(along_x, along_y, FloatMode::LOOSE);
+    let doubled = rw.flog2(square);
+    rw.fmul(doubled, 0.5, FloatMode::LOOSE)
+}
+
 impl Lowering<'_> {
+    pub(super) fn texture_read(&self, rw: &mut Rewriter, read: Value) -> Option<Value> {
+        let (given, inst) = (TextureOperands::from_list(rw.f.operands(read)), rw.f[read]);
+        let (mut operands, mut op) = (given, inst.op);
+        if operands.offset != Value::NONE {
+            self.move_offset(rw, op, &mut operands);
+        }
+        if op == Op::Gather && self.has_fault(Faults::GATHER_ROUNDING) && !described(rw, given.texture).kind.is_cube() {
+            let nudge = rw.literal(GATHER_NUDGE.to_bits());
+            move_coordinates(rw, &mut operands, &[nudge; 2]);
+        }
+        if operands.min_level != Value::NONE && !self.has(Features::MIN_LOD) {
+            rw.f.program.uses |= Uses::LOD_CLAMP;
+            rw.f.approximate_without(Features::MIN_LOD, ApproximationKind::TextureOperand);
+            let level = level_of_detail(rw, &operands);
+            operands.level = rw.fmax(level, std::mem::take(&mut operands.min_level), FloatMode::LOOSE);
+            (op, operands.ddx, operands.ddy) = (Op::SampleLevel, Value::NONE, Value::NONE);
+        }
+        let flags = if self.has(Features::SPARSE_RESIDENCY) { inst.imm } else { inst.imm & !Op::SPARSE };
+        ((operands, flags) != (given, inst.imm)).then(|| rw.build_list(op, &operands.to_list(), flags))
+    }
+
     /// Vulkan takes a computed offset only in a gather. Elsewhere it moves the coordinates, by texels of one level.
-    pub(super) fn move_offset(&self, rw: &mut Rewriter, read: Value) {
-        let mut operands = TextureOperands::from_list(rw.f.operands(read));
-        let is_gather = rw.f[read].op == Op::Gather;
-        if operands.offset == Value::NONE
-            || components(rw, operands.offset).all(|offset| rw.f[offset].op == Op::Literal)
-            || is_gather && self.profile.features.contains(Features::GATHER_EXTENDED)
+    fn move_offset(&self, rw: &mut Rewriter, op: Op, operands: &mut TextureOperands) {
+        let offsets = rw.components(operands.offset);
+        if offsets.iter().all(|&offset| rw.f[offset].op == Op::Literal)
+            || op == Op::Gather && self.has(Features::GATHER_EXTENDED)
         {
             return;
         }
-        if !is_gather && (rw.f[read].op, operands.level) != (Op::SampleLevel, Value::ZERO) {
+        if op != Op::Gather && (op, operands.level) != (Op::SampleLevel, Value::ZERO) {
             rw.f.approximate(ApproximationKind::TextureOperand);
         }
-        let offsets: Vec<_> = components(rw, std::mem::take(&mut operands.offset)).collect();
-        let mut coordinates: Vec<_> = components(rw, operands.coordinates).collect();
-        for ((axis, coordinate), offset) in (0..).zip(&mut coordinates).zip(offsets) {
-            let size = rw.query_size(operands.texture, 0, axis);
-            let (offset, size) = (rw.s_to_f(offset), rw.u_to_f(size));
-            let step = rw.fdiv(offset, size);
-            *coordinate = rw.fadd(*coordinate, step, FloatMode::LOOSE);
+        let texels: Vec<_> = offsets.into_iter().map(|offset| rw.s_to_f(offset)).collect();
+        operands.offset = Value::NONE;
+        move_coordinates(rw, operands, &texels);
+    }
+
+    /// A host without residency has every texel.
+    pub(super) fn residency(&self, rw: &mut Rewriter) -> Option<Value> {
+        (!self.has(Features::SPARSE_RESIDENCY)).then(|| {
+            rw.f.approximate_without(Features::SPARSE_RESIDENCY, ApproximationKind::FixedValue);
+            Value::TRUE
+        })
+    }
+
+    /// Gives an image a format if the host needs one. Tracing has already asked the guest.
+    pub(super) fn image_access(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
+        let formatless = if inst.op == Op::ImageLoad {
+            Features::IMAGE_READ_WITHOUT_FORMAT
+        } else {
+            Features::IMAGE_WRITE_WITHOUT_FORMAT
+        };
+        let number = rw.f[inst.args[0]].imm as usize;
+        let image = &mut rw.f.program.images[number];
+        if image.format.is_none() && !self.has(formatless) {
+            image.format = Some(match image.number {
+                NumberType::Float => ImageFormat::Rgba32Float,
+                NumberType::Signed => ImageFormat::Rgba32Sint,
+                NumberType::Unsigned => ImageFormat::Rgba32Uint,
+            });
+            rw.f.approximate_without(formatless, ApproximationKind::ImageFormat);
         }
-        operands.coordinates = rw.words(&coordinates);
-        rw.f.set_list(read, &operands.to_list());
+        Outcome::Keep
     }
 }

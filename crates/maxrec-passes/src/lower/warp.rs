@@ -1,30 +1,58 @@
 //! Warps on the host's subgroups. A wider subgroup holds several warps. With a narrower one, or none, a
-//! compute program still sees whole warps. Other stages keep exact quads, and report what else a program could tell.
+//! compute program still sees whole warps. A fragment program keeps exact quads, and all else is reported.
 
-use maxrec_interface::{ApproximationKind, Error, Features, Stage};
-use maxrec_ir::{Build, Builtin, FloatMode, Function, Immediate, Inst, Op, Port, Rounding, ShuffleMode, Value};
+use maxrec_interface::{ApproximationKind, Features, Stage};
+use maxrec_ir::{Build, Builtin, Field, FloatMode, Function, Immediate, Inst, Op, Port, Rounding, ShuffleMode, Value};
 
-use super::exchange::Exchange;
-use super::{Lowering, lockstep};
+use super::Lowering;
 use crate::rewrite::Rewriter;
 
-pub(super) const WARP: u32 = 32;
 /// The control operand that keeps a shuffle within its quad.
 pub(crate) const QUAD_CONTROL: u32 = 0x1c03;
+const WHOLE_WARPS: Features = Features::SUBGROUP_BALLOT.union(Features::SUBGROUP_SHUFFLE);
 
 fn builtin(rw: &mut Rewriter, builtin: Builtin, component: u32) -> Value {
     rw.input(None, Port::builtin(builtin, component))
 }
 
+/// A word of the quad's other column or row. Floats hold each half of it exactly, and so does their derivative.
+fn across_quad(rw: &mut Rewriter, word: Value, own: Value, axis: u32) -> Value {
+    let side = rw.and(own, 1u32 << axis);
+    let is_first = rw.ieq(side, 0);
+    let [low, high] = [0, 16].map(|low| {
+        let half = rw.ufield(word, Field::new(low, 16));
+        let half = rw.u_to_f(half);
+        let step = if axis == 0 { rw.ddx(half) } else { rw.ddy(half) };
+        rw.f_to_s(step)
+    });
+    let high = rw.shl(high, 16);
+    let step = rw.iadd(low, high);
+    let (next, previous) = (rw.iadd(word, step), rw.isub(word, step));
+    rw.select(is_first, next, previous)
+}
+
 impl Lowering<'_> {
-    /// The lanes over which the host has an operation in this stage.
-    fn lanes_with(&self, f: &Function, feature: Features) -> u32 {
-        let has_subgroups = self.profile.subgroup_stages.contains(f.program.stage.into());
-        if has_subgroups && self.profile.features.contains(feature) { self.profile.subgroup_size.max(1) } else { 1 }
+    pub(super) fn warp_size(&self) -> u32 {
+        self.request.options.warp_size
+    }
+
+    /// The lanes over which the host has some operations in this stage.
+    fn lanes_with(&self, f: &Function, features: Features) -> u32 {
+        let has_subgroups = self.profile.subgroup_stages.contains(f.program.stage.into()) && !self.profile.portable;
+        if has_subgroups && self.has(features) { self.profile.subgroup_size } else { 1 }
+    }
+
+    /// Whether the host's operations do not span a warp.
+    pub(super) fn is_narrow(&self, f: &Function) -> bool {
+        self.lanes_with(f, WHOLE_WARPS) < self.warp_size()
+    }
+
+    fn report_narrow(&self, rw: &mut Rewriter) {
+        rw.f.approximate_without(WHOLE_WARPS - self.features, ApproximationKind::NarrowWarp);
     }
 
     /// Whether an instruction reads lanes that the host's own operations may not reach.
-    fn reaches_past_subgroup(&self, f: &Function, inst: &Inst) -> bool {
+    pub(super) fn reaches_past_subgroup(&self, f: &Function, inst: &Inst) -> bool {
         match inst.op {
             Op::Shuffle if f.as_literal(inst.args[2]) == Some(QUAD_CONTROL) => {
                 self.lanes_with(f, Features::SUBGROUP_SHUFFLE) < 4
@@ -33,46 +61,35 @@ impl Lowering<'_> {
         }
     }
 
-    /// Prepares a compute program whose warps are wider than the host's subgroups.
-    pub(super) fn span_subgroups(&mut self, f: &mut Function) -> Result<(), Error> {
-        let is_narrow = f.program.stage == Stage::Compute && self.lanes_with(f, Features::empty()) < WARP;
-        if is_narrow && f.body().iter().any(|&value| self.reaches_past_subgroup(f, &f[value])) {
-            let exchange = Exchange::allocate(&mut f.program.execution);
-            lockstep::run(f, exchange, |f, inst| self.reaches_past_subgroup(f, inst))?;
-            self.exchange = Some(exchange);
-        }
-        Ok(())
-    }
-
     fn unreported_lane(&self, rw: &mut Rewriter) -> Value {
         let lanes = self.lanes_with(rw.f, Features::empty());
         let number = match rw.f.program.stage {
-            Stage::Compute if lanes < WARP => builtin(rw, Builtin::LocalInvocationIndex, 0),
+            Stage::Compute if self.is_narrow(rw.f) => builtin(rw, Builtin::LocalInvocationIndex, 0),
+            Stage::Fragment if lanes == 1 => {
+                let [x, y] = [0, 1].map(|axis| {
+                    let coordinate = builtin(rw, Builtin::FragCoord, axis);
+                    let pixel = rw.f_to_u(coordinate);
+                    let parity = rw.and(pixel, 1);
+                    rw.shl(parity, axis)
+                });
+                return rw.or(x, y);
+            }
             _ if lanes == 1 => return Value::ZERO,
-            _ if lanes <= WARP => return builtin(rw, Builtin::SubgroupLane, 0),
+            _ if lanes == self.warp_size() => return builtin(rw, Builtin::SubgroupLane, 0),
             _ => builtin(rw, Builtin::SubgroupLane, 0),
         };
-        rw.and(number, WARP - 1)
+        rw.and(number, self.warp_size() - 1)
     }
 
     pub(super) fn lane(&self, rw: &mut Rewriter) -> Value {
-        if rw.f.program.stage != Stage::Compute && self.lanes_with(rw.f, Features::empty()) < WARP {
-            rw.f.approximate(ApproximationKind::NarrowWarp);
+        if rw.f.program.stage != Stage::Compute && self.lanes_with(rw.f, Features::empty()) < self.warp_size() {
+            self.report_narrow(rw);
         }
         self.unreported_lane(rw)
     }
 
     pub(super) fn quad_lane(&self, rw: &mut Rewriter) -> Value {
-        let has_quads = self.lanes_with(rw.f, Features::empty()) >= 4;
-        if !has_quads && rw.f.program.stage == Stage::Fragment {
-            let [x, y] = [0, 1].map(|axis| {
-                let coordinate = builtin(rw, Builtin::FragCoord, axis);
-                let pixel = rw.f_to_u(coordinate);
-                let parity = rw.and(pixel, 1);
-                rw.shl(parity, axis)
-            });
-            return rw.or(x, y);
-        }
+        let has_quads = rw.f.program.stage == Stage::Fragment || self.lanes_with(rw.f, Features::empty()) >= 4;
         let lane = if has_quads { self.unreported_lane(rw) } else { self.lane(rw) };
         rw.and(lane, 3)
     }
@@ -81,25 +98,23 @@ impl Lowering<'_> {
         if let Some(exchange) = self.exchange {
             return exchange.ballot(rw, condition);
         }
-        let lanes = self.lanes_with(rw.f, Features::SUBGROUP_BALLOT);
-        if lanes > WARP {
-            let (words, lane) = (rw.host_ballot(condition), builtin(rw, Builtin::SubgroupLane, 0));
-            let warp = rw.ushr(lane, WARP.ilog2());
-            return rw.extract_at(words, warp);
+        let (lanes, warp) = (self.lanes_with(rw.f, Features::SUBGROUP_BALLOT), self.warp_size());
+        if lanes < warp {
+            self.report_narrow(rw);
         }
-        let bits = if lanes == 1 {
-            rw.select(condition, 1, 0)
-        } else {
-            let words = rw.host_ballot(condition);
-            rw.extract(words, 0)
-        };
-        if lanes == WARP {
-            return bits;
+        if lanes == 1 {
+            let (bit, lane) = (rw.select(condition, 1, 0), self.unreported_lane(rw));
+            return rw.shl(bit, lane);
         }
-        rw.f.approximate(ApproximationKind::NarrowWarp);
-        let lane = self.unreported_lane(rw);
-        let first_lane = rw.and(lane, !(lanes - 1));
-        rw.shl(bits, first_lane)
+        let words = rw.host_ballot(condition);
+        if lanes <= warp {
+            return rw.extract(words, 0);
+        }
+        let lane = builtin(rw, Builtin::SubgroupLane, 0);
+        let (word, first_lane) = (rw.ushr(lane, 5), rw.and(lane, 32 - warp));
+        let word = rw.extract_at(words, word);
+        let bits = rw.ushr(word, first_lane);
+        rw.and(bits, u32::MAX >> (32 - warp))
     }
 
     /// The lane that a shuffle reads, and whether that is the one asked for and not, for lack of it, the own.
@@ -110,10 +125,11 @@ impl Lowering<'_> {
         lane: Value,
         control: Value,
     ) -> (Value, Value) {
+        let last = self.warp_size() - 1;
         let within_quad = rw.f.as_literal(control) == Some(QUAD_CONTROL);
-        let own = if within_quad { self.unreported_lane(rw) } else { self.lane(rw) };
-        let (operand, clamp, segment_mask) = (rw.and(lane, WARP - 1), rw.and(control, WARP - 1), rw.ushr(control, 8));
-        let segment_mask = rw.and(segment_mask, WARP - 1);
+        let own = if within_quad { self.quad_lane(rw) } else { self.lane(rw) };
+        let (operand, clamp, segment_mask) = (rw.and(lane, last), rw.and(control, last), rw.ushr(control, 8));
+        let segment_mask = rw.and(segment_mask, last);
         let (first, within) = (rw.and(own, segment_mask), rw.not(segment_mask));
         let clamp = rw.and(clamp, within);
         let bound = rw.or(first, clamp);
@@ -132,39 +148,53 @@ impl Lowering<'_> {
 
     pub(super) fn shuffle(&self, rw: &mut Rewriter, inst: Inst) -> Value {
         let ([value, lane, control], mode) = (inst.args, inst.immediate());
+        let within_quad = rw.f.as_literal(control) == Some(QUAD_CONTROL);
+        let group = if within_quad { 4 } else { self.warp_size() };
         if let Some(exchange) = self.exchange.filter(|_| self.reaches_past_subgroup(rw.f, &inst)) {
             let (source, _) = self.shuffle_source(rw, mode, lane, control);
-            return exchange.shuffle(rw, value, source);
+            return exchange.shuffle(rw, value, source, group);
         }
-        let within_quad = rw.f.as_literal(control) == Some(QUAD_CONTROL);
         // Only quad operations are sure to see helper lanes, and only these stages are sure to have them.
-        let has_quads = matches!(rw.f.program.stage, Stage::Fragment | Stage::Compute)
-            && self.lanes_with(rw.f, Features::SUBGROUP_QUAD) >= 4;
+        let stage = rw.f.program.stage;
+        let has_quads =
+            matches!(stage, Stage::Fragment | Stage::Compute) && self.lanes_with(rw.f, Features::SUBGROUP_QUAD) >= 4;
         match (mode, rw.f.as_literal(lane).filter(|_| within_quad && has_quads)) {
             (ShuffleMode::Index, Some(lane)) => return rw.quad_broadcast(value, lane % 4),
             (ShuffleMode::Butterfly, Some(mask @ 1..4)) => return rw.quad_swap(value, mask),
             _ => {}
         }
         let lanes = self.lanes_with(rw.f, Features::SUBGROUP_SHUFFLE);
-        if lanes < if within_quad { 4 } else { WARP } {
-            rw.f.approximate(ApproximationKind::NarrowWarp);
+        let by_derivatives = lanes == 1 && stage == Stage::Fragment;
+        if group > if by_derivatives { 4 } else { lanes } {
+            self.report_narrow(rw);
         }
-        if lanes == 1 {
+        if lanes == 1 && !by_derivatives {
             return value;
         }
-        let (mut source, _) = self.shuffle_source(rw, mode, lane, control);
-        if lanes < WARP {
-            source = rw.and(source, lanes - 1);
-        } else if lanes > WARP {
-            let own = builtin(rw, Builtin::SubgroupLane, 0);
-            let first_lane = rw.and(own, !(WARP - 1));
-            source = rw.or(source, first_lane);
+        let (source, _) = self.shuffle_source(rw, mode, lane, control);
+        if by_derivatives {
+            let own = self.quad_lane(rw);
+            let beside = across_quad(rw, value, own, 0);
+            let (column, own_row) = ([value, beside].map(|word| across_quad(rw, word, own, 1)), [value, beside]);
+            let apart = rw.xor(source, own);
+            let [in_column, in_row] = [1u32, 2].map(|bit| {
+                let differs = rw.and(apart, bit);
+                rw.ieq(differs, 0)
+            });
+            let [near, far] = [own_row, column].map(|[same, other]| rw.select(in_column, same, other));
+            return rw.select(in_row, near, far);
         }
+        if lanes == group {
+            return rw.host_shuffle(value, source);
+        }
+        let (own, reach) = (builtin(rw, Builtin::SubgroupLane, 0), group.min(lanes) - 1);
+        let (first_lane, place) = (rw.and(own, !reach), rw.and(source, reach));
+        let source = rw.or(first_lane, place);
         rw.host_shuffle(value, source)
     }
 
     /// The top two bits of the mask are the upper-left lane's: 0 is `a + b`, 1 `b - a`, 2 `a - b` and 3 `b`.
-    pub(super) fn swizzle_add(&self, rw: &mut Rewriter, inst: Inst) -> Value {
+    pub(super) fn swizzle_add(&mut self, rw: &mut Rewriter, inst: Inst) -> Value {
         let ([a, b, _], mode) = (inst.args, FloatMode::decode(inst.imm & 0xff));
         let lane = self.quad_lane(rw);
         let mut lanes_with = |operation: u32| {
@@ -186,6 +216,6 @@ impl Lowering<'_> {
             return self.float_op(rw, Op::FAdd, [a, b, Value::NONE], mode);
         }
         let args = [a, rw.literal(1f32.to_bits()), b];
-        super::exact::in_software(rw, Inst::new(Op::FFmaRounded, args, mode.encode(), inst.address))
+        self.in_software(rw, Inst::new(Op::FFmaRounded, args, mode.encode(), inst.address))
     }
 }

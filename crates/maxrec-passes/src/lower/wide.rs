@@ -40,6 +40,14 @@ impl Wide {
         a.map(|index| rw.select(condition, a.0[index], b.0[index]))
     }
 
+    pub(super) fn not(&self, rw: &mut Rewriter) -> Self {
+        self.map(|index| rw.not(self.0[index]))
+    }
+
+    pub(super) fn and(&self, rw: &mut Rewriter, other: &Self) -> Self {
+        self.map(|index| rw.and(self.0[index], other.0[index]))
+    }
+
     pub(super) fn is_zero(&self, rw: &mut Rewriter) -> Value {
         let any = self.0.iter().fold(Value::ZERO, |any, &word| rw.or(any, word));
         rw.ieq(any, 0)

@@ -1,8 +1,8 @@
 //! Turns handles into textures and images.
 
 use maxrec_interface::{
-    CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Guest, Handle, HandleArray, HandlePart,
-    Image, NumberType, Texture, TextureKind,
+    CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Features, Guest, Handle, HandleArray,
+    HandlePart, Image, NumberType, Profile, Texture, TextureKind,
 };
 use maxrec_ir::{Build, Field, Inst, Lookup, Op, Value};
 
@@ -108,6 +108,7 @@ impl Memory {
         &mut self,
         rw: &mut Rewriter,
         guest: &dyn Guest,
+        profile: &Profile,
         value: Value,
         inst: Inst,
     ) -> Result<Outcome, Error> {
@@ -136,7 +137,7 @@ impl Memory {
         let number = match self.descriptors.get(&key) {
             Some(&number) => number,
             None => {
-                let number = declare(rw, guest, inst, recipe.handle, stride)?;
+                let number = declare(rw, guest, profile, inst, recipe.handle, stride)?;
                 self.descriptors.insert(key, number);
                 number
             }
@@ -157,6 +158,7 @@ impl Memory {
 fn declare(
     rw: &mut Rewriter,
     guest: &dyn Guest,
+    profile: &Profile,
     inst: Inst,
     handle: Handle,
     stride: Option<u32>,
@@ -175,9 +177,11 @@ fn declare(
     let is_buffer = lookup.may_be_buffer && info.kind == TextureKind::Buffer;
     let kind = lookup.kind.filter(|_| !is_buffer).unwrap_or(info.kind);
     if inst.op == Op::FindImage {
+        let formatless = Features::IMAGE_READ_WITHOUT_FORMAT | Features::IMAGE_WRITE_WITHOUT_FORMAT;
+        let format =
+            lookup.format.or(info.format.filter(|format| !profile.has(formatless) && format.number() == number));
         let mut image = Image::default();
-        (image.handle, image.array, image.kind, image.number, image.format) =
-            (handle, array, kind, number, lookup.format);
+        (image.handle, image.array, image.kind, image.number, image.format) = (handle, array, kind, number, format);
         return number_of(&mut rw.f.program.images, image, inst.address);
     }
     let mut texture = Texture::default();

@@ -6,7 +6,7 @@ mod pointer;
 
 use indexmap::IndexMap;
 use maxrec_interface::{
-    ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, Handle, Limit,
+    ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, Handle, Limit, Profile,
 };
 use maxrec_ir::{Op, Traits, Value};
 use rustc_hash::FxBuildHasher;
@@ -14,7 +14,7 @@ use rustc_hash::FxBuildHasher;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The most buffers, textures or images of one program.
-const RESOURCE_LIMIT: usize = 1024;
+pub(crate) const RESOURCE_LIMIT: usize = 1024;
 
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
@@ -26,7 +26,7 @@ pub(crate) struct Memory {
 
 impl Memory {
     #[inline(never)]
-    pub(crate) fn run(&mut self, mut rw: Rewriter, guest: &dyn Guest) -> Result<bool, Error> {
+    pub(crate) fn run(&mut self, mut rw: Rewriter, guest: &dyn Guest, profile: &Profile) -> Result<bool, Error> {
         if !rw.f.traits().contains(Traits::UNTRACED) {
             return Ok(false);
         }
@@ -34,7 +34,7 @@ impl Memory {
         self.pointers.reset();
         self.leaves_dead_code = false;
         rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
-            Op::FindTexture | Op::FindImage | Op::HoldsSigned => self.descriptor(rw, guest, value, inst),
+            Op::FindTexture | Op::FindImage | Op::HoldsSigned => self.descriptor(rw, guest, profile, value, inst),
             Op::GlobalAddress => Ok(Outcome::Drop),
             _ if rw.f[inst.args[0]].op == Op::GlobalAddress => {
                 self.leaves_dead_code = true;

@@ -7,9 +7,10 @@
 use std::ops::Range;
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, StorageBuffer};
-use maxrec_ir::{Build, Inst, Op, Space, Type, Value};
+use maxrec_ir::{Build, Inst, Op, Space, Value};
 
 use super::{array_length, number_of, stride};
+use crate::choice::word_count;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The slot in which drivers keep the addresses of buffers.
@@ -157,11 +158,7 @@ impl Search {
         let address = rw.f[inst.args[0]].args;
         if self.find_bases(rw, guest, address[0], address[1]).is_none() {
             if self.is_never_reached(rw) {
-                return Ok(match inst.op.result() {
-                    Type::Void => Outcome::Drop,
-                    Type::Vector => Outcome::Replace(rw.words(&[Value::ZERO; 2])),
-                    _ => Outcome::Replace(Value::ZERO),
-                });
+                return Ok(rw.replaced_by(&[Value::ZERO; 4][..word_count(&inst) as usize]));
             }
             let reason = "its address does not come from a pointer in constant memory";
             return Err(Error::at(
@@ -174,30 +171,17 @@ impl Search {
             rw.f.operands_mut(value)[0] = pointer;
             return Ok(Outcome::Keep);
         }
-        let mut switch = vec![Value::ZERO];
-        for (arm, &base) in (0..).zip(&self.bases).skip(1) {
+        let mut selector = Value::ZERO;
+        for (arm, &base) in (0u32..).zip(&self.bases).skip(1) {
             let is_within = is_within(rw, base, address)?;
-            let arm = rw.literal(arm);
-            switch[0] = rw.select(is_within, arm, switch[0]);
-            switch.extend([arm, arm]);
+            selector = rw.select(is_within, arm, selector);
         }
-        rw.switch(&switch, self.bases.len() as u32 - 1);
-        let mut results = [Vec::new(), Vec::new()];
-        for (arm, &base) in self.bases.iter().enumerate() {
-            if arm > 0 {
-                rw.case();
-            }
-            let pointer = pointer_into(rw, base, address)?;
-            let result = rw.build(inst.op, [pointer, inst.args[1], inst.args[2]], inst.imm);
-            match inst.op.result() {
-                Type::Void => {}
-                Type::Vector => (0..).zip(&mut results).for_each(|(half, arms)| arms.push(rw.extract(result, half))),
-                _ => results[0].push(result),
-            }
-        }
-        rw.end();
-        let merged: Vec<_> = results.iter().filter(|arms| !arms.is_empty()).map(|arms| rw.phi(arms)).collect();
-        Ok(if merged.is_empty() { Outcome::Drop } else { Outcome::Replace(rw.words(&merged)) })
+        let words = rw.choose(selector, self.bases.len() as u32, |rw, arm| {
+            let pointer = pointer_into(rw, self.bases[arm as usize], address)?;
+            let result = rw.with_first_operand(value, pointer);
+            Ok(rw.yielded(result))
+        })?;
+        Ok(rw.replaced_by(&words))
     }
 }
 

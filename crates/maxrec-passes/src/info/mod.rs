@@ -1,40 +1,38 @@
 //! Info collection: one walk over a lowered function finds all that it uses, which becomes the reflection.
 
+mod bindings;
+mod floats;
+
 use maxrec_interface::{
-    Access, Approximation, ApproximationKind, Attributes, Binding, Bindings, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS,
-    ConstantBuffer, ConstantWord, Error, ErrorKind, Features, HandleArray, ImageFormat, Profile, Reflection, Stage,
-    TextureKind,
+    Access, Approximation, ApproximationKind, Attributes, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer,
+    ConstantWord, Error, ErrorKind, Features, HandleArray, ImageFormat, Parameter, Profile, Reflection, Request, Stage,
+    Supplied, TextureKind, Uses, Views, attribute,
 };
 use maxrec_ir::{
-    Builtin, FloatMode, Function, Inst, Op, Place, Port, Space, TextureOperands, Traits, Type, Value, Width,
+    Array, AtomicOp, Builtin, Function, Inst, Op, Place, Port, Space, TextureOperands, Traits, Type, Value, View, Width,
 };
 
-/// The first instruction with each demand on the host's floats.
-#[derive(Default)]
-struct FloatUses {
-    single: Option<u32>,
-    flushing: Option<u32>,
-    keeping: Option<u32>,
-    double: Option<u32>,
-    half: Option<u32>,
-    fused: Option<u32>,
-}
+use self::floats::FloatUses;
 
 struct Collector<'a> {
     function: &'a Function,
-    profile: &'a Profile,
+    /// What the host has.
+    features: Features,
     reflection: Reflection,
     /// The end of the last word read from each slot, and the slots that are indexed.
     constant_ends: [u32; CONSTANT_SLOTS as usize],
     indexed_slots: u32,
+    /// One bit for each parameter that is read.
+    parameters: u32,
     floats: FloatUses,
 }
 
 #[inline(never)]
-pub(crate) fn collect(function: &Function, profile: &Profile, bindings: Bindings) -> Result<Reflection, Error> {
+pub(crate) fn collect(function: &Function, request: &Request, profile: &Profile) -> Result<Reflection, Error> {
     let mut collector = Collector {
         function,
-        profile,
+        features: profile.usable(),
+        parameters: 0,
         reflection: declared(function),
         constant_ends: Default::default(),
         indexed_slots: 0,
@@ -67,7 +65,10 @@ pub(crate) fn collect(function: &Function, profile: &Profile, bindings: Bindings
         }
     }
     collector.choose_float_controls();
-    Ok(collector.finish(bindings))
+    collector.list_constant_buffers();
+    collector.apply_options(request, profile);
+    collector.check_features(None)?;
+    collector.finish(request, profile)
 }
 
 /// The reflection of a program that uses none of its inputs, outputs and constants.
@@ -81,9 +82,11 @@ fn declared(function: &Function) -> Reflection {
     reflection.textures = program.textures.clone();
     reflection.images = program.images.clone();
     reflection.approximations = program.approximations.clone();
+    reflection.info.uses = program.uses;
     let (used, declared) = (&mut reflection.interface, &program.interface);
     (used.flat, used.screen_linear) = (declared.flat, declared.screen_linear);
     (used.input_types, used.target_types) = (declared.input_types, declared.target_types);
+    used.layer_location = declared.layer_location;
     reflection
 }
 
@@ -98,7 +101,7 @@ impl Collector<'_> {
     }
 
     fn check_features(&self, address: Option<u32>) -> Result<(), Error> {
-        let missing = self.reflection.info.features - self.profile.features;
+        let missing = self.reflection.info.features - self.features;
         match address {
             _ if missing.is_empty() => Ok(()),
             Some(address) => Err(Error::at(address, ErrorKind::MissingFeature(missing))),
@@ -107,15 +110,17 @@ impl Collector<'_> {
     }
 
     fn approximate(&mut self, kind: ApproximationKind, address: u32) {
-        Approximation::note(&mut self.reflection.approximations, kind, address);
+        Approximation::note(&mut self.reflection.approximations, kind, address, Features::empty());
     }
 
     #[inline(never)]
     fn instruction(&mut self, value: Value, inst: &Inst) {
         self.need(inst.op.features());
+        self.reflection.info.uses |= inst.op.uses();
         let function = self.function;
         match inst.op {
             _ if inst.traits.contains(Traits::FLOAT) => self.float(inst),
+            Op::Parameter => self.parameters |= 1 << inst.immediate::<Parameter>() as u32,
             Op::ConstantRow => self.indexed_slots |= 1 << inst.imm,
             Op::Input | Op::InputFlag | Op::Interpolate => self.port(inst.immediate(), false, 1),
             Op::Output => self.port(inst.immediate(), true, 1),
@@ -123,21 +128,27 @@ impl Collector<'_> {
                 let count = if function[inst.args[0]].op.result() == Type::Vector { 4 } else { 1 };
                 self.port(inst.immediate(), true, count);
             }
-            Op::Load | Op::Store => {
-                let mut access = if inst.op == Op::Load { Access::READ } else { Access::WRITE };
+            Op::Load | Op::Store | Op::LoadWords | Op::StoreWords => {
+                let mut access = if matches!(inst.op, Op::Load | Op::LoadWords) { Access::READ } else { Access::WRITE };
                 access.set(Access::COHERENT, inst.immediate::<Width>().is_coherent());
                 self.access(inst.args[0], access);
             }
-            Op::Atomic | Op::LongAtomic => self.access(inst.args[0], Access::READ | Access::WRITE | Access::ATOMIC),
+            Op::Atomic | Op::LongAtomic => {
+                self.need(match inst.immediate() {
+                    AtomicOp::HalfAdd => Features::FLOAT16_ATOMIC_ADD,
+                    AtomicOp::HalfMin | AtomicOp::HalfMax => Features::FLOAT16_ATOMIC_MIN_MAX,
+                    _ => Features::empty(),
+                });
+                self.access(inst.args[0], Access::READ | Access::WRITE | Access::ATOMIC);
+            }
             Op::ImageLoad | Op::ImageStore => {
                 let mut access = if inst.op == Op::ImageLoad { Access::READ } else { Access::WRITE };
                 access.set(Access::COHERENT, inst.imm & Op::COHERENT != 0);
                 self.access(inst.args[0], access);
             }
-            Op::LongPointer if inst.immediate::<Space>() == Space::Shared => {
-                self.need(Features::SHARED_INT64_ATOMICS | Features::WORKGROUP_LAYOUT);
-            }
-            Op::LongPointer => self.need(Features::BUFFER_INT64_ATOMICS),
+            Op::Element => self.view(inst.immediate()),
+            Op::BufferWords => self.view(Array(inst.immediate(), View::U32)),
+            Op::QueryLevel => self.reflection.textures[function[inst.args[0]].imm as usize].sampled = true,
             Op::Texture => {
                 let texture = &function.program.textures[inst.imm as usize];
                 self.need_if(texture.kind == TextureKind::CubeArray, Features::CUBE_ARRAY);
@@ -145,12 +156,17 @@ impl Collector<'_> {
             }
             Op::Image => self.descriptor(inst, function.program.images[inst.imm as usize].array),
             Op::Sample | Op::SampleLevel | Op::Fetch | Op::Gather => {
-                let TextureOperands { offset, min_level, .. } = TextureOperands::from_list(function.operands(value));
+                let TextureOperands { texture, offset, min_level, .. } =
+                    TextureOperands::from_list(function.operands(value));
+                self.reflection.textures[function[texture].imm as usize].sampled |= inst.op != Op::Fetch;
                 let is_fixed = |value: &Value| matches!(function[*value].op, Op::Literal | Op::None);
                 let is_fixed = is_fixed(&offset)
                     || function[offset].op == Op::Vector && function.operands(offset).iter().all(is_fixed);
                 self.need_if(!is_fixed, Features::GATHER_EXTENDED);
-                self.need_if(min_level != Value::NONE, Features::MIN_LOD);
+                if min_level != Value::NONE {
+                    self.need(Features::MIN_LOD);
+                    self.reflection.info.uses |= Uses::LOD_CLAMP;
+                }
                 self.need_if(inst.imm & Op::SPARSE != 0, Features::SPARSE_RESIDENCY);
             }
             Op::Demote | Op::Kill => self.reflection.info.discards = true,
@@ -158,12 +174,26 @@ impl Collector<'_> {
         }
     }
 
+    fn view(&mut self, Array(space, view): Array) {
+        self.need(view.features(space));
+        match space {
+            Space::Local => {}
+            Space::Shared => self.reflection.info.shared_views |= view.flag(),
+            Space::Buffer(index) => {
+                let views = &mut self.reflection.storage_buffers[index as usize].views;
+                *views |= view.flag();
+                let has_several = *views != view.flag();
+                self.need_if(has_several, Features::BUFFER_ALIASING);
+            }
+        }
+    }
+
     fn descriptor(&mut self, inst: &Inst, array: Option<HandleArray>) {
-        if array.is_none() || self.function[inst.args[0]].op == Op::Literal {
+        if array.is_none_or(|array| array.count == 1) || self.function[inst.args[0]].op == Op::Literal {
             return;
         }
-        self.need(Features::DYNAMIC_INDEXING | self.profile.features & Features::NON_UNIFORM_INDEXING);
-        if !self.profile.features.contains(Features::NON_UNIFORM_INDEXING) {
+        self.need(Features::DYNAMIC_INDEXING | self.features & Features::NON_UNIFORM_INDEXING);
+        if !self.features.contains(Features::NON_UNIFORM_INDEXING) {
             self.approximate(ApproximationKind::UniformIndex, inst.address);
         }
     }
@@ -172,19 +202,17 @@ impl Collector<'_> {
     fn access(&mut self, target: Value, access: Access) {
         let target = &self.function[target];
         let target = if target.op == Op::TexelPointer { &self.function[target.args[0]] } else { target };
-        let index = target.imm as usize;
         if target.op == Op::Image {
-            let image = &mut self.reflection.images[index];
+            let image = &mut self.reflection.images[target.imm as usize];
             image.access |= access;
             match image.format {
                 None if access.contains(Access::WRITE) => self.need(Features::IMAGE_WRITE_WITHOUT_FORMAT),
                 None => self.need(Features::IMAGE_READ_WITHOUT_FORMAT),
-                Some(ImageFormat::R32Uint | ImageFormat::Rgba32Uint) => {}
                 Some(ImageFormat::R64Uint) => self.need(Features::IMAGE_INT64_ATOMICS),
-                Some(_) => self.need(Features::IMAGE_EXTENDED_FORMATS),
+                Some(format) => self.need_if(format.is_extended(), Features::IMAGE_EXTENDED_FORMATS),
             }
-        } else if let Space::Buffer(_) = target.immediate() {
-            self.reflection.storage_buffers[index].access |= access;
+        } else if let Space::Buffer(index) = target.immediate() {
+            self.reflection.storage_buffers[index as usize].access |= access;
         } else {
             return;
         }
@@ -200,7 +228,14 @@ impl Collector<'_> {
 
     fn port(&mut self, port: Port, is_output: bool, count: u32) {
         let (interface, stage) = (&mut self.reflection.interface, self.reflection.stage);
-        if let Some((address, per_patch)) = port.address() {
+        let address = match port.place() {
+            // These stand for the layer and the viewport.
+            Place::Generic(location) if is_output && interface.layer_location == Some(location) => {
+                Some((attribute::LAYER + 4 * port.component(), false))
+            }
+            _ => port.address(),
+        };
+        if let Some((address, per_patch)) = address {
             let set: &mut Attributes = match (per_patch, is_output) {
                 (false, false) => &mut interface.inputs,
                 (false, true) => &mut interface.outputs,
@@ -224,7 +259,8 @@ impl Collector<'_> {
                 Features::SAMPLE_SHADING
             }
             Builtin::ClipDistance => Features::CLIP_DISTANCE,
-            Builtin::BaseInstance => Features::DRAW_PARAMETERS,
+            Builtin::BaseVertex | Builtin::BaseInstance | Builtin::DrawIndex => Features::DRAW_PARAMETERS,
+            Builtin::ViewportMask => Features::VIEWPORT_MASK | Features::MULTI_VIEWPORT | Features::VERTEX_LAYER,
             Builtin::PointSize if stage != Stage::Vertex => Features::LATE_POINT_SIZE,
             Builtin::PrimitiveId | Builtin::Layer if stage == Stage::Fragment => Features::GEOMETRY,
             Builtin::Layer => before_geometry,
@@ -234,84 +270,53 @@ impl Collector<'_> {
         self.need(features);
     }
 
-    #[inline(never)]
-    fn float(&mut self, inst: &Inst) {
-        // Drivers differ on whether -0 is less than +0, whatever the float controls say.
-        let is_loose = inst.immediate::<FloatMode>().denormals() == FloatMode::LOOSE;
-        if matches!(inst.op, Op::FMin | Op::FMax | Op::DMin | Op::DMax) && !is_loose {
-            self.approximate(ApproximationKind::FloatSpecials, inst.address);
-        }
-        let floats = &mut self.floats;
-        let note = |first: &mut Option<u32>| *first = first.or(Some(inst.address));
-        if inst.op == Op::PackHalves {
-            note(&mut floats.single);
-        }
-        if matches!(inst.op, Op::PackHalves | Op::HalfPairs) {
-            return note(&mut floats.half);
-        }
-        if matches!(inst.op, Op::FFma | Op::DFma) {
-            note(&mut floats.fused);
-        }
-        let denormals = inst.immediate::<FloatMode>().denormals();
-        let is_double = inst.op.features().contains(Features::FLOAT64);
-        if is_double && denormals != FloatMode::LOOSE {
-            note(&mut floats.double);
-        }
-        if !is_double || matches!(inst.op, Op::FToD | Op::DToF) {
-            note(&mut floats.single);
-            match denormals {
-                FloatMode::FLUSH => note(&mut floats.flushing),
-                FloatMode::KEEP => note(&mut floats.keeping),
-                _ => {}
-            }
-        }
-    }
-
-    /// Uses the host's float controls where they give what the program asks for, and reports the rest.
-    fn choose_float_controls(&mut self) {
-        use ApproximationKind::{Denormals, FloatSpecials, UnfusedMultiplyAdd};
-        let FloatUses { single, flushing, keeping, double, half, fused } = self.floats;
-        let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
-        // A module has one mode for each size, so a program that mixes them gets the mode of flushing.
-        let keeps = flushing.is_none().then_some(Features::FLOAT32_DENORMALS);
-        let demands = [
-            (single, Some(Features::FLOAT32_SPECIALS), FloatSpecials),
-            (double.or(single).filter(|_| has_doubles), Some(Features::FLOAT64_SPECIALS), FloatSpecials),
-            (flushing, Some(Features::FLOAT32_FLUSH), Denormals),
-            (keeping, keeps, Denormals),
-            (double, Some(Features::FLOAT64_DENORMALS), Denormals),
-            (half, None, Denormals),
-            (fused, Some(Features::FUSED_MULTIPLY_ADD), UnfusedMultiplyAdd),
-        ];
-        for (first, feature, otherwise) in demands {
-            match (first, feature.filter(|&feature| self.profile.features.contains(feature))) {
-                (Some(_), Some(feature)) => self.need(feature),
-                (Some(address), None) => self.approximate(otherwise, address),
-                (None, _) => {}
-            }
-        }
-    }
-
-    fn finish(self, bindings: Bindings) -> Reflection {
-        let Self { mut reflection, constant_ends, indexed_slots, .. } = self;
-        for (slot, end) in (0..).zip(constant_ends) {
-            let indexed = indexed_slots >> slot & 1 != 0;
+    fn list_constant_buffers(&mut self) {
+        for (slot, end) in (0..).zip(self.constant_ends) {
+            let indexed = self.indexed_slots >> slot & 1 != 0;
             if indexed || end > 0 {
                 let mut buffer = ConstantBuffer::default();
                 (buffer.slot, buffer.indexed) = (slot, indexed);
                 buffer.bytes = if indexed { CONSTANT_BUFFER_BYTES } else { end.next_multiple_of(16) };
-                reflection.constant_buffers.push(buffer);
+                self.reflection.constant_buffers.push(buffer);
             }
         }
-        let mut next = bindings.first;
-        let mut bind = |binding: &mut Binding| {
-            *binding = Binding { set: bindings.set, binding: next };
-            next = next.wrapping_add(1);
-        };
-        reflection.constant_buffers.iter_mut().for_each(|buffer| bind(&mut buffer.binding));
-        reflection.storage_buffers.iter_mut().for_each(|buffer| bind(&mut buffer.binding));
-        reflection.textures.iter_mut().for_each(|texture| bind(&mut texture.binding));
-        reflection.images.iter_mut().for_each(|image| bind(&mut image.binding));
-        reflection
+    }
+
+    fn apply_options(&mut self, request: &Request, profile: &Profile) {
+        let (options, reflection) = (request.options, &self.reflection);
+        let has_subgroups = profile.subgroup_stages.contains(reflection.stage.into());
+        let clears = options.zero_shared_memory && !reflection.info.shared_views.is_empty();
+        let wishes = [
+            (options.vulkan_memory_model, Features::VULKAN_MEMORY_MODEL),
+            (options.uniform_control_flow && has_subgroups, Features::UNIFORM_CONTROL_FLOW),
+            (options.maximal_reconvergence, Features::MAXIMAL_RECONVERGENCE),
+            (options.scalar_layout && !reflection.constant_buffers.is_empty(), Features::SCALAR_LAYOUT),
+            (clears, self.features & Features::ZERO_WORKGROUP_MEMORY),
+        ];
+        wishes.into_iter().for_each(|(is_wanted, features)| self.need_if(is_wanted, features));
+    }
+
+    fn finish(self, request: &Request, profile: &Profile) -> Result<Reflection, Error> {
+        let mut reflection = self.reflection;
+        if self.parameters != 0 {
+            let used = Parameter::ALL.iter().filter(|&&parameter| self.parameters >> parameter as u32 & 1 != 0);
+            reflection.parameters = used.map(|&it| Supplied::new(it, request.parameters.word(it).supply, 0)).collect();
+        }
+        if reflection.info.shared_views.intersects(!Views::U32) {
+            reflection.execution.shared_bytes = reflection.execution.shared_bytes.max(1).next_multiple_of(16);
+        }
+        if profile.portable {
+            reflection.textures.iter_mut().for_each(|texture| texture.separate = true);
+            if let Some(mixed) =
+                reflection.approximations.iter().find(|it| it.kind == ApproximationKind::MixedInterpolation)
+            {
+                return Err(Error::at(
+                    mixed.address,
+                    ErrorKind::NotPortable("a vector whose components differ in their interpolation"),
+                ));
+            }
+        }
+        bindings::assign(&mut reflection, &request.bindings);
+        Ok(reflection)
     }
 }

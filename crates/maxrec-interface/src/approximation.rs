@@ -1,0 +1,112 @@
+//! Where a module may differ from the hardware.
+
+use std::fmt;
+
+use crate::Features;
+
+data! {
+    /// A place where a module may differ from the hardware.
+    #[derive(Copy)]
+    #[non_exhaustive]
+    pub struct Approximation {
+        /// How it may differ.
+        pub kind: ApproximationKind,
+        /// The instruction's address, in bytes from the first word after the program header.
+        pub address: u32,
+        /// The features that the host lacks and that no fallback replaces exactly, if they are the cause.
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub lacking: Features,
+    }
+
+    /// How a module may differ from the hardware.
+    #[derive(Copy)]
+    #[non_exhaustive]
+    pub enum ApproximationKind {
+        /// The host decides whether denormals are flushed.
+        Denormals,
+        /// The host may round a multiply-add twice.
+        UnfusedMultiplyAdd,
+        /// The host may lose the sign of a zero, an infinity or a NaN.
+        FloatSpecials,
+        /// The host has fewer than 32 lanes here, so a warp operation sees only those.
+        NarrowWarp,
+        /// An index into an array of handles is taken to be the same in all lanes.
+        UniformIndex,
+        /// The guest does not know the length of an array of handles or pointers, so a usual one is assumed.
+        ArrayLength,
+        /// A fragment's position or point coordinate is taken at the pixel's centre, not where it was asked for.
+        PixelCentre,
+        /// Lanes of a quad that control has parted from are not turned back on.
+        QuadLanes,
+        /// A texture operand has no equal on the host, and is dropped or only approached.
+        TextureOperand,
+        /// A value that the host does not expose reads as a fixed one.
+        FixedValue,
+        /// A barrier has no equal on the host, and is made stronger or left out.
+        Barrier,
+        /// No public source gives the instruction's meaning, so the best-supported reading is used.
+        UnconfirmedMeaning,
+        /// The components of one input vector differ in their interpolation, and the host may give them all the same.
+        MixedInterpolation,
+        /// Arithmetic on doubles is done in single precision.
+        SinglePrecision,
+        /// A 64-bit atomic is made of 32-bit accesses, which is right only while no other invocation uses the place.
+        SplitAtomic,
+        /// The host has less shared memory than the program asks for, so addresses past its end are clamped.
+        SharedMemory,
+        /// The host has no equal of an output, which is dropped or only approached.
+        DroppedOutput,
+        /// The host needs the format of an image, and the guest does not know it. It is taken to have four words.
+        ImageFormat,
+        /// Loops end when [`Options::loop_budget`](crate::Options::loop_budget) is spent.
+        LoopBudget,
+    }
+}
+
+impl Approximation {
+    /// Adds an approximation of the instruction at `address` to a list, which keeps only the first of each kind.
+    pub fn note(list: &mut Vec<Self>, kind: ApproximationKind, address: u32, lacking: Features) {
+        match list.iter_mut().find(|known| known.kind == kind) {
+            Some(known) => known.lacking |= lacking,
+            None => list.push(Self { kind, address, lacking }),
+        }
+    }
+
+    /// Whether the cause is something that the host lacks, and for which no exact fallback exists.
+    pub fn is_hosts_limit(&self) -> bool {
+        !self.lacking.is_empty() || matches!(self.kind, ApproximationKind::NarrowWarp | ApproximationKind::SharedMemory)
+    }
+}
+
+impl fmt::Display for ApproximationKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Denormals => "the host decides whether denormals are flushed",
+            Self::UnfusedMultiplyAdd => "the host may round a multiply-add twice",
+            Self::FloatSpecials => "the host may lose signed zeros, infinities and NaNs",
+            Self::NarrowWarp => "a warp operation sees fewer than 32 lanes",
+            Self::UniformIndex => "a handle's index is taken to be the same in all lanes",
+            Self::ArrayLength => "an array of handles or pointers is assumed to have a usual length",
+            Self::PixelCentre => "a position is taken at the pixel's centre",
+            Self::QuadLanes => "lanes of a quad that control has parted from stay off",
+            Self::TextureOperand => "a texture operand has no equal on the host",
+            Self::FixedValue => "a value that the host does not expose reads as a fixed one",
+            Self::Barrier => "a barrier has no equal on the host",
+            Self::UnconfirmedMeaning => "no public source confirms this instruction's meaning",
+            Self::SinglePrecision => "doubles are computed in single precision",
+            Self::SplitAtomic => "a 64-bit atomic is not atomic as a whole",
+            Self::SharedMemory => "the host has less shared memory than the program asks for",
+            Self::DroppedOutput => "an output has no equal on the host",
+            Self::ImageFormat => "an image is assumed to have four words to a texel",
+            Self::LoopBudget => "a loop may be cut short",
+            Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
+        })
+    }
+}
+
+impl fmt::Display for Approximation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "at address {:#x}: {}", self.address, self.kind)?;
+        if self.lacking.is_empty() { Ok(()) } else { write!(f, ", for lack of {}", self.lacking) }
+    }
+}

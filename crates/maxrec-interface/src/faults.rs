@@ -1,0 +1,37 @@
+//! What drivers are known to get wrong.
+
+use std::fmt;
+
+bitflags::bitflags! {
+    /// Faults of a driver, which a module works round. The caller sets them: the library knows no vendor.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+    pub struct Faults: u32 {
+        /// A barrier within control flow hangs (Intel). Such a workgroup runs in lockstep, which moves it out.
+        const DIVERGENT_BARRIER = 1 << 0;
+        /// A gather on a texel's edge picks other texels than Maxwell (AMD, Intel). It moves by 1/512 of a texel.
+        const GATHER_ROUNDING = 1 << 1;
+        /// A read past the end of a uniform buffer is not 0 (NVIDIA up to Pascal). The module checks the offset.
+        const CONSTANT_BOUNDS = 1 << 2;
+        /// Float clamps are wrong (Intel on Windows). A maximum and a minimum stand in.
+        const CLAMP = 1 << 3;
+        /// `FrontFacing` is wrong when it is used directly (Intel on Windows). It goes through a float.
+        const FRONT_FACING = 1 << 4;
+        /// A computed index into a vector is wrong (Qualcomm). Selects stand in.
+        const VECTOR_INDEX = 1 << 5;
+        /// Demoting within control flow is wrong (AMD, Samsung). The fragment is killed when it ends.
+        const DEMOTE = 1 << 6;
+        /// Chains of bit-field operations, as in a byte swap, are wrong (NVIDIA). Shifts and masks stand in.
+        const BIT_FIELDS = 1 << 7;
+        /// Division loses precision under fast math (Metal). It is marked `NoContraction`.
+        const FAST_DIVISION = 1 << 8;
+        /// `Trunc` and `RoundEven` are wrong for doubles (lavapipe). Integer operations stand in.
+        const DOUBLE_ROUNDING = 1 << 9;
+    }
+}
+
+impl fmt::Display for Faults {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        bitflags::parser::to_writer(self, f)
+    }
+}

@@ -1,0 +1,103 @@
+//! The versioned JSON in which values are stored.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Float, Profile, Reflection, Request};
+
+/// Why a text is not a stored value.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum JsonError {
+    /// It is not JSON of the format's shape. The message gives the line and the column.
+    #[error("{0}")]
+    Shape(String),
+    /// It has a version, given first, that is newer than the one given second, or that never was.
+    #[error("version {0} is not known; {1} is")]
+    Version(u32, u32),
+}
+
+impl JsonError {
+    fn shape(error: serde_json::Error) -> Self {
+        Self::Shape(error.to_string())
+    }
+}
+
+/// A value that is stored as a JSON object with a `version`. What an object leaves out has its default.
+pub trait Stored: Serialize + DeserializeOwned {
+    /// The version that is written. Every earlier one is read too.
+    const VERSION: u32;
+
+    /// The value as indented JSON.
+    fn to_json(&self) -> String {
+        #[derive(Serialize)]
+        struct Versioned<'a, T> {
+            version: u32,
+            #[serde(flatten)]
+            value: &'a T,
+        }
+        // Only a map whose keys are not text could fail, and there is none.
+        serde_json::to_string_pretty(&Versioned { version: Self::VERSION, value: self }).unwrap_or_default()
+    }
+
+    /// Reads UTF-8, with or without a byte-order mark.
+    ///
+    /// # Errors
+    ///
+    /// The text is not JSON, has a field or a value that the format lacks, or has an unknown version.
+    fn from_json(text: &[u8]) -> Result<Self, JsonError> {
+        #[derive(Deserialize)]
+        #[serde(expecting = "an object with a version")]
+        struct Version {
+            version: u32,
+        }
+        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let Version { version } = serde_json::from_slice(text).map_err(JsonError::shape)?;
+        if !(1..=Self::VERSION).contains(&version) {
+            return Err(JsonError::Version(version, Self::VERSION));
+        }
+        let mut unknown = None;
+        let value = serde_ignored::deserialize(&mut serde_json::Deserializer::from_slice(text), |path| {
+            unknown = unknown.take().or(Some(path.to_string()).filter(|path| path != "version"));
+        });
+        match unknown {
+            Some(path) => Err(JsonError::Shape(format!("unknown field `{path}`"))),
+            None => value.map_err(JsonError::shape),
+        }
+    }
+}
+
+impl Stored for Profile {
+    const VERSION: u32 = 1;
+}
+
+impl Stored for Request {
+    const VERSION: u32 = 1;
+}
+
+impl Stored for Reflection {
+    const VERSION: u32 = 1;
+}
+
+/// JSON has no infinities and NaNs, so those are stored by their bits.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged, expecting = "a number")]
+pub(crate) enum StoredFloat {
+    Number(f32),
+    Bits { bits: u32 },
+}
+
+impl From<Float> for StoredFloat {
+    fn from(float: Float) -> Self {
+        if f32::from(float).is_finite() { Self::Number(float.into()) } else { Self::Bits { bits: float.into() } }
+    }
+}
+
+impl From<StoredFloat> for Float {
+    fn from(stored: StoredFloat) -> Self {
+        match stored {
+            StoredFloat::Number(number) => number.into(),
+            StoredFloat::Bits { bits } => f32::from_bits(bits).into(),
+        }
+    }
+}

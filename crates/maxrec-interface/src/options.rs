@@ -1,0 +1,85 @@
+//! Switches of the translator, and what a caller adds to a module.
+
+use crate::Binding;
+
+data! {
+    /// Switches of the translator. One that needs a feature which the profile lacks is an error, unless it says
+    /// otherwise.
+    #[derive(Copy)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Options {
+        /// Emulate the denormals, the fused multiply-add and the doubles that the host lacks, instead of reporting them.
+        pub exact: bool,
+        /// Replace compilers' idioms and algebraic identities with simpler forms. On by default.
+        pub folds: bool,
+        /// Use the Vulkan memory model, not GLSL's.
+        pub vulkan_memory_model: bool,
+        /// Ask that a subgroup comes together again after uniform control flow.
+        pub uniform_control_flow: bool,
+        /// Ask that lanes come together again at every merge.
+        pub maximal_reconvergence: bool,
+        /// Shared memory starts as zeros. Without the feature, the module clears it.
+        pub zero_shared_memory: bool,
+        /// Declare constant buffers as arrays of words, which needs the scalar block layout.
+        pub scalar_layout: bool,
+        /// Decorate the position as invariant.
+        pub invariant_position: bool,
+        /// Name the module's variables.
+        pub debug_names: bool,
+        /// Give each instruction a line, whose number is the address of the Maxwell instruction that it came from.
+        pub debug_lines: bool,
+        /// The rounds that all loops of an invocation may run together. After that, each loop ends at once.
+        pub loop_budget: Option<u32>,
+        /// Lanes in a warp: 32. With 4, 8 or 16, the paths for wide subgroups can be tested on a narrow one.
+        pub warp_size: u32,
+    }
+
+    /// What a caller adds to a module. None of it is checked against the profile.
+    #[derive(Default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Extras {
+        /// The names of SPIR-V extensions.
+        pub extensions: Vec<String>,
+        /// The numbers of capabilities.
+        pub capabilities: Vec<u32>,
+        /// Execution modes, each as its number and its literal operands.
+        pub execution_modes: Vec<Vec<u32>>,
+        /// Decorations, each as its number and its literal operands. They apply if the module has the variable.
+        pub decorations: Vec<(Decorated, Vec<u32>)>,
+    }
+
+    /// A variable of a module.
+    #[derive(Copy)]
+    #[non_exhaustive]
+    pub enum Decorated {
+        /// The input at a location.
+        Input(u32),
+        /// The output at a location.
+        Output(u32),
+        /// The built-in with this number in SPIR-V.
+        BuiltIn(u32),
+        /// The resource at a binding.
+        Resource(Binding),
+    }
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            exact: false,
+            folds: true,
+            vulkan_memory_model: false,
+            uniform_control_flow: false,
+            maximal_reconvergence: false,
+            zero_shared_memory: false,
+            scalar_layout: false,
+            invariant_position: false,
+            debug_names: false,
+            debug_lines: false,
+            loop_budget: None,
+            warp_size: 32,
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! A second opinion on maxrec's modules, and a way to other shading languages, both through naga.
+//!
+//! The modules must be made for a portable profile, such as `Profile::portable()`. naga misreads others without a word.
+//!
+//! ```no_run
+//! use maxrec_interface::Reflection;
+//! use maxrec_naga::{Error, Language};
+//!
+//! fn for_the_web(words: &[u32], reflection: &Reflection) -> Result<String, Error> {
+//!     maxrec_naga::write(words, reflection, Language::Wgsl)
+//! }
+//! ```
+//!
+//! naga recurses and may panic, so each call runs on a thread of its own with a large stack.
+
+mod compare;
+mod write;
+
+use std::{fmt, thread};
+
+use maxrec_interface::Reflection;
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Module, front};
+
+/// Only the part that naga touches is ever backed by memory.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A shading language.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Language {
+    /// WebGPU's.
+    Wgsl,
+    /// Metal's, in version 2.4.
+    Msl,
+    /// Direct3D's, for shader model 6.0.
+    Hlsl,
+    /// OpenGL's, in version 4.50.
+    Glsl,
+}
+
+/// Why naga gave no result.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// naga cannot read the module, or finds it invalid.
+    #[error("naga refuses the module: {0}")]
+    Refused(String),
+    /// naga sees another interface or other bindings than the reflection states.
+    #[error("naga and the reflection differ in {0}")]
+    Differs(String),
+    /// The language lacks something that the module needs.
+    #[error("{0} cannot express the module: {1}")]
+    Inexpressible(Language, String),
+    /// naga panicked, or its thread did not start.
+    #[error("naga failed: {0}")]
+    Failed(String),
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["WGSL", "MSL", "HLSL", "GLSL"][*self as usize])
+    }
+}
+
+/// Parses and validates a module, and compares naga's view of its interface and bindings with the reflection.
+///
+/// # Errors
+///
+/// naga refuses the module, or sees it otherwise.
+pub fn check(words: &[u32], reflection: &Reflection) -> Result<(), Error> {
+    guarded(|| read(words, reflection).map(drop))
+}
+
+/// Checks a module, and writes it in a language. Its bindings keep their numbers.
+///
+/// # Errors
+///
+/// As [`check`], or the language lacks something that the module needs.
+pub fn write(words: &[u32], reflection: &Reflection, language: Language) -> Result<String, Error> {
+    guarded(|| {
+        write::text(read(words, reflection)?.0, language).map_err(|reason| Error::Inexpressible(language, reason))
+    })
+}
+
+/// Checks a module, and gives the SPIR-V that naga writes for what it has read. The reflection holds for that too.
+///
+/// # Errors
+///
+/// As [`check`].
+pub fn round_trip(words: &[u32], reflection: &Reflection) -> Result<Vec<u32>, Error> {
+    guarded(|| read(words, reflection).and_then(|(module, info)| write::spirv(&module, &info).map_err(Error::Refused)))
+}
+
+/// Parses and validates WGSL.
+///
+/// # Errors
+///
+/// naga refuses the text.
+pub fn check_wgsl(text: &str) -> Result<(), Error> {
+    guarded(|| {
+        let module = front::wgsl::parse_str(text).map_err(|error| Error::Refused(error.emit_to_string(text)))?;
+        validate(&module, Capabilities::all()).map(drop).map_err(Error::Refused)
+    })
+}
+
+fn read(words: &[u32], reflection: &Reflection) -> Result<(Module, ModuleInfo), Error> {
+    let options =
+        front::spv::Options { adjust_coordinate_space: false, strict_capabilities: true, block_ctx_dump_prefix: None };
+    let module = front::spv::Frontend::new(words.iter().copied(), &options).parse();
+    let module = module.map_err(|error| Error::Refused(causes(&error)))?;
+    let info = validate(&module, Capabilities::all()).map_err(Error::Refused)?;
+    compare::with_reflection(&module, reflection).map_err(Error::Differs)?;
+    Ok((module, info))
+}
+
+fn validate(module: &Module, capabilities: Capabilities) -> Result<ModuleInfo, String> {
+    Validator::new(ValidationFlags::all(), capabilities).validate(module).map_err(|error| causes(error.as_inner()))
+}
+
+/// An error with all that led to it.
+fn causes(error: &dyn std::error::Error) -> String {
+    std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+fn guarded<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    thread::scope(|scope| {
+        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let ended = thread.map_err(|error| Error::Failed(error.to_string()))?.join();
+        ended.unwrap_or_else(|_| Err(Error::Failed("it panicked".into())))
+    })
+}

@@ -1,0 +1,140 @@
+//! naga's back ends, set so that they change nothing of what a module does.
+
+use naga::back::{glsl, hlsl, msl, spv, wgsl};
+use naga::valid::{Capabilities, ModuleInfo};
+use naga::{AddressSpace, Expression, Function, Module, ResourceBinding, TypeInner};
+use rspirv::spirv;
+
+use crate::{Language, causes, validate};
+
+pub(crate) fn spirv(module: &Module, info: &ModuleInfo) -> Result<Vec<u32>, String> {
+    let options = spv::Options {
+        lang_version: (1, 3),
+        flags: spv::WriterFlags::empty(),
+        zero_initialize_workgroup_memory: spv::ZeroInitializeWorkgroupMemoryMode::None,
+        force_loop_bounding: false,
+        ..Default::default()
+    };
+    spv::write_vec(module, info, &options, None).map(without_workgroup_strides).map_err(|error| causes(&error))
+}
+
+/// naga gives every array a stride, which Vulkan forbids in workgroup memory.
+fn without_workgroup_strides(words: Vec<u32>) -> Vec<u32> {
+    const POINTER: u32 = 4 << 16 | spirv::Op::TypePointer as u32;
+    const DECORATE: u32 = 4 << 16 | spirv::Op::Decorate as u32;
+    const WORKGROUP: u32 = spirv::StorageClass::Workgroup as u32;
+    const STRIDE: u32 = spirv::Decoration::ArrayStride as u32;
+    let (header, mut rest) = words.split_at(words.len().min(5));
+    let instructions: Vec<&[u32]> =
+        std::iter::from_fn(|| rest.split_off(..(*rest.first()? as usize >> 16).max(1))).collect();
+    let is_shared =
+        |ty: u32| instructions.iter().any(|it| matches!(**it, [POINTER, _, WORKGROUP, pointee] if pointee == ty));
+    let kept = instructions.iter().filter(|it| !matches!(***it, [DECORATE, ty, STRIDE, _] if is_shared(ty)));
+    header.iter().chain(kept.copied().flatten()).copied().collect()
+}
+
+/// Without names, naga joins the operations that are used once into a tree too deep for a compiler to read.
+fn name_operations(function: &mut Function) {
+    let is_operation = |expression: &Expression| {
+        use Expression::*;
+        matches!(expression, Unary { .. } | Binary { .. } | Select { .. } | Math { .. } | As { .. })
+    };
+    for (handle, _) in function.expressions.iter().filter(|(_, expression)| is_operation(expression)) {
+        function.named_expressions.entry(handle).or_insert_with(|| format!("v{}x", handle.index()));
+    }
+}
+
+/// Each resource with its binding as a slot, for the languages that have no sets.
+fn slots(module: &Module) -> Result<Vec<(ResourceBinding, u8, &naga::GlobalVariable)>, String> {
+    let bound = module.global_variables.iter().filter_map(|(_, variable)| Some((variable.binding?, variable)));
+    let slot = |(place, variable): (ResourceBinding, _)| match u8::try_from(place.binding) {
+        Ok(slot) if place.group == 0 => Ok((place, slot, variable)),
+        _ => Err("it has only set 0, with 256 bindings".to_owned()),
+    };
+    bound.map(slot).collect()
+}
+
+pub(crate) fn text(mut module: Module, language: Language) -> Result<String, String> {
+    module.functions.iter_mut().for_each(|(_, function)| name_operations(function));
+    let capabilities = match language {
+        Language::Wgsl => Capabilities::all(),
+        _ if !module.overrides.is_empty() => return Err("it has no specialization constants".into()),
+        Language::Msl => msl::supported_capabilities(),
+        Language::Hlsl => hlsl::supported_capabilities(),
+        Language::Glsl => glsl::supported_capabilities(),
+    };
+    let info = validate(&module, capabilities)?;
+    match language {
+        Language::Wgsl => {
+            wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).map_err(|error| causes(&error))
+        }
+        Language::Msl => metal(&module, &info),
+        Language::Hlsl => direct3d(&module, &info),
+        Language::Glsl => opengl(&module, &info),
+    }
+}
+
+/// The push constants take the buffer slot after the last binding, and the buffers' sizes the one after that.
+fn metal(module: &Module, info: &ModuleInfo) -> Result<String, String> {
+    let slots = slots(module)?;
+    let free = slots.iter().map(|&(_, slot, _)| slot.saturating_add(1)).max().unwrap_or(0);
+    let targets = slots.into_iter().map(|(place, slot, variable)| {
+        let mut target = msl::BindTarget { mutable: true, ..Default::default() };
+        match module.types[variable.ty].inner {
+            TypeInner::Sampler { .. } => target.sampler = Some(msl::BindSamplerTarget::Resource(slot)),
+            _ if variable.space == AddressSpace::Handle => target.texture = Some(slot),
+            _ => target.buffer = Some(slot),
+        }
+        (place, target)
+    });
+    let resources = msl::EntryPointResources {
+        resources: targets.collect(),
+        immediates_buffer: Some(free),
+        sizes_buffer: Some(free.saturating_add(1)),
+    };
+    let options = msl::Options {
+        lang_version: (2, 4),
+        per_entry_point_map: module.entry_points.iter().map(|entry| (entry.name.clone(), resources.clone())).collect(),
+        fake_missing_bindings: false,
+        zero_initialize_workgroup_memory: false,
+        ..Default::default()
+    };
+    let pipeline = msl::PipelineOptions { allow_and_force_point_size: true, ..Default::default() };
+    let (text, written) = msl::write_string(module, info, &options, &pipeline).map_err(|error| causes(&error))?;
+    written.entry_point_names.into_iter().try_for_each(|name| name.map(drop)).map_err(|error| causes(&error))?;
+    Ok(text)
+}
+
+/// The push constants are register 0 of the space after the last set.
+fn direct3d(module: &Module, info: &ModuleInfo) -> Result<String, String> {
+    let sets = module.global_variables.iter().filter_map(|(_, variable)| Some(variable.binding?.group));
+    let space = sets.max().map_or(0, |last| u8::try_from(last).unwrap_or(u8::MAX).saturating_add(1));
+    let options = hlsl::Options {
+        shader_model: hlsl::ShaderModel::V6_0,
+        immediates_target: Some(hlsl::BindTarget { space, ..Default::default() }),
+        zero_initialize_workgroup_memory: false,
+        ..Default::default()
+    };
+    let mut text = String::new();
+    let written = hlsl::Writer::new(&mut text, &options, &Default::default()).write(module, info, None);
+    let names = written.map_err(|error| causes(&error))?.entry_point_names;
+    names.into_iter().try_for_each(|name| name.map(drop)).map_err(|error| causes(&error))?;
+    Ok(text)
+}
+
+fn opengl(module: &Module, info: &ModuleInfo) -> Result<String, String> {
+    let entry = module.entry_points.first().ok_or("it has no entry point")?;
+    let options = glsl::Options {
+        version: glsl::Version::Desktop(450),
+        writer_flags: glsl::WriterFlags::TEXTURE_SHADOW_LOD,
+        binding_map: slots(module)?.into_iter().map(|(place, slot, _)| (place, slot)).collect(),
+        zero_initialize_workgroup_memory: false,
+    };
+    let pipeline =
+        glsl::PipelineOptions { shader_stage: entry.stage, entry_point: entry.name.clone(), multiview: None };
+    let mut text = String::new();
+    glsl::Writer::new(&mut text, module, info, &options, &pipeline, Default::default())
+        .and_then(|mut writer| writer.write())
+        .map_err(|error| causes(&error))?;
+    Ok(text)
+}

@@ -1,0 +1,81 @@
+//! Runs one of several forms of an instruction, and merges what they yield.
+
+use maxrec_interface::Error;
+use maxrec_ir::{Build, Inst, Op, Type, Value, Width};
+
+use crate::rewrite::{Outcome, Rewriter};
+
+/// The words that an instruction which uses a resource yields.
+pub(crate) fn word_count(inst: &Inst) -> u32 {
+    match (inst.op, inst.op.result()) {
+        (Op::LoadWords, _) => inst.immediate::<Width>().bytes() / 4,
+        (Op::LongAtomic | Op::QueryLevel, _) => 2,
+        (_, Type::Vector) => 4,
+        (_, Type::Void) => 0,
+        _ => 1,
+    }
+}
+
+impl Rewriter<'_> {
+    /// The words of what such an instruction yields.
+    pub(crate) fn yielded(&mut self, result: Value) -> Vec<Value> {
+        match word_count(&self.f[result]) {
+            1 => vec![result],
+            count => (0..count).map(|component| self.extract(result, component)).collect(),
+        }
+    }
+
+    /// What becomes of an instruction that some words stand for.
+    pub(crate) fn replaced_by(&mut self, words: &[Value]) -> Outcome {
+        if words.is_empty() { Outcome::Drop } else { Outcome::Replace(self.words(words)) }
+    }
+
+    /// Runs the arm that `selector` numbers, or arm 0 if there is no such one, and gives its words.
+    pub(crate) fn choose(
+        &mut self,
+        selector: Value,
+        arms: u32,
+        mut arm: impl FnMut(&mut Self, u32) -> Result<Vec<Value>, Error>,
+    ) -> Result<Vec<Value>, Error> {
+        if arms == 1 {
+            return arm(self, 0);
+        }
+        let cases = (1..arms).flat_map(|number| [self.literal(number); 2]);
+        let operands: Vec<_> = [selector].into_iter().chain(cases).collect();
+        self.switch(&operands, arms - 1);
+        let mut results = Vec::new();
+        for number in 0..arms {
+            if number > 0 {
+                self.case();
+            }
+            results.push(arm(self, number)?);
+        }
+        self.end();
+        let columns = 0..results.first().map_or(0, Vec::len);
+        Ok(columns.map(|word| self.phi(&results.iter().map(|words| words[word]).collect::<Vec<_>>())).collect())
+    }
+
+    /// Runs an instruction only if a condition holds, and gives its words or else zeros.
+    pub(crate) fn only_if(&mut self, condition: Value, instruction: impl FnOnce(&mut Self) -> Value) -> Vec<Value> {
+        self.if_then(condition);
+        let result = instruction(self);
+        let words = self.yielded(result);
+        self.end();
+        words.into_iter().map(|word| self.phi(&[word, Value::ZERO])).collect()
+    }
+
+    /// The words of a vector that was gathered from them, or the one word given.
+    pub(crate) fn components(&self, words: Value) -> Vec<Value> {
+        if self.f[words].op == Op::Vector { self.f.operands(words).to_vec() } else { vec![words] }
+    }
+
+    /// A copy of an instruction with another first operand.
+    pub(crate) fn with_first_operand(&mut self, value: Value, first: Value) -> Value {
+        let Inst { op, args: [_, b, c], imm, traits, .. } = self.f[value];
+        if !traits.contains(maxrec_ir::Traits::LIST) {
+            return self.build(op, [first, b, c], imm);
+        }
+        let operands: Vec<_> = [first].iter().chain(&self.f.operands(value)[1..]).copied().collect();
+        self.build_list(op, &operands, imm)
+    }
+}

@@ -1,0 +1,77 @@
+//! What a program asks of the host's floats, and the float controls that give it.
+
+use maxrec_interface::{ApproximationKind, Features};
+use maxrec_ir::{FloatMode, Inst, Op};
+
+use super::Collector;
+
+/// The first instruction with each demand on the host's floats.
+#[derive(Default)]
+pub(super) struct FloatUses {
+    single: Option<u32>,
+    flushing: Option<u32>,
+    keeping: Option<u32>,
+    double: Option<u32>,
+    half: Option<u32>,
+    fused: Option<u32>,
+}
+
+impl Collector<'_> {
+    #[inline(never)]
+    pub(super) fn float(&mut self, inst: &Inst) {
+        // Drivers differ on whether -0 is less than +0, whatever the float controls say.
+        let is_loose = inst.immediate::<FloatMode>().denormals() == FloatMode::LOOSE;
+        if matches!(inst.op, Op::FMin | Op::FMax | Op::DMin | Op::DMax) && !is_loose {
+            self.approximate(ApproximationKind::FloatSpecials, inst.address);
+        }
+        let floats = &mut self.floats;
+        let note = |first: &mut Option<u32>| *first = first.or(Some(inst.address));
+        if inst.op == Op::PackHalves {
+            note(&mut floats.single);
+        }
+        if matches!(inst.op, Op::PackHalves | Op::HalfPairs) {
+            return note(&mut floats.half);
+        }
+        if matches!(inst.op, Op::FFma | Op::DFma) {
+            note(&mut floats.fused);
+        }
+        let denormals = inst.immediate::<FloatMode>().denormals();
+        let is_double = inst.op.features().contains(Features::FLOAT64);
+        if is_double && denormals != FloatMode::LOOSE {
+            note(&mut floats.double);
+        }
+        if !is_double || matches!(inst.op, Op::FToD | Op::DToF) {
+            note(&mut floats.single);
+            match denormals {
+                FloatMode::FLUSH => note(&mut floats.flushing),
+                FloatMode::KEEP => note(&mut floats.keeping),
+                _ => {}
+            }
+        }
+    }
+
+    /// Uses the host's float controls where they give what the program asks for, and reports the rest.
+    pub(super) fn choose_float_controls(&mut self) {
+        use ApproximationKind::{Denormals, FloatSpecials, UnfusedMultiplyAdd};
+        let FloatUses { single, flushing, keeping, double, half, fused } = self.floats;
+        let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
+        // A module has one mode for each size, so a program that mixes them gets the mode of flushing.
+        let keeps = flushing.is_none().then_some(Features::FLOAT32_DENORMALS);
+        let demands = [
+            (single, Some(Features::FLOAT32_SPECIALS), FloatSpecials),
+            (double.or(single).filter(|_| has_doubles), Some(Features::FLOAT64_SPECIALS), FloatSpecials),
+            (flushing, Some(Features::FLOAT32_FLUSH), Denormals),
+            (keeping, keeps, Denormals),
+            (double, Some(Features::FLOAT64_DENORMALS), Denormals),
+            (half, None, Denormals),
+            (fused, Some(Features::FUSED_MULTIPLY_ADD), UnfusedMultiplyAdd),
+        ];
+        for (first, feature, otherwise) in demands {
+            match (first, feature.filter(|&feature| self.features.contains(feature))) {
+                (Some(_), Some(feature)) => self.need(feature),
+                (Some(address), None) => self.approximate(otherwise, address),
+                (None, _) => {}
+            }
+        }
+    }
+}

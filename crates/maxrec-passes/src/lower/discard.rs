@@ -1,0 +1,85 @@
+//! Discarding. On Maxwell a discarded lane goes on as a helper. Where the host cannot demote and the quad may still
+//! need the lane, it is only marked: it then writes no memory, and is killed when it ends.
+
+use maxrec_interface::{Faults, Features, Stage};
+use maxrec_ir::{Build, Builtin, Function, Note, Op, Port, Space, Traits, Value};
+
+use super::Lowering;
+use crate::rewrite::{Outcome, Rewriter};
+
+/// Whether lanes may read each other after one was discarded.
+fn needs_discarded_lanes(f: &Function) -> bool {
+    let (mut open, mut loops, mut may_be_discarded, mut loop_reads_lanes) = (Vec::new(), 0, false, false);
+    f.body().iter().any(|&value| {
+        match f[value].op {
+            op @ (Op::If | Op::Loop | Op::Scope | Op::Switch) => {
+                open.push(op);
+                loops += u32::from(op == Op::Loop);
+            }
+            Op::End => {
+                loops -= u32::from(open.pop() == Some(Op::Loop));
+                loop_reads_lanes &= loops > 0;
+            }
+            Op::Discard => may_be_discarded = true,
+            Op::Sample | Op::QueryLevel | Op::Ddx | Op::Ddy | Op::Shuffle | Op::Ballot | Op::Interpolate => {
+                loop_reads_lanes |= loops > 0;
+                return may_be_discarded;
+            }
+            _ => {}
+        }
+        may_be_discarded && loop_reads_lanes
+    })
+}
+
+fn is_marked(rw: &mut Rewriter) -> Value {
+    let mark = rw.recall(Note::Discarded);
+    rw.ine(mark, 0)
+}
+
+impl Lowering<'_> {
+    #[inline]
+    pub(super) fn prepare_discards(&mut self, rw: &mut Rewriter) {
+        if !rw.has(Op::Discard) {
+            return;
+        }
+        self.demotes = self.has(Features::DEMOTE) && !self.has_fault(Faults::DEMOTE);
+        if !self.demotes && needs_discarded_lanes(rw.f) {
+            defer_discards(rw);
+        }
+    }
+
+    pub(super) fn is_helper(&self, rw: &mut Rewriter) -> Value {
+        match rw.f.program.stage {
+            Stage::Fragment if self.demotes => rw.is_demoted(),
+            Stage::Fragment => rw.input_flag(Port::builtin(Builtin::HelperInvocation, 0)),
+            _ => Value::FALSE,
+        }
+    }
+}
+
+fn defer_discards(rw: &mut Rewriter) {
+    rw.visit_all(Traits::EFFECT | Traits::COMPOUND, |rw, value, inst| match inst.op {
+        Op::Discard => Outcome::Replace(rw.remember(1, Note::Discarded)),
+        Op::IsHelper => {
+            let (from_the_start, is_marked) = (rw.is_helper(), is_marked(rw));
+            Outcome::Replace(rw.either(from_the_start, is_marked))
+        }
+        Op::Return => {
+            let is_marked = is_marked(rw);
+            rw.only_if(is_marked, |rw| rw.kill());
+            Outcome::Keep
+        }
+        Op::Store
+            if rw.f[inst.args[0]].op == Op::Address && rw.f[inst.args[0]].immediate::<Space>() == Space::Local =>
+        {
+            Outcome::Keep
+        }
+        Op::Store | Op::StoreWords | Op::Atomic | Op::LongAtomic | Op::ImageStore => {
+            let is_marked = is_marked(rw);
+            let is_live = rw.negate(is_marked);
+            let words = rw.only_if(is_live, |rw| rw.with_first_operand(value, inst.args[0]));
+            rw.replaced_by(&words)
+        }
+        _ => Outcome::Keep,
+    });
+}

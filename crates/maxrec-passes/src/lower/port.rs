@@ -1,0 +1,93 @@
+//! Inputs and outputs that a host may lack, and the order of a patch's outputs.
+
+use maxrec_interface::{ApproximationKind, Error, ErrorKind, Features, Limit, Parameter, Stage, attribute};
+use maxrec_ir::{Build, Builtin, Inst, Op, Place, Port, Value};
+
+use super::Lowering;
+use crate::rewrite::{Outcome, Rewriter};
+
+impl Lowering<'_> {
+    /// Whether the host has a clip distance. If not, that is reported.
+    fn has_clip_distance(&self, rw: &mut Rewriter, port: Port) -> bool {
+        let has_it = self.has(Features::CLIP_DISTANCE) && port.component() < self.profile.clip_distances;
+        if !has_it {
+            rw.f.approximate_without(Features::CLIP_DISTANCE, ApproximationKind::DroppedOutput);
+        }
+        has_it
+    }
+
+    pub(super) fn input(&self, rw: &mut Rewriter, inst: Inst) -> Option<Value> {
+        let port: Port = inst.immediate();
+        let Place::Builtin(builtin) = port.place() else { return None };
+        let parameter = match builtin {
+            Builtin::ClipDistance => return (!self.has_clip_distance(rw, port)).then_some(Value::ZERO),
+            Builtin::ViewportIndex => return (!self.has(Features::MULTI_VIEWPORT)).then_some(Value::ZERO),
+            Builtin::BaseVertex => Parameter::BaseVertex,
+            Builtin::BaseInstance => Parameter::BaseInstance,
+            Builtin::DrawIndex => Parameter::DrawIndex,
+            _ => return None,
+        };
+        (!self.has(Features::DRAW_PARAMETERS)).then(|| rw.supplied(&self.request.parameters, parameter))
+    }
+
+    pub(super) fn output(&self, rw: &mut Rewriter, inst: Inst) -> Result<Outcome, Error> {
+        let (port, mut value) = (inst.immediate::<Port>(), inst.args[0]);
+        let is_geometry = rw.f.program.stage == Stage::Geometry;
+        let is_direct = is_geometry || self.has(Features::VERTEX_LAYER);
+        let builtin = match port.place() {
+            Place::Builtin(Builtin::ClipDistance) if !self.has_clip_distance(rw, port) => return Ok(Outcome::Drop),
+            Place::Builtin(Builtin::ViewportMask) => {
+                if self.has(Features::VIEWPORT_MASK | Features::MULTI_VIEWPORT | Features::VERTEX_LAYER) {
+                    return Ok(Outcome::Keep);
+                }
+                // Only the first of the viewports is drawn to.
+                rw.f.approximate_without(Features::VIEWPORT_MASK, ApproximationKind::DroppedOutput);
+                let negated = rw.isub(0, value);
+                let lowest = rw.and(value, negated);
+                let lowest = rw.umax(lowest, 1);
+                value = rw.highest_bit(lowest);
+                Builtin::ViewportIndex
+            }
+            Place::Builtin(builtin @ (Builtin::Layer | Builtin::ViewportIndex)) => builtin,
+            _ => return Ok(Outcome::Keep),
+        };
+        let is_layer = builtin == Builtin::Layer;
+        let mut needed = if is_layer { Features::empty() } else { Features::MULTI_VIEWPORT };
+        needed.set(Features::GEOMETRY, !is_direct);
+        if !self.has(needed) {
+            rw.f.approximate_without(needed - self.features, ApproximationKind::DroppedOutput);
+        } else if is_direct {
+            rw.store_output(value, Port::builtin(builtin, 0));
+        } else {
+            let interface = &mut rw.f.program.interface;
+            let is_free = |&location: &u32| interface.outputs.vector(attribute::GENERIC + 16 * location) == 0;
+            let location = interface.layer_location.or_else(|| (0..32).find(is_free));
+            let location = location.ok_or_else(|| Error::at(inst.address, ErrorKind::Limit(Limit::Locations, 32)))?;
+            interface.layer_location = Some(location);
+            rw.store_output(value, Port::new(Place::Generic(location), (!is_layer).into()));
+        }
+        Ok(Outcome::Drop)
+    }
+
+    /// A patch is one warp and runs in step, so programs read each other's outputs with no barrier. Hosts need one,
+    /// and allow it only outside all constructs.
+    #[inline]
+    pub(super) fn synchronize_patch(&mut self, rw: &mut Rewriter, op: Op) {
+        if rw.f.program.stage != Stage::TessControl {
+            return;
+        }
+        let opens = matches!(op, Op::If | Op::Loop | Op::Scope | Op::Switch);
+        match op {
+            Op::StoreOutput => self.has_unsynchronized_outputs = true,
+            Op::Output if self.has_unsynchronized_outputs && self.depth == 0 => {
+                rw.barrier();
+                self.has_unsynchronized_outputs = false;
+            }
+            Op::Output if self.has_unsynchronized_outputs => rw.f.approximate(ApproximationKind::Barrier),
+            // An invocation that has returned would never reach a later barrier.
+            Op::Return => self.depth += 1,
+            Op::End => self.depth = self.depth.saturating_sub(1),
+            _ => self.depth += u32::from(opens),
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! What a module only reads from its caller: constant buffers and parameters.
+
+use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Parameter, Stage, Supplied, Supply};
+use maxrec_ir::{Op, Value};
+use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
+
+use crate::Writer;
+use crate::module::Id;
+use crate::types::Ty;
+
+#[derive(Debug, Default)]
+pub(crate) struct Variables {
+    buffers: [Id; CONSTANT_SLOTS as usize],
+    word_pointer: Id,
+    /// The blocks of the pushed and the buffered parameters.
+    blocks: [Id; 2],
+}
+
+impl Writer<'_> {
+    /// Graphics programs mostly read floats from constant memory, and compute programs addresses and counts.
+    fn constant_type(&self) -> Ty {
+        if self.reflection.stage == Stage::Compute { Ty::U32 } else { Ty::F32 }
+    }
+
+    pub(crate) fn declare_constant_buffers(&mut self) {
+        let (component, words) = (self.constant_type(), if self.request.options.scalar_layout { 1 } else { 4 });
+        for buffer in self.reflection.constant_buffers.iter().filter(|buffer| buffer.slot < CONSTANT_SLOTS) {
+            let rows = buffer.bytes / (4 * words);
+            let variable = self.block(StorageClass::Uniform, component.times(words), 4 * words, Some(rows));
+            self.bind(variable, buffer.binding, format_args!("c{}", buffer.slot));
+            self.constants.buffers[usize::from(buffer.slot)] = variable;
+            self.constants.word_pointer = self.m.pointer_to(StorageClass::Uniform, component);
+        }
+    }
+
+    pub(crate) fn constant(&mut self, value: Value) {
+        let inst = &self.f[value];
+        let (slot, row, column) = match inst.op {
+            Op::Constant => {
+                let ConstantWord { slot, offset } = inst.immediate();
+                match self.request.options.scalar_layout {
+                    true => (slot.into(), self.m.uint(offset / 4), None),
+                    false => (slot.into(), self.m.uint(offset / 16), Some(self.m.uint(offset / 4 % 4))),
+                }
+            }
+            Op::ConstantRow => {
+                (inst.imm as usize, self.uint(inst.args[0]), inst.args[1].present().map(|it| self.uint(it)))
+            }
+            _ => {
+                let id = self.parameter(inst.immediate());
+                return self.define(value, Ty::U32, id);
+            }
+        };
+        let (ty, member, buffer) = (self.constant_type(), self.m.uint(0), self.constants.buffers[slot]);
+        let pointer = match column {
+            Some(column) => {
+                self.m.compute_as(Spv::AccessChain, self.constants.word_pointer, [buffer, member, row, column])
+            }
+            None => self.m.compute_as(Spv::AccessChain, self.constants.word_pointer, [buffer, member, row]),
+        };
+        let id = self.m.compute(Spv::Load, ty, [pointer]);
+        self.define(value, ty, id);
+    }
+
+    #[inline(never)]
+    fn parameter(&mut self, parameter: Parameter) -> Id {
+        let Some(&supplied) = self.reflection.parameters.iter().find(|it| it.parameter == parameter) else {
+            return self.m.uint(0);
+        };
+        let word = self.m.ty(Ty::U32);
+        let (block, class) = match supplied.supply {
+            Supply::Pushed => (0, StorageClass::PushConstant),
+            Supply::Buffered => (1, StorageClass::Uniform),
+            _ => {
+                return self.m.once(Spv::SpecConstant, [supplied.place, 0], |m, id| {
+                    m.globals.op(Spv::SpecConstant, [word, id, 0]);
+                    m.decorate_with(id, Decoration::SpecId, supplied.place);
+                });
+            }
+        };
+        if self.constants.blocks[block] == 0 {
+            self.constants.blocks[block] = self.declare_parameters(class, supplied);
+        }
+        let (ty, member) = (self.m.pointer(class, word), self.m.uint(parameter as u32));
+        let pointer = self.m.compute_as(Spv::AccessChain, ty, [self.constants.blocks[block], member]);
+        self.m.compute(Spv::Load, Ty::U32, [pointer])
+    }
+
+    /// Declares the block that holds a parameter. It has no gaps, which some shading languages cannot state.
+    fn declare_parameters(&mut self, class: StorageClass, one: Supplied) -> Id {
+        let alike = self.reflection.parameters.iter().filter(|it| it.supply == one.supply);
+        let members = alike.map(|it| it.parameter as u32 + 1).max().unwrap_or(1);
+        let (word, block, first) = (self.m.ty(Ty::U32), self.m.id(), one.place.wrapping_sub(4 * one.parameter as u32));
+        self.m.globals.list(Spv::TypeStruct, [block], &[word; Parameter::ALL.len()][..members as usize]);
+        self.m.decorate(block, Decoration::Block);
+        for member in 0..members {
+            self.m
+                .decorations
+                .op(Spv::MemberDecorate, [block, member, Decoration::Offset as u32, first.wrapping_add(4 * member)]);
+        }
+        let pointer = self.m.pointer(class, block);
+        let variable = self.m.variable(class, pointer);
+        match self.reflection.parameter_buffer.filter(|_| class == StorageClass::Uniform) {
+            Some(binding) => self.bind(variable, binding, format_args!("buffered")),
+            None => self.annotate(variable, None, format_args!("pushed")),
+        }
+        variable
+    }
+}
