@@ -1,6 +1,6 @@
 //! A case, with its constant and global memory.
 
-use maxrec_interface::Stage;
+use maxrec_interface::{Parameters, PipelineState, Stage};
 
 use crate::{Draw, Expectation, Program, Sampler, Shader, Texture, hex, is_default};
 
@@ -31,6 +31,10 @@ pub struct Case {
     pub dispatch: Option<[u32; 3]>,
     /// The draw, if the programs are for graphics.
     pub draw: Option<Draw>,
+    /// The state of the pipeline, beyond what the draw and the programs say. It is shared out among the stages.
+    pub state: PipelineState,
+    /// The values that change from draw to draw, and how they reach the modules.
+    pub parameters: Parameters,
 }
 
 stored! {

@@ -1,9 +1,11 @@
 //! A draw, with its vertex data and its targets.
 
+use maxrec_interface::{Attributes, Layout};
+
 use crate::{Expectation, Format, hex, is_default, is_one, one};
 
 stored! {
-    /// A draw from vertex 0 and instance 0, over the whole of its targets, without culling or blending.
+    /// A draw over the whole of its targets, without culling. It blends only to multiply the two of a dual source.
     pub struct Draw {
         /// How vertices form primitives.
         pub topology: Topology,
@@ -12,6 +14,12 @@ stored! {
         /// The number of instances.
         #[serde(default = "one")]
         pub instances: u32,
+        /// The number of the first vertex.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub first_vertex: u32,
+        /// The number of the first instance.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub first_instance: u32,
         /// Vertices in a patch, for [`Topology::Patches`].
         #[serde(default, skip_serializing_if = "is_default")]
         pub patch_size: u32,
@@ -29,6 +37,21 @@ stored! {
         /// The depth target, cleared to 1.0 and always written.
         #[serde(default, skip_serializing_if = "is_default")]
         pub depth: Option<Depth>,
+        /// The address of each buffer of transform feedback.
+        #[serde(with = "hex::words", default, skip_serializing_if = "is_default")]
+        pub feedback: Vec<u64>,
+        /// Where in the vertex program's code its first half starts, if it has two.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub vertex_a: Option<u32>,
+        /// The draw is indirect, so the words in which this layout has the draw's parameters are not filled.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub indirect: Option<Layout>,
+        /// What a passthrough geometry program passes on, if not everything.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub passed_through: Option<Attributes>,
+        /// Each stage is told the inputs of the one after it, and not the outputs of the one before.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub links_backwards: bool,
     }
 
     /// How vertices form primitives.
@@ -58,7 +81,10 @@ stored! {
         pub location: u32,
         /// The format of an element.
         pub format: Format,
-        /// One element for each vertex, tightly packed.
+        /// Its integers are read as floats.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub scaled: bool,
+        /// One element for each vertex from vertex 0 on, tightly packed.
         #[serde(with = "hex::words")]
         pub words: Vec<u32>,
     }
@@ -83,8 +109,24 @@ stored! {
 impl Draw {
     /// One instance and one layer, with no attributes and no targets yet.
     pub fn new(topology: Topology, vertices: u32, size: [u32; 2]) -> Self {
-        let (attributes, targets) = Default::default();
-        Self { topology, vertices, instances: 1, patch_size: 0, attributes, size, layers: 1, targets, depth: None }
+        Self {
+            topology,
+            vertices,
+            instances: 1,
+            first_vertex: 0,
+            first_instance: 0,
+            patch_size: 0,
+            attributes: Vec::new(),
+            size,
+            layers: 1,
+            targets: Vec::new(),
+            depth: None,
+            feedback: Vec::new(),
+            vertex_a: None,
+            indirect: None,
+            passed_through: None,
+            links_backwards: false,
+        }
     }
 
     /// The words that a target of this format fills.
@@ -96,7 +138,7 @@ impl Draw {
 impl Attribute {
     /// The values at one location.
     pub fn new(location: u32, format: Format, words: impl Into<Vec<u32>>) -> Self {
-        Self { location, format, words: words.into() }
+        Self { location, format, scaled: false, words: words.into() }
     }
 }
 

@@ -7,6 +7,7 @@ use maxrec_interface::{ImageFormat, NumberType};
 #[derive(Clone, Copy)]
 enum Encoding {
     Unorm,
+    Snorm,
     Uint,
     Sint,
     Float,
@@ -46,7 +47,9 @@ formats! {
     R8Uint: 1 x 8 Uint as R8Uint,
     R16Uint: 1 x 16 Uint as R16Uint,
     Rgba8Unorm: 4 x 8 Unorm as Rgba8Unorm,
+    Rgba8Snorm: 4 x 8 Snorm as Rgba8Snorm,
     Rgba8Uint: 4 x 8 Uint as Rgba8Uint,
+    Rgba8Sint: 4 x 8 Sint as Rgba8Sint,
     Rgba16Float: 4 x 16 Float as Rgba16Float,
     R32Float: 1 x 32 Float as R32Float,
     R32Uint: 1 x 32 Uint as R32Uint,
@@ -75,7 +78,7 @@ impl Format {
     /// How a shader reads its components.
     pub const fn number(self) -> NumberType {
         match self.layout().2 {
-            Encoding::Unorm | Encoding::Float => NumberType::Float,
+            Encoding::Unorm | Encoding::Snorm | Encoding::Float => NumberType::Float,
             Encoding::Uint => NumberType::Unsigned,
             Encoding::Sint => NumberType::Signed,
         }
@@ -91,10 +94,12 @@ impl Format {
         let (_, bits, encoding) = self.layout();
         let mask = u32::MAX >> (32 - bits);
         let fields = words.iter().flat_map(move |word| (0..32).step_by(bits).map(move |low| word >> low & mask));
+        let signed = move |field: u32| f64::from((field << (32 - bits)).cast_signed() >> (32 - bits));
         fields.map(move |field| match encoding {
             Encoding::Unorm => f64::from(field) / f64::from(mask),
             Encoding::Uint => field.into(),
-            Encoding::Sint => field.cast_signed().into(),
+            Encoding::Sint => signed(field),
+            Encoding::Snorm => (signed(field) / f64::from(mask >> 1)).max(-1.0),
             Encoding::Float if bits == 16 => f16::from_bits(field as u16).into(),
             Encoding::Float => f32::from_bits(field).into(),
         })

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use maxrec_formats::{dksh, read_file};
-use maxrec_interface::Stage;
+use maxrec_interface::{Parameters, PipelineState, Stage};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
@@ -38,6 +38,10 @@ struct StoredCase {
     dispatch: Option<[u32; 3]>,
     #[serde(skip_serializing_if = "is_default")]
     draw: Option<Draw>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    state: PipelineState,
+    #[serde(default, skip_serializing_if = "is_default")]
+    parameters: Parameters,
 }
 
 /// A DKSH file by its path, a DKSH file by its words, or bare compute code with its launch.
@@ -88,6 +92,8 @@ impl Case {
             samplers,
             dispatch,
             draw,
+            state,
+            parameters,
         } = stored;
         if version != VERSION {
             return Err(other_version(version));
@@ -99,8 +105,20 @@ impl Case {
             program.load(folder).map_err(|reason| Error::invalid(format_args!("programs[{index}]"), reason))
         });
         let programs = programs.collect::<Result<_, _>>()?;
-        let case =
-            Self { about, needs, programs, handle_buffer, constants, memory, textures, samplers, dispatch, draw };
+        let case = Self {
+            about,
+            needs,
+            programs,
+            handle_buffer,
+            constants,
+            memory,
+            textures,
+            samplers,
+            dispatch,
+            draw,
+            state,
+            parameters,
+        };
         case.validate()?;
         Ok(case)
     }
@@ -111,8 +129,20 @@ impl Case {
     /// If the case is not valid, or a program fits neither bare compute code nor a DKSH file.
     pub fn to_json(&self) -> Result<String, Error> {
         self.validate()?;
-        let Self { about, needs, programs, handle_buffer, constants, memory, textures, samplers, dispatch, draw } =
-            self.clone();
+        let Self {
+            about,
+            needs,
+            programs,
+            handle_buffer,
+            constants,
+            memory,
+            textures,
+            samplers,
+            dispatch,
+            draw,
+            state,
+            parameters,
+        } = self.clone();
         let programs = programs.iter().map(StoredProgram::store).collect::<Result<_, _>>()?;
         let version = VERSION;
         let stored = StoredCase {
@@ -127,6 +157,8 @@ impl Case {
             samplers,
             dispatch,
             draw,
+            state,
+            parameters,
         };
         Ok(serde_json::to_string_pretty(&stored)? + "\n")
     }

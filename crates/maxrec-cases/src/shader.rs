@@ -1,8 +1,9 @@
 //! One program of a case, as a translation or an interpreter sees it.
 
 use maxrec_interface::{
-    AttributeType, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Guest, Handle, InputTopology, NumberType,
-    Reflection, Request, Stage, TessellationDomain, TessellationOutput, TextureInfo,
+    AttributeType, Attributes, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, DrawParameter, Guest, Handle,
+    InputTopology, NumberType, PipelineState, PoolSizes, Reflection, Request, Stage, TessellationDomain,
+    TessellationOutput, TextureInfo,
 };
 
 use crate::{Case, Draw, Program, Topology};
@@ -20,19 +21,28 @@ impl<'a> Shader<'a> {
         self.program
     }
 
-    /// The program's request with the draw's pipeline state. `previous` is the reflection of the stage before it.
-    pub fn request(&self, previous: Option<&Reflection>) -> Request {
+    /// The program's request with the case's pipeline state. `neighbour` is the reflection of the stage before it, or
+    /// of the one after it if the draw links backwards.
+    pub fn request(&self, neighbour: Option<&Reflection>) -> Request {
         let mut request = self.program.request.clone();
-        let state = &mut request.state;
-        state.previous_outputs = previous.map(|reflection| reflection.interface.outputs);
-        let Some(draw) = &self.case.draw else { return request };
+        (request.state, request.parameters) = (self.state(), self.case.parameters);
+        let (Some(draw), state) = (&self.case.draw, &mut request.state) else { return request };
+        match draw.links_backwards {
+            true => state.next_inputs = neighbour.map(|next| next.interface.inputs),
+            false => state.previous_outputs = neighbour.map(|previous| previous.interface.outputs),
+        }
+        request.vertex_a = draw.vertex_a;
+        (request.parameters.base_vertex.value, request.parameters.base_instance.value) =
+            (draw.first_vertex, draw.first_instance);
 
         for (location, kind) in (0..).zip(&mut state.attribute_types) {
             let attribute = draw.attributes.iter().find(|attribute| attribute.location == location);
-            *kind = match attribute.map(|attribute| attribute.format.number()) {
-                Some(NumberType::Float) => AttributeType::Float,
-                Some(NumberType::Signed) => AttributeType::Signed,
-                Some(NumberType::Unsigned) => AttributeType::Unsigned,
+            *kind = match attribute.map(|attribute| (attribute.format.number(), attribute.scaled)) {
+                Some((NumberType::Float, _)) => AttributeType::Float,
+                Some((NumberType::Signed, false)) => AttributeType::Signed,
+                Some((NumberType::Signed, true)) => AttributeType::SignedScaled,
+                Some((NumberType::Unsigned, false)) => AttributeType::Unsigned,
+                Some((NumberType::Unsigned, true)) => AttributeType::UnsignedScaled,
                 None => AttributeType::Disabled,
             };
         }
@@ -41,6 +51,27 @@ impl<'a> Shader<'a> {
         }
         state.input_topology = self.input_topology(draw);
         request
+    }
+
+    /// What concerns this stage of the case's state, with what its file says.
+    fn state(&self) -> PipelineState {
+        let (mut state, Request { stage, state: own, .. }) = (self.case.state.clone(), &self.program.request);
+        state.tessellation = own.tessellation;
+        state.early_tests |= own.early_tests;
+        state.post_depth_coverage |= own.post_depth_coverage;
+        state.per_sample |= own.per_sample;
+        let stages = || self.case.programs.iter().map(|program| program.request.stage);
+        if stages().any(|later| later > *stage && later != Stage::Fragment) {
+            (
+                state.fixed_point_size,
+                state.symmetric_depth,
+                state.positions_are_pixels,
+                state.clip_distances,
+                state.feedback,
+            ) = Default::default();
+        }
+        state.quads &= *stage == Stage::Geometry || stages().all(|other| other != Stage::Geometry);
+        state
     }
 
     fn input_topology(&self, draw: &Draw) -> InputTopology {
@@ -124,5 +155,33 @@ impl Guest for Shader<'_> {
         let end = runs.map(|(start, words)| start.offset.saturating_add((words.len() as u32).saturating_mul(4))).max();
         let past_first = end.unwrap_or(0).saturating_sub(first.offset).saturating_sub(4);
         Some(past_first.checked_div(stride).unwrap_or(0) + 1)
+    }
+
+    fn draw_parameter(&self, word: ConstantWord) -> Option<DrawParameter> {
+        self.case.draw.as_ref()?.indirect?.draw_parameter(word)
+    }
+
+    fn is_misaligned(&self, pointer: ConstantWord, alignment: u32) -> bool {
+        !self.pointer(pointer).is_multiple_of(alignment.into())
+    }
+
+    fn passed_through(&self) -> Option<Attributes> {
+        self.case.draw.as_ref()?.passed_through
+    }
+
+    /// The buffers are those to which an aligned pair of the stage's constants points.
+    fn buffer_pointer(&self, _stage: Stage, index: u32) -> Option<ConstantWord> {
+        let words = self.runs().flat_map(|(first, words)| {
+            (first.offset..).step_by(4).take(words.len()).map(move |offset| ConstantWord { offset, ..first })
+        });
+        words
+            .filter(|&word| word.offset.is_multiple_of(8) && self.case.locate(self.pointer(word)).is_some())
+            .nth(index as usize)
+    }
+
+    /// Each array has room for a dummy, which stands for all that the case lacks.
+    fn pool_sizes(&self) -> Option<PoolSizes> {
+        let samplers = self.case.samplers.iter().map(|sampler| sampler.index.saturating_add(1)).max().unwrap_or(0);
+        Some(PoolSizes { textures: self.case.textures.len() as u32 + 1, samplers: samplers.saturating_add(1) })
     }
 }

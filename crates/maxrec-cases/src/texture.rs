@@ -18,6 +18,12 @@ stored! {
         /// The samples of a texel. With more than one, the only level holds all of sample 0, then of sample 1, and so on.
         #[serde(default = "one", skip_serializing_if = "is_one")]
         pub samples: u32,
+        /// It is sampled by texels, and not by fractions of its size.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub rectangle: bool,
+        /// Its size is the guest's times the parameters' texture scale.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub scaled: bool,
         /// The words of each mip level, tightly packed, layer after layer.
         #[serde(with = "hex::levels")]
         pub levels: Vec<Vec<u32>>,
@@ -96,7 +102,18 @@ impl Texture {
     /// A resident texture with one level and one sample.
     pub fn new(index: u32, kind: TextureKind, format: Format, size: [u32; 3], words: impl Into<Vec<u32>>) -> Self {
         let (holes, expect) = Default::default();
-        Self { index, kind, format, size, samples: 1, levels: vec![words.into()], holes, expect }
+        Self {
+            index,
+            kind,
+            format,
+            size,
+            samples: 1,
+            rectangle: false,
+            scaled: false,
+            levels: vec![words.into()],
+            holes,
+            expect,
+        }
     }
 
     /// Adds an expectation.
@@ -109,7 +126,8 @@ impl Texture {
     /// What a translation needs to know of it.
     pub fn info(&self) -> TextureInfo {
         let mut info = TextureInfo::new(self.kind, self.format.number());
-        (info.multisample, info.format) = (self.samples > 1, self.format.image_format());
+        (info.multisample, info.format, info.rectangle) =
+            (self.samples > 1, self.format.image_format(), self.rectangle);
         info
     }
 

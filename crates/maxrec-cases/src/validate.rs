@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, Stage, TextureKind};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, NumberType, PipelineState, Stage, TextureKind};
 
 use crate::case::TEXTURE_INDEX_BITS;
 use crate::{Case, Comparison, Draw, Error, Expectation, Format, Texture, Topology};
@@ -40,6 +40,21 @@ impl Case {
             require!(length <= MAX_LIST, "{name}", "past the limit of {MAX_LIST} entries");
         }
         within("handle_buffer", self.handle_buffer.into(), 0..=u32::from(CONSTANT_SLOTS) - 1)?;
+        let PipelineState {
+            attribute_types,
+            target_types,
+            previous_outputs,
+            next_inputs,
+            input_topology,
+            tessellation,
+            ..
+        } = self.state;
+        let derived = (attribute_types, target_types, previous_outputs, next_inputs, input_topology, tessellation);
+        require!(
+            derived == Default::default(),
+            "state",
+            "types, links, topology and tessellation come from the draw and the programs"
+        );
         self.validate_work()?;
         self.validate_constants()?;
         self.validate_memory()?;
@@ -66,6 +81,19 @@ impl Case {
                 let patches = draw.topology == Topology::Patches;
                 let agree = [Stage::TessControl, Stage::TessEval].iter().all(|it| stages.contains(it) == patches);
                 require!(agree, "draw.topology", "patches and both tessellation stages go together");
+                let buffers = self.state.feedback.len();
+                require!(
+                    draw.feedback.len() == buffers,
+                    "draw.feedback",
+                    "must have an address for each of the state's {buffers} buffers"
+                );
+                let is_place = |&address: &u64| address.is_multiple_of(4) && self.locate(address).is_some();
+                require!(
+                    draw.feedback.iter().all(is_place),
+                    "draw.feedback",
+                    "an address is not that of a word of memory"
+                );
+                require!(!self.state.dual_source || draw.targets.len() == 1, "state.dual_source", "takes one target");
                 validate_draw(draw)
             }
             _ => Err(Error::invalid("dispatch", "a case has either `dispatch` or `draw`")),
@@ -109,7 +137,13 @@ fn validate_draw(draw: &Draw) -> Result<(), Error> {
     numbered("draw.attributes", "location", draw.attributes.iter().map(|attribute| attribute.location), 32)?;
     for (index, attribute) in draw.attributes.iter().enumerate() {
         require!(attribute.format != Format::D32Float, "draw.attributes[{index}].format", "is for depth");
-        let (given, needed) = (attribute.words.len(), attribute.format.words([draw.vertices, 1, 1]));
+        require!(
+            !attribute.scaled || attribute.format.number() != NumberType::Float,
+            "draw.attributes[{index}].scaled",
+            "takes a format of integers"
+        );
+        let (given, needed) =
+            (attribute.words.len(), attribute.format.words([draw.first_vertex.saturating_add(draw.vertices), 1, 1]));
         require!(given >= needed, "draw.attributes[{index}].words", "has {given} words, but needs {needed}");
     }
 

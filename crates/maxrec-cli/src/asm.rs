@@ -50,6 +50,6 @@ fn assemble(input: &Input) -> Result<Vec<u8>> {
     program.request = listing.request;
     program.registers = listing.registers.unwrap_or(program.registers);
     program.barriers = listing.barriers.unwrap_or(program.barriers);
-    program.post_depth_coverage = listing.post_depth_coverage;
+
     dksh::write(&program).with_context(|| input.to_string())
 }

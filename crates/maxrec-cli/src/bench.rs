@@ -5,12 +5,15 @@ use std::num::NonZero;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
-use maxrec::Translator;
+use anyhow::{Context, Result, ensure};
+use maxrec::{Record, Setup, Translation, Translator};
 
 use crate::console::{self, Console};
 use crate::inputs::{self, Source};
-use crate::settings::Settings;
+use crate::settings::ProgramSettings;
+
+/// A check is too short for the clock, so this many are timed together.
+const CHECKS: u32 = 100;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -20,13 +23,17 @@ pub(crate) struct Arguments {
     /// How many times each program is translated
     #[arg(long, value_name = "N", default_value = "10")]
     repeats: NonZero<u32>,
+    /// Also time the check of each record, with its code and without
+    #[arg(long)]
+    records: bool,
     #[command(flatten)]
-    settings: Settings,
+    settings: ProgramSettings,
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let mut translator = Translator::new();
-    console::print(b"path\tmaxwell_instructions\tmin_ns\tspirv_words\n")?;
+    let checks = if arguments.records { "\tcheck_ns\tsame_code_ns" } else { "" };
+    console::print(format!("path\tmaxwell_instructions\tmin_ns\tspirv_words{checks}\n").as_bytes())?;
     for input in inputs::find(&arguments.inputs, inputs::PROGRAMS, console) {
         for source in console.ok(input.programs()).unwrap_or_default() {
             if let Some(row) = console.ok(arguments.row(&mut translator, &source)) {
@@ -39,18 +46,33 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 
 impl Arguments {
     fn row(&self, translator: &mut Translator, source: &Source) -> Result<String> {
-        let (request, profile) = (self.settings.request(&source.program), self.settings.profile());
-        let (mut best, mut instructions, mut words) = (Duration::MAX, 0, 0);
-        for _ in 0..self.repeats.get() {
-            let start = Instant::now();
-            let result = black_box(translator.translate(&request, &source.program.guest, &profile));
-            best = best.min(start.elapsed());
-            let translation = result.with_context(|| source.to_string())?;
-            (instructions, words) = (translation.reflection.instructions, translation.words.len());
+        let (Setup { request, guest, .. }, profile) =
+            (&self.settings.setup(&source.program)?, &self.settings.common.profile());
+        let (translation, best) = self.best(|| translator.translate(request, guest, profile));
+        let Translation { words, reflection, record, .. } = translation.with_context(|| source.to_string())?;
+        let mut figures = format!("{}\t{}\t{}", reflection.instructions, best.as_nanos(), words.len());
+        for check in [Record::holds, Record::holds_for_same_code].into_iter().filter(|_| self.records) {
+            let (holds, best) =
+                self.best(|| (0..CHECKS).all(|_| check(black_box(&record), request, black_box(guest), profile)));
+            ensure!(holds, "{source}: its record does not hold");
+            figures += &format!("\t{}", (best / CHECKS).as_nanos());
         }
         // Readers of TSV take a leading quotation mark as the start of a quoted field.
         let path = console::plain(source);
         let guard = if path.starts_with('"') { "./" } else { "" };
-        Ok(format!("{guard}{path}\t{instructions}\t{}\t{words}\n", best.as_nanos()))
+        Ok(format!("{guard}{path}\t{figures}\n"))
+    }
+
+    /// The last result, and the shortest time.
+    fn best<T>(&self, mut work: impl FnMut() -> T) -> (T, Duration) {
+        let mut timed = || {
+            let start = Instant::now();
+            (black_box(work()), start.elapsed())
+        };
+        (1..self.repeats.get()).fold(timed(), |(earlier, best), _| {
+            drop(earlier);
+            let (result, time) = timed();
+            (result, best.min(time))
+        })
     }
 }

@@ -45,6 +45,6 @@ fn listing(program: &Program) -> Listing {
         program.guest.constants.iter().find(|(first, _)| first.slot == Listing::CONSTANT_SLOT && first.offset == 0);
     listing.constants = own.map(|(_, words)| words.clone()).unwrap_or_default();
     (listing.registers, listing.barriers) = (Some(program.registers), Some(program.barriers));
-    listing.post_depth_coverage = program.post_depth_coverage;
+
     listing
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::console::{self, Console};
 use crate::inputs::{self, Source};
-use crate::settings::Settings;
+use crate::settings::ProgramSettings;
 
 const JSON_VERSION: u32 = 1;
 
@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    settings: Settings,
+    settings: ProgramSettings,
 }
 
 #[derive(Serialize)]
@@ -48,7 +48,6 @@ struct Record {
     registers: u32,
     barriers: u32,
     constant_bytes: usize,
-    post_depth_coverage: bool,
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
@@ -68,14 +67,13 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 impl Arguments {
     fn describe(&self, translator: &mut Translator, source: &Source) -> Result<Description> {
         let program = &source.program;
-        let (request, stage) = (self.settings.request(program), program.request.stage);
-        let translation = translator.translate(&request, &program.guest, &self.settings.profile());
+        let (setup, stage) = (self.settings.setup(program)?, program.request.stage);
+        let translation = translator.translate(&setup.request, &setup.guest, &self.settings.common.profile());
         let file = Record {
             stage,
             registers: program.registers,
             barriers: program.barriers,
             constant_bytes: program.guest.constants.iter().map(|(_, words)| 4 * words.len()).sum(),
-            post_depth_coverage: program.post_depth_coverage,
         };
         let header = Header::parse(&program.guest.code).ok().filter(|_| stage != Stage::Compute);
         let header = header.as_ref().map_or(Value::Null, header_fields);
@@ -140,14 +138,29 @@ impl Description {
             bound("constant buffer", it.binding, format!("c[{:#x}]", it.slot), fields(it, &["binding", "slot"]));
         }
         for it in &reflection.storage_buffers {
-            bound("storage buffer", it.binding, word(it.pointer), fields(it, &["binding", "pointer"]));
+            bound(
+                "storage buffer",
+                it.binding,
+                word(it.pointer),
+                fields(it, &["binding", "pointer", if it.alignment == 1 { "alignment" } else { "" }]),
+            );
         }
         for it in &reflection.textures {
-            bound("texture", it.binding, handle(&it.handle), fields(it, &["binding", "handle"]));
+            bound("texture", it.binding, handle(&it.handle, it.pooled), fields(it, &["binding", "handle"]));
         }
         for it in &reflection.images {
-            bound("image", it.binding, handle(&it.handle), fields(it, &["binding", "handle"]));
+            bound("image", it.binding, handle(&it.handle, it.pooled), fields(it, &["binding", "handle"]));
         }
+        let own = [
+            ("parameters", reflection.parameter_buffer),
+            ("page table", reflection.page_table),
+            ("directory", reflection.directory),
+        ];
+        for (name, place) in own.into_iter().filter_map(|(name, place)| Some((name, place?))) {
+            row(name, format!("binding {}.{}", place.set, place.binding));
+        }
+        reflection.parameters.iter().for_each(|it| row("parameter", fields(it, &[])));
+        interface.captures.iter().for_each(|it| row("capture", fields(it, &[])));
         row("uses", fields(&reflection.info, &[]));
         reflection.approximations.iter().for_each(|approximation| row("approximation", approximation.to_string()));
         text
@@ -170,7 +183,10 @@ fn word(word: maxrec::ConstantWord) -> String {
     format!("c[{:#x}][{:#x}]", word.slot, word.offset)
 }
 
-fn handle(handle: &maxrec::Handle) -> String {
+fn handle(handle: &maxrec::Handle, pooled: bool) -> String {
+    if pooled {
+        return "any handle".into();
+    }
     let parts = handle.parts.iter().flatten().map(|part| match (part.mask, part.shift) {
         (u32::MAX, 0) => word(part.word),
         (mask, shift) => format!("({} & {mask:#x}) << {shift}", word(part.word)),

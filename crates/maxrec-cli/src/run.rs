@@ -109,7 +109,7 @@ impl Arguments {
                 settings.profile =
                     if through_naga { Some(self.settings.portable_profile()) } else { self.settings.profile.clone() };
                 settings.validate = self.validate;
-                let (mut runner, options) = (Runner::new(settings)?, self.settings.options());
+                let (mut runner, options) = (Runner::new(settings)?, self.settings.options(Default::default()));
                 Ok(Box::new(move |case| {
                     let mut translations = runner.translate(case, options)?;
                     for Translation { words, reflection, .. } in translations.iter_mut().filter(|_| through_naga) {

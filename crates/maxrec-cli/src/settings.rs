@@ -1,13 +1,14 @@
 //! The flags that shape a translation.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use clap::builder::{OsStringValueParser, TypedValueParser};
-use maxrec::{Options, Profile, Request, Stored};
+use clap::builder::{OsStringValueParser, PathBufValueParser, TypedValueParser};
+use maxrec::{Options, Profile, Setup, Stored};
 use maxrec_formats::{Program, read_file};
 use maxrec_vulkan::Runner;
+use serde_json::Value;
 
 #[derive(clap::Args)]
 pub(crate) struct Settings {
@@ -21,6 +22,33 @@ pub(crate) struct Settings {
     /// Leave compilers' idioms and algebraic identities as they are
     #[arg(long)]
     no_folds: bool,
+    /// Look every pointer and handle up as the program runs
+    #[arg(long)]
+    no_tracing: bool,
+}
+
+/// The flags of the commands that take programs, which come with less state than cases.
+#[derive(clap::Args)]
+pub(crate) struct ProgramSettings {
+    #[command(flatten)]
+    pub(crate) common: Settings,
+    /// A JSON file with pipeline state, options and the guest's answers, which override what a program's file says
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(parse_request))]
+    request: Option<Value>,
+}
+
+impl ProgramSettings {
+    pub(crate) fn setup(&self, program: &Program) -> Result<Setup> {
+        let mut setup = Setup::default();
+        (setup.request, setup.guest) = (program.request.clone(), program.guest.clone());
+        if let Some(given) = &self.request {
+            let mut merged = serde_json::to_value(setup)?;
+            json_patch::merge(&mut merged, given);
+            setup = serde_json::from_value(merged)?;
+        }
+        setup.request.options = self.common.options(setup.request.options);
+        Ok(setup)
+    }
 }
 
 impl Settings {
@@ -35,17 +63,22 @@ impl Settings {
         profile
     }
 
-    pub(crate) fn options(&self) -> Options {
-        let mut options = Options::default();
-        (options.exact, options.folds) = (self.exact, !self.no_folds);
+    /// Options with the flags applied.
+    pub(crate) fn options(&self, mut options: Options) -> Options {
+        options.exact |= self.exact;
+        options.folds &= !self.no_folds;
+        options.tracing &= !self.no_tracing;
         options
     }
+}
 
-    pub(crate) fn request(&self, program: &Program) -> Request {
-        let mut request = program.request.clone();
-        request.options = self.options();
-        request
-    }
+fn parse_request(path: PathBuf) -> Result<Value, String> {
+    let read = || -> Result<Value> {
+        let text = read_file(&path)?;
+        Setup::from_json(&text)?;
+        Ok(serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text))?)
+    };
+    read().map_err(|error| format!("{error:#}"))
 }
 
 fn parse_profile(name: OsString) -> Result<Profile, String> {

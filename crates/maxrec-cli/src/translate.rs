@@ -4,12 +4,12 @@ use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use maxrec::naga::{self, Language};
-use maxrec::{Profile, Translation, Translator};
+use maxrec::{Profile, Setup, Stored, Translation, Translator};
 
 use crate::console::Console;
 use crate::inputs::{self, Source};
 use crate::output::{Outputs, STANDARD};
-use crate::settings::Settings;
+use crate::settings::ProgramSettings;
 use crate::workers::Workers;
 
 #[derive(clap::Args)]
@@ -24,7 +24,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_enum, default_value_t = Emit::Spirv)]
     emit: Emit,
     #[command(flatten)]
-    settings: Settings,
+    settings: ProgramSettings,
     #[command(flatten)]
     workers: Workers,
 }
@@ -37,6 +37,10 @@ enum Emit {
     SpirvAsm,
     /// The IR from which the module is written (.ir)
     Ir,
+    /// How to bind and run the module (.reflection.json)
+    Reflection,
+    /// All that has shaped the module (.record.json)
+    Record,
     /// WebGPU's shading language (.wgsl); this and the next three come from a portable module
     Wgsl,
     /// Metal's shading language (.metal)
@@ -54,6 +58,8 @@ impl Emit {
             Self::Spirv => ("spv", None),
             Self::SpirvAsm => ("spvasm", None),
             Self::Ir => ("ir", None),
+            Self::Reflection => ("reflection.json", None),
+            Self::Record => ("record.json", None),
             Self::Wgsl => ("wgsl", Some(Language::Wgsl)),
             Self::Msl => ("metal", Some(Language::Msl)),
             Self::Hlsl => ("hlsl", Some(Language::Hlsl)),
@@ -65,7 +71,7 @@ impl Emit {
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let inputs = inputs::find(&arguments.inputs, inputs::PROGRAMS, console);
     let mut outputs = Outputs::new(&inputs);
-    let (settings, (_, language)) = (&arguments.settings, arguments.emit.kind());
+    let (settings, (_, language)) = (&arguments.settings.common, arguments.emit.kind());
     let profile = if language.is_some() { settings.portable_profile() } else { settings.profile() };
     arguments.workers.for_each(
         &inputs,
@@ -79,9 +85,6 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
         },
         |input, results| {
             for (source, bytes) in console.ok(results).unwrap_or_default() {
-                if source.program.post_depth_coverage {
-                    console.note(format_args!("{source}: its post-depth coverage is not translated"));
-                }
                 console.ok(bytes.and_then(|bytes| outputs.write(input, &arguments.destination(&source)?, &bytes)));
             }
             Ok(())
@@ -91,13 +94,15 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 
 impl Arguments {
     fn emit(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Result<Vec<u8>> {
-        let (request, guest) = (self.settings.request(&source.program), &source.program.guest);
+        let Setup { request, guest, .. } = &self.settings.setup(&source.program)?;
         if let Emit::Ir = self.emit {
-            return Ok(translator.ir(&request, guest, profile)?.into());
+            return Ok(translator.ir(request, guest, profile)?.into());
         }
-        let Translation { words, reflection, .. } = translator.translate(&request, guest, profile)?;
+        let Translation { words, reflection, record, .. } = translator.translate(request, guest, profile)?;
         Ok(match (self.emit, self.emit.kind().1) {
             (_, Some(language)) => naga::write(&words, &reflection, language)?.into(),
+            (Emit::Reflection, _) => (reflection.to_json() + "\n").into(),
+            (Emit::Record, _) => (record.to_json() + "\n").into(),
             (Emit::SpirvAsm, _) => {
                 let text = maxrec::disassemble(&words).context("the module cannot be disassembled")?;
                 format!("{}\n", text.trim_end()).into()

@@ -132,7 +132,7 @@ fn read_program(
             return Err((record::VERTEX_SECOND_REGISTERS, "a vertex program with two entry points is not supported"));
         }
         Stage::Fragment => {
-            [_, request.state.early_tests, program.post_depth_coverage, request.state.per_sample] =
+            [_, request.state.early_tests, request.state.post_depth_coverage, request.state.per_sample] =
                 record[record::FRAGMENT_FLAGS].to_le_bytes().map(|flag| flag != 0);
         }
         Stage::TessEval => {
@@ -218,7 +218,7 @@ fn stage_record(program: &Program, code: &[u8]) -> [u32; record::WORDS] {
     record[record::WARP_SCRATCH_BYTES] = local_bytes.saturating_mul(32).saturating_add(stack_bytes);
     match stage {
         Stage::Fragment => {
-            let flags = [false, state.early_tests, program.post_depth_coverage, state.per_sample];
+            let flags = [false, state.early_tests, state.post_depth_coverage, state.per_sample];
             record[record::FRAGMENT_FLAGS] = u32::from_le_bytes(flags.map(u8::from));
             record[record::FRAGMENT_SCHEDULING] = FRAGMENT_SCHEDULING;
         }

@@ -39,8 +39,6 @@ pub struct Program {
     pub registers: u32,
     /// The barriers that each workgroup is given.
     pub barriers: u32,
-    /// The coverage mask that a fragment program reads is the one left by the depth and stencil tests.
-    pub post_depth_coverage: bool,
 }
 
 impl Program {
@@ -51,7 +49,6 @@ impl Program {
             guest: Snapshot::new(code),
             registers: 255,
             barriers: if stage == Stage::Compute { 16 } else { 0 },
-            post_depth_coverage: false,
         }
     }
 }

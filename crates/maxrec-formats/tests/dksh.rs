@@ -29,7 +29,11 @@ fn each_program_of_a_file_gets_its_own_code_constants_and_state() {
 
     assert_eq!(fragment.request.stage, Stage::Fragment);
     assert_eq!((fragment.guest.code[0], fragment.guest.code.len()), (0x8c, 0x100));
-    assert!(fragment.request.state.early_tests && fragment.request.state.per_sample && !fragment.post_depth_coverage);
+    assert!(
+        fragment.request.state.early_tests
+            && fragment.request.state.per_sample
+            && !fragment.request.state.post_depth_coverage
+    );
     assert_eq!(Some(evaluation.request.state.tessellation), Tessellation::from_method(0x212));
 }
 
@@ -42,7 +46,9 @@ fn what_is_written_reads_back() {
         program.guest.constants.push((ConstantWord { slot: 1, offset: 0 }, vec![1, 2, 3]));
         match stage {
             Stage::TessEval => program.request.state.tessellation = mode,
-            Stage::Fragment => (program.request.state.per_sample, program.post_depth_coverage) = (true, true),
+            Stage::Fragment => {
+                (program.request.state.per_sample, program.request.state.post_depth_coverage) = (true, true)
+            }
             Stage::Compute => program.request.launch.shared_bytes = 96,
             _ => {}
         }

@@ -60,8 +60,10 @@ data! {
         ImageFormat,
         /// Loops end when [`Options::loop_budget`](crate::Options::loop_budget) is spent.
         LoopBudget,
-    }
-}
+/// A pointer that cannot be traced reaches only the buffers that are bound.
+BoundBuffers,
+/// A stage that links backwards keeps an output that moves the legacy varyings.
+Linking, } }
 
 impl Approximation {
     /// Adds an approximation of the instruction at `address` to a list, which keeps only the first of each kind.
@@ -98,6 +100,8 @@ impl fmt::Display for ApproximationKind {
             Self::SharedMemory => "the host has less shared memory than the program asks for",
             Self::DroppedOutput => "an output has no equal on the host",
             Self::ImageFormat => "an image is assumed to have four words to a texel",
+            Self::BoundBuffers => "a pointer reaches only the buffers that are bound",
+            Self::Linking => "the next stage must be linked to this one's outputs",
             Self::LoopBudget => "a loop may be cut short",
             Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
         })

@@ -14,22 +14,43 @@ pub const POSITION: u32 = 0x070;
 pub const GENERIC: u32 = 0x080;
 /// The address after the last generic vector.
 pub const GENERIC_END: u32 = 0x280;
+/// The front diffuse and specular colours, then the back ones. Vulkan has none, nor fog and texture coordinates.
+pub const COLORS: u32 = 0x280;
 /// The first of 8 clip distances.
 pub const CLIP_DISTANCE: u32 = 0x2c0;
 /// The two coordinates within a point.
 pub const POINT_COORD: u32 = 0x2e0;
+/// The fog coordinate.
+pub const FOG: u32 = 0x2e8;
 /// The tessellation coordinates u and v.
 pub const TESS_COORD: u32 = 0x2f0;
 /// The instance's number, without the base instance.
 pub const INSTANCE_ID: u32 = 0x2f8;
 /// The vertex's number, with the base vertex.
 pub const VERTEX_ID: u32 = 0x2fc;
+/// The first of 10 vectors of texture coordinates.
+pub const TEXTURE_COORDS: u32 = 0x300;
 /// One bit for each viewport that is drawn to.
 pub const VIEWPORT_MASK: u32 = 0x3a0;
 /// All ones on a front face, else zero.
 pub const FRONT_FACING: u32 = 0x3fc;
 /// The size of the attribute space, and of the per-patch space.
 pub const END: u32 = 0x400;
+
+/// The vectors that take a free location, in the order in which they do: the legacy varyings, then the layer with the
+/// viewport. Each is given by the address of its component 0.
+pub const MOVED: [u32; 16] = {
+    let (mut moved, mut index) = ([LAYER; 16], 0);
+    while index < 15 {
+        moved[index as usize] = match index {
+            0..4 => COLORS + 16 * index,
+            4 => FOG,
+            _ => TEXTURE_COORDS + 16 * (index - 5),
+        };
+        index += 1;
+    }
+    moved
+};
 
 /// In the per-patch space: the four outer tessellation levels.
 pub const PATCH_OUTER: u32 = 0x00;
@@ -41,10 +62,38 @@ pub const PATCH_GENERIC: u32 = 0x18;
 data! {
     /// A set of attribute components, named by their byte addresses.
     #[derive(Copy, Default)]
-    pub struct Attributes([u32; 8]);
+#[cfg_attr(feature = "serde", serde(try_from = "Vec<u32>", into = "Vec<u32>"))]
+pub struct Attributes([u32; 8]);
 }
 
 impl Attributes {
+    /// The generic vectors.
+    pub const GENERIC: Self = Self([0, u32::MAX, u32::MAX, u32::MAX, u32::MAX, 0, 0, 0]);
+    /// The colours, the fog coordinate and the texture coordinates.
+    pub const LEGACY: Self = Self([0, 0, 0, 0, 0, 0xffff | 1 << (FOG / 4 % 32), u32::MAX, 0xff]);
+
+    /// Whether the set holds nothing.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// One bit for each generic location of which the set holds a component.
+    pub fn locations(&self) -> u32 {
+        let of_word = |word: u32| {
+            let any = (word | word >> 1 | word >> 2 | word >> 3) & 0x1111_1111;
+            let pairs = (any | any >> 3) & 0x0303_0303;
+            pairs.wrapping_mul(0x0104_1040) >> 24
+        };
+        self.0[1..5].iter().rfold(0, |locations, &word| locations << 8 | of_word(word))
+    }
+
+    /// One bit for each clip distance in the set.
+    #[inline]
+    pub fn clip_distances(&self) -> u32 {
+        self.vector(CLIP_DISTANCE) | self.vector(CLIP_DISTANCE + 16) << 4
+    }
+
     /// The set in which bit `n` of the words, lowest first, stands for address `4 * n`.
     pub const fn from_words(words: [u32; 8]) -> Self {
         Self(words)
@@ -87,5 +136,56 @@ impl FromIterator<u32> for Attributes {
         let mut set = Self::default();
         addresses.into_iter().for_each(|address| set.insert(address));
         set
+    }
+}
+
+macro_rules! operators {
+    ($($operator:ident $method:ident |$a:ident, $b:ident| $word:expr;)*) => {$(
+        impl std::ops::$operator for Attributes {
+            type Output = Self;
+
+            #[inline]
+            fn $method(self, other: Self) -> Self {
+                let word = |$a: u32, $b: u32| $word;
+                Self(std::array::from_fn(|index| word(self.0[index], other.0[index])))
+            }
+        }
+    )*};
+}
+
+operators! {
+    BitOr bitor |a, b| a | b;
+    BitAnd bitand |a, b| a & b;
+    Sub sub |a, b| a & !b;
+}
+
+impl From<Attributes> for Vec<u32> {
+    fn from(set: Attributes) -> Self {
+        set.iter().collect()
+    }
+}
+
+impl TryFrom<Vec<u32>> for Attributes {
+    type Error = String;
+
+    fn try_from(addresses: Vec<u32>) -> Result<Self, String> {
+        match addresses.iter().find(|&&address| address >= END || !address.is_multiple_of(4)) {
+            Some(address) => Err(format!("{address} is not a multiple of 4 below {END}, so it is no attribute")),
+            None => Ok(addresses.into_iter().collect()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_generic_component_has_its_location() {
+        for address in (0..END).step_by(4) {
+            let expected = if (GENERIC..GENERIC_END).contains(&address) { 1 << ((address - GENERIC) / 16) } else { 0 };
+            assert_eq!(Attributes::from_iter([address]).locations(), expected);
+        }
+        assert_eq!(Attributes::GENERIC.locations(), u32::MAX);
     }
 }

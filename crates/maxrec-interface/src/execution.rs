@@ -59,7 +59,9 @@ data! {
         pub early_tests: bool,
         /// The fragment program must run for each sample: enable sample shading in the pipeline.
         pub per_sample: bool,
-        /// What the depth that the fragment program writes keeps to.
+        /// The coverage mask that the fragment program reads is the one that the early tests leave.
+pub post_depth_coverage: bool,
+/// What the depth that the fragment program writes keeps to.
         pub depth_promise: DepthPromise,
     }
 
@@ -81,18 +83,56 @@ data! {
         /// The fragment inputs that are interpolated without perspective.
         pub screen_linear: Attributes,
         /// The type of each vertex input location.
-        pub input_types: [NumberType; 32],
+        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+pub input_types: [NumberType; 32],
         /// The colour components written: bit `4 * target + component`.
         pub targets: u32,
         /// The type of each colour output.
-        pub target_types: [NumberType; 8],
+        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+pub target_types: [NumberType; 8],
         /// The fragment program writes its depth.
         pub depth: bool,
         /// The fragment program writes its sample mask.
         pub sample_mask: bool,
-        /// The host cannot set the layer or the viewport in this stage, so they are components 0 and 1 of the output
-        /// at this location. If the rasterizer comes next, put `Translator::layer_stage` in between.
-        pub layer_location: Option<u32>,
+        /// Targets 0 and 1 are the two sources of location 0.
+        pub dual_source: bool,
+        /// The locations that the inputs in [`attribute::MOVED`](crate::attribute::MOVED) have taken.
+        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+        pub moved_inputs: [Option<u8>; 16],
+        /// The same of the outputs.
+        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+        pub moved_outputs: [Option<u8>; 16],
+        /// The outputs that transform feedback captures.
+        pub captures: Vec<Capture>,
+    }
+
+    /// Up to four words that transform feedback writes for each vertex.
+    #[derive(Copy, Default)]
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Capture {
+        /// The buffer.
+        pub buffer: u32,
+        /// The geometry stream.
+        pub stream: u32,
+        /// Bytes from one vertex to the next.
+        pub stride: u32,
+        /// Where the words start within a vertex.
+        pub offset: u32,
+        /// The number of words.
+        pub words: u32,
+        /// The address of the first, if they are a whole output. Otherwise they are a copy at a free location.
+        pub output: Option<u32>,
+        /// The location of a copy.
+        pub location: Option<u8>,
+    }
+}
+
+impl Interface {
+    /// The output location that holds the layer and the viewport, if the host cannot set them in this stage. If the
+    /// rasterizer comes next, put a module that [`sets_layer`](crate::Request::sets_layer) in between.
+    pub fn layer_location(&self) -> Option<u8> {
+        self.moved_outputs.last().copied().flatten()
     }
 }
 

@@ -79,6 +79,19 @@ formats! {
 }
 
 impl ImageFormat {
+    /// The number of components and the bits of each, if it is a SNORM format.
+    pub const fn snorm(self) -> Option<(u32, u32)> {
+        match self {
+            Self::R8Snorm => Some((1, 8)),
+            Self::Rg8Snorm => Some((2, 8)),
+            Self::Rgba8Snorm => Some((4, 8)),
+            Self::R16Snorm => Some((1, 16)),
+            Self::Rg16Snorm => Some((2, 16)),
+            Self::Rgba16Snorm => Some((4, 16)),
+            _ => None,
+        }
+    }
+
     /// The format that has a number in SPIR-V.
     #[inline]
     pub fn from_number(number: u32) -> Option<Self> {

@@ -1,6 +1,6 @@
 //! The questions that a translation asks about the guest.
 
-use crate::{ConstantWord, Handle, ImageFormat, NumberType, TextureKind};
+use crate::{Attributes, ConstantWord, Handle, ImageFormat, NumberType, Stage, TextureKind};
 
 /// The guest, as a translation sees it. Only the code is needed: every other answer may be left unknown.
 pub trait Guest {
@@ -38,6 +38,45 @@ pub trait Guest {
         let _ = (first, stride);
         None
     }
+
+    /// Whether a word that a vertex program reads from slot 0 is to come from the host's built-in instead, as after an
+    /// indirect draw. [`Layout::draw_parameter`](crate::Layout::draw_parameter) knows the places.
+    fn draw_parameter(&self, word: ConstantWord) -> Option<DrawParameter> {
+        let _ = word;
+        None
+    }
+
+    /// Whether the address at `pointer` is no multiple of `alignment`, so that the host cannot bind it as it is.
+    fn is_misaligned(&self, pointer: ConstantWord, alignment: u32) -> bool {
+        let _ = (pointer, alignment);
+        false
+    }
+
+    /// The attributes that a passthrough geometry program passes on: those whose bit is clear in the hardware's mask.
+    /// If unknown, all that the stage before writes.
+    fn passed_through(&self) -> Option<Attributes> {
+        None
+    }
+
+    /// Where the driver keeps the address of a stage's storage buffer `index`, or `None` past the last. A host without
+    /// device addresses searches these for a pointer that cannot be traced. If unknown, it searches the traced ones.
+    fn buffer_pointer(&self, stage: Stage, index: u32) -> Option<ConstantWord> {
+        let _ = (stage, index);
+        None
+    }
+
+    /// The arrays for handles that cannot be traced. If unknown, they have 4,096 textures and 2,048 samplers.
+    fn pool_sizes(&self) -> Option<PoolSizes> {
+        None
+    }
+
+    /// The form in which a translation asks for [`texture`](Self::texture), so that a record holds only the facts that
+    /// mattered. There is no need to implement it.
+    #[inline]
+    fn texture_facts(&self, handle: &Handle, facts: TextureFacts) -> Option<TextureInfo> {
+        let info = self.texture(handle);
+        (info.is_some() || !facts.contains(TextureFacts::KNOWN)).then(|| info.unwrap_or_default().only(facts))
+    }
 }
 
 data! {
@@ -54,68 +93,68 @@ data! {
         pub multisample: bool,
         /// Its format, which a host may need to know of a storage image.
         pub format: Option<ImageFormat>,
+/// Its coordinates are texels, and not fractions of its size.
+pub rectangle: bool,
     }
 
-    /// A [`Guest`] for callers who have everything at hand. What it does not hold is unknown.
-    #[derive(Default)]
-    #[cfg_attr(feature = "serde", serde(default))]
-    #[non_exhaustive]
-    pub struct Snapshot {
-        /// The code region, from address 0.
-        pub code: Vec<u8>,
-        /// Runs of constant memory, each with the place of its first word.
-        pub constants: Vec<(ConstantWord, Vec<u32>)>,
-        /// The answer to [`Guest::handle_slot`].
-        pub handle_slot: Option<u8>,
-        /// The answer to [`Guest::bound_slots`].
-        pub bound_slots: Option<u32>,
-        /// The answers to [`Guest::texture`].
-        pub textures: Vec<(Handle, TextureInfo)>,
-        /// The answers to [`Guest::handle_count`].
-        pub handle_counts: Vec<(ConstantWord, u32)>,
+    /// The lengths of the arrays in which a renderer binds whole pools.
+    #[derive(Copy)]
+    pub struct PoolSizes {
+        /// The slots for textures and images, which the directory leads to.
+        pub textures: u32,
+        /// The samplers.
+        pub samplers: u32,
+    }
+
+    /// A value that a driver keeps in constant memory, and that the host has as a built-in.
+    #[derive(Copy)]
+    pub enum DrawParameter {
+        /// The draw's first vertex.
+        BaseVertex,
+        /// The draw's first instance.
+        BaseInstance,
+        /// The draw's number within a multi-draw.
+        DrawIndex,
+    }
+}
+
+bitflags::bitflags! {
+    /// The parts of a [`TextureInfo`] that a translation asks for.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
+    pub struct TextureFacts: u8 {
+        /// Whether the guest knows the texture at all.
+        const KNOWN = 1 << 0;
+        /// Its kind, and whether it has several samples.
+        const SHAPE = 1 << 1;
+        /// Whether it is a buffer.
+        const BUFFER = 1 << 2;
+        /// The type of its components.
+        const NUMBER = 1 << 3;
+        /// Its format.
+        const FORMAT = 1 << 4;
+        /// Whether it is a rectangle.
+        const RECTANGLE = 1 << 5;
     }
 }
 
 impl TextureInfo {
     /// A texture with one sample.
     pub const fn new(kind: TextureKind, number: NumberType) -> Self {
-        Self { kind, number, multisample: false, format: None }
-    }
-}
-
-impl Snapshot {
-    /// A guest of which only the code is known.
-    pub fn new(code: impl Into<Vec<u8>>) -> Self {
-        Self { code: code.into(), ..Self::default() }
-    }
-}
-
-impl Guest for Snapshot {
-    fn read_code(&self, address: u32, buffer: &mut [u8]) -> usize {
-        let rest = self.code.get(address as usize..).unwrap_or_default();
-        let length = rest.len().min(buffer.len());
-        buffer[..length].copy_from_slice(&rest[..length]);
-        length
+        Self { kind, number, multisample: false, format: None, rectangle: false }
     }
 
-    fn constant(&self, word: ConstantWord) -> Option<u32> {
-        let mut runs = self.constants.iter().filter(|(first, _)| first.slot == word.slot);
-        runs.find_map(|(first, words)| words.get(word.offset.checked_sub(first.offset)? as usize / 4).copied())
-    }
-
-    fn handle_slot(&self) -> Option<u8> {
-        self.handle_slot
-    }
-
-    fn bound_slots(&self) -> Option<u32> {
-        self.bound_slots
-    }
-
-    fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
-        self.textures.iter().find(|(known, _)| known == handle).map(|&(_, info)| info)
-    }
-
-    fn handle_count(&self, first: ConstantWord, _stride: u32) -> Option<u32> {
-        self.handle_counts.iter().find(|&&(known, _)| known == first).map(|&(_, count)| count)
+    /// The same, with the defaults for all but some facts.
+    #[inline]
+    fn only(self, facts: TextureFacts) -> Self {
+        let has = |fact| facts.contains(fact);
+        let has_kind = has(TextureFacts::SHAPE) || has(TextureFacts::BUFFER) && self.kind == TextureKind::Buffer;
+        Self {
+            kind: if has_kind { self.kind } else { TextureKind::default() },
+            number: if has(TextureFacts::NUMBER) { self.number } else { NumberType::default() },
+            multisample: self.multisample && has(TextureFacts::SHAPE),
+            format: self.format.filter(|_| has(TextureFacts::FORMAT)),
+            rectangle: self.rectangle && has(TextureFacts::RECTANGLE),
+        }
     }
 }

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Float, Profile, Reflection, Request};
+use crate::{Float, Profile, Record, Reflection, Request, Snapshot};
 
 /// Why a text is not a stored value.
 #[derive(Debug, thiserror::Error)]
@@ -71,7 +71,24 @@ impl Stored for Profile {
     const VERSION: u32 = 1;
 }
 
-impl Stored for Request {
+data! {
+    /// A request with the guest's answers, as a file holds them.
+    #[derive(Default)]
+    #[serde(default)]
+    #[non_exhaustive]
+    pub struct Setup {
+        /// The request.
+        pub request: Request,
+        /// The answers.
+        pub guest: Snapshot,
+    }
+}
+
+impl Stored for Setup {
+    const VERSION: u32 = 1;
+}
+
+impl Stored for Record {
     const VERSION: u32 = 1;
 }
 
@@ -98,6 +115,29 @@ impl From<StoredFloat> for Float {
         match stored {
             StoredFloat::Number(number) => number.into(),
             StoredFloat::Bits { bits } => f32::from_bits(bits).into(),
+        }
+    }
+}
+
+/// An array that is stored without the defaults at its end.
+pub(crate) mod padded {
+    use serde::de::Error;
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub(crate) fn serialize<S: Serializer, T: Serialize + Default + PartialEq>(
+        array: &[T],
+        to: S,
+    ) -> Result<S::Ok, S::Error> {
+        array[..array.iter().rposition(|item| *item != T::default()).map_or(0, |last| last + 1)].serialize(to)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default, const N: usize>(
+        from: D,
+    ) -> Result<[T; N], D::Error> {
+        let mut given = Vec::<T>::deserialize(from)?.into_iter();
+        match given.len() {
+            length if length > N => Err(D::Error::invalid_length(length, &format!("at most {N} entries").as_str())),
+            _ => Ok(std::array::from_fn(|_| given.next().unwrap_or_default())),
         }
     }
 }

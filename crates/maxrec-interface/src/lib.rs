@@ -1,7 +1,7 @@
 //! What a renderer gives to maxrec and gets from it.
 //!
 //! A translation is a pure function of a [`Request`], the answers of a [`Guest`] and a host [`Profile`]. It yields
-//! SPIR-V with a [`Reflection`], or an [`Error`].
+//! SPIR-V with a [`Reflection`] and a [`Record`] of what shaped them, or an [`Error`].
 //!
 //! Structs that will grow are `#[non_exhaustive]`: start from `new` or `default` and set the fields that matter.
 //!
@@ -39,36 +39,46 @@ mod guest;
 mod info;
 #[cfg(feature = "serde")]
 mod json;
+mod layout;
 mod options;
 mod parameter;
 mod profile;
+mod reads;
+mod record;
 mod reflection;
 mod request;
 mod resource;
+mod snapshot;
 mod state;
+mod tables;
 
 pub use approximation::{Approximation, ApproximationKind};
 pub use attribute::Attributes;
 pub use bindings::Bindings;
 pub use error::{Error, ErrorKind, Limit};
-pub use execution::{Execution, Interface, OutputTopology, Stage, Stages};
+pub use execution::{Capture, Execution, Interface, OutputTopology, Stage, Stages};
 pub use faults::Faults;
 pub use features::Features;
 pub use format::ImageFormat;
-pub use guest::{Guest, Snapshot, TextureInfo};
+pub use guest::{DrawParameter, Guest, PoolSizes, TextureFacts, TextureInfo};
 pub use info::{Info, Uses, Views};
 #[cfg(feature = "serde")]
-pub use json::{JsonError, Stored};
+pub use json::{JsonError, Setup, Stored};
+pub use layout::Layout;
 pub use options::{Decorated, Extras, Options};
 pub use parameter::{Float, Parameter, Parameters, Setting, Supplied, Supply};
 pub use profile::{Profile, SpirvVersion};
+pub use reads::Reads;
+pub use record::{Answers, OUTPUT_VERSION, Record, Recorder};
 pub use reflection::Reflection;
 pub use request::{Launch, Limits, Request};
 pub use resource::{
     Access, Binding, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, ConstantWord, Handle, HandleArray,
     HandlePart, Image, NumberType, StorageBuffer, Texture, TextureKind,
 };
+pub use snapshot::Snapshot;
 pub use state::{
-    AttributeType, DepthPromise, InputTopology, PipelineState, Tessellation, TessellationDomain, TessellationOutput,
-    TessellationSpacing,
+    AttributeType, Comparison, DepthPromise, Feedback, InputTopology, PipelineState, Tessellation, TessellationDomain,
+    TessellationOutput, TessellationSpacing,
 };
+pub use tables::{DirectoryEntry, PageTable};

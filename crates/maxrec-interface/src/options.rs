@@ -13,6 +13,10 @@ data! {
         pub exact: bool,
         /// Replace compilers' idioms and algebraic identities with simpler forms. On by default.
         pub folds: bool,
+        /// Follow pointers and handles back to constant memory. Without it, all take the slow paths. On by default.
+        pub tracing: bool,
+        /// Make literals of the words of slot 1 that the guest knows. They then belong to the record.
+        pub bake_constants: bool,
         /// Use the Vulkan memory model, not GLSL's.
         pub vulkan_memory_model: bool,
         /// Ask that a subgroup comes together again after uniform control flow.
@@ -70,6 +74,8 @@ impl Default for Options {
         Self {
             exact: false,
             folds: true,
+            tracing: true,
+            bake_constants: false,
             vulkan_memory_model: false,
             uniform_control_flow: false,
             maximal_reconvergence: false,

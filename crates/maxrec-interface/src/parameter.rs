@@ -81,9 +81,9 @@ macro_rules! parameters {
 
             /// Each [`Parameter`], and how it reaches a module.
             #[derive(Copy)]
-            #[cfg_attr(feature = "serde", serde(default))]
-            #[non_exhaustive]
-            pub struct Parameters {
+            #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[non_exhaustive]
+pub struct Parameters {
                 $($(#[$doc])* pub $field: Setting<$ty>,)*
             }
         }

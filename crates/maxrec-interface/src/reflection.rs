@@ -28,6 +28,12 @@ data! {
         pub parameters: Vec<Supplied>,
         /// The uniform buffer for the parameters that are supplied that way.
         pub parameter_buffer: Option<Binding>,
+        /// The storage buffer for a [`PageTable`](crate::PageTable), if a pointer could not be traced.
+        pub page_table: Option<Binding>,
+        /// The storage buffer of [`DirectoryEntry`](crate::DirectoryEntry) words, if a handle could not be traced.
+        pub directory: Option<Binding>,
+        /// The length of each pooled texture's array of samplers.
+        pub pool_samplers: u32,
         /// What the module reads from and writes for its neighbours.
         pub interface: Interface,
         /// How the module is run.
@@ -48,6 +54,7 @@ impl Reflection {
         let textures = self.textures.iter().map(|texture| texture.binding);
         let images = self.images.iter().map(|image| image.binding);
         let samplers = self.textures.iter().filter_map(|texture| texture.sampler);
-        constants.chain(buffers).chain(textures).chain(images).chain(samplers).chain(self.parameter_buffer)
+        let own = [self.parameter_buffer, self.page_table, self.directory].into_iter().flatten();
+        constants.chain(buffers).chain(textures).chain(images).chain(samplers).chain(own)
     }
 }

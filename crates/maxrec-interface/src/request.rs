@@ -12,6 +12,11 @@ data! {
         pub stage: Stage,
         /// Where the program starts in the guest's code region: at its header, or for compute at its first word.
         pub address: u32,
+        /// For a vertex program in two halves, where the first starts. Its exits go on into the one at `address`.
+        pub vertex_a: Option<u32>,
+        /// A geometry request has no program. Its module passes the previous outputs on, and sets the layer and the
+        /// viewport for a stage that has a [`layer_location`](crate::Interface::layer_location).
+        pub sets_layer: bool,
         /// The launch of a compute program.
         pub launch: Launch,
         /// The state of the graphics pipeline.
@@ -61,6 +66,12 @@ impl Request {
     /// A request for the program at address 0, with default state.
     pub fn new(stage: Stage) -> Self {
         Self { stage, ..Self::default() }
+    }
+
+    /// [`vertex_a`](Self::vertex_a), if the stage can have it.
+    #[inline]
+    pub fn first_half(&self) -> Option<u32> {
+        self.vertex_a.filter(|_| self.stage == Stage::Vertex)
     }
 }
 

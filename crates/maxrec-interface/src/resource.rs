@@ -41,15 +41,19 @@ data! {
     ///
     /// A handle has the texture's index in bits 0 to 19 and the sampler's in bits 20 to 31.
     #[derive(Copy, Default)]
-    #[non_exhaustive]
-    pub struct Handle {
+#[cfg_attr(feature = "serde", serde(default))]
+#[non_exhaustive]
+pub struct Handle {
         /// The words that go into it.
-        pub parts: [Option<HandlePart>; 2],
+        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+pub parts: [Option<HandlePart>; 2],
         /// The bits that the code supplies.
         pub literal: u32,
     }
 
     /// An array of descriptors. Element `n` has the handle whose first part lies `n * stride` bytes further on.
+    ///
+    /// The program need not use every element, even of an array of one. Bind a dummy for a handle that does not suit.
     #[derive(Copy)]
     pub struct HandleArray {
         /// The number of descriptors.
@@ -100,8 +104,9 @@ data! {
 
     /// A uniform buffer that holds one slot of constant memory.
     #[derive(Copy, Default)]
-    #[non_exhaustive]
-    pub struct ConstantBuffer {
+    #[cfg_attr(feature = "serde", serde(default))]
+#[non_exhaustive]
+pub struct ConstantBuffer {
         /// Where to bind it.
         pub binding: Binding,
         /// The guest's slot.
@@ -114,22 +119,26 @@ data! {
 
     /// A storage buffer that holds global memory from a guest address on.
     #[derive(Copy, Default)]
-    #[non_exhaustive]
-    pub struct StorageBuffer {
+    #[cfg_attr(feature = "serde", serde(default))]
+#[non_exhaustive]
+pub struct StorageBuffer {
         /// Where to bind it.
         pub binding: Binding,
         /// Where constant memory holds the 64-bit address of its first byte. Drivers often put a 32-bit size after it.
         pub pointer: ConstantWord,
-        /// What the module does to it.
-        pub access: Access,
-        /// The types through which the module reaches it.
+        /// Bind from that address rounded down to a multiple of this. It is 1 unless the guest said that it is misaligned.
+pub alignment: u32,
+/// What the module does to it.
+pub access: Access,
+/// The types through which the module reaches it.
         pub views: Views,
     }
 
     /// A combined image sampler, a sampled image if it is `separate`, or for [`TextureKind::Buffer`] a uniform texel buffer.
     #[derive(Copy, Default)]
-    #[non_exhaustive]
-    pub struct Texture {
+    #[cfg_attr(feature = "serde", serde(default))]
+#[non_exhaustive]
+pub struct Texture {
         /// Where to bind it.
         pub binding: Binding,
         /// Where to bind its sampler, if that is apart and the module uses one.
@@ -150,12 +159,20 @@ data! {
         pub compare: bool,
         /// It has several samples.
         pub multisample: bool,
+        /// The module turns texels into fractions of its size, so its sampler takes normalized coordinates. In the pool,
+/// it does so for the rectangles.
+        pub rectangle: bool,
+        /// It is a buffer of this SNORM format, which the host lacks. Bind a view of signed integers of the same size.
+        pub snorm: Option<ImageFormat>,
+        /// It has no handle: its array is the whole pool, by the directory's slots, and so is that of its samplers.
+        pub pooled: bool,
     }
 
     /// A storage image, or for [`TextureKind::Buffer`] a storage texel buffer.
     #[derive(Copy, Default)]
-    #[non_exhaustive]
-    pub struct Image {
+    #[cfg_attr(feature = "serde", serde(default))]
+#[non_exhaustive]
+pub struct Image {
         /// Where to bind it.
         pub binding: Binding,
         /// Which texture it is.
@@ -169,9 +186,9 @@ data! {
         /// The format that the view must have, which may reinterpret the texture. With `None`, it has the texture's.
         pub format: Option<ImageFormat>,
         /// What the module does to it.
-        pub access: Access,
-    }
-}
+pub access: Access,
+/// It has no handle: its array is the whole pool, by the directory's slots.
+pub pooled: bool, } }
 
 bitflags::bitflags! {
     /// What a module does to a buffer or an image.
@@ -212,6 +229,10 @@ impl Handle {
 }
 
 impl TextureKind {
+    /// Every kind, in the order of its number.
+    pub const ALL: [Self; 8] =
+        [Self::D1, Self::D1Array, Self::D2, Self::D2Array, Self::D3, Self::Cube, Self::CubeArray, Self::Buffer];
+
     /// The number of coordinates, without the layer.
     pub const fn dimensions(self) -> usize {
         match self {

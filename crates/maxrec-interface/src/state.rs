@@ -1,6 +1,6 @@
 //! The pipeline state that changes a translation.
 
-use crate::{Attributes, NumberType};
+use crate::{Attributes, NumberType, Reads};
 
 data! {
     /// How a vertex attribute reaches the host's shader.
@@ -101,29 +101,145 @@ data! {
         Unchanged,
     }
 
-    /// The pipeline state that changes a translation. Each stage looks only at the fields that concern it.
-    #[derive(Default)]
-    #[cfg_attr(feature = "serde", serde(default))]
-    #[non_exhaustive]
-    pub struct PipelineState {
-        /// Vertex: the type of each generic attribute.
-        pub attribute_types: [AttributeType; 32],
-        /// Later stages: the outputs of the stage before, from its reflection. Generic inputs that it does not write
-        /// read as (0, 0, 0, 1). With `None`, every input is live.
-        pub previous_outputs: Option<Attributes>,
-        /// Geometry: the primitives that arrive.
-        pub input_topology: InputTopology,
-        /// Tessellation evaluation: the tessellator's mode.
-        pub tessellation: Tessellation,
-        /// Fragment: the type of each colour target.
-        pub target_types: [NumberType; 8],
-        /// Fragment: depth and stencil tests run first.
-        pub early_tests: bool,
-        /// Fragment: the program runs for each sample.
-        pub per_sample: bool,
-        /// Fragment: what the depth that it writes keeps to.
-        pub depth_promise: DepthPromise,
+    /// How a value must compare with a reference.
+    #[derive(Copy, Default)]
+    pub enum Comparison {
+        /// It never passes.
+        Never,
+        /// `<`
+        Less,
+        /// `==`
+        Equal,
+        /// `<=`
+        LessEqual,
+        /// `>`
+        Greater,
+        /// `!=`
+        NotEqual,
+        /// `>=`
+        GreaterEqual,
+        /// It always passes.
+        #[default]
+        Always,
     }
+
+    /// What transform feedback writes to one buffer.
+    #[derive(Default)]
+    #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+    #[non_exhaustive]
+    pub struct Feedback {
+        /// The geometry stream, below 4.
+        pub stream: u32,
+        /// Bytes from one vertex to the next.
+        pub stride: u32,
+        /// Up to 128 words of a vertex, each as its attribute's address divided by 4. [`SKIP`](Self::SKIP) leaves one out.
+        pub words: Vec<u8>,
+    }
+}
+
+impl Feedback {
+    /// A word that is not written.
+    pub const SKIP: u8 = 0xff;
+
+    /// A buffer's layout.
+    pub fn new(stream: u32, stride: u32, words: impl Into<Vec<u8>>) -> Self {
+        Self { stream, stride, words: words.into() }
+    }
+}
+
+macro_rules! state {
+    ($($(#[$doc:meta])* $field:ident: $ty:ty;)*) => {
+        data! {
+            /// The pipeline state that changes a translation. Each stage looks only at the fields that concern it.
+            ///
+            /// A *vertex stage* is any before the rasterizer. Set the fields of the *last* one only in its request.
+            #[derive(Default)]
+            #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+            #[non_exhaustive]
+            pub struct PipelineState {
+                /// Vertex: the type of each generic attribute.
+                #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+                pub attribute_types: [AttributeType; 32],
+                /// Fragment: the type of each colour target.
+                #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+                pub target_types: [NumberType; 8],
+                /// Later stages: the outputs of the stage before, from its reflection. Varyings that it does not write
+                /// read as (0, 0, 0, 1). With `None`, it is taken to write just those that are read.
+                pub previous_outputs: Option<Attributes>,
+                /// Vertex stages: the inputs of the stage after, from its reflection. Just these varyings are written,
+                /// as (0, 0, 0, 1) if the program does not. With `None`, every output is kept.
+                pub next_inputs: Option<Attributes>,
+                $($(#[$doc])* pub $field: $ty,)*
+            }
+        }
+
+        /// The bit of each field in a stored record, so a new field goes last.
+        #[allow(non_camel_case_types, reason = "they are the fields' names")]
+        enum Bit {
+            $($field,)*
+        }
+
+        impl Reads {
+            $(
+                #[doc = concat!("Gives [`PipelineState::", stringify!($field), "`], and notes that it was read.")]
+                #[inline]
+                pub fn $field<'a>(&mut self, state: &'a PipelineState) -> &'a $ty {
+                    self.fields |= 1 << Bit::$field as u32;
+                    &state.$field
+                }
+            )*
+
+            pub(crate) fn copy_fields(&self, from: &PipelineState, to: &mut PipelineState) {
+                $(if self.fields >> Bit::$field as u32 & 1 != 0 {
+                    to.$field.clone_from(&from.$field);
+                })*
+            }
+
+            #[inline]
+            pub(crate) fn fields_agree(&self, a: &PipelineState, b: &PipelineState) -> bool {
+                true $(&& (self.fields >> Bit::$field as u32 & 1 == 0 || a.$field == b.$field))*
+            }
+        }
+    };
+}
+
+state! {
+    /// Geometry: the primitives that arrive.
+    input_topology: InputTopology;
+    /// Tessellation evaluation: the tessellator's mode.
+    tessellation: Tessellation;
+    /// Geometry, or else fragment: quads are drawn as two triangles each, so the primitive's number is halved.
+    quads: bool;
+    /// Last vertex stage: the size of points is `Parameters::point_size`, whatever the program writes.
+    fixed_point_size: bool;
+    /// Last vertex stage: the guest's depth runs from -w to w, and the host's from 0.
+    symmetric_depth: bool;
+    /// Last vertex stage: the viewport transform is off, so positions are pixels of the parameters' viewport.
+    positions_are_pixels: bool;
+    /// Last vertex stage: one bit for each clip distance that is enabled. With `None`, those that are written are.
+    clip_distances: Option<u8>;
+    /// Last vertex stage: up to 4 buffers of transform feedback.
+    feedback: Vec<Feedback>;
+    /// Fragment: depth and stencil tests run first.
+    early_tests: bool;
+    /// Fragment: the coverage mask that it reads is the one that the early tests leave.
+    post_depth_coverage: bool;
+    /// Fragment: the program runs for each sample.
+    per_sample: bool;
+    /// Fragment: what the depth that it writes keeps to.
+    depth_promise: DepthPromise;
+    /// Fragment: how the alpha of target 0 must compare with `Parameters::alpha_reference`.
+    alpha_test: Comparison;
+    /// Fragment: the alpha of target 0 covers that share of each 2 by 2 pixels.
+    dithered_coverage: bool;
+    /// Fragment: y counts from the other edge of the parameters' viewport.
+    mirrored_y: bool;
+    /// Fragment: outputs 0 and 1 are the two sources of target 0.
+    dual_source: bool;
+    /// Fragment: one bit for each target that takes output 0. With none, each takes its own.
+    single_color: u8;
+    /// All stages: the parameters' scales apply to positions, point sizes, texel coordinates and sizes.
+    scales_resolution: bool;
 }
 
 impl InputTopology {

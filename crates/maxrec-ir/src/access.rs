@@ -62,6 +62,8 @@ pub enum Space {
     Local,
     /// The workgroup's.
     Shared,
+    /// The host's device addresses.
+    Device,
     /// One of the program's storage buffers.
     Buffer(u32),
 }
@@ -69,15 +71,17 @@ pub enum Space {
 const SPACE: u32 = 0xffff;
 const LOCAL: (&str, u32, u32) = ("local", SPACE, SPACE);
 const SHARED: (&str, u32, u32) = ("shared", SPACE, SPACE - 1);
+const DEVICE: (&str, u32, u32) = ("device", SPACE, SPACE - 2);
 
 impl Immediate for Space {
-    const SYNTAX: Syntax = Syntax::Names(&[LOCAL, SHARED]);
+    const SYNTAX: Syntax = Syntax::Names(&[LOCAL, SHARED, DEVICE]);
 
     #[inline]
     fn encode(self) -> u32 {
         match self {
             Self::Local => LOCAL.2,
             Self::Shared => SHARED.2,
+            Self::Device => DEVICE.2,
             Self::Buffer(index) => index & SPACE,
         }
     }
@@ -87,6 +91,7 @@ impl Immediate for Space {
         match !bits & SPACE {
             0 => Self::Local,
             1 => Self::Shared,
+            2 => Self::Device,
             _ => Self::Buffer(bits & SPACE),
         }
     }
@@ -126,14 +131,14 @@ macro_rules! views {
             pub const fn features(self, space: Space) -> Features {
                 match (self, space) {
                     $(
-                        (Self::$view, Space::Buffer(_)) => Features::empty()$(.union(Features::$buffer))*,
+                        (Self::$view, Space::Buffer(_) | Space::Device) => Features::empty()$(.union(Features::$buffer))*,
                         (Self::$view, _) => Features::empty()$(.union(Features::$shared))*,
                     )*
                 }
             }
         }
 
-        const ARRAY_NAMES: &[(&str, u32, u32)] = &[LOCAL, SHARED, $(($name, !SPACE, (View::$view as u32) << 16)),*];
+        const ARRAY_NAMES: &[(&str, u32, u32)] = &[LOCAL, SHARED, DEVICE, $(($name, !SPACE, (View::$view as u32) << 16)),*];
     };
 }
 

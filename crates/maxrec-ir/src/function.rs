@@ -3,7 +3,8 @@
 use std::ops::{Index, Range};
 
 use maxrec_interface::{
-    Approximation, ApproximationKind, Execution, Features, Image, Interface, Stage, StorageBuffer, Texture, Uses,
+    Approximation, ApproximationKind, Execution, Features, Image, Interface, Parameter, Parameters, Reads, Setting,
+    Stage, StorageBuffer, Supply, Texture, Uses,
 };
 
 use crate::{Build, Immediate, Op, Traits};
@@ -102,6 +103,13 @@ pub struct Program {
     pub textures: Vec<Texture>,
     /// The images that [`Op::Image`] numbers.
     pub images: Vec<Image>,
+    /// The length of each pooled texture's array of samplers.
+    pub pool_samplers: u32,
+    /// It is a geometry program that passes its primitive on, and emits nothing itself.
+    pub is_passthrough: bool,
+    /// The parts of the request that have shaped it so far.
+    #[cfg_attr(feature = "text", serde(skip))]
+    pub reads: Reads,
     /// What it did before lowering replaced that.
     pub uses: Uses,
     /// The first approximation of each kind.
@@ -276,6 +284,14 @@ impl Function {
     pub fn as_literal(&self, value: Value) -> Option<u32> {
         let inst = &self[value];
         (inst.op == Op::Literal).then_some(inst.imm)
+    }
+
+    /// A parameter, as a literal if it is baked in.
+    pub fn supplied(&mut self, parameters: &Parameters, parameter: Parameter) -> Value {
+        match self.program.reads.parameter(parameters, parameter) {
+            Setting { value, supply: Supply::Baked } => self.literal(value),
+            _ => self.parameter(parameter),
+        }
     }
 
     /// Records an approximation of the instruction at [`address`](Self::address).

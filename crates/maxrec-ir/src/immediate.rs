@@ -177,12 +177,12 @@ choices! {
         Max "max",
     }
 
-    /// A word that an invocation keeps to itself. It starts as 0.
-    Note {
-        /// It is never written, which no compiler of a module's text takes for granted.
-        Zero "zero",
-        /// The fragment is discarded, but runs on.
-        Discarded "discarded",
+    /// A buffer of words that the caller fills for the slow paths.
+    Table {
+        /// The page table.
+        Pages "pages",
+        /// The pool's directory.
+        Directory "directory",
     }
 
     /// How a shuffle finds its source lane.
@@ -271,6 +271,30 @@ impl Variable {
     #[inline]
     pub const fn is_flag(self) -> bool {
         self.0 >= Self::FIRST_FLAG
+    }
+}
+
+/// A word that an invocation keeps to itself. It starts as 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Note(u32);
+wrapper!(Note, Syntax::Decimal);
+
+impl Note {
+    /// It is never written, which no compiler of a module's text takes for granted.
+    pub const ZERO: Self = Self(256);
+    /// The fragment is discarded, but runs on.
+    pub const DISCARDED: Self = Self(257);
+    /// The alpha of target 0.
+    pub const ALPHA: Self = Self(258);
+
+    /// The last value that was written to an output.
+    pub const fn output(address: u32) -> Self {
+        Self(address / 4 % 256)
+    }
+
+    /// What the first half of a vertex program has written to an output.
+    pub const fn handed_on(address: u32) -> Self {
+        Self(512 + address / 4 % 256)
     }
 }
 
@@ -424,6 +448,8 @@ pub struct Lookup {
     pub kind: Option<TextureKind>,
     /// A one-dimensional kind may also be a buffer.
     pub may_be_buffer: bool,
+    /// The coordinates are floats, and go through a sampler.
+    pub filters: bool,
     /// Depths are compared.
     pub compare: bool,
     /// A sample is named.
@@ -432,19 +458,15 @@ pub struct Lookup {
     pub format: Option<ImageFormat>,
 }
 
-impl Lookup {
-    const KINDS: [TextureKind; 8] = {
-        use TextureKind::*;
-        [D1, D1Array, D2, D2Array, D3, Cube, CubeArray, Buffer]
-    };
-}
-
 impl Immediate for Lookup {
     #[inline]
     fn encode(self) -> u32 {
         let kind = self.kind.map_or(15, |kind| kind as u32);
         let format = self.format.map_or(0, |format| format as u32);
-        let flags = u32::from(self.may_be_buffer) | u32::from(self.compare) << 1 | u32::from(self.multisample) << 2;
+        let flags = u32::from(self.may_be_buffer)
+            | u32::from(self.compare) << 1
+            | u32::from(self.multisample) << 2
+            | u32::from(self.filters) << 3;
         u32::from(self.word) | kind << 16 | flags << 20 | format << 24
     }
 
@@ -452,11 +474,12 @@ impl Immediate for Lookup {
     fn decode(bits: u32) -> Self {
         Self {
             word: bits as u16,
-            kind: Self::KINDS.get(bits as usize >> 16 & 15).copied(),
+            kind: TextureKind::ALL.get(bits as usize >> 16 & 15).copied(),
             format: ImageFormat::from_number(bits >> 24),
             may_be_buffer: bits >> 20 & 1 != 0,
             compare: bits >> 21 & 1 != 0,
             multisample: bits >> 22 & 1 != 0,
+            filters: bits >> 23 & 1 != 0,
         }
     }
 }
@@ -467,7 +490,7 @@ mod tests {
 
     #[test]
     fn every_lookup_survives_encoding() {
-        for kind in Lookup::KINDS.map(Some).into_iter().chain([None]) {
+        for kind in TextureKind::ALL.map(Some).into_iter().chain([None]) {
             for format in ImageFormat::ALL.iter().copied().map(Some).chain([None]) {
                 let lookup = Lookup { word: 0x1fff, kind, format, compare: true, ..Lookup::default() };
                 assert_eq!(Lookup::decode(lookup.encode()), lookup);

@@ -38,7 +38,8 @@ pub use access::{Array, Space, View, Width};
 pub use build::Operand;
 pub use function::{Function, Inst, Program, Value};
 pub use immediate::{
-    AtomicOp, Bits, Field, FloatMode, HalfOp, Immediate, Lookup, Note, Rounding, Scope, ShuffleMode, Variable, XmadMode,
+    AtomicOp, Bits, Field, FloatMode, HalfOp, Immediate, Lookup, Note, Rounding, Scope, ShuffleMode, Table, Variable,
+    XmadMode,
 };
 pub use op::{Op, TextureOperands, Traits, Type};
 pub use port::{Builtin, Place, Port, Shape};

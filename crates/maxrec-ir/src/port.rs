@@ -1,6 +1,6 @@
 //! The inputs and outputs of a program: generic vectors, colour targets and one table of built-ins.
 
-use maxrec_interface::attribute;
+use maxrec_interface::{Attributes, attribute};
 
 use crate::Type;
 use crate::immediate::wrapper;
@@ -149,8 +149,23 @@ pub enum Place {
     Patch(u32),
     /// A colour target below 8.
     Target(u32),
+    /// One of [`attribute::MOVED`], which takes a free location.
+    Moved(u32),
+    /// One of the first 32 of the interface's captures that are copies.
+    Capture(u32),
     /// A built-in.
     Builtin(Builtin),
+}
+
+impl Place {
+    /// The vector that stands in for the layer and the viewport.
+    pub const LAYER: Self = Self::Moved(attribute::MOVED.len() as u32 - 1);
+
+    /// Whether it passes from stage to stage at a location.
+    #[inline]
+    pub const fn is_varying(self) -> bool {
+        matches!(self, Self::Generic(_) | Self::Moved(_))
+    }
 }
 
 /// One component of an input or an output.
@@ -159,7 +174,9 @@ pub struct Port(u32);
 
 const FIRST_PATCH: u32 = 32;
 const FIRST_TARGET: u32 = 64;
-const FIRST_BUILTIN: u32 = 72;
+const FIRST_MOVED: u32 = 72;
+const FIRST_CAPTURE: u32 = 88;
+const FIRST_BUILTIN: u32 = 120;
 
 impl Port {
     /// The number of places.
@@ -172,6 +189,8 @@ impl Port {
             Place::Generic(location) => location % 32,
             Place::Patch(location) => FIRST_PATCH + location % 32,
             Place::Target(target) => FIRST_TARGET + target % 8,
+            Place::Moved(index) => FIRST_MOVED + index % 16,
+            Place::Capture(index) => FIRST_CAPTURE + index % 32,
             Place::Builtin(builtin) => FIRST_BUILTIN + builtin as u32,
         };
         Self(index << 3 | (component % 8))
@@ -198,6 +217,11 @@ impl Port {
             (attribute::GENERIC..attribute::GENERIC_END, false) => {
                 Some(Self::new(Place::Generic((address - attribute::GENERIC) / 16), component))
             }
+            (_, false) if Attributes::LEGACY.contains(address) => {
+                let first = if address == attribute::FOG { address } else { address & !15 };
+                let index = attribute::MOVED.iter().position(|&moved| moved == first)?;
+                Some(Self::new(Place::Moved(index as u32), (address - first) / 4))
+            }
             (attribute::PATCH_GENERIC..0x210, true) => Some(Self::new(Place::Patch(address / 16 - 1), component)),
             _ => {
                 let address = address + if per_patch { PATCH } else { 0 };
@@ -215,7 +239,8 @@ impl Port {
         let first = match self.place() {
             Place::Generic(location) => attribute::GENERIC + 16 * location,
             Place::Patch(location) => PATCH + 16 * (location + 1),
-            Place::Target(_) => return None,
+            Place::Moved(index) => attribute::MOVED[index as usize],
+            Place::Target(_) | Place::Capture(_) => return None,
             Place::Builtin(builtin) => builtin.row().address?,
         };
         Some((first % PATCH + 4 * self.component(), first >= PATCH))
@@ -227,7 +252,9 @@ impl Port {
         match self.place_index() as u32 {
             index @ ..FIRST_PATCH => Place::Generic(index),
             index @ FIRST_PATCH..FIRST_TARGET => Place::Patch(index - FIRST_PATCH),
-            index @ FIRST_TARGET..FIRST_BUILTIN => Place::Target(index - FIRST_TARGET),
+            index @ FIRST_TARGET..FIRST_MOVED => Place::Target(index - FIRST_TARGET),
+            index @ FIRST_MOVED..FIRST_CAPTURE => Place::Moved(index - FIRST_MOVED),
+            index @ FIRST_CAPTURE..FIRST_BUILTIN => Place::Capture(index - FIRST_CAPTURE),
             index => Place::Builtin(Builtin::ALL[(index - FIRST_BUILTIN) as usize]),
         }
     }
@@ -242,6 +269,16 @@ impl Port {
     #[inline]
     pub const fn component(self) -> u32 {
         self.0 & 7
+    }
+
+    /// The bits that it has if nothing supplies it: those of (0, 0, 0, 1).
+    #[inline]
+    pub fn default_bits(self) -> u32 {
+        if self.component() == 3 && !matches!(self.place(), Place::Builtin(Builtin::ClipDistance)) {
+            1f32.to_bits()
+        } else {
+            0
+        }
     }
 }
 

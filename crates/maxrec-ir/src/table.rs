@@ -9,7 +9,7 @@ use crate::immediate::{Immediate, Syntax};
 use crate::op::Row;
 use crate::{
     Array, AtomicOp, Bits, Field, FloatMode, HalfOp, Lookup, Note, Operand, Port, Rounding, Scope, ShuffleMode, Space,
-    Traits, Type, Value, Variable, Width, XmadMode,
+    Table, Traits, Type, Value, Variable, Width, XmadMode,
 };
 
 macro_rules! is_optional {
@@ -411,12 +411,14 @@ table! {
     ConstantRow constant_row(row: U32, column: U32 optional) <u32> -> Word SHARED REFLECTED;
     /// The place in global memory at a 64-bit address plus a signed literal. Without `high`, the address has 32 bits.
     GlobalAddress global_address(low: U32, high: U32 optional, displacement: U32) -> Pointer UNTRACED;
-    /// The place in a space at `base` plus a literal `displacement`, in bytes.
-    Address address(base: U32, displacement: U32) <Space> -> Pointer COMPOUND;
-    /// An element of a space, by its index.
-    Element element(index: U32) <Array> -> Pointer REFLECTED;
+    /// The place in a space at `base` plus a literal `displacement`, in bytes. A device address has a high word too.
+    Address address(base: U32, displacement: U32, high: U32 optional) <Space> -> Pointer COMPOUND;
+    /// An element of a space, by its index. In device addresses, that counts within the 4 GiB of `high`.
+    Element element(index: U32, high: U32 optional) <Array> -> Pointer REFLECTED;
     /// A texel of an image of 32- or 64-bit integers, for an atomic.
     TexelPointer texel_pointer(image: Image, coordinates: Words) -> Pointer REFLECTED;
+    /// A word of one of the library's tables.
+    Entry entry(index: U32) <Table> -> U32 SHARED REFLECTED;
     /// The number of words in a storage buffer.
     BufferWords buffer_words() <Space> -> U32 SHARED REFLECTED;
     /// Reads up to 32 bits, extended with zeros.
@@ -449,10 +451,10 @@ table! {
     Output output(vertex: U32 optional) <Port> -> Word PINNED REFLECTED;
     /// Writes an output: one component, or with a vector all four.
     StoreOutput store_output(value: Words) <Port> -> Void EFFECT REFLECTED;
-    /// Emits a vertex from the outputs.
-    EmitVertex emit_vertex() -> Void EFFECT;
-    /// Ends the strip.
-    EndPrimitive end_primitive() -> Void EFFECT;
+    /// Emits a vertex from the outputs, to the stream that the immediate numbers.
+    EmitVertex emit_vertex() <u32> -> Void EFFECT;
+    /// Ends the strip of a stream.
+    EndPrimitive end_primitive() <u32> -> Void EFFECT;
     /// Discards the fragment. The lane goes on as a helper if the host can do that.
     Discard discard() -> Void EFFECT COMPOUND;
     /// Discards the fragment, and goes on as a helper.
@@ -470,10 +472,11 @@ table! {
     FindImage find_image(handle: U32 optional) <Lookup> -> Image UNTRACED;
     /// Whether the image that `find_image` would give holds signed integers. If the guest does not know, it does not.
     HoldsSigned holds_signed(handle: U32 optional) <Lookup> -> Bool UNTRACED;
-    /// The program's texture that the immediate numbers, or one element if that is an array.
-    Texture texture(element: U32 optional) <u32> -> Texture REFLECTED;
+    /// The program's texture that the immediate numbers, or one element if that is an array. One of the pool also
+    /// has its entry in the directory, and its sampler's index.
+    Texture texture(element: U32 optional, entry: U32 optional, sampler: U32 optional) <u32> -> Texture REFLECTED;
     /// The program's image that the immediate numbers, or one element if that is an array.
-    Image image(element: U32 optional) <u32> -> Image REFLECTED;
+    Image image(element: U32 optional, entry: U32 optional) <u32> -> Image REFLECTED;
     /// Samples at the level that the quad implies. It has [`TextureOperands`](crate::TextureOperands), as have the
     /// next three. An immediate with [`Op::SPARSE`] lets `resident` ask about the result.
     Sample sample[Texture, Words, F32 optional, F32 optional, Words optional, Void optional, Void optional,

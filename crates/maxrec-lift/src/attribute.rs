@@ -9,6 +9,7 @@ use crate::state::Lift;
 
 /// The most vertices of an input patch.
 const PATCH_VERTICES: u32 = 32;
+const STREAMS: u32 = 4;
 pub(crate) const NO_PORT: &str = "SPIR-V has no such attribute in this stage";
 
 /// Whether a stage has a port as an input, or as an output.
@@ -16,6 +17,7 @@ fn has_port(stage: Stage, port: Port, is_output: bool) -> bool {
     use {Builtin::*, Stage::*};
     match (port.place(), is_output) {
         (Place::Generic(_), _) => true,
+        (Place::Moved(_), _) => is_output || stage != Vertex,
         (Place::Patch(_) | Place::Builtin(TessLevelOuter | TessLevelInner), _) => {
             stage == if is_output { TessControl } else { TessEval }
         }
@@ -179,25 +181,31 @@ impl Lift<'_> {
         self.set_reg(op.dest(), vertex);
     }
 
-    /// Without transform feedback, only stream 0 goes anywhere. The cursor is opaque, and stays 0.
+    /// The cursor is opaque, and stays 0.
     pub(crate) fn output_primitive(&mut self, op: ops::Out) {
         self.expect_stage(Stage::Geometry);
-        let stream = self.source(op.b());
-        if stream != Value::ZERO {
-            let is_drawn = self.ieq(stream, 0);
-            self.if_then(is_drawn);
-        }
         if op.op() == Output::Reserved {
             self.reserved();
         }
-        if op.op() != Output::Cut {
-            self.emit_vertex();
+        if self.f.program.is_passthrough {
+            self.invalid("a passthrough program emits nothing itself");
         }
-        if op.op() != Output::Emit {
-            self.end_primitive();
-        }
-        if stream != Value::ZERO {
-            self.end();
+        let stream = self.source(op.b());
+        let known = self.f.as_literal(stream);
+        for number in (0..STREAMS).filter(|&number| known.is_none_or(|known| known == number)) {
+            if known.is_none() {
+                let is_meant = self.ieq(stream, number);
+                self.if_then(is_meant);
+            }
+            if op.op() != Output::Cut {
+                self.emit_vertex(number);
+            }
+            if op.op() != Output::Emit {
+                self.end_primitive(number);
+            }
+            if known.is_none() {
+                self.end();
+            }
         }
         self.set_reg(op.dest(), Value::ZERO);
     }

@@ -10,11 +10,18 @@ use crate::flow::{Control, Destination, Exit, Graph, Node};
 use crate::state::{Lift, variable};
 
 impl Lift<'_> {
-    pub(crate) fn blocks(&mut self, graph: &Graph) -> Result<(), Error> {
+    /// Returns the number of labels. If the program `goes_on`, its ends jump to the label with that number.
+    pub(crate) fn blocks(&mut self, graph: &Graph, goes_on: bool) -> Result<u32, Error> {
         // An indirect branch with a guard gets a block of its own, after all the others.
         let labels = graph.nodes().filter(|node| node.label.is_some()).count() as u32;
         // A program that never jumps is structured as it is.
-        let is_straight = labels == 1 && graph.nodes().any(|node| matches!(node.exit, Exit::Always(Destination::End)));
+        let after = goes_on.then(|| {
+            labels
+                + graph.nodes().filter(|node| matches!(node.exit, Exit::Sometimes(Destination::Table, _))).count()
+                    as u32
+        });
+        let is_straight =
+            labels == 1 && !goes_on && graph.nodes().any(|node| matches!(node.exit, Exit::Always(Destination::End)));
         let mut guarded_tables = Vec::new();
         for first in graph.nodes() {
             let Some(label) = first.label else { continue };
@@ -23,8 +30,18 @@ impl Lift<'_> {
                 self.label(label);
             }
             let start = self.f.body().len();
-            let last = self.chain(first, graph)?;
+            let last = self.chain(first, graph, goes_on)?;
             match last.exit {
+                Exit::Always(Destination::End) if let Some(after) = after => {
+                    self.end_block(start, false);
+                    self.jump(after);
+                }
+                Exit::Sometimes(Destination::End, next) if let Some(after) = after => {
+                    let condition = self.acts(last);
+                    self.end_block(start, true);
+                    self.jump_if(condition, after);
+                    self.jump(label_of(graph, next));
+                }
                 Exit::Always(Destination::Table) => self.table(last, start, graph),
                 Exit::Always(Destination::End) => {
                     self.finish_invocation();
@@ -55,11 +72,11 @@ impl Lift<'_> {
             self.label(label);
             self.table(node, self.f.body().len(), graph);
         }
-        self.error.take().map_or(Ok(()), Err)
+        self.error.take().map_or(Ok(after.unwrap_or(labels)), Err)
     }
 
     /// Lifts a node and those that go on its block, and returns the last.
-    fn chain<'g>(&mut self, mut node: &'g Node, graph: &'g Graph) -> Result<&'g Node, Error> {
+    fn chain<'g>(&mut self, mut node: &'g Node, graph: &'g Graph, goes_on: bool) -> Result<&'g Node, Error> {
         loop {
             self.run(node.code.start, node.code.end)?;
             self.f.address = node.code.end;
@@ -67,7 +84,7 @@ impl Lift<'_> {
             self.scratch.reconvergence_labels.extend(node.reconverges_at.map(|target| label_of(graph, target)));
             let next = match node.exit {
                 Exit::Always(Destination::Node(next)) => next,
-                Exit::Sometimes(Destination::End, next) => {
+                Exit::Sometimes(Destination::End, next) if !goes_on => {
                     let condition = self.acts(node);
                     self.if_then(condition);
                     self.finish_invocation();

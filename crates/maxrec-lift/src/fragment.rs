@@ -77,7 +77,7 @@ impl Lift<'_> {
         let interface = &self.f.program.interface;
         let (is_flat, is_linear) = (interface.flat.contains(address), interface.screen_linear.contains(address));
         let is_declared = interface.inputs.contains(address);
-        if (is_flat || is_linear) && matches!(port.place(), Place::Generic(_)) {
+        if (is_flat || is_linear) && port.place().is_varying() {
             // Vulkan allows a mode for each component, but a driver may keep one for each location.
             let alike = if is_flat { &interface.flat } else { &interface.screen_linear };
             if alike.vector(address) != interface.inputs.vector(address) {
@@ -85,11 +85,9 @@ impl Lift<'_> {
             }
         }
         match port.place() {
-            Place::Generic(_) if !is_declared => {
-                return self.literal(if port.component() == 3 { 1f32.to_bits() } else { 0 });
-            }
-            Place::Generic(_) if is_flat => return self.input(None, port),
-            Place::Generic(_) | Place::Builtin(Builtin::ClipDistance) => {}
+            place if place.is_varying() && !is_declared => return self.literal(port.default_bits()),
+            place if place.is_varying() && is_flat => return self.input(None, port),
+            Place::Builtin(Builtin::ClipDistance) => {}
             Place::Builtin(builtin) => return self.system_input(builtin, port.component(), offset),
             _ => {}
         }

@@ -11,7 +11,12 @@ const MOST_LOCAL_BYTES: u32 = 512 << 10;
 const MOST_THREADS_PER_PRIMITIVE: u32 = 32;
 const MOST_OUTPUT_VERTICES: u32 = 1024;
 
-pub(crate) fn read(request: &Request, guest: &dyn Guest, program: &mut Program) -> Result<Option<Header>, Error> {
+pub(crate) fn read(
+    request: &Request,
+    address: u32,
+    guest: &dyn Guest,
+    program: &mut Program,
+) -> Result<Option<Header>, Error> {
     let execution = &mut program.execution;
     if request.stage == Stage::Compute {
         let launch = request.launch;
@@ -30,7 +35,7 @@ pub(crate) fn read(request: &Request, guest: &dyn Guest, program: &mut Program) 
     }
 
     let mut bytes = [0; Header::BYTES];
-    let length = guest.read_code(request.address, &mut bytes).min(Header::BYTES);
+    let length = guest.read_code(address, &mut bytes).min(Header::BYTES);
     let header = Header::parse(&bytes[..length])?;
     if header.stage() != request.stage {
         return Err(ErrorKind::WrongStage { requested: request.stage, found: header.stage() }.into());
@@ -45,11 +50,8 @@ pub(crate) fn read(request: &Request, guest: &dyn Guest, program: &mut Program) 
             require(threads <= MOST_THREADS_PER_PRIMITIVE, "its patch has more than 32 vertices")?;
             execution.output_vertices = threads;
         }
+        Stage::Geometry if header.passthrough() => program.is_passthrough = true,
         Stage::Geometry => {
-            if header.passthrough() {
-                let reason = "passthrough geometry needs state that a request cannot give";
-                return Err(ErrorKind::Unsupported { instruction: "program header", reason }.into());
-            }
             (execution.invocations, execution.output_vertices) = (threads, header.max_output_vertices().max(1));
             execution.output_topology = header.output_topology();
             require(threads <= MOST_THREADS_PER_PRIMITIVE, "it asks for more than 32 invocations")?;

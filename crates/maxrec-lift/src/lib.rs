@@ -22,6 +22,7 @@ mod block;
 mod dispatch;
 mod flow;
 mod fragment;
+mod halves;
 mod header;
 mod memory;
 mod state;
@@ -56,12 +57,46 @@ impl Lifter {
     /// translated, or the program is past a limit.
     pub fn lift(&mut self, request: &Request, guest: &dyn Guest, function: &mut Function) -> Result<(), Error> {
         function.reset(request.stage);
-        let header = header::read(request, guest, &mut function.program)?;
+        match request.first_half() {
+            Some(first) => self.lift_halves(request, guest, function, first),
+            None => self.lift_one(request, guest, function, request.address, false).map(drop),
+        }
+    }
+
+    /// Appends the program at an address. If it `goes_on`, its exits jump to the label after its own, which is returned.
+    fn lift_one(
+        &mut self,
+        request: &Request,
+        guest: &dyn Guest,
+        function: &mut Function,
+        address: u32,
+        goes_on: bool,
+    ) -> Result<u32, Error> {
+        let header = header::read(request, address, guest, &mut function.program)?;
         let header_bytes = header.map_or(0, |_| maxrec_isa::Header::BYTES as u32);
-        self.code.explore(guest, request.address.wrapping_add(header_bytes), &request.limits)?;
-        self.graph.build(&self.code, guest, &request.limits)?;
-        function.program.code_bytes = header_bytes + self.graph.end();
-        function.program.instructions = self.graph.instructions();
-        Lift::new(function, &mut self.scratch, request, guest, header, &self.code).blocks(&self.graph)
+        self.code.explore(guest, address.wrapping_add(header_bytes), &request.limits)?;
+        self.graph.build(&self.code, guest, &request.limits, goes_on)?;
+        let program = &mut function.program;
+        program.code_bytes = header_bytes + self.graph.end();
+        program.instructions += self.graph.instructions();
+        program.reads.code_bytes[usize::from(goes_on)] = header_bytes + self.code.explored_bytes();
+        program.reads.address |= self.code.jumps_absolutely;
+        Lift::new(function, &mut self.scratch, request, guest, header, &self.code).blocks(&self.graph, goes_on)
+    }
+
+    #[cold]
+    fn lift_halves(
+        &mut self,
+        request: &Request,
+        guest: &dyn Guest,
+        function: &mut Function,
+        first: u32,
+    ) -> Result<(), Error> {
+        let labels = self.lift_one(request, guest, function, first, true)?;
+        let (second, local_bytes) = (function.body().len(), function.program.execution.local_bytes);
+        self.lift_one(request, guest, function, request.address, false)?;
+        function.program.execution.local_bytes = function.program.execution.local_bytes.max(local_bytes);
+        halves::join(function, second, labels);
+        Ok(())
     }
 }

@@ -73,7 +73,7 @@ impl Lift<'_> {
         let displacement = place.offset.cast_unsigned().wrapping_add(4 * word as u32);
         match place.base {
             Base::Global(low, high) => self.global_address(low, high, displacement),
-            Base::Within(space, base) => self.address(base, displacement, space),
+            Base::Within(space, base) => self.address(base, displacement, None, space),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Special registers, warp operations, barriers and discarding.
 
-use maxrec_interface::{ApproximationKind, Stage};
+use maxrec_interface::{ApproximationKind, Parameter, Stage};
 use maxrec_ir::{AtomicOp, Build, Builtin, Port, Scope, ShuffleMode, Space, Value, Width};
 use maxrec_isa::modifiers::{self, BarrierOp, BarrierReduce, BarrierState, SpecialRegister, VoteMode};
 use maxrec_isa::{Condition, Source, ops};
@@ -65,7 +65,8 @@ impl Lift<'_> {
                 let mask = self.shl(from_lane, lane);
                 if matches!(register, LtMask | LeMask) { self.not(mask) } else { mask }
             }
-            YDirection | WScaleFactorXy | WScaleFactorZ => self.fixed_value(1f32.to_bits()),
+            YDirection => self.f.supplied(&self.request.parameters, Parameter::YDirection),
+            WScaleFactorXy | WScaleFactorZ => self.fixed_value(1f32.to_bits()),
             _ => self.fixed_value(0),
         }
     }
@@ -82,6 +83,7 @@ impl Lift<'_> {
 
     pub(crate) fn program_counter(&mut self, op: ops::Lepc) {
         self.unconfirmed();
+        self.f.program.reads.address = true;
         let address = self.literal(self.code.origin().wrapping_add(self.f.address));
         self.set_reg(op.dest(), address);
     }
@@ -175,7 +177,7 @@ impl Lift<'_> {
             *shared_bytes - 4
         });
         let holds = self.condition(op.condition());
-        let (word, vote) = (self.address(0, offset, Space::Shared), self.select(holds, 1, 0));
+        let (word, vote) = (self.address(0, offset, None, Space::Shared), self.select(holds, 1, 0));
         self.atomic(word, 0, None, AtomicOp::Exchange);
         self.barrier();
         let earlier = self.atomic(word, vote, None, AtomicOp::Add);

@@ -96,6 +96,7 @@ impl Lift<'_> {
         let mut lookup = Lookup::default();
         (lookup.word, lookup.kind) = (read.index as u16, Some(read.kind));
         (lookup.compare, lookup.multisample) = (read.compare, read.multisample);
+        lookup.filters = !is_fetch;
         lookup.may_be_buffer = is_fetch && read.kind == TextureKind::D1;
         self.find_texture(handle, lookup)
     }

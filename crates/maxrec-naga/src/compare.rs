@@ -75,6 +75,20 @@ fn stated(reflection: &Reflection) -> BTreeSet<Fact> {
         facts.extend((read != 0).then_some(Fact::Input { location, kind, is_flat, is_linear }));
         facts.extend((of(&interface.outputs) != 0).then_some(Fact::Output { location, kind: ScalarKind::Float }));
     }
+    for ((input, output), address) in
+        interface.moved_inputs.into_iter().zip(interface.moved_outputs).zip(attribute::MOVED)
+    {
+        let (read, kind) = ((interface.inputs & Attributes::LEGACY).vector(address), ScalarKind::Float);
+        let [is_flat, is_linear] =
+            [interface.flat, interface.screen_linear].map(|mode| mode.vector(address) & read != 0);
+        facts.extend(input.filter(|_| read != 0).map(|at| Fact::Input {
+            location: at.into(),
+            kind,
+            is_flat,
+            is_linear,
+        }));
+        facts.extend(output.map(|at| Fact::Output { location: at.into(), kind }));
+    }
     for (location, number) in
         (0..).zip(interface.target_types).filter(|(at, _)| interface.targets >> (4 * at) & 15 != 0)
     {

@@ -1,9 +1,15 @@
 //! Runs one of several forms of an instruction, and merges what they yield.
 
-use maxrec_interface::Error;
-use maxrec_ir::{Build, Inst, Op, Type, Value, Width};
+use maxrec_interface::{ApproximationKind, Error, ErrorKind, Features, Limit};
+use maxrec_ir::{Build, Inst, Op, Traits, Type, Value, Width};
+use rustc_hash::FxHashMap;
 
 use crate::rewrite::{Outcome, Rewriter};
+
+/// The most copies of instructions that all choices between descriptors may make together.
+const COPY_LIMIT: u32 = 1 << 16;
+/// A sample whose level comes from its quad runs on each of up to so many textures, and the right result is selected.
+const MOST_SAMPLED_TOGETHER: u32 = 4;
 
 /// The words that an instruction which uses a resource yields.
 pub(crate) fn word_count(inst: &Inst) -> u32 {
@@ -72,10 +78,90 @@ impl Rewriter<'_> {
     /// A copy of an instruction with another first operand.
     pub(crate) fn with_first_operand(&mut self, value: Value, first: Value) -> Value {
         let Inst { op, args: [_, b, c], imm, traits, .. } = self.f[value];
-        if !traits.contains(maxrec_ir::Traits::LIST) {
+        if !traits.contains(Traits::LIST) {
             return self.build(op, [first, b, c], imm);
         }
         let operands: Vec<_> = [first].iter().chain(&self.f.operands(value)[1..]).copied().collect();
         self.build_list(op, &operands, imm)
+    }
+}
+
+/// Copies the instructions that use a texture or an image, once for each that it may be.
+#[derive(Default)]
+pub(crate) struct Descriptors {
+    /// For each merged result of sparse reads, a word that is not 0 if they were resident.
+    residencies: FxHashMap<Value, Value>,
+    copies: u32,
+}
+
+impl Descriptors {
+    /// Walks the function. `choice` gives a selector and the number of arms for a descriptor that is one of several, and
+    /// `arm` makes one of them.
+    pub(crate) fn spread(
+        rw: &mut Rewriter,
+        choice: impl Fn(&Rewriter, Value) -> Option<(Value, u32)>,
+        arm: impl Fn(&mut Rewriter, Value, u32) -> Value,
+    ) -> Result<(), Error> {
+        let mut this = Self::default();
+        rw.visit_each(|rw, value, inst| {
+            let operand = rw.f.operands(value).first().copied().unwrap_or_default();
+            if let (Op::Resident, Some(&word)) = (inst.op, this.residencies.get(&operand)) {
+                return Ok(Outcome::Replace(rw.ine(word, 0)));
+            }
+            let pointer = Some(operand).filter(|&operand| rw.f[operand].op == Op::TexelPointer);
+            let descriptor = pointer.map_or(operand, |pointer| rw.f[pointer].args[0]);
+            let is_used = matches!(rw.f[descriptor].op, Op::Texture | Op::Image) && inst.op != Op::TexelPointer;
+            let Some((selector, count)) = is_used.then(|| choice(rw, descriptor)).flatten() else {
+                return Ok(Outcome::Keep);
+            };
+            this.copy(rw, value, selector, count, |rw, index| {
+                let own = arm(rw, descriptor, index);
+                pointer.map_or(own, |pointer| rw.with_first_operand(pointer, own))
+            })
+        })
+    }
+
+    fn copy(
+        &mut self,
+        rw: &mut Rewriter,
+        value: Value,
+        selector: Value,
+        count: u32,
+        first_operand: impl Fn(&mut Rewriter, u32) -> Value,
+    ) -> Result<Outcome, Error> {
+        let inst = rw.f[value];
+        self.copies += count;
+        if self.copies > COPY_LIMIT {
+            return Err(Error::at(inst.address, ErrorKind::Limit(Limit::Unrolling, COPY_LIMIT)));
+        }
+        let is_sparse = inst.traits.contains(Traits::LIST) && inst.imm & Op::SPARSE != 0;
+        let run = |rw: &mut Rewriter, index: u32| {
+            let first = first_operand(rw, index);
+            let result = rw.with_first_operand(value, first);
+            let mut words = rw.yielded(result);
+            if is_sparse {
+                let resident = rw.resident(result);
+                words.push(rw.select(resident, 1, 0));
+            }
+            words
+        };
+        let needs_quad = matches!(inst.op, Op::Sample | Op::QueryLevel);
+        let mut words = if needs_quad && count <= MOST_SAMPLED_TOGETHER {
+            (1..count).fold(run(rw, 0), |others, index| {
+                let (is_meant, own) = (rw.ieq(selector, index), run(rw, index));
+                own.into_iter().zip(others).map(|(own, other)| rw.select(is_meant, own, other)).collect()
+            })
+        } else {
+            if needs_quad {
+                rw.f.approximate_without(Features::NON_UNIFORM_INDEXING, ApproximationKind::UniformIndex);
+            }
+            rw.choose(selector, count, |rw, index| Ok(run(rw, index)))?
+        };
+        let residency = words.pop_if(|_| is_sparse);
+        let outcome = rw.replaced_by(&words);
+        if let (Outcome::Replace(vector), Some(word)) = (&outcome, residency) {
+            self.residencies.insert(*vector, word);
+        }
+        Ok(outcome)
     }
 }

@@ -31,9 +31,7 @@ mod state;
 mod structure;
 mod trace;
 
-use maxrec_interface::{
-    Error, ErrorKind, Guest, InputTopology, Interface, Options, PipelineState, Profile, Reflection, Request,
-};
+use maxrec_interface::{Error, ErrorKind, Guest, Options, Profile, Reflection, Request};
 use maxrec_ir::{Function, Traits};
 
 use crate::rewrite::Rewriter;
@@ -70,11 +68,6 @@ impl Passes {
     /// Passes that have no memory to reuse yet.
     pub fn new() -> Self {
         Self::default()
-    }
-
-    /// Applies the pipeline state: execution modes, types of inputs and targets, and inputs that nothing supplies.
-    pub fn apply_state(&mut self, function: &mut Function, state: &PipelineState) {
-        state::apply(Rewriter::new(function, &mut self.rewrite, Folding::Off), state);
     }
 
     /// Turns labelled blocks into nested constructs, keeping the points where lanes reconverge as merges.
@@ -120,12 +113,27 @@ impl Passes {
         self.dead_code.run(function);
     }
 
-    /// Traces pointers and handles back to constant memory, and makes storage buffers, textures and images of them.
-    /// Returns whether that may have left dead code.
+    /// Applies the pipeline state, and what the guest knows of constants. Only the state that bears on live code is
+    /// read, so dead code is best removed first. Returns whether there may be something to fold and to remove again.
     ///
     /// # Errors
     ///
-    /// A pointer or a handle does not come from constant memory, or the function still has variables.
+    /// The layout of transform feedback is impossible, or needs too many locations.
+    pub fn apply_state(
+        &mut self,
+        function: &mut Function,
+        request: &Request,
+        guest: &dyn Guest,
+    ) -> Result<bool, Error> {
+        state::apply(Rewriter::new(function, &mut self.rewrite, Folding::Off), request, guest)
+    }
+
+    /// Traces pointers and handles back to constant memory, and makes storage buffers, textures and images of them.
+    /// The others take the slow paths. Returns whether that may have left dead code.
+    ///
+    /// # Errors
+    ///
+    /// The host has no slow path for a pointer, the program is past a limit, or the function still has variables.
     pub fn trace_resources(
         &mut self,
         function: &mut Function,
@@ -134,7 +142,10 @@ impl Passes {
         profile: &Profile,
     ) -> Result<bool, Error> {
         expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE)?;
-        self.trace.run(Rewriter::new(function, &mut self.rewrite, request.options.into()), guest, profile)
+        self.trace.run(
+            Rewriter::new(function, &mut self.rewrite, request.options.into()),
+            trace::Context { request, guest, profile },
+        )
     }
 
     /// Replaces what SPIR-V or the host lacks with what they have. Returns whether that may have left dead code.
@@ -158,11 +169,14 @@ impl Passes {
     }
 }
 
-/// Replaces the contents of `function` with a geometry program that passes primitives on as they are, and takes their
-/// layer and viewport from the [`layer_location`](Interface::layer_location) of the stage before. It needs no pass but
-/// [`Passes::collect_info`].
-pub fn write_layer_stage(function: &mut Function, previous: &Interface, topology: InputTopology) {
-    layer::write(function, previous, topology);
+/// Replaces the contents of `function` with the geometry program of a request that [`sets_layer`](Request::sets_layer).
+/// It needs no pass but [`Passes::collect_info`].
+///
+/// # Errors
+///
+/// The request is of another stage, or lacks the previous outputs.
+pub fn write_layer_stage(function: &mut Function, request: &Request) -> Result<(), Error> {
+    layer::write(function, request)
 }
 
 /// Fails if the function holds an operation with one of the traits, each of which an earlier pass removes.

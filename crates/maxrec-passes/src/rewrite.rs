@@ -3,7 +3,7 @@
 
 use std::slice::Iter;
 
-use maxrec_interface::{Error, Parameter, Parameters, Setting, Supply};
+use maxrec_interface::Error;
 use maxrec_ir::{Build, Function, Inst, Op, Traits, Value};
 
 use crate::Folding;
@@ -112,14 +112,6 @@ impl<'a> Rewriter<'a> {
     /// Whether some instruction has an operation.
     pub(crate) fn has(&self, op: Op) -> bool {
         self.f.traits().contains(op.traits()) && self.f.body().iter().any(|&value| self.f[value].op == op)
-    }
-
-    /// A parameter, as a literal if it is baked in.
-    pub(crate) fn supplied(&mut self, parameters: &Parameters, parameter: Parameter) -> Value {
-        match parameters.word(parameter) {
-            Setting { value, supply: Supply::Baked } => self.literal(value),
-            _ => self.parameter(parameter),
-        }
     }
 
     /// Folds every instruction but those that shape control flow, which `flow` must place. If there are `variables`,

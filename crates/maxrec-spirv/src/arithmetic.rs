@@ -1,6 +1,6 @@
 //! Operations on values alone: a table for those that map one to one, and the few that do not.
 
-use maxrec_interface::Faults;
+use maxrec_interface::{Faults, Features};
 use maxrec_ir::{Field, FloatMode, Op, Value};
 use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, Scope};
 
@@ -266,6 +266,14 @@ impl Writer<'_> {
                 };
                 let operands = [self.m.uint(Scope::Subgroup as u32), self.scalar(a, ty), lane];
                 self.m.compute(op, ty, operands)
+            }
+            Op::EmitVertex | Op::EndPrimitive if self.reflection.info.features.contains(Features::GEOMETRY_STREAMS) => {
+                let stream = self.m.uint(inst.imm);
+                self.m.body.op(
+                    if inst.op == Op::EmitVertex { Spv::EmitStreamVertex } else { Spv::EndStreamPrimitive },
+                    [stream],
+                );
+                return true;
             }
             Op::EmitVertex | Op::EndPrimitive | Op::Demote => {
                 let op = match inst.op {

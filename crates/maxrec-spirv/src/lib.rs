@@ -143,9 +143,8 @@ impl Writer<'_> {
             | Unreachable | Kill | Phi | PhiFlag => self.control(value, rest),
             Input | InputFlag | Interpolate | Output | StoreOutput => self.port_access(value),
             Constant | ConstantRow | Parameter => self.constant(value),
-            Element | BufferWords | Load | Store | LoadWords | StoreWords | Atomic | LongAtomic | Recall | Remember => {
-                self.memory(value)
-            }
+            Element | Entry | BufferWords | Load | Store | LoadWords | StoreWords | Atomic | LongAtomic | Recall
+            | Remember => self.memory(value),
             Barrier | Fence => self.barrier(inst.op, inst.immediate()),
             UByte | SByte | UShort | SShort | LongToF | LongToD | FToLong | DToLong | Double | Halves
             | UnpackHalves | PackHalves | HalfPairs => self.conversion(value),

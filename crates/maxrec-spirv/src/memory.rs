@@ -3,7 +3,7 @@
 use std::fmt::Arguments;
 
 use maxrec_interface::{Access, Binding, Decorated, Error, ErrorKind, Features};
-use maxrec_ir::{Array, AtomicOp, Op, Space, Value, View, Width};
+use maxrec_ir::{Array, AtomicOp, Op, Space, Table, Value, View, Width};
 use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
 
 use crate::module::Id;
@@ -23,7 +23,10 @@ pub(crate) struct Resources {
     pub(crate) textures: Vec<Descriptor>,
     pub(crate) images: Vec<Descriptor>,
     pub(crate) ports: port::Variables,
-    notes: [Id; 2],
+    /// The variable of each note.
+    notes: Vec<(u32, Id)>,
+    /// Those of the page table and the directory.
+    tables: [Id; 2],
 }
 
 fn atomic_opcode(op: AtomicOp) -> Spv {
@@ -52,7 +55,8 @@ impl Writer<'_> {
             return Err(ErrorKind::BadRequest("the reflection is that of another function").into());
         }
         let resources = &mut self.resources;
-        (resources.local, resources.shared, resources.notes) = Default::default();
+        (resources.local, resources.shared, resources.tables) = Default::default();
+        resources.notes.clear();
         resources.ports.clear();
         resources.buffers.clear();
         resources.buffers.resize(reflection.storage_buffers.len(), Variables::default());
@@ -111,14 +115,15 @@ impl Writer<'_> {
             Space::Shared => {
                 (StorageClass::Workgroup, self.reflection.info.features.contains(Features::WORKGROUP_LAYOUT))
             }
-            Space::Buffer(_) => (StorageClass::StorageBuffer, true),
+            Space::Buffer(_) | Space::Device => (StorageClass::StorageBuffer, true),
         }
     }
 
     fn views(&mut self, space: Space) -> &mut Variables {
         match space {
             Space::Local => &mut self.resources.local,
-            Space::Shared => &mut self.resources.shared,
+            // Device addresses need no variable, and never get here.
+            Space::Shared | Space::Device => &mut self.resources.shared,
             Space::Buffer(index) => &mut self.resources.buffers[index as usize],
         }
     }
@@ -135,12 +140,16 @@ impl Writer<'_> {
         let (reflection, (class, is_block), stride) = (self.reflection, self.class(space), view.bytes());
         let (bytes, name) = match space {
             Space::Local => (reflection.execution.local_bytes, "local"),
-            Space::Shared => (reflection.execution.shared_bytes, "shared"),
+            Space::Shared | Space::Device => (reflection.execution.shared_bytes, "shared"),
             Space::Buffer(index) => {
                 let (buffers, variable) = (&reflection.storage_buffers, self.block(class, view.into(), stride, None));
                 let buffer = buffers[index as usize];
                 self.bind(variable, buffer.binding, format_args!("buffer{index}_{view:?}"));
-                self.decorate_access(variable, buffer.access, buffers.len() > 1 || buffer.views != view.flag());
+                self.decorate_access(
+                    variable,
+                    buffer.access,
+                    buffers.len() > 1 || reflection.page_table.is_some() || buffer.views != view.flag(),
+                );
                 return variable;
             }
         };
@@ -160,17 +169,51 @@ impl Writer<'_> {
     }
 
     fn note(&mut self, number: u32) -> Id {
-        let number = number as usize % self.resources.notes.len();
-        if self.resources.notes[number] == 0 {
-            self.resources.notes[number] = self.m.private_word(0);
+        if let Some(&(_, variable)) = self.resources.notes.iter().find(|&&(known, _)| known == number) {
+            return variable;
         }
-        self.resources.notes[number]
+        let variable = self.m.private_word(0);
+        self.resources.notes.push((number, variable));
+        variable
+    }
+
+    fn table(&mut self, table: Table) -> Id {
+        if self.resources.tables[table as usize] == 0 {
+            let binding = if table == Table::Pages { self.reflection.page_table } else { self.reflection.directory };
+            let variable = self.block(StorageClass::StorageBuffer, Ty::U32, 4, None);
+            self.bind(variable, binding.unwrap_or_default(), format_args!("{table:?}"));
+            self.m.decorate(variable, Decoration::NonWritable);
+            self.resources.tables[table as usize] = variable;
+        }
+        self.resources.tables[table as usize]
+    }
+
+    fn device_pointer(&mut self, view: View, index: Value, high: Value) -> Id {
+        let operands = [self.uint(index), self.m.uint(view.bytes().ilog2())];
+        let words = [
+            self.m.compute(Spv::ShiftLeftLogical, Ty::U32, operands),
+            self.uint(high.present().unwrap_or(Value::ZERO)),
+        ];
+        let address = self.m.compute(Spv::CompositeConstruct, Ty::U32.times(2), words);
+        let ty = self.m.pointer_to(StorageClass::PhysicalStorageBuffer, view.into());
+        self.m.compute_as(Spv::Bitcast, ty, [address])
     }
 
     pub(crate) fn memory(&mut self, value: Value) {
         let inst = &self.f[value];
         let [a, b, _] = inst.args;
         let (ty, id) = match inst.op {
+            Op::Element if inst.immediate::<Space>() == Space::Device => {
+                (Ty::VOID, self.device_pointer(inst.immediate::<Array>().1, a, b))
+            }
+            Op::Entry => {
+                let (ty, operands) = (
+                    self.m.pointer_to(StorageClass::StorageBuffer, Ty::U32),
+                    [self.table(inst.immediate()), self.m.uint(0), self.uint(a)],
+                );
+                let pointer = self.m.compute_as(Spv::AccessChain, ty, operands);
+                (Ty::U32, self.m.compute(Spv::Load, Ty::U32, [pointer]))
+            }
             Op::Element => {
                 let Array(space, view) = inst.immediate();
                 let (variable, (class, is_block)) = (self.view(Array(space, view)), self.class(space));
@@ -200,9 +243,8 @@ impl Writer<'_> {
     }
 
     fn load_or_store(&mut self, access: Value, pointer: Value, stored: Option<Value>, width: Width) {
-        let (is_private, pointer) = (self.f[pointer].immediate::<Space>() == Space::Local, self.slot(pointer).id);
-        let (operands, element) =
-            (self.memory_operands(is_private, width.is_coherent(), stored.is_some()), width.view().into());
+        let (space, pointer) = (self.f[pointer].immediate::<Space>(), self.slot(pointer).id);
+        let (operands, element) = (self.memory_operands(space, width, stored.is_some()), width.view().into());
         let is_narrow = width.bytes() < 4;
         if let Some(stored) = stored {
             let words = self.words(stored, Ty::U32);

@@ -1,14 +1,14 @@
 //! Scopes, memory semantics and barriers, in GLSL's memory model and in Vulkan's.
 
 use maxrec_interface::{Features, Stage};
-use maxrec_ir::Op;
+use maxrec_ir::{Op, Space, Width};
 use rspirv::spirv::{ImageOperands, MemoryAccess, MemorySemantics, Op as Spv, Scope};
 
 use crate::Writer;
 use crate::module::Id;
 
-/// The last operands of an access: a mask and a scope, as far as they are there.
-pub(crate) struct Operands([u32; 2]);
+/// The last operands of an access: a mask, an alignment and a scope, as far as they are there.
+pub(crate) struct Operands([u32; 3]);
 
 impl Operands {
     pub(crate) fn words(&self) -> &[u32] {
@@ -28,26 +28,24 @@ impl Writer<'_> {
     }
 
     /// Every access to memory that others can reach is ordered by barriers, as on Maxwell.
-    pub(crate) fn memory_operands(&mut self, is_private: bool, is_coherent: bool, is_store: bool) -> Operands {
-        let mut mask = MemoryAccess::empty();
-        mask.set(MemoryAccess::VOLATILE, is_coherent);
-        if is_private || !self.has_vulkan_model() {
-            return Operands([mask.bits(), 0]);
-        }
-        mask.set(
-            if is_store { MemoryAccess::MAKE_POINTER_AVAILABLE } else { MemoryAccess::MAKE_POINTER_VISIBLE },
-            is_coherent,
-        );
-        Operands([(mask | MemoryAccess::NON_PRIVATE_POINTER).bits(), if is_coherent { self.scope(false) } else { 0 }])
+    pub(crate) fn memory_operands(&mut self, space: Space, width: Width, is_store: bool) -> Operands {
+        let (mut mask, is_ordered) = (MemoryAccess::empty(), space != Space::Local && self.has_vulkan_model());
+        let shown = if is_store { MemoryAccess::MAKE_POINTER_AVAILABLE } else { MemoryAccess::MAKE_POINTER_VISIBLE };
+        mask.set(MemoryAccess::VOLATILE, width.is_coherent());
+        mask.set(MemoryAccess::ALIGNED, space == Space::Device);
+        mask.set(MemoryAccess::NON_PRIVATE_POINTER, is_ordered);
+        mask.set(shown, is_ordered && width.is_coherent());
+        let scope = if mask.contains(shown) { self.scope(false) } else { 0 };
+        Operands(if space == Space::Device { [mask.bits(), width.bytes(), scope] } else { [mask.bits(), scope, 0] })
     }
 
     pub(crate) fn texel_operands(&mut self, is_coherent: bool, is_store: bool) -> Operands {
         let shown = if is_store { ImageOperands::MAKE_TEXEL_AVAILABLE } else { ImageOperands::MAKE_TEXEL_VISIBLE };
         let coherent = ImageOperands::NON_PRIVATE_TEXEL | ImageOperands::VOLATILE_TEXEL | shown;
         Operands(match (self.has_vulkan_model(), is_coherent) {
-            (false, _) => [0; 2],
-            (true, false) => [ImageOperands::NON_PRIVATE_TEXEL.bits(), 0],
-            (true, true) => [coherent.bits(), self.scope(false)],
+            (false, _) => [0; 3],
+            (true, false) => [ImageOperands::NON_PRIVATE_TEXEL.bits(), 0, 0],
+            (true, true) => [coherent.bits(), self.scope(false), 0],
         })
     }
 

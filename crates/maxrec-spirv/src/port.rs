@@ -1,7 +1,6 @@
 //! Input and output variables, each declared at its first use.
 
-use maxrec_interface::attribute::CLIP_DISTANCE;
-use maxrec_interface::{Decorated, Interface, Stage};
+use maxrec_interface::{Capture, Decorated, Interface, Stage};
 use maxrec_ir::{Builtin, Op, Place, Port, Shape, Type, Value};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
@@ -100,7 +99,7 @@ impl Writer<'_> {
             return variable;
         }
         let is_split = (self.reflection.stage, side) == (Stage::Fragment, 0)
-            && matches!(port.place(), Place::Generic(_))
+            && port.place().is_varying()
             && port.address().is_some_and(|(address, _)| is_mixed(&self.reflection.interface, address));
         let variable = self.declare_port(port, class, is_split);
         if is_split {
@@ -117,7 +116,13 @@ impl Writer<'_> {
         use Builtin::{ClipDistance, PointSize, Position};
         let execution = &self.reflection.execution;
         match (self.reflection.stage, class == StorageClass::Input) {
-            _ if !matches!(place, Place::Generic(_) | Place::Builtin(Position | PointSize | ClipDistance)) => None,
+            _ if !matches!(
+                place,
+                Place::Generic(_) | Place::Moved(_) | Place::Builtin(Position | PointSize | ClipDistance)
+            ) =>
+            {
+                None
+            }
             (Stage::TessControl | Stage::TessEval, true) => Some(PATCH_VERTICES),
             (Stage::TessControl, false) => Some(execution.output_vertices),
             (Stage::Geometry, true) => Some(execution.input_topology.unwrap_or_default().vertices()),
@@ -130,14 +135,38 @@ impl Writer<'_> {
         let is_input = class == StorageClass::Input;
         match place {
             Place::Builtin(Builtin::ClipDistance) => {
-                let used = if is_input { &interface.inputs } else { &interface.outputs };
-                let used = used.vector(CLIP_DISTANCE) | used.vector(CLIP_DISTANCE + 16) << 4;
+                let used = if is_input { &interface.inputs } else { &interface.outputs }.clip_distances();
                 (Ty::F32, Shape::Array(used.checked_ilog2().map_or(8, |highest| highest + 1)))
             }
             Place::Builtin(builtin) => (Ty::of(builtin.component_type()), builtin.shape()),
             Place::Generic(location) if is_input => (interface.input_types[location as usize].into(), Shape::Vector(4)),
             Place::Target(target) => (interface.target_types[target as usize].into(), Shape::Vector(4)),
+            Place::Capture(_) => match self.capture(place).map_or(4, |capture| capture.words) {
+                1 => (Ty::F32, Shape::Scalar),
+                words => (Ty::F32, Shape::Vector(words)),
+            },
             _ => (Ty::F32, Shape::Vector(4)),
+        }
+    }
+
+    /// What transform feedback does with an output.
+    fn capture(&self, place: Place) -> Option<Capture> {
+        let mut captures = self.reflection.interface.captures.iter().copied();
+        match place {
+            Place::Capture(index) => captures.filter(|capture| capture.output.is_none()).nth(index as usize),
+            _ => captures
+                .find(|capture| capture.output.is_some_and(|at| Port::new(place, 0).address() == Some((at, false)))),
+        }
+    }
+
+    fn location(&self, place: Place, class: StorageClass) -> u32 {
+        let interface = &self.reflection.interface;
+        let moved = if class == StorageClass::Input { &interface.moved_inputs } else { &interface.moved_outputs };
+        match place {
+            Place::Target(_) if interface.dual_source => 0,
+            Place::Generic(location) | Place::Patch(location) | Place::Target(location) => location,
+            Place::Moved(index) => moved[index as usize].unwrap_or_default().into(),
+            _ => self.capture(place).and_then(|capture| capture.location).unwrap_or_default().into(),
         }
     }
 
@@ -157,12 +186,6 @@ impl Writer<'_> {
         let id = self.m.variable(class, pointer_type);
         let side = if class == StorageClass::Input { "in" } else { "out" };
         match place {
-            Place::Generic(location) | Place::Patch(location) | Place::Target(location) => {
-                self.m.decorate_with(id, Decoration::Location, location);
-                let target =
-                    if class == StorageClass::Input { Decorated::Input(location) } else { Decorated::Output(location) };
-                self.annotate(id, Some(target), format_args!("{side}_{location}"));
-            }
             Place::Builtin(builtin) => {
                 let number = spirv_builtin(builtin) as u32;
                 self.m.decorate_with(id, Decoration::BuiltIn, number);
@@ -174,6 +197,25 @@ impl Writer<'_> {
                     self.m.decorate(id, Decoration::Invariant);
                 }
             }
+            _ => {
+                let location = self.location(place, class);
+                self.m.decorate_with(id, Decoration::Location, location);
+                let target =
+                    if class == StorageClass::Input { Decorated::Input(location) } else { Decorated::Output(location) };
+                self.annotate(id, Some(target), format_args!("{side}_{location}"));
+            }
+        }
+        if let (Place::Target(source), true) = (place, self.reflection.interface.dual_source) {
+            self.m.decorate_with(id, Decoration::Index, source);
+        }
+        if let Some(Capture { buffer, stream, stride, offset, .. }) =
+            self.capture(place).filter(|_| class == StorageClass::Output)
+        {
+            let layout =
+                [(Decoration::XfbBuffer, buffer), (Decoration::XfbStride, stride), (Decoration::Offset, offset)];
+            for (decoration, value) in layout.into_iter().chain((stream > 0).then_some((Decoration::Stream, stream))) {
+                self.m.decorate_with(id, decoration, value);
+            }
         }
         if is_split {
             self.m.decorate_with(id, Decoration::Component, port.component());
@@ -183,10 +225,10 @@ impl Writer<'_> {
         match (place, address) {
             (_, Some((_, true))) => self.m.decorate(id, Decoration::Patch),
             _ if !is_interpolated => {}
-            (Place::Generic(_), Some((address, _))) if interface.screen_linear.contains(address) => {
+            (Place::Generic(_) | Place::Moved(_), Some((address, _))) if interface.screen_linear.contains(address) => {
                 self.m.decorate(id, Decoration::NoPerspective);
             }
-            (Place::Generic(_), Some((address, _))) if interface.flat.contains(address) => {
+            (Place::Generic(_) | Place::Moved(_), Some((address, _))) if interface.flat.contains(address) => {
                 self.m.decorate(id, Decoration::Flat)
             }
             _ if component == Ty::U32 => self.m.decorate(id, Decoration::Flat),

@@ -81,6 +81,7 @@ impl Writer<'_> {
             self.bind(descriptor.variable, texture.binding, format_args!("texture{number_in_list}"));
             descriptor.sampler = texture.sampler.map(|binding| {
                 let ty = self.sampler_type();
+                let ty = if texture.pooled { self.m.array(ty, reflection.pool_samplers) } else { ty };
                 let pointer = self.m.pointer(StorageClass::UniformConstant, ty);
                 let variable = self.m.variable(StorageClass::UniformConstant, pointer);
                 self.bind(variable, binding, format_args!("sampler{number_in_list}"));
@@ -163,8 +164,9 @@ impl Writer<'_> {
 
     /// Marks an id that was derived from a descriptor whose index may differ between lanes.
     fn mark_non_uniform(&mut self, descriptor: Value, id: Id) -> Id {
-        let is_computed = !matches!(self.f[self.f[descriptor].args[0]].op, Op::None | Op::Literal)
-            && self.descriptor(descriptor).is_array;
+        let is_computed =
+            self.f[descriptor].args[..2].iter().any(|&index| !matches!(self.f[index].op, Op::None | Op::Literal))
+                && self.descriptor(descriptor).is_array;
         if is_computed && self.reflection.info.features.contains(Features::NON_UNIFORM_INDEXING) {
             let Descriptor { kind, is_storage, .. } = self.descriptor(descriptor);
             self.m.need(match (kind == TextureKind::Buffer, is_storage) {
@@ -184,8 +186,15 @@ impl Writer<'_> {
         self.mark_non_uniform(descriptor, element);
         if let Some(sampler) = sampler.filter(|_| with_sampler) {
             let (sampler_type, sampled_type) = (self.sampler_type(), self.sampled_type(image_type));
-            let sampler = self.m.compute_as(Spv::Load, sampler_type, [sampler]);
-            return self.m.compute_as(Spv::SampledImage, sampled_type, [element, sampler]);
+            let pointer = self.f[descriptor].args[2].present().map_or(sampler, |index| {
+                let (ty, index) = (self.m.pointer(StorageClass::UniformConstant, sampler_type), self.uint(index));
+                let pointer = self.m.compute_as(Spv::AccessChain, ty, [sampler, index]);
+                self.mark_non_uniform(descriptor, pointer)
+            });
+            let sampler = self.m.compute_as(Spv::Load, sampler_type, [pointer]);
+            self.mark_non_uniform(descriptor, sampler);
+            let joined = self.m.compute_as(Spv::SampledImage, sampled_type, [element, sampler]);
+            return self.mark_non_uniform(descriptor, joined);
         }
         if with_sampler || element_type == image_type {
             return element;

@@ -3,14 +3,18 @@
 use std::collections::HashMap;
 
 use ash::vk;
-use maxrec::{Binding, Handle, HandleArray, NumberType, Reflection, StorageBuffer, TextureKind};
-use maxrec_cases::{Case, Compare, Filter, Format, Sampler, Shader, Texture, Wrap};
+use maxrec::{
+    Binding, DirectoryEntry, Features, Handle, HandleArray, NumberType, Reflection, StorageBuffer, TextureKind,
+};
+use maxrec_cases::{Case, Compare, Filter, Sampler, Shader, Texture, Wrap};
 
 use crate::Error;
 use crate::error::host_has;
 use crate::image::{Image, vulkan_format};
 use crate::job::{Buffer, Job};
+use crate::memory::Pages;
 use crate::pipeline::stage_flag;
+use crate::view::View;
 
 /// The descriptors of one binding. Only the list that its type uses is filled.
 #[derive(Default)]
@@ -29,25 +33,11 @@ pub(crate) enum Stored {
     Buffer(Buffer),
 }
 
-/// What a module declares of a texture or a storage image.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct View {
-    kind: TextureKind,
-    number: NumberType,
-    /// The format that the texture is reinterpreted as.
-    format: Option<Format>,
-    storage: bool,
-    /// Its sampler has a binding of its own, or none.
-    separate: bool,
-    compare: bool,
-    multisample: bool,
-}
-
 /// A case's resources on the device. A texture is made when it is first bound.
-pub(crate) struct Binder<'a> {
-    job: &'a Job<'a>,
+pub(crate) struct Binder<'a, 'j> {
+    job: &'j Job<'j>,
     case: &'a Case,
-    pub(crate) memory: Vec<Buffer>,
+    pub(crate) memory: Pages<'a>,
     pub(crate) textures: Vec<Option<Stored>>,
     /// The textures that some stage binds as storage images.
     pub(crate) written: Vec<bool>,
@@ -55,78 +45,28 @@ pub(crate) struct Binder<'a> {
     samplers: Vec<(Sampler, vk::Sampler)>,
 }
 
-impl View {
-    fn of_texture(texture: &maxrec::Texture) -> Self {
-        let maxrec::Texture { kind, number, compare, multisample, separate, .. } = *texture;
-        Self { kind, separate, number, format: None, storage: false, compare, multisample }
-    }
-
-    fn of_image(image: &maxrec::Image) -> Result<Self, Error> {
-        let known = |format| Format::ALL.iter().copied().find(|known| known.image_format() == Some(format));
-        let unknown = |format| Error::Binding(format!("the image format {format:?} is not supported"));
-        let format = image.format.map(|format| known(format).ok_or_else(|| unknown(format))).transpose()?;
-        Ok(Self {
-            kind: image.kind,
-            number: image.number,
-            format,
-            storage: true,
-            separate: true,
-            compare: false,
-            multisample: false,
-        })
-    }
-
-    /// Whether Vulkan allows this view of a texture.
-    fn suits(&self, texture: &Texture) -> bool {
-        // Kinds that share an image type have the same class.
-        let class = |kind: TextureKind| match kind {
-            TextureKind::Buffer => 0,
-            _ if kind.is_cube() => 2,
-            _ => kind.dimensions(),
-        };
-        let [width, height, layers] = texture.size;
-        let shape = class(self.kind) == class(texture.kind) && (!self.kind.is_cube() || width == height && layers >= 6);
-        let texels = match self.format {
-            Some(format) if self.kind == TextureKind::Buffer => {
-                format.bytes() <= width as usize * texture.format.bytes()
-            }
-            Some(format) => format.bytes() == texture.format.bytes(),
-            None => self.number == texture.format.number(),
-        };
-        let depth = if texture.format == Format::D32Float { !self.storage } else { !self.compare };
-        shape && texels && depth && self.multisample == (texture.samples > 1)
-    }
-
-    /// One texel of zeros that suits this view.
-    fn dummy(&self) -> Texture {
-        let format = self.format.unwrap_or(match self.number {
-            _ if self.compare => Format::D32Float,
-            NumberType::Float => Format::R32Float,
-            NumberType::Signed => Format::R32Sint,
-            NumberType::Unsigned => Format::R32Uint,
-        });
-        let (layers, samples) = (if self.kind.is_cube() { 6 } else { 1 }, if self.multisample { 4 } else { 1 });
-        let mut texture =
-            Texture::new(0, self.kind, format, [1, 1, layers], vec![0; format.words([1, layers, samples])]);
-        texture.samples = samples;
-        texture
-    }
-
-    fn descriptor_type(&self) -> vk::DescriptorType {
-        match (self.kind == TextureKind::Buffer, self.storage) {
-            (false, false) if self.separate => vk::DescriptorType::SAMPLED_IMAGE,
-            (false, false) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
-            (false, true) => vk::DescriptorType::STORAGE_IMAGE,
-            (true, false) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
-            (true, true) => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
-        }
-    }
+/// For each element of a binding, the position of its texture in the case, and its sampler. Slot 0 of the pool is a dummy.
+fn elements(
+    case: &Case,
+    shader: Shader,
+    first: Handle,
+    array: Option<HandleArray>,
+    pooled: bool,
+) -> Vec<(Option<usize>, Option<Sampler>)> {
+    let HandleArray { count, stride } = array.unwrap_or(HandleArray { count: 1, stride: 0 });
+    let element = |index: u32| match shader.handle(&first.element(index, stride)) {
+        _ if pooled => ((index as usize).checked_sub(1).filter(|&position| position < case.textures.len()), None),
+        handle => (case.find_texture(handle), case.find_sampler(handle).copied()),
+    };
+    (0..count).map(element).collect()
 }
 
-/// The value of each handle of a binding.
-fn handles(shader: Shader, first: Handle, array: Option<HandleArray>) -> impl Iterator<Item = u32> {
-    let HandleArray { count, stride } = array.unwrap_or(HandleArray { count: 1, stride: 0 });
-    (0..count).map(move |index| shader.handle(&first.element(index, stride)))
+fn directory(case: &Case) -> Vec<u32> {
+    let mut words = vec![0; case.textures.iter().map(|texture| texture.index as usize + 1).max().unwrap_or(0)];
+    for (slot, texture) in (1..).zip(&case.textures) {
+        words[texture.index as usize] = DirectoryEntry::new(slot, texture.info()).scaled(texture.scaled).0;
+    }
+    words
 }
 
 /// Skips a case with more descriptors in a stage than the device allows.
@@ -148,18 +88,20 @@ fn fits_limits(reflection: &Reflection, limits: &vk::PhysicalDeviceLimits) -> Re
         .try_for_each(|(name, count, most)| host_has(count <= most.into(), format_args!("{count} {name} in a stage")))
 }
 
-impl<'a> Binder<'a> {
-    pub(crate) fn new(job: &'a Job, case: &'a Case, reflections: &[&Reflection]) -> Result<Self, Error> {
+impl<'a, 'j> Binder<'a, 'j> {
+    pub(crate) fn new(job: &'j Job, case: &'a Case, reflections: &[&Reflection]) -> Result<Self, Error> {
         let mut written = vec![false; case.textures.len()];
         for (shader, reflection) in case.shaders().zip(reflections) {
             for image in &reflection.images {
                 let view = View::of_image(image)?;
-                for position in handles(shader, image.handle, image.array).filter_map(|it| case.find_texture(it)) {
+                for position in
+                    elements(case, shader, image.handle, image.array, image.pooled).into_iter().filter_map(|it| it.0)
+                {
                     written[position] |= view.suits(&case.textures[position]);
                 }
             }
         }
-        let memory = case.memory.iter().map(|range| job.buffer(&range.words)).collect::<Result<_, _>>()?;
+        let memory = Pages::new(job, case)?;
         let (dummies, samplers) = Default::default();
         Ok(Self { job, case, memory, textures: vec![None; case.textures.len()], written, dummies, samplers })
     }
@@ -177,33 +119,55 @@ impl<'a> Binder<'a> {
             let layout = layout.descriptor_count(count).stage_flags(stage_flag(reflection.stage));
             Descriptors { place, layout, ..Default::default() }
         };
-        let mut all = Vec::new();
+        let (mut all, case) = (Vec::new(), self.case);
         for buffer in &reflection.constant_buffers {
             let (bytes, limit) = (buffer.bytes, self.job.device.limits.max_uniform_buffer_range);
             host_has(bytes <= limit, format_args!("uniform buffers of {bytes} bytes"))?;
-            let buffers = vec![from(self.job.buffer(&shader.constant_buffer(buffer.slot, bytes))?, 0)];
+            let buffers = vec![whole(self.job.buffer(&shader.constant_buffer(buffer.slot, bytes))?)];
             all.push(Descriptors { buffers, ..descriptors(buffer.binding, vk::DescriptorType::UNIFORM_BUFFER, 1) });
         }
         if let Some(place) = reflection.parameter_buffer {
-            let buffers = vec![from(self.job.buffer(parameters)?, 0)];
+            let buffers = vec![whole(self.job.buffer(parameters)?)];
             all.push(Descriptors { buffers, ..descriptors(place, vk::DescriptorType::UNIFORM_BUFFER, 1) });
         }
+        if let Some(place) = reflection.page_table {
+            host_has(self.job.has(Features::DEVICE_ADDRESSES), Features::DEVICE_ADDRESSES)?;
+            let buffers = vec![whole(self.job.buffer(self.memory.table(self.job).words())?)];
+            all.push(Descriptors { buffers, ..descriptors(place, vk::DescriptorType::STORAGE_BUFFER, 1) });
+        }
+        if let Some(place) = reflection.directory {
+            let buffers = vec![whole(self.job.buffer(&directory(case))?)];
+            all.push(Descriptors { buffers, ..descriptors(place, vk::DescriptorType::STORAGE_BUFFER, 1) });
+        }
         for (texture, place) in reflection.textures.iter().filter_map(|it| Some((it, it.sampler?))) {
-            let sampler = self.sampler(shader.handle(&texture.handle), View::of_texture(texture))?;
-            let images = vec![vk::DescriptorImageInfo::default().sampler(sampler)];
-            all.push(Descriptors { images, ..descriptors(place, vk::DescriptorType::SAMPLER, 1) });
+            let mut binding = descriptors(
+                place,
+                vk::DescriptorType::SAMPLER,
+                if texture.pooled { reflection.pool_samplers } else { 1 },
+            );
+            for index in 0..binding.layout.descriptor_count {
+                let named = match texture.pooled {
+                    true => case.samplers.iter().find(|sampler| sampler.index == index),
+                    false => case.find_sampler(shader.handle(&texture.handle)),
+                };
+                let sampler = self.sampler(named.copied(), View::of_texture(texture))?;
+                binding.images.push(vk::DescriptorImageInfo::default().sampler(sampler));
+            }
+            all.push(binding);
         }
         for buffer in &reflection.storage_buffers {
             let buffers = vec![self.storage_buffer(shader, buffer)?];
             all.push(Descriptors { buffers, ..descriptors(buffer.binding, vk::DescriptorType::STORAGE_BUFFER, 1) });
         }
-        let textures = reflection.textures.iter().map(|it| (it.binding, it.handle, it.array, Ok(View::of_texture(it))));
-        let images = reflection.images.iter().map(|it| (it.binding, it.handle, it.array, View::of_image(it)));
-        for (place, first, array, view) in textures.chain(images) {
+        let textures =
+            reflection.textures.iter().map(|it| (it.binding, it.handle, it.array, it.pooled, Ok(View::of_texture(it))));
+        let images =
+            reflection.images.iter().map(|it| (it.binding, it.handle, it.array, it.pooled, View::of_image(it)));
+        for (place, first, array, pooled, view) in textures.chain(images) {
             let view = view?;
             let mut binding = descriptors(place, view.descriptor_type(), array.map_or(1, |array| array.count));
-            for handle in handles(shader, first, array) {
-                self.add_view(&mut binding, view, handle, array.is_some())?;
+            for element in elements(case, shader, first, array, pooled) {
+                self.add_view(&mut binding, view, element, array.is_some())?;
             }
             all.push(binding);
         }
@@ -212,22 +176,27 @@ impl<'a> Binder<'a> {
 
     fn storage_buffer(&self, shader: Shader, buffer: &StorageBuffer) -> Result<vk::DescriptorBufferInfo, Error> {
         let address = shader.pointer(buffer.pointer);
-        let Some((range, offset)) = self.case.locate(address) else {
-            return Ok(from(self.job.buffer(&[0; 4])?, 0));
+        let Some(range) = self.memory.from(address, buffer.alignment) else {
+            return Ok(whole(self.job.buffer(&[0; 4])?));
         };
-        let alignment = self.job.device.limits.min_storage_buffer_offset_alignment;
-        if !(offset as u64).is_multiple_of(alignment) {
-            return Err(Error::Binding(format!(
-                "the pointer {address:#x} lies {offset} bytes into memory[{range}], and the host binds only at multiples of {alignment}"
-            )));
+        match self.job.device.limits.min_storage_buffer_offset_alignment {
+            alignment if range.offset.is_multiple_of(alignment) => Ok(range),
+            alignment => Err(Error::Binding(format!(
+                "the pointer {address:#x} is not a multiple of {alignment}, as the host needs"
+            ))),
         }
-        Ok(from(self.memory[range], offset as u64))
     }
 
-    fn add_view(&mut self, binding: &mut Descriptors, view: View, handle: u32, in_array: bool) -> Result<(), Error> {
+    fn add_view(
+        &mut self,
+        binding: &mut Descriptors,
+        view: View,
+        (position, sampler): (Option<usize>, Option<Sampler>),
+        in_array: bool,
+    ) -> Result<(), Error> {
         let (job, case) = (self.job, self.case);
         let dummy = view.dummy();
-        let (texture, stored) = match case.find_texture(handle).map(|position| (position, &case.textures[position])) {
+        let (texture, stored) = match position.map(|position| (position, &case.textures[position])) {
             Some((position, texture)) if view.suits(texture) => {
                 let stored = self.textures[position].map_or_else(|| self.store(texture, self.written[position]), Ok)?;
                 (texture, *self.textures[position].insert(stored))
@@ -260,7 +229,7 @@ impl<'a> Binder<'a> {
             Stored::Image(image) => {
                 let range = if view.storage { image.whole().level_count(1) } else { image.whole() };
                 binding.images.push(vk::DescriptorImageInfo {
-                    sampler: if view.separate { vk::Sampler::null() } else { self.sampler(handle, view)? },
+                    sampler: if view.separate { vk::Sampler::null() } else { self.sampler(sampler, view)? },
                     image_view: job.view(&image, view.kind, format, range)?,
                     image_layout: vk::ImageLayout::GENERAL,
                 });
@@ -276,9 +245,9 @@ impl<'a> Binder<'a> {
         }
     }
 
-    /// The sampler that a handle names, or a dummy, made to agree with the view as Vulkan demands.
-    fn sampler(&mut self, handle: u32, view: View) -> Result<vk::Sampler, Error> {
-        let mut sampler = self.case.find_sampler(handle).copied().unwrap_or_default();
+    /// A sampler, or a dummy, made to agree with the view as Vulkan demands.
+    fn sampler(&mut self, named: Option<Sampler>, view: View) -> Result<vk::Sampler, Error> {
+        let mut sampler = named.unwrap_or_default();
         sampler.compare = view.compare.then(|| sampler.compare.unwrap_or(Compare::LessEqual));
         if view.number != NumberType::Float {
             (sampler.filter, sampler.mip_filter) = (Filter::Nearest, Filter::Nearest);
@@ -324,7 +293,6 @@ impl<'a> Binder<'a> {
     }
 }
 
-/// A buffer from `offset` to its end.
-fn from(buffer: Buffer, offset: u64) -> vk::DescriptorBufferInfo {
-    vk::DescriptorBufferInfo { buffer: buffer.raw, offset, range: vk::WHOLE_SIZE }
+fn whole(buffer: Buffer) -> vk::DescriptorBufferInfo {
+    vk::DescriptorBufferInfo { buffer: buffer.raw, offset: 0, range: vk::WHOLE_SIZE }
 }

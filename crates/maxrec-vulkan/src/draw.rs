@@ -1,7 +1,9 @@
 //! Render passes.
 
+use std::ptr::null;
+
 use ash::vk;
-use maxrec::TextureKind;
+use maxrec::{Features, TextureKind};
 use maxrec_cases::{Draw, Format, Texture};
 
 use crate::Error;
@@ -29,6 +31,7 @@ impl Job<'_> {
         targets: &[Image],
         first_layer: u32,
         load: vk::AttachmentLoadOp,
+        feedback: &[vk::DescriptorBufferInfo],
     ) -> Result<(), Error> {
         let ([width, height], limits) = (draw.size, &self.device.limits);
         let fits = width <= limits.max_framebuffer_width
@@ -62,11 +65,30 @@ impl Job<'_> {
             // SAFETY: the pipeline has a vertex buffer for each attribute.
             unsafe { self.raw.cmd_bind_vertex_buffers(self.commands, binding, &[buffer.raw], &[0]) };
         }
-        // SAFETY: the pipeline was made for this draw, whose descriptors are bound.
+        host_has(feedback.is_empty() || self.has(Features::TRANSFORM_FEEDBACK), Features::TRANSFORM_FEEDBACK)?;
+        let extension = ash::ext::transform_feedback::Device::new(&self.device.instance.raw, self.raw);
+        let extension = extension.fp();
+        // SAFETY: the pipeline was made for this draw, whose descriptors are bound. With feedback, the extension is enabled.
         unsafe {
             self.raw.cmd_begin_rendering(self.commands, &rendering);
             self.raw.cmd_bind_pipeline(self.commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
-            self.raw.cmd_draw(self.commands, draw.vertices, draw.instances, 0, 0);
+            for (binding, it) in (0..).zip(feedback) {
+                (extension.cmd_bind_transform_feedback_buffers_ext)(
+                    self.commands,
+                    binding,
+                    1,
+                    &it.buffer,
+                    &it.offset,
+                    &it.range,
+                );
+            }
+            if !feedback.is_empty() {
+                (extension.cmd_begin_transform_feedback_ext)(self.commands, 0, 0, null(), null());
+            }
+            self.raw.cmd_draw(self.commands, draw.vertices, draw.instances, draw.first_vertex, draw.first_instance);
+            if !feedback.is_empty() {
+                (extension.cmd_end_transform_feedback_ext)(self.commands, 0, 0, null(), null());
+            }
             self.raw.cmd_end_rendering(self.commands);
         }
         Ok(())

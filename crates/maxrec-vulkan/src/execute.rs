@@ -1,6 +1,7 @@
 //! One case from start to end: descriptors, the dispatch or the draw, and the results.
 
 use ash::vk;
+use maxrec::{Parameter, Reflection};
 use maxrec_cases::{Case, Outcome};
 
 use crate::bind::{Binder, Descriptors, Stored};
@@ -10,13 +11,35 @@ use crate::job::Job;
 use crate::pipeline::Samples;
 use crate::{Error, Module};
 
+/// The words of the parameters, which all stages share.
+fn parameters(case: &Case, reflections: &[&Reflection]) -> Result<Vec<u32>, Error> {
+    let parameters = case.shaders().last().map(|shader| shader.request(None).parameters).unwrap_or_default();
+    let (mut words, mut filled) = (Vec::from_iter(parameters.words()), Vec::new());
+    for (shader, reflection) in case.shaders().zip(reflections) {
+        for parameter in reflection.parameters.iter().map(|supplied| supplied.parameter) {
+            let handles: Vec<_> = match parameter {
+                Parameter::ScaledTextures => reflection.textures.iter().map(|it| it.handle).collect(),
+                Parameter::ScaledImages => reflection.images.iter().map(|it| it.handle).collect(),
+                _ => continue,
+            };
+            let is_scaled =
+                |handle| case.find_texture(shader.handle(handle)).is_some_and(|at| case.textures[at].scaled);
+            let bits = handles.iter().rfold(0, |bits, handle| bits << 1 | u32::from(is_scaled(handle)));
+            if std::mem::replace(&mut words[parameter as usize], bits) != bits && filled.contains(&parameter) {
+                return Err(Error::Binding(format!("two stages need different values of {parameter:?}")));
+            }
+            filled.push(parameter);
+        }
+    }
+    Ok(words)
+}
+
 /// Runs a valid case, with a module for each of its programs.
 pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Result<Outcome, Error> {
     let job = Job::new(device)?;
     let is_own = |stage| case.programs.iter().any(|program| program.request.stage == stage);
     let reflections: Vec<_> = modules.iter().map(|module| module.reflection).filter(|it| is_own(it.stage)).collect();
-    let parameters = case.shaders().last().map(|shader| shader.request(None).parameters).unwrap_or_default();
-    let parameters: Vec<u32> = parameters.words().collect();
+    let parameters = parameters(case, &reflections)?;
     let mut binder = Binder::new(&job, case, &reflections)?;
     let mut descriptors = Vec::new();
     for (shader, reflection) in case.shaders().zip(reflections) {
@@ -30,7 +53,9 @@ pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Resul
         job.push(layout, &parameters);
         let pipeline = job.graphics_pipeline(modules, &parameters, layout, draw, Samples { count: 1, mask: 1 })?;
         targets = job.targets(draw)?;
-        job.draw(pipeline, draw, &targets, 0, vk::AttachmentLoadOp::CLEAR)?;
+        let feedback: Vec<_> = draw.feedback.iter().filter_map(|&address| binder.memory.from(address, 1)).collect();
+        let captures = modules.iter().any(|module| !module.reflection.interface.captures.is_empty());
+        job.draw(pipeline, draw, &targets, 0, vk::AttachmentLoadOp::CLEAR, if captures { &feedback } else { &[] })?;
     } else if let (Some(groups), [module]) = (case.dispatch, modules) {
         let layout = job.bind_descriptors(&descriptors, vk::PipelineBindPoint::COMPUTE)?;
         job.push(layout, &parameters);
@@ -50,7 +75,7 @@ pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Resul
     }
     job.finish(|read| {
         let mut outcome = Outcome::initial(case);
-        outcome.memory = memory.iter().map(read).collect();
+        outcome.memory = memory.ranges(&read(&memory.buffer));
         changed.iter().for_each(|(position, buffer)| outcome.textures[*position] = read(buffer));
         outcome.targets = targets.iter().map(read).collect();
         if case.draw.as_ref().is_some_and(|draw| draw.depth.is_some()) {

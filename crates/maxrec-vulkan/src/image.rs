@@ -23,6 +23,8 @@ pub(crate) fn vulkan_format(format: Format) -> Result<vk::Format, Error> {
         Format::R8Uint => vk::Format::R8_UINT,
         Format::R16Uint => vk::Format::R16_UINT,
         Format::Rgba8Unorm => vk::Format::R8G8B8A8_UNORM,
+        Format::Rgba8Snorm => vk::Format::R8G8B8A8_SNORM,
+        Format::Rgba8Sint => vk::Format::R8G8B8A8_SINT,
         Format::Rgba8Uint => vk::Format::R8G8B8A8_UINT,
         Format::Rgba16Float => vk::Format::R16G16B16A16_SFLOAT,
         Format::R32Float => vk::Format::R32_SFLOAT,
@@ -184,7 +186,7 @@ impl Job<'_> {
             TextureKind::D3 => (vk::ImageViewType::TYPE_3D, 1),
             TextureKind::Cube => (vk::ImageViewType::CUBE, 6),
             TextureKind::CubeArray => {
-                host_has(self.device.profile.features.contains(Features::CUBE_ARRAY), Features::CUBE_ARRAY)?;
+                host_has(self.has(Features::CUBE_ARRAY), Features::CUBE_ARRAY)?;
                 (vk::ImageViewType::CUBE_ARRAY, range.layer_count / 6 * 6)
             }
             other => return Err(Error::Binding(format!("an image has no view of the kind {other:?}"))),

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use ash::prelude::VkResult;
 use ash::vk;
+use maxrec::Features;
 
 use crate::Error;
 use crate::device::Device;
@@ -62,6 +63,10 @@ impl<'a> Job<'a> {
         Ok(object)
     }
 
+    pub(crate) fn has(&self, features: Features) -> bool {
+        self.device.profile.features.contains(features)
+    }
+
     pub(crate) fn allocate(
         &self,
         requirements: vk::MemoryRequirements,
@@ -74,6 +79,8 @@ impl<'a> Job<'a> {
             })
             .ok_or_else(|| Error::Driver(format!("no memory type is {flags:?}")))?;
         let info = vk::MemoryAllocateInfo::default().allocation_size(requirements.size).memory_type_index(index);
+        let mut addressed = vk::MemoryAllocateFlagsInfo::default().flags(vk::MemoryAllocateFlags::DEVICE_ADDRESS);
+        let info = if self.has(Features::DEVICE_ADDRESSES) { info.push_next(&mut addressed) } else { info };
         // SAFETY: the type is one of the device's.
         unsafe { self.own(self.raw.allocate_memory(&info, None), ash::Device::free_memory) }
     }
@@ -89,7 +96,15 @@ impl<'a> Job<'a> {
         let transfer = Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::VERTEX_BUFFER;
         let descriptors =
             Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
-        let info = vk::BufferCreateInfo::default().size(bytes).usage(transfer | descriptors);
+        let optional = [
+            (Features::DEVICE_ADDRESSES, Usage::SHADER_DEVICE_ADDRESS),
+            (Features::TRANSFORM_FEEDBACK, Usage::TRANSFORM_FEEDBACK_BUFFER_EXT),
+        ];
+        let usage = optional
+            .into_iter()
+            .filter(|&(feature, _)| self.has(feature))
+            .fold(transfer | descriptors, |all, (_, usage)| all | usage);
+        let info = vk::BufferCreateInfo::default().size(bytes).usage(usage);
         // SAFETY: the memory meets the buffer's requirements, so the mapping has room for `words`.
         unsafe {
             let raw = self.own(self.raw.create_buffer(&info, None), ash::Device::destroy_buffer)?;

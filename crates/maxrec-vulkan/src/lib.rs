@@ -25,11 +25,13 @@ mod execute;
 mod features;
 mod image;
 mod job;
+mod memory;
 mod multisample;
 mod pipeline;
 mod sparse;
+mod view;
 
-use maxrec::{Options, Profile, Reflection, Request, Stage, Translation, Translator};
+use maxrec::{Features, Options, Profile, Reflection, Request, Stage, Translation, Translator};
 use maxrec_cases::{Case, Need, Outcome};
 
 use device::Device;
@@ -130,7 +132,7 @@ impl Runner {
     }
 }
 
-/// Translates a case's programs as one pipeline: each sees the outputs of the one before, and their bindings run on
+/// Translates a case's programs as one pipeline: each is linked to its neighbour, and their bindings run on
 /// through set 0. A geometry module is added if the layer needs one. This needs no device.
 ///
 /// # Errors
@@ -141,23 +143,28 @@ pub fn translate(
     profile: &Profile,
     options: Options,
 ) -> Result<Vec<Translation>, Error> {
-    let mut translations: Vec<Translation> = Vec::new();
-    for shader in case.shaders() {
-        let previous = translations.last().map(|previous| &previous.reflection);
-        let mut request = shader.request(previous);
+    let failed = |stage| move |error| Error::Translation { stage, error };
+    let (mut shaders, mut translations) = (Vec::from_iter(case.shaders()), Vec::<Translation>::new());
+    if case.draw.as_ref().is_some_and(|draw| draw.links_backwards) {
+        shaders.reverse();
+    }
+    for shader in &shaders {
+        let mut request = shader.request(translations.last().map(|neighbour| &neighbour.reflection));
         request.options = options;
         request.bindings = Default::default();
         request.bindings.first = translations.iter().map(|it| it.reflection.bindings().count() as u32).sum();
-        let failed = |stage| move |error| Error::Translation { stage, error };
-        if let Some(previous) =
-            previous.filter(|it| request.stage == Stage::Fragment && it.interface.layer_location.is_some())
-        {
-            let mut own = Request::new(Stage::Geometry);
-            (own.state.input_topology, own.options) = (request.state.input_topology, options);
-            let added = translator.layer_stage(&own, &previous.interface, profile);
-            translations.push(added.map_err(failed(Stage::Geometry))?);
-        }
-        translations.push(translator.translate(&request, &shader, profile).map_err(failed(request.stage))?);
+        translations.push(translator.translate(&request, shader, profile).map_err(failed(request.stage))?);
+    }
+    translations.sort_by_key(|translation| translation.reflection.stage);
+    let place = translations.partition_point(|translation| translation.reflection.stage < Stage::Fragment);
+    let last = translations[..place].last().map(|last| &last.reflection.interface);
+    if let Some((last, shader)) = last.filter(|last| last.layer_location().is_some()).zip(shaders.first()) {
+        // Only the last stage before the rasterizer can have transform feedback.
+        error::host_has(last.captures.is_empty(), Features::VERTEX_LAYER)?;
+        let mut request = Request::new(Stage::Geometry);
+        (request.sets_layer, request.options, request.state.previous_outputs) = (true, options, Some(last.outputs));
+        request.state.input_topology = shader.request(None).state.input_topology;
+        translations.insert(place, translator.translate(&request, shader, profile).map_err(failed(Stage::Geometry))?);
     }
     Ok(translations)
 }

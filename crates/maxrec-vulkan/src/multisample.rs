@@ -53,7 +53,7 @@ impl Job<'_> {
             ];
             let samples = Samples { count: samples, mask: 1 << (plane / layers) };
             let pipeline = self.graphics_pipeline(&modules, &[], layout, &draw, samples)?;
-            self.draw(pipeline, &draw, &[*image], plane % layers, vk::AttachmentLoadOp::LOAD)?;
+            self.draw(pipeline, &draw, &[*image], plane % layers, vk::AttachmentLoadOp::LOAD, &[])?;
             self.barrier(&[]);
         }
         Ok(())

@@ -61,7 +61,7 @@ impl Job<'_> {
             Stage::Fragment if module.reflection.execution.per_sample => Features::SAMPLE_SHADING,
             _ => Features::empty(),
         };
-        host_has(self.device.profile.features.contains(needed), needed)?;
+        host_has(self.has(needed), needed)?;
 
         let info = vk::ShaderModuleCreateInfo::default().code(module.words);
         // SAFETY: the module is trusted, as `Runner::execute` says.
@@ -154,8 +154,12 @@ impl Job<'_> {
         let written = fragment.map_or(0, |it| it.interface.targets);
         let masks =
             (0..draw.targets.len()).map(|target| vk::ColorComponentFlags::from_raw(written >> (4 * target) & 15));
-        let blends: Vec<_> =
-            masks.map(|mask| vk::PipelineColorBlendAttachmentState::default().color_write_mask(mask)).collect();
+        let product = vk::PipelineColorBlendAttachmentState::default()
+            .blend_enable(true)
+            .src_color_blend_factor(vk::BlendFactor::SRC1_COLOR)
+            .src_alpha_blend_factor(vk::BlendFactor::SRC1_ALPHA);
+        let blend = if fragment.is_some_and(|it| it.interface.dual_source) { product } else { Default::default() };
+        let blends: Vec<_> = masks.map(|mask| blend.color_write_mask(mask)).collect();
         let alike = blends.iter().all(|blend| blend.color_write_mask == blends[0].color_write_mask);
         host_has(alike || self.device.enabled.independent_blend == vk::TRUE, "a write mask for each target")?;
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&blends);
@@ -188,7 +192,7 @@ impl Job<'_> {
 
     fn topology(&self, topology: Topology) -> Result<vk::PrimitiveTopology, Error> {
         if matches!(topology, Topology::LinesAdjacency | Topology::TrianglesAdjacency) {
-            host_has(self.device.profile.features.contains(Features::GEOMETRY), Features::GEOMETRY)?;
+            host_has(self.has(Features::GEOMETRY), Features::GEOMETRY)?;
         }
         Ok(match topology {
             Topology::Points => vk::PrimitiveTopology::POINT_LIST,

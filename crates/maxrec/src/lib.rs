@@ -36,6 +36,8 @@ pub struct Translation {
     pub words: Vec<u32>,
     /// How to bind and run it.
     pub reflection: Reflection,
+    /// All that has shaped it: the key under which to cache it.
+    pub record: Record,
 }
 
 /// The reused memory of one thread's translations.
@@ -45,6 +47,7 @@ pub struct Translator {
     lifter: Lifter,
     passes: Passes,
     emitter: Emitter,
+    answers: Answers,
 }
 
 impl Translator {
@@ -60,29 +63,28 @@ impl Translator {
     /// The program is malformed, unsupported or past a limit, or it needs a feature that the profile lacks. The
     /// translator can be used again.
     pub fn translate(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<Translation, Error> {
-        self.prepare(request, guest, profile)?;
-        self.finish(request, profile)
+        let mut answers = std::mem::take(&mut self.answers);
+        let recorder = Recorder::new(guest, &mut answers);
+        let translation = self.prepare(request, &recorder, profile).and_then(|()| {
+            let reflection = self.passes.collect_info(&self.function, request, profile)?;
+            let words = self.emitter.emit(&self.function, &reflection, request, profile)?;
+            Ok(Translation {
+                words,
+                reflection,
+                record: recorder.finish(request, profile, self.function.program.reads),
+            })
+        });
+        self.answers = answers;
+        translation
     }
 
-    /// The geometry module that sets the layer and the viewport after a stage with a
-    /// [`layer_location`](Interface::layer_location). The request gives its input topology and its options.
+    /// Translates again from a record alone. Under the same [`OUTPUT_VERSION`], the result is the same.
     ///
     /// # Errors
     ///
-    /// The profile lacks a feature that it needs.
-    pub fn layer_stage(
-        &mut self,
-        request: &Request,
-        previous: &Interface,
-        profile: &Profile,
-    ) -> Result<Translation, Error> {
-        maxrec_passes::write_layer_stage(&mut self.function, previous, request.state.input_topology);
-        self.finish(request, profile)
-    }
-
-    fn finish(&mut self, request: &Request, profile: &Profile) -> Result<Translation, Error> {
-        let reflection = self.passes.collect_info(&self.function, request, profile)?;
-        Ok(Translation { words: self.emitter.emit(&self.function, &reflection, request, profile)?, reflection })
+    /// As [`translate`](Self::translate), if the record was changed or is of another version.
+    pub fn replay(&mut self, record: &Record) -> Result<Translation, Error> {
+        self.translate(record.request(), &record.guest(), record.profile())
     }
 
     /// The text of the IR from which [`translate`](Self::translate) would write its module.
@@ -99,10 +101,12 @@ impl Translator {
     fn prepare(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<(), Error> {
         let Self { function, lifter, passes, .. } = self;
 
+        if request.sets_layer {
+            return maxrec_passes::write_layer_stage(function, request);
+        }
         lifter.lift(request, guest, function)?;
         verify(function, "lift")?;
-        passes.apply_state(function, &request.state);
-        verify(function, "apply_state")?;
+
         passes.structure(function)?;
         verify(function, "structure")?;
         if let Some(rounds) = request.options.loop_budget {
@@ -113,6 +117,12 @@ impl Translator {
         verify(function, "rewrite_ssa")?;
         passes.remove_dead_code(function);
         verify(function, "remove_dead_code")?;
+        if passes.apply_state(function, request, guest)? {
+            verify(function, "apply_state")?;
+            passes.fold(function, request.options.into());
+            passes.remove_dead_code(function);
+            verify(function, "fold")?;
+        }
         let mut has_dead_code = passes.trace_resources(function, request, guest, profile)?;
         verify(function, "trace_resources")?;
         has_dead_code |= passes.lower(function, request, profile)?;

@@ -29,6 +29,8 @@ pub(super) fn print(syntax: Syntax, bits: u32) -> String {
                 Place::Generic(location) => format!("generic{location}.{component}"),
                 Place::Patch(location) => format!("patch{location}.{component}"),
                 Place::Target(target) => format!("target{target}.{component}"),
+                Place::Moved(index) => format!("moved{index}.{component}"),
+                Place::Capture(index) => format!("capture{index}.{component}"),
                 Place::Builtin(builtin) => format!("{}.{component}", builtin.name()),
             }
         }

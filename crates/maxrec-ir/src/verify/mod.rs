@@ -101,7 +101,7 @@ fn check_immediate(function: &Function, value: Value) -> Check {
         },
         Op::Texture => (inst.imm as usize) < program.textures.len(),
         Op::Image => (inst.imm as usize) < program.images.len(),
-        Op::Extract | Op::QuadBroadcast | Op::Dimension => inst.imm < 4,
+        Op::Extract | Op::QuadBroadcast | Op::Dimension | Op::EmitVertex | Op::EndPrimitive => inst.imm < 4,
         Op::QuadSwap => (1..4).contains(&inst.imm),
         Op::Load | Op::Store => inst.immediate::<Width>().bytes() <= 4,
         Op::LoadWords | Op::StoreWords => matches!(inst.immediate::<Width>().view(), View::U32x2 | View::U32x4),

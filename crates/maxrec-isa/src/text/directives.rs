@@ -99,7 +99,7 @@ impl Settings {
             ("local_bytes", Stage::Compute) => launch.local_bytes = number(arguments)?,
             ("early_tests", Stage::Fragment) => state.early_tests = bounded(arguments, 1)? != 0,
             ("per_sample", Stage::Fragment) => state.per_sample = bounded(arguments, 1)? != 0,
-            ("post_depth_coverage", Stage::Fragment) => listing.post_depth_coverage = bounded(arguments, 1)? != 0,
+            ("post_depth_coverage", Stage::Fragment) => state.post_depth_coverage = bounded(arguments, 1)? != 0,
             ("tessellation", Stage::TessEval) => {
                 let [domain, spacing, output] = exactly(arguments)?;
                 state.tessellation.domain = named(DOMAINS, domain)?;
@@ -165,7 +165,7 @@ pub(super) fn print(listing: &Listing, header: Option<&Header>) -> String {
         Stage::Fragment => {
             lines.extend(state.early_tests.then(|| ".early_tests".to_owned()));
             lines.extend(state.per_sample.then(|| ".per_sample".to_owned()));
-            lines.extend(listing.post_depth_coverage.then(|| ".post_depth_coverage".to_owned()));
+            lines.extend(state.post_depth_coverage.then(|| ".post_depth_coverage".to_owned()));
         }
         Stage::TessEval => {
             let mode = state.tessellation;

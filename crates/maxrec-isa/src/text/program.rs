@@ -30,8 +30,6 @@ pub struct Listing {
     pub registers: Option<u32>,
     /// The barriers that each workgroup is given, if stated.
     pub barriers: Option<u32>,
-    /// A fragment program's coverage mask is the one left by the depth and stencil tests.
-    pub post_depth_coverage: bool,
 }
 
 impl Listing {

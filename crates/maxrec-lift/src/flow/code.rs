@@ -24,6 +24,8 @@ pub(crate) struct Code {
     /// The guest has no more words.
     is_complete: bool,
     most_words: usize,
+    /// Where control goes depends on `origin`.
+    pub(crate) jumps_absolutely: bool,
     marks: Vec<u8>,
     pending: Vec<u32>,
     /// For each indirect branch, its address and its range of `indices`: the values that its register may have.
@@ -39,6 +41,11 @@ impl Code {
     #[inline(always)]
     pub(crate) fn word(&self, address: u32) -> Option<u64> {
         self.words.get(address as usize / 8).map(|&bytes| u64::from_le_bytes(bytes))
+    }
+
+    /// The bytes up to the end of the last word that was looked at.
+    pub(crate) fn explored_bytes(&self) -> u32 {
+        self.marks.iter().rposition(|&mark| mark != 0).map_or(0, |last| 8 * (last as u32 + 1))
     }
 
     /// The instruction at an address that control reaches.
@@ -102,6 +109,7 @@ impl Code {
     /// Follows every branch and pushed target. Faults are left for the graph, which knows what is really reached.
     pub(crate) fn explore(&mut self, guest: &dyn Guest, origin: u32, limits: &Limits) -> Result<(), Error> {
         (self.origin, self.is_complete, self.most_words) = (origin, false, limits.code_bytes.min(1 << 31) as usize / 8);
+        self.jumps_absolutely = false;
         self.words.clear();
         self.marks.clear();
         self.tables.clear();
@@ -110,6 +118,7 @@ impl Code {
         self.pending.push(instruction_at(0));
         while let Some(start) = self.pending.pop() {
             let Some((address, control)) = self.walk(guest, start) else { continue };
+            self.jumps_absolutely |= control.is_absolute();
             let goes_on = matches!(control.action, Action::Call(_) | Action::Push(..)) || !control.always_acts();
             match control.action {
                 _ if control.never_acts() => {}

@@ -98,6 +98,10 @@ impl Control {
         Error::at(address, ErrorKind::Unsupported { instruction: self.instruction.opcode().name(), reason })
     }
 
+    pub(crate) fn is_absolute(&self) -> bool {
+        matches!(self.instruction.opcode(), Opcode::Jmp | Opcode::Jmx | Opcode::Jcal)
+    }
+
     /// Where a target leads when a register adds `index` to it, in bytes from the code's start at `origin`.
     pub(crate) fn resolve(
         &self,
@@ -107,7 +111,6 @@ impl Control {
         origin: u32,
         guest: &dyn Guest,
     ) -> Result<i64, Error> {
-        let is_absolute = matches!(self.instruction.opcode(), Opcode::Jmp | Opcode::Jmx | Opcode::Jcal);
         let amount = match target {
             Target::Relative(offset) => offset.cast_unsigned().wrapping_add(index),
             Target::Absolute(target) => target.wrapping_add(index),
@@ -116,7 +119,7 @@ impl Control {
                 word.ok_or_else(|| self.unsupported(address, "its target is a constant that the guest does not know"))?
             }
         };
-        Ok(if is_absolute {
+        Ok(if self.is_absolute() {
             i64::from(amount) - i64::from(origin)
         } else {
             i64::from(address) + 8 + i64::from(amount.cast_signed())

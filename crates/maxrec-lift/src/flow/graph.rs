@@ -60,6 +60,8 @@ pub(crate) struct Node {
 
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
+    /// Another program follows, so an end is a jump.
+    goes_on: bool,
     nodes: IndexMap<(u32, Stack), Node, FxBuildHasher>,
     entries: IndexSet<Entry, FxBuildHasher>,
     /// For indirect branches: a value of the register, and its node.
@@ -98,8 +100,14 @@ impl Graph {
         self.instructions
     }
 
-    pub(crate) fn build(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits) -> Result<(), Error> {
-        self.may_cut = true;
+    pub(crate) fn build(
+        &mut self,
+        code: &Code,
+        guest: &dyn Guest,
+        limits: &Limits,
+        goes_on: bool,
+    ) -> Result<(), Error> {
+        (self.may_cut, self.goes_on) = (true, goes_on);
         let mut result = self.walk(code, guest, limits);
         let shows = |&(stack, dropped): &(Stack, u8)| result.is_err() || self.popped_by[stack as usize] & dropped != 0;
         if self.cuts.iter().any(shows) {
@@ -284,7 +292,10 @@ impl Graph {
             return Ok(Exit::Always(destination));
         }
         // A conditional end fits within a block.
-        Ok(Exit::Sometimes(destination, self.reach(code, address, next, stack, destination != Destination::End)?))
+        Ok(Exit::Sometimes(
+            destination,
+            self.reach(code, address, next, stack, self.goes_on || destination != Destination::End)?,
+        ))
     }
 
     fn assign_labels(&mut self) {

@@ -49,7 +49,7 @@ pub(super) fn assign(reflection: &mut Reflection, bindings: &Bindings) {
     }
     counter.start(bindings.samplers);
     for texture in reflection.textures.iter_mut().filter(|texture| texture.separate && texture.sampled) {
-        texture.sampler = Some(counter.take(None));
+        texture.sampler = Some(counter.take(texture.array.filter(|_| texture.pooled)));
     }
     counter.start(bindings.own_buffers);
     for supplied in &mut reflection.parameters {
@@ -63,4 +63,8 @@ pub(super) fn assign(reflection: &mut Reflection, bindings: &Bindings) {
             }
         };
     }
+    [&mut reflection.page_table, &mut reflection.directory]
+        .into_iter()
+        .flatten()
+        .for_each(|table| *table = counter.take(None));
 }

@@ -2,14 +2,16 @@
 
 mod bindings;
 mod floats;
+mod locations;
 
 use maxrec_interface::{
-    Access, Approximation, ApproximationKind, Attributes, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer,
-    ConstantWord, Error, ErrorKind, Features, HandleArray, ImageFormat, Parameter, Profile, Reflection, Request, Stage,
-    Supplied, TextureKind, Uses, Views, attribute,
+    Access, Approximation, ApproximationKind, Attributes, Binding, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS,
+    ConstantBuffer, ConstantWord, Error, ErrorKind, Features, HandleArray, ImageFormat, Parameter, Profile, Reflection,
+    Request, Stage, Supplied, TextureKind, Uses, Views,
 };
 use maxrec_ir::{
-    Array, AtomicOp, Builtin, Function, Inst, Op, Place, Port, Space, TextureOperands, Traits, Type, Value, View, Width,
+    Array, AtomicOp, Builtin, Function, Inst, Op, Place, Port, Space, Table, TextureOperands, Traits, Type, Value,
+    View, Width,
 };
 
 use self::floats::FloatUses;
@@ -24,6 +26,8 @@ struct Collector<'a> {
     indexed_slots: u32,
     /// One bit for each parameter that is read.
     parameters: u32,
+    /// One bit for each moved vector that is read, and for each that is written.
+    moved: [u32; 2],
     floats: FloatUses,
 }
 
@@ -33,6 +37,7 @@ pub(crate) fn collect(function: &Function, request: &Request, profile: &Profile)
         function,
         features: profile.usable(),
         parameters: 0,
+        moved: [0; 2],
         reflection: declared(function),
         constant_ends: Default::default(),
         indexed_slots: 0,
@@ -86,7 +91,9 @@ fn declared(function: &Function) -> Reflection {
     let (used, declared) = (&mut reflection.interface, &program.interface);
     (used.flat, used.screen_linear) = (declared.flat, declared.screen_linear);
     (used.input_types, used.target_types) = (declared.input_types, declared.target_types);
-    used.layer_location = declared.layer_location;
+    used.dual_source = declared.dual_source;
+    used.captures.clone_from(&declared.captures);
+    reflection.pool_samplers = program.pool_samplers;
     reflection
 }
 
@@ -121,6 +128,10 @@ impl Collector<'_> {
         match inst.op {
             _ if inst.traits.contains(Traits::FLOAT) => self.float(inst),
             Op::Parameter => self.parameters |= 1 << inst.immediate::<Parameter>() as u32,
+            Op::Entry if inst.immediate::<Table>() == Table::Pages => {
+                self.reflection.page_table = Some(Binding::default())
+            }
+            Op::Entry => self.reflection.directory = Some(Binding::default()),
             Op::ConstantRow => self.indexed_slots |= 1 << inst.imm,
             Op::Input | Op::InputFlag | Op::Interpolate => self.port(inst.immediate(), false, 1),
             Op::Output => self.port(inst.immediate(), true, 1),
@@ -178,6 +189,7 @@ impl Collector<'_> {
         self.need(view.features(space));
         match space {
             Space::Local => {}
+            Space::Device => self.need(Features::DEVICE_ADDRESSES),
             Space::Shared => self.reflection.info.shared_views |= view.flag(),
             Space::Buffer(index) => {
                 let views = &mut self.reflection.storage_buffers[index as usize].views;
@@ -189,7 +201,8 @@ impl Collector<'_> {
     }
 
     fn descriptor(&mut self, inst: &Inst, array: Option<HandleArray>) {
-        if array.is_none_or(|array| array.count == 1) || self.function[inst.args[0]].op == Op::Literal {
+        let is_fixed = |operand: &Value| matches!(self.function[*operand].op, Op::None | Op::Literal);
+        if array.is_none_or(|array| array.count == 1) || inst.args[..2].iter().all(is_fixed) {
             return;
         }
         self.need(Features::DYNAMIC_INDEXING | self.features & Features::NON_UNIFORM_INDEXING);
@@ -213,7 +226,7 @@ impl Collector<'_> {
             }
         } else if let Space::Buffer(index) = target.immediate() {
             self.reflection.storage_buffers[index as usize].access |= access;
-        } else {
+        } else if target.immediate::<Space>() != Space::Device {
             return;
         }
         if access.contains(Access::WRITE) {
@@ -228,14 +241,10 @@ impl Collector<'_> {
 
     fn port(&mut self, port: Port, is_output: bool, count: u32) {
         let (interface, stage) = (&mut self.reflection.interface, self.reflection.stage);
-        let address = match port.place() {
-            // These stand for the layer and the viewport.
-            Place::Generic(location) if is_output && interface.layer_location == Some(location) => {
-                Some((attribute::LAYER + 4 * port.component(), false))
-            }
-            _ => port.address(),
-        };
-        if let Some((address, per_patch)) = address {
+        if let Place::Moved(index) = port.place() {
+            self.moved[usize::from(is_output)] |= 1 << index;
+        }
+        if let Some((address, per_patch)) = port.address() {
             let set: &mut Attributes = match (per_patch, is_output) {
                 (false, false) => &mut interface.inputs,
                 (false, true) => &mut interface.outputs,
@@ -286,7 +295,12 @@ impl Collector<'_> {
         let (options, reflection) = (request.options, &self.reflection);
         let has_subgroups = profile.subgroup_stages.contains(reflection.stage.into());
         let clears = options.zero_shared_memory && !reflection.info.shared_views.is_empty();
+        let (interface, execution) = (&reflection.interface, &reflection.execution);
         let wishes = [
+            (interface.dual_source, Features::DUAL_SOURCE),
+            (!interface.captures.is_empty(), Features::TRANSFORM_FEEDBACK),
+            (interface.captures.iter().any(|capture| capture.stream > 0), Features::GEOMETRY_STREAMS),
+            (execution.post_depth_coverage, self.features & Features::POST_DEPTH_COVERAGE),
             (options.vulkan_memory_model, Features::VULKAN_MEMORY_MODEL),
             (options.uniform_control_flow && has_subgroups, Features::UNIFORM_CONTROL_FLOW),
             (options.maximal_reconvergence, Features::MAXIMAL_RECONVERGENCE),
@@ -294,6 +308,16 @@ impl Collector<'_> {
             (clears, self.features & Features::ZERO_WORKGROUP_MEMORY),
         ];
         wishes.into_iter().for_each(|(is_wanted, features)| self.need_if(is_wanted, features));
+        let execution = &mut self.reflection.execution;
+        if execution.post_depth_coverage && !self.features.contains(Features::POST_DEPTH_COVERAGE) {
+            execution.post_depth_coverage = false;
+            Approximation::note(
+                &mut self.reflection.approximations,
+                ApproximationKind::FixedValue,
+                0,
+                Features::POST_DEPTH_COVERAGE,
+            );
+        }
     }
 
     fn finish(self, request: &Request, profile: &Profile) -> Result<Reflection, Error> {
@@ -305,16 +329,21 @@ impl Collector<'_> {
         if reflection.info.shared_views.intersects(!Views::U32) {
             reflection.execution.shared_bytes = reflection.execution.shared_bytes.max(1).next_multiple_of(16);
         }
-        if profile.portable {
-            reflection.textures.iter_mut().for_each(|texture| texture.separate = true);
-            if let Some(mixed) =
-                reflection.approximations.iter().find(|it| it.kind == ApproximationKind::MixedInterpolation)
-            {
-                return Err(Error::at(
-                    mixed.address,
-                    ErrorKind::NotPortable("a vector whose components differ in their interpolation"),
-                ));
-            }
+        if self.moved != [0; 2] || !reflection.interface.captures.is_empty() {
+            locations::assign(&mut reflection.interface, request.state.previous_outputs, self.moved)?;
+        }
+        for texture in &mut reflection.textures {
+            texture.separate = (profile.portable || texture.pooled) && texture.kind != TextureKind::Buffer;
+        }
+        if let Some(mixed) = reflection
+            .approximations
+            .iter()
+            .find(|it| profile.portable && it.kind == ApproximationKind::MixedInterpolation)
+        {
+            return Err(Error::at(
+                mixed.address,
+                ErrorKind::NotPortable("a vector whose components differ in their interpolation"),
+            ));
         }
         bindings::assign(&mut reflection, &request.bindings);
         Ok(reflection)

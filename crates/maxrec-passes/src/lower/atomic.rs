@@ -90,7 +90,7 @@ impl Lowering<'_> {
             AtomicOp::HalfMin | AtomicOp::HalfMax => (View::F16, Features::FLOAT16_ATOMIC_MIN_MAX),
             _ => return None,
         };
-        let space @ Space::Buffer(_) = address.immediate() else { return None };
+        let space @ (Space::Buffer(_) | Space::Device) = address.immediate() else { return None };
         if self.exact || !self.has(feature) || !self.has_view(Array(space, view)) {
             return None;
         }

@@ -1,15 +1,12 @@
 //! Arrays of textures and images on a host that cannot index them as the program does: a switch picks the element.
 
-use maxrec_interface::{ApproximationKind, Error, ErrorKind, Features, Handle, HandleArray, Limit, TextureKind};
-use maxrec_ir::{Build, Op, Traits, Value};
-use rustc_hash::FxHashMap;
+use maxrec_interface::{Error, ErrorKind, Features, Handle, HandleArray, Limit, TextureKind};
+use maxrec_ir::{Build, Inst, Op, Value};
 
 use super::Lowering;
-use crate::rewrite::{Outcome, Rewriter};
+use crate::choice::Descriptors;
+use crate::rewrite::Rewriter;
 use crate::trace::RESOURCE_LIMIT;
-
-/// The most arms of all switches together.
-const ARM_LIMIT: u32 = 1 << 16;
 
 /// An array's length, and where the entries of its elements from 1 on start if it was taken apart.
 #[derive(Clone, Copy)]
@@ -66,57 +63,24 @@ impl Lowering<'_> {
         // An index that must be the same in all lanes is much the cheaper, and is reported.
         let unrolls = |kind| self.exact || kind == TextureKind::Buffer || !self.has(Features::DYNAMIC_INDEXING);
         let textures = unroll(&mut program.textures, apart, |it| {
-            Some(&mut it.handle).zip(it.array.as_mut().filter(|_| unrolls(it.kind)))
+            Some(&mut it.handle).zip(it.array.as_mut().filter(|_| unrolls(it.kind) && !it.pooled))
         })?;
         let images = unroll(&mut program.images, apart, |it| {
-            Some(&mut it.handle).zip(it.array.as_mut().filter(|_| unrolls(it.kind)))
+            Some(&mut it.handle).zip(it.array.as_mut().filter(|_| unrolls(it.kind) && !it.pooled))
         })?;
-        let (mut residencies, mut arms) = (FxHashMap::default(), 0);
-        rw.visit_each(|rw, value, inst| {
-            let operand = rw.f.operands(value).first().copied().unwrap_or_default();
-            if let (Op::Resident, Some(&word)) = (inst.op, residencies.get(&operand)) {
-                return Ok(Outcome::Replace(rw.ine(word, 0)));
-            }
-            let through_pointer = rw.f[operand].op == Op::TexelPointer;
-            let descriptor = rw.f[if through_pointer { rw.f[operand].args[0] } else { operand }];
-            let elements = match descriptor.op {
-                _ if inst.op == Op::TexelPointer => None,
-                Op::Texture => textures.get(descriptor.imm as usize),
-                Op::Image => images.get(descriptor.imm as usize),
-                _ => None,
-            };
-            let Some(&Some(Elements { count, second })) = elements else { return Ok(Outcome::Keep) };
-            arms += count;
-            if arms > ARM_LIMIT {
-                return Err(Error::at(inst.address, ErrorKind::Limit(Limit::Unrolling, ARM_LIMIT)));
-            }
-            // A level comes from the whole quad, which must then take one arm.
-            if matches!(inst.op, Op::Sample | Op::QueryLevel) && count > 1 {
-                rw.f.approximate_without(Features::NON_UNIFORM_INDEXING, ApproximationKind::UniformIndex);
-            }
-            let is_sparse = inst.traits.contains(Traits::LIST) && inst.imm & Op::SPARSE != 0;
-            let mut words = rw.choose(descriptor.args[0], count, |rw, index| {
-                let (number, index) =
-                    second.filter(|_| index > 0).map_or((descriptor.imm, index), |at| (at + index - 1, 0));
+        let elements = |descriptor: Inst| {
+            *if descriptor.op == Op::Texture { &textures } else { &images }.get(descriptor.imm as usize)?
+        };
+        Descriptors::spread(
+            rw,
+            |rw, descriptor| Some((rw.f[descriptor].args[0].present()?, elements(rw.f[descriptor])?.count)),
+            |rw, descriptor, index| {
+                let descriptor = rw.f[descriptor];
+                let second = elements(descriptor).and_then(|it| it.second).filter(|_| index > 0);
+                let (number, index) = second.map_or((descriptor.imm, index), |second| (second + index - 1, 0));
                 let index = rw.literal(index);
-                let mut first = rw.build(descriptor.op, [index, Value::NONE, Value::NONE], number);
-                if through_pointer {
-                    first = rw.with_first_operand(operand, first);
-                }
-                let result = rw.with_first_operand(value, first);
-                let mut words = rw.yielded(result);
-                if is_sparse {
-                    let resident = rw.resident(result);
-                    words.push(rw.select(resident, 1, 0));
-                }
-                Ok(words)
-            })?;
-            let residency = words.pop_if(|_| is_sparse);
-            let outcome = rw.replaced_by(&words);
-            if let (Outcome::Replace(vector), Some(word)) = (&outcome, residency) {
-                residencies.insert(*vector, word);
-            }
-            Ok(outcome)
-        })
+                rw.build(descriptor.op, [index, Value::NONE, Value::NONE], number)
+            },
+        )
     }
 }

@@ -32,7 +32,7 @@ fn needs_discarded_lanes(f: &Function) -> bool {
 }
 
 fn is_marked(rw: &mut Rewriter) -> Value {
-    let mark = rw.recall(Note::Discarded);
+    let mark = rw.recall(Note::DISCARDED);
     rw.ine(mark, 0)
 }
 
@@ -59,7 +59,7 @@ impl Lowering<'_> {
 
 fn defer_discards(rw: &mut Rewriter) {
     rw.visit_all(Traits::EFFECT | Traits::COMPOUND, |rw, value, inst| match inst.op {
-        Op::Discard => Outcome::Replace(rw.remember(1, Note::Discarded)),
+        Op::Discard => Outcome::Replace(rw.remember(1, Note::DISCARDED)),
         Op::IsHelper => {
             let (from_the_start, is_marked) = (rw.is_helper(), is_marked(rw));
             Outcome::Replace(rw.either(from_the_start, is_marked))

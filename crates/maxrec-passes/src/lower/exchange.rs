@@ -38,7 +38,7 @@ impl Exchange {
 
     fn word(self, b: &mut impl Build, index: Value) -> Value {
         let index = b.iadd(index, self.first_word);
-        b.element(index, Array(Space::Shared, View::U32))
+        b.element(index, None, Array(Space::Shared, View::U32))
     }
 
     /// Sets this lane's bit of its warp's word, waits for the others, and returns the warp's number.

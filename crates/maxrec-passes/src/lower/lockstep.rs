@@ -2,13 +2,14 @@
 //!
 //! Subgroups can meet only at a barrier, which all invocations must reach. So no invocation branches any more: each
 //! has a truth that says whether it is active, every arm runs under that, effects are guarded by it, and phis become
-//! selects. Reads need no guard, as they cannot fault. A loop in which lanes meet runs until no invocation is active
+//! selects. Reads need no guard, as only those of device addresses can fault. A loop in which lanes meet runs until no invocation is active
 //! in it, and those that have left carry their results round with them.
 
 use maxrec_interface::{Error, ErrorKind};
-use maxrec_ir::{Build, Function, Inst, Op, Traits, Type, Value};
+use maxrec_ir::{Build, Function, Inst, Op, Space, Traits, Type, Value};
 
 use super::exchange::Exchange;
+use crate::choice::word_count;
 
 #[derive(Default)]
 struct Frame {
@@ -160,6 +161,7 @@ impl Lockstep<'_> {
                 self.f.operands_mut(value)[0] = holds;
                 self.f.body_mut().push(value);
             }
+            Op::Load | Op::LoadWords if self.f[operand].immediate::<Space>() == Space::Device => self.guarded(value),
             _ if op.traits().contains(Traits::EFFECT) && op != Op::Barrier => self.guarded(value),
             _ => self.f.body_mut().push(value),
         }
@@ -205,10 +207,9 @@ impl Lockstep<'_> {
         }
         self.f.if_then(active);
         self.f.body_mut().push(effect);
-        let words = match self.f[effect].op.result() {
-            Type::Void => vec![],
-            Type::Vector => vec![self.f.extract(effect, 0), self.f.extract(effect, 1)],
-            _ => vec![effect],
+        let words = match word_count(&self.f[effect]) {
+            1 => vec![effect],
+            count => (0..count).map(|component| self.f.extract(effect, component)).collect(),
         };
         self.f.end();
         let merged: Vec<_> = words.into_iter().map(|word| self.f.phi(&[word, Value::ZERO])).collect();

@@ -44,7 +44,7 @@ impl Lowering<'_> {
         match space {
             _ if view == View::U32 => true,
             Space::Local => false,
-            Space::Shared => self.has(view.features(space)),
+            Space::Shared | Space::Device => self.has(view.features(space)),
             // An aligned address is an aligned offset only if the buffer starts at one.
             Space::Buffer(_) => {
                 self.has(view.features(space) | Features::BUFFER_ALIASING)
@@ -62,7 +62,7 @@ impl Lowering<'_> {
             let bytes = if space == Space::Local { rw.f.program.execution.local_bytes } else { self.shared_bytes };
             index = rw.umin(index, bytes.saturating_sub(1) >> shift);
         }
-        rw.element(index, Array(space, view))
+        rw.element(index, address.args[2], Array(space, view))
     }
 
     pub(super) fn access(&mut self, rw: &mut Rewriter, access: Value, inst: Inst) -> Outcome {

@@ -18,6 +18,7 @@ mod memory;
 mod port;
 mod portable;
 mod soft_float;
+mod texels;
 mod texture;
 mod warp;
 mod wide;
@@ -122,6 +123,8 @@ impl Lowering<'_> {
         let program = &rw.f.program;
         let changes_plain_operations = !self.has(OF_PLAIN_OPERATIONS)
             || self.profile.clip_distances < 8
+            || self.request.state.scales_resolution
+            || program.textures.iter().any(|texture| texture.rectangle || texture.snorm.is_some())
             || self.has_fault(Faults::GATHER_ROUNDING)
             || program.interface.outputs.contains(attribute::VIEWPORT_MASK);
         let mut wanted = Traits::COMPOUND | Traits::ACCESS | Traits::OPTIONAL;
@@ -157,11 +160,15 @@ impl Lowering<'_> {
             Op::Load | Op::Store | Op::LoadWords | Op::StoreWords => return Ok(self.access(rw, value, inst)),
             Op::Atomic | Op::LongAtomic => return self.atomic(rw, value, inst),
             Op::Sample | Op::SampleLevel | Op::Gather | Op::Fetch => self.texture_read(rw, value),
-            Op::Resident => self.residency(rw),
-            Op::ImageLoad | Op::ImageStore => return Ok(self.image_access(rw, inst)),
-            Op::Dimension | Op::SampleCount => Some(texture::query(rw, inst)),
+            Op::Resident => self.residency(rw, inst.args[0]),
+            Op::ImageLoad | Op::ImageStore | Op::TexelPointer => return Ok(self.image_access(rw, value, inst)),
+            Op::QueryLevel => {
+                rw.f.operands_mut(value)[1] = self.normalized(rw, inst.args[0], inst.args[1]);
+                None
+            }
+            Op::Dimension | Op::SampleCount => Some(self.query(rw, inst)),
             Op::Input | Op::Interpolate => self.input(rw, inst),
-            Op::StoreOutput => return self.output(rw, inst),
+            Op::StoreOutput => return Ok(self.output(rw, inst)),
             Op::Lane => Some(self.lane(rw)),
             Op::QuadLane => Some(self.quad_lane(rw)),
             Op::Ballot => Some(self.ballot(rw, inst.args[0])),

@@ -1,6 +1,6 @@
 //! Inputs and outputs that a host may lack, and the order of a patch's outputs.
 
-use maxrec_interface::{ApproximationKind, Error, ErrorKind, Features, Limit, Parameter, Stage, attribute};
+use maxrec_interface::{ApproximationKind, Features, Parameter, Stage};
 use maxrec_ir::{Build, Builtin, Inst, Op, Place, Port, Value};
 
 use super::Lowering;
@@ -27,18 +27,18 @@ impl Lowering<'_> {
             Builtin::DrawIndex => Parameter::DrawIndex,
             _ => return None,
         };
-        (!self.has(Features::DRAW_PARAMETERS)).then(|| rw.supplied(&self.request.parameters, parameter))
+        (!self.has(Features::DRAW_PARAMETERS)).then(|| rw.f.supplied(&self.request.parameters, parameter))
     }
 
-    pub(super) fn output(&self, rw: &mut Rewriter, inst: Inst) -> Result<Outcome, Error> {
+    pub(super) fn output(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
         let (port, mut value) = (inst.immediate::<Port>(), inst.args[0]);
         let is_geometry = rw.f.program.stage == Stage::Geometry;
         let is_direct = is_geometry || self.has(Features::VERTEX_LAYER);
         let builtin = match port.place() {
-            Place::Builtin(Builtin::ClipDistance) if !self.has_clip_distance(rw, port) => return Ok(Outcome::Drop),
+            Place::Builtin(Builtin::ClipDistance) if !self.has_clip_distance(rw, port) => return Outcome::Drop,
             Place::Builtin(Builtin::ViewportMask) => {
                 if self.has(Features::VIEWPORT_MASK | Features::MULTI_VIEWPORT | Features::VERTEX_LAYER) {
-                    return Ok(Outcome::Keep);
+                    return Outcome::Keep;
                 }
                 // Only the first of the viewports is drawn to.
                 rw.f.approximate_without(Features::VIEWPORT_MASK, ApproximationKind::DroppedOutput);
@@ -49,7 +49,7 @@ impl Lowering<'_> {
                 Builtin::ViewportIndex
             }
             Place::Builtin(builtin @ (Builtin::Layer | Builtin::ViewportIndex)) => builtin,
-            _ => return Ok(Outcome::Keep),
+            _ => return Outcome::Keep,
         };
         let is_layer = builtin == Builtin::Layer;
         let mut needed = if is_layer { Features::empty() } else { Features::MULTI_VIEWPORT };
@@ -59,14 +59,9 @@ impl Lowering<'_> {
         } else if is_direct {
             rw.store_output(value, Port::builtin(builtin, 0));
         } else {
-            let interface = &mut rw.f.program.interface;
-            let is_free = |&location: &u32| interface.outputs.vector(attribute::GENERIC + 16 * location) == 0;
-            let location = interface.layer_location.or_else(|| (0..32).find(is_free));
-            let location = location.ok_or_else(|| Error::at(inst.address, ErrorKind::Limit(Limit::Locations, 32)))?;
-            interface.layer_location = Some(location);
-            rw.store_output(value, Port::new(Place::Generic(location), (!is_layer).into()));
+            rw.store_output(value, Port::new(Place::LAYER, (!is_layer).into()));
         }
-        Ok(Outcome::Drop)
+        Outcome::Drop
     }
 
     /// A patch is one warp and runs in step, so programs read each other's outputs with no barrier. Hosts need one,

@@ -98,7 +98,7 @@ fn hide_literals(rw: &mut Rewriter, value: Value) {
     let is_literal = |operand: &Value| matches!(rw.f[*operand].op, Op::Literal | Op::None);
     let computes_floats = matches!(op.operands(), [(Type::F32, _), ..]) || op == Op::UnpackHalves;
     if computes_floats && args.iter().all(is_literal) {
-        let zero = rw.recall(Note::Zero);
+        let zero = rw.recall(Note::ZERO);
         rw.f.operands_mut(value)[0] = rw.or(zero, args[0]);
     } else if let (Op::Shl | Op::UShr | Op::SShr, Some(amount @ 32..)) = (op, rw.f.as_literal(args[1])) {
         rw.f.operands_mut(value)[1] = rw.literal(amount % 32);

@@ -4,28 +4,14 @@ use maxrec_interface::{ApproximationKind, Faults, Features, ImageFormat, NumberT
 use maxrec_ir::{Build, FloatMode, Inst, Op, TextureOperands, Value};
 
 use super::Lowering;
+use super::texels::from_snorm;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The part of a texel by which a gather moves on a host that rounds otherwise than Maxwell.
 const GATHER_NUDGE: f32 = 1.0 / 512.0;
 
-fn described(rw: &Rewriter, texture: Value) -> Texture {
+pub(super) fn described(rw: &Rewriter, texture: Value) -> Texture {
     rw.f.program.textures.get(rw.f[texture].imm as usize).copied().unwrap_or_default()
-}
-
-pub(super) fn query(rw: &mut Rewriter, inst: Inst) -> Value {
-    let [texture, level, _] = inst.args;
-    let Texture { kind, multisample, .. } = described(rw, texture);
-    let has_levels = kind != TextureKind::Buffer && !multisample;
-    let extents = if kind.is_cube() { 2 } else { kind.dimensions() as u32 };
-    let level = has_levels.then_some(level);
-    match (inst.op, inst.imm) {
-        (Op::SampleCount, _) if multisample => rw.query_samples(texture),
-        (Op::Dimension, 3) if has_levels => rw.query_levels(texture),
-        (Op::Dimension, axis) if axis < extents + u32::from(kind.is_array()) => rw.query_size(texture, level, axis),
-        (Op::Dimension, 2) if kind == TextureKind::D1Array => rw.query_size(texture, level, 1),
-        _ => rw.literal(1),
-    }
 }
 
 /// Moves coordinates by some texels of level 0 along each axis.
@@ -72,9 +58,32 @@ fn level_of_detail(rw: &mut Rewriter, operands: &TextureOperands) -> Value {
 }
 
 impl Lowering<'_> {
-    pub(super) fn texture_read(&self, rw: &mut Rewriter, read: Value) -> Option<Value> {
+    pub(super) fn query(&self, rw: &mut Rewriter, inst: Inst) -> Value {
+        let [texture, level, _] = inst.args;
+        let Texture { kind, multisample, .. } = described(rw, texture);
+        let has_levels = kind != TextureKind::Buffer && !multisample;
+        let extents = if kind.is_cube() { 2 } else { kind.dimensions() as u32 };
+        let level = has_levels.then_some(level);
+        match (inst.op, inst.imm) {
+            (Op::SampleCount, _) if multisample => rw.query_samples(texture),
+            (Op::Dimension, 3) if has_levels => rw.query_levels(texture),
+            (Op::Dimension, axis) if axis < extents + u32::from(kind.is_array()) => {
+                self.guest_size(rw, texture, level, axis)
+            }
+            (Op::Dimension, 2) if kind == TextureKind::D1Array => rw.query_size(texture, level, 1),
+            _ => rw.literal(1),
+        }
+    }
+
+    pub(super) fn texture_read(&mut self, rw: &mut Rewriter, read: Value) -> Option<Value> {
         let (given, inst) = (TextureOperands::from_list(rw.f.operands(read)), rw.f[read]);
         let (mut operands, mut op) = (given, inst.op);
+        if op == Op::Fetch {
+            operands.coordinates = self.scaled_coordinates(rw, given.texture, given.coordinates);
+        } else {
+            [operands.coordinates, operands.ddx, operands.ddy] =
+                [given.coordinates, given.ddx, given.ddy].map(|texels| self.normalized(rw, given.texture, texels));
+        }
         if operands.offset != Value::NONE {
             self.move_offset(rw, op, &mut operands);
         }
@@ -89,7 +98,14 @@ impl Lowering<'_> {
             operands.level = rw.fmax(level, std::mem::take(&mut operands.min_level), FloatMode::LOOSE);
             (op, operands.ddx, operands.ddy) = (Op::SampleLevel, Value::NONE, Value::NONE);
         }
-        let flags = if self.has(Features::SPARSE_RESIDENCY) { inst.imm } else { inst.imm & !Op::SPARSE };
+        let snorm = described(rw, given.texture).snorm.and_then(ImageFormat::snorm);
+        let flags =
+            if self.has(Features::SPARSE_RESIDENCY) && snorm.is_none() { inst.imm } else { inst.imm & !Op::SPARSE };
+        if let Some(layout) = snorm {
+            self.leaves_folds = true;
+            let texel = rw.build_list(op, &operands.to_list(), flags);
+            return Some(from_snorm(rw, texel, layout));
+        }
         ((operands, flags) != (given, inst.imm)).then(|| rw.build_list(op, &operands.to_list(), flags))
     }
 
@@ -109,16 +125,17 @@ impl Lowering<'_> {
         move_coordinates(rw, operands, &texels);
     }
 
-    /// A host without residency has every texel.
-    pub(super) fn residency(&self, rw: &mut Rewriter) -> Option<Value> {
-        (!self.has(Features::SPARSE_RESIDENCY)).then(|| {
+    /// A read that does not ask for residency has every texel.
+    pub(super) fn residency(&self, rw: &mut Rewriter, read: Value) -> Option<Value> {
+        (rw.f[read].op == Op::Vector || !self.has(Features::SPARSE_RESIDENCY)).then(|| {
             rw.f.approximate_without(Features::SPARSE_RESIDENCY, ApproximationKind::FixedValue);
             Value::TRUE
         })
     }
 
-    /// Gives an image a format if the host needs one. Tracing has already asked the guest.
-    pub(super) fn image_access(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
+    /// Scales the coordinates, and gives the image a format if the host needs one. Tracing has already asked the guest.
+    pub(super) fn image_access(&self, rw: &mut Rewriter, access: Value, inst: Inst) -> Outcome {
+        rw.f.operands_mut(access)[1] = self.scaled_coordinates(rw, inst.args[0], inst.args[1]);
         let formatless = if inst.op == Op::ImageLoad {
             Features::IMAGE_READ_WITHOUT_FORMAT
         } else {

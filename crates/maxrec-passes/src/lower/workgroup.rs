@@ -28,7 +28,7 @@ fn clear_shared_memory(f: &mut Function, words: u32, invocations: u32) {
     let index = f.phi(&[]);
     let is_done = f.ule(words, index);
     f.leave_if(is_done);
-    let word = f.element(index, Array(Space::Shared, View::U32));
+    let word = f.element(index, None, Array(Space::Shared, View::U32));
     f.store(word, Value::ZERO, Width::WORD);
     let next = f.iadd(index, invocations);
     f.end();

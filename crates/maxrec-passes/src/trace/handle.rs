@@ -1,18 +1,14 @@
-//! Turns handles into textures and images.
+//! Reads off the instructions that compute a handle how a renderer can do the same.
 
-use maxrec_interface::{
-    CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Features, Guest, Handle, HandleArray,
-    HandlePart, Image, NumberType, Profile, Texture, TextureKind,
-};
-use maxrec_ir::{Build, Field, Inst, Lookup, Op, Value};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Guest, Handle, HandlePart};
+use maxrec_ir::{Build, Field, Inst, Op, Value};
+use rustc_hash::FxHashSet;
 
-use super::{Memory, array_length, number_of, stride};
-use crate::rewrite::{Outcome, Rewriter};
+use super::COMPILER_SLOT;
+use super::spill::Spills;
+use crate::rewrite::Rewriter;
 
-/// Compilers keep their own constants here, so its words are part of the program.
-const COMPILER_SLOT: u8 = 1;
-const DEFAULT_ARRAY_LENGTH: u32 = 32;
-const LONGEST_ARRAY: u32 = 4096;
+const MOST_ALTERNATIVES: usize = 16;
 const DEPTH: u32 = 8;
 
 /// The bits of a value when a handle's two words are all zeros, then when the first, the second and both are all ones.
@@ -20,20 +16,29 @@ type Table = [u32; 4];
 
 /// A handle as far as it has been read off the instructions that compute it.
 #[derive(Default)]
-struct Recipe {
-    handle: Handle,
+pub(super) struct Recipe {
+    pub(super) handle: Handle,
     /// For each part, its computed byte offset if it is in an array.
-    offsets: [Option<Value>; 2],
+    pub(super) offsets: [Option<Value>; 2],
+    /// A choice, with the word that it is taken to be.
+    chosen: Option<(Value, Value)>,
+    /// The first other choice that was met.
+    open: Option<Value>,
 }
 
 impl Recipe {
     /// Any logic will do that comes to an OR of a literal and two masked and shifted words. With a guest, the
-    /// compiler's constants count as literals.
-    fn of(rw: &Rewriter, guest: Option<&dyn Guest>, value: Value) -> Option<Self> {
-        let mut recipe = Self::default();
-        let [literal, first, second, both] = recipe.table(rw, guest, value, 0, DEPTH)?;
+    /// compiler's constants count as literals. The error is the choice that stands in the way, if one does.
+    fn of(
+        rw: &Rewriter,
+        guest: Option<&dyn Guest>,
+        chosen: Option<(Value, Value)>,
+        value: Value,
+    ) -> Result<Self, Option<Value>> {
+        let mut recipe = Self { chosen, ..Self::default() };
+        let [literal, first, second, both] = recipe.table(rw, guest, value, 0, DEPTH).ok_or(recipe.open)?;
         if literal & !(first & second) != 0 || both != first | second || recipe.offsets.iter().all(Option::is_some) {
-            return None;
+            return Err(None);
         }
         recipe.handle.literal = literal;
         for (part, bits) in recipe.handle.parts.iter_mut().flatten().zip([first, second]) {
@@ -43,7 +48,7 @@ impl Recipe {
             recipe.offsets.reverse();
             recipe.handle.parts.reverse();
         }
-        Some(recipe)
+        Ok(recipe)
     }
 
     /// The table of `value << shift`.
@@ -55,6 +60,7 @@ impl Recipe {
         shift: u32,
         depth: u32,
     ) -> Option<Table> {
+        let value = self.chosen.filter(|&(choice, _)| choice == value).map_or(value, |(_, word)| word);
         let Inst { op, args: [a, b, _], imm, .. } = rw.f[value];
         let known = |value: Value| match rw.f[value].op {
             Op::Constant => {
@@ -89,6 +95,10 @@ impl Recipe {
                     _ => Some(operand(a, 0).filter(|_| field.low() == 0)?.map(|bits| bits & mask)),
                 }
             }
+            Op::Select | Op::Phi | Op::Load | Op::Extract => {
+                self.open = self.open.or(Some(value));
+                None
+            }
             _ => None,
         }
     }
@@ -103,91 +113,45 @@ impl Recipe {
     }
 }
 
-impl Memory {
-    pub(super) fn descriptor(
-        &mut self,
-        rw: &mut Rewriter,
-        guest: &dyn Guest,
-        profile: &Profile,
-        value: Value,
-        inst: Inst,
-    ) -> Result<Outcome, Error> {
-        let lookup: Lookup = inst.immediate();
-        let mut recipe = Recipe::default();
-        if let Some(computed) = inst.args[0].present() {
-            self.leaves_dead_code = true;
-            recipe =
-                Recipe::of(rw, None, computed).or_else(|| Recipe::of(rw, Some(guest), computed)).ok_or_else(|| {
-                    let reason = "its handle does not come straight from constant memory";
-                    Error::at(inst.address, ErrorKind::Unsupported { instruction: "texture or image access", reason })
-                })?;
-        } else {
-            let slot = guest.handle_slot().unwrap_or(0);
-            if slot >= CONSTANT_SLOTS {
-                return Err(Error::at(inst.address, ErrorKind::BadRequest("the slot of bound handles does not exist")));
-            }
-            recipe.handle = Handle::word(ConstantWord { slot, offset: 4 * u32::from(lookup.word) });
+/// The words that a select, a phi or a spill may be, if there are few enough and all are known.
+fn alternatives(rw: &Rewriter, spills: &mut Spills, choice: Value) -> Option<Vec<Value>> {
+    let (mut seen, mut pending, mut leaves) = (FxHashSet::default(), vec![choice], Vec::new());
+    while let Some(value) = pending.pop() {
+        spills.visit(1)?;
+        match rw.f[value].op {
+            _ if !seen.insert(value) => {}
+            op @ (Op::Select | Op::Phi) => pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..]),
+            Op::Load | Op::Extract => spills.follow(rw.f, value, &mut pending)?,
+            _ => leaves.push(value),
         }
-        if inst.op == Op::HoldsSigned {
-            let is_signed = guest.texture(&recipe.handle).is_some_and(|info| info.number == NumberType::Signed);
-            return Ok(Outcome::Replace(Value::truth(is_signed)));
-        }
-        let stride = recipe.offsets[0].map(|offset| stride(rw, offset));
-        let key = (inst.op, recipe.handle, stride, inst.imm);
-        let number = match self.descriptors.get(&key) {
-            Some(&number) => number,
-            None => {
-                let number = declare(rw, guest, profile, inst, recipe.handle, stride)?;
-                self.descriptors.insert(key, number);
-                number
-            }
-        };
-        let (op, array) = match inst.op {
-            Op::FindTexture => (Op::Texture, rw.f.program.textures[number as usize].array),
-            _ => (Op::Image, rw.f.program.images[number as usize].array),
-        };
-        let element = recipe.offsets[0].zip(array).map_or(Value::NONE, |(offset, array)| {
-            let element = rw.udiv(offset, array.stride);
-            rw.umin(element, array.count - 1)
-        });
-        rw.f.replace(value, op, [element, Value::NONE, Value::NONE], number);
-        Ok(Outcome::Keep)
     }
+    (leaves.len() <= MOST_ALTERNATIVES).then_some(leaves)
 }
 
-fn declare(
-    rw: &mut Rewriter,
-    guest: &dyn Guest,
-    profile: &Profile,
-    inst: Inst,
-    handle: Handle,
-    stride: Option<u32>,
-) -> Result<u32, Error> {
-    let lookup: Lookup = inst.immediate();
-    let array = stride.zip(handle.parts[0]).map(|(stride, first)| {
-        let count = array_length(rw, guest, first.word, stride, DEFAULT_ARRAY_LENGTH);
-        HandleArray { count: count.min(LONGEST_ARRAY), stride }
-    });
-    // Raw bits and depths have one type whatever is bound, so the guest is not asked.
-    let fixed_type = lookup.format.map(|_| NumberType::Unsigned).or(lookup.compare.then_some(NumberType::Float));
-    let HandleArray { count, stride } = array.unwrap_or(HandleArray { count: 1, stride: 0 });
-    let mut asked = (0..count).filter(|_| fixed_type.is_none());
-    let info = asked.find_map(|element| guest.texture(&handle.element(element, stride))).unwrap_or_default();
-    let number = fixed_type.unwrap_or(info.number);
-    let is_buffer = lookup.may_be_buffer && info.kind == TextureKind::Buffer;
-    let kind = lookup.kind.filter(|_| !is_buffer).unwrap_or(info.kind);
-    if inst.op == Op::FindImage {
-        let formatless = Features::IMAGE_READ_WITHOUT_FORMAT | Features::IMAGE_WRITE_WITHOUT_FORMAT;
-        let format =
-            lookup.format.or(info.format.filter(|format| !profile.has(formatless) && format.number() == number));
-        let mut image = Image::default();
-        (image.handle, image.array, image.kind, image.number, image.format) = (handle, array, kind, number, format);
-        return number_of(&mut rw.f.program.images, image, inst.address);
+/// The recipes of which one gives a handle. If there are several, none is in an array.
+pub(super) fn recipes(rw: &Rewriter, guest: &dyn Guest, spills: &mut Spills, handle: Value) -> Option<Vec<Recipe>> {
+    let of = |chosen| Recipe::of(rw, None, chosen, handle).or_else(|_| Recipe::of(rw, Some(guest), chosen, handle));
+    let choice = match of(None) {
+        Ok(recipe) => return Some(vec![recipe]),
+        Err(choice) => choice?,
+    };
+    let mut recipes: Vec<Recipe> = Vec::new();
+    for alternative in alternatives(rw, spills, choice)? {
+        // An index that only one path computes may not be there on the others.
+        let recipe = of(Some((choice, alternative))).ok().filter(|recipe| recipe.offsets == [None; 2])?;
+        if recipes.iter().all(|known| known.handle != recipe.handle) {
+            recipes.push(recipe);
+        }
     }
-    let mut texture = Texture::default();
-    (texture.handle, texture.array, texture.kind, texture.number) = (handle, array, kind, number);
-    texture.compare = lookup.compare;
-    texture.multisample = matches!(kind, TextureKind::D2 | TextureKind::D2Array)
-        && if lookup.kind.is_some() { lookup.multisample } else { info.multisample };
-    number_of(&mut rw.f.program.textures, texture, inst.address)
+    (!recipes.is_empty()).then_some(recipes)
+}
+
+/// Computes a handle as the renderer does.
+pub(super) fn evaluate(rw: &mut Rewriter, handle: &Handle) -> Value {
+    handle.parts.iter().flatten().fold(rw.literal(handle.literal), |bits, part| {
+        let word = rw.constant(part.word);
+        let masked = rw.and(word, part.mask);
+        let shifted = rw.shl(masked, u32::from(part.shift));
+        rw.or(bits, shifted)
+    })
 }

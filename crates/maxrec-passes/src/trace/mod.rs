@@ -1,48 +1,91 @@
 //! Resource tracing: pointers and handles are followed back to the words of constant memory that they come from.
-//! A renderer reads those words before each draw, and binds what they name.
+//! A renderer reads those words before each draw, and binds what they name. What cannot be followed is looked up as the
+//! program runs.
 
+mod descriptor;
 mod handle;
 mod pointer;
+mod pool;
+mod spill;
+mod untraced;
 
 use indexmap::IndexMap;
 use maxrec_interface::{
-    ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, Handle, Limit, Profile,
+    ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, Handle, Limit, Profile, Request,
 };
-use maxrec_ir::{Op, Traits, Value};
+use maxrec_ir::{Build, Inst, Op, Traits, Value};
 use rustc_hash::FxBuildHasher;
 
+use crate::choice::Descriptors;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The most buffers, textures or images of one program.
 pub(crate) const RESOURCE_LIMIT: usize = 1024;
+/// The slot in which drivers keep the addresses of buffers.
+pub(crate) const DRIVER_SLOT: u8 = 0;
+/// Compilers keep their own constants here, so its words are part of the program.
+pub(crate) const COMPILER_SLOT: u8 = 1;
+/// The instructions that all searches together may visit, for each one of the function.
+const VISITS_PER_VALUE: usize = 32;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Context<'a> {
+    pub(crate) request: &'a Request,
+    pub(crate) guest: &'a dyn Guest,
+    pub(crate) profile: &'a Profile,
+}
+
+/// A texture or an image that is one of several, and the selector that says which.
+type Choice = (Value, Vec<Inst>);
 
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     /// The number of the texture or image for each handle, stride and use, so that the guest is asked once.
     descriptors: IndexMap<(Op, Handle, Option<u32>, u32), u32, FxBuildHasher>,
+    choices: IndexMap<Value, Choice, FxBuildHasher>,
     pointers: pointer::Search,
+    spills: spill::Spills,
     leaves_dead_code: bool,
 }
 
 impl Memory {
     #[inline(never)]
-    pub(crate) fn run(&mut self, mut rw: Rewriter, guest: &dyn Guest, profile: &Profile) -> Result<bool, Error> {
+    pub(crate) fn run(&mut self, mut rw: Rewriter, context: Context) -> Result<bool, Error> {
         if !rw.f.traits().contains(Traits::UNTRACED) {
             return Ok(false);
         }
         self.descriptors.clear();
+        self.choices.clear();
         self.pointers.reset();
+        self.spills.reset(rw.f);
         self.leaves_dead_code = false;
         rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
-            Op::FindTexture | Op::FindImage | Op::HoldsSigned => self.descriptor(rw, guest, profile, value, inst),
+            Op::FindTexture | Op::FindImage | Op::HoldsSigned => self.descriptor(rw, context, value, inst),
             Op::GlobalAddress => Ok(Outcome::Drop),
             _ if rw.f[inst.args[0]].op == Op::GlobalAddress => {
                 self.leaves_dead_code = true;
-                self.pointers.access(rw, guest, value, inst)
+                self.pointers.access(rw, context, &mut self.spills, value)
             }
             _ => Ok(Outcome::Keep),
         })?;
+        if !self.choices.is_empty() {
+            self.spread_choices(&mut rw)?;
+        }
         Ok(self.leaves_dead_code)
+    }
+
+    #[cold]
+    fn spread_choices(&self, rw: &mut Rewriter) -> Result<(), Error> {
+        Descriptors::spread(
+            rw,
+            |_, descriptor| self.choices.get(&descriptor).map(|(selector, arms)| (*selector, arms.len() as u32)),
+            |rw, descriptor, index| {
+                let Inst { op, args, imm, .. } = self.choices[&descriptor].1[index as usize];
+                rw.build(op, args, imm)
+            },
+        )?;
+        rw.fold();
+        Ok(())
     }
 }
 

@@ -6,21 +6,17 @@
 
 use std::ops::Range;
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, StorageBuffer};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Error, Guest, StorageBuffer};
 use maxrec_ir::{Build, Inst, Op, Space, Value};
 
-use super::{array_length, number_of, stride};
+use super::spill::Spills;
+use super::{Context, DRIVER_SLOT, array_length, number_of, stride, untraced};
 use crate::choice::word_count;
 use crate::rewrite::{Outcome, Rewriter};
 
-/// The slot in which drivers keep the addresses of buffers.
-const DRIVER_SLOT: u8 = 0;
 const DRIVER_BUFFERS: u32 = 16;
 /// The most bases of one address.
-const MOST_BASES: usize = 32;
-/// The instructions that all searches together may visit, for each one of the function.
-const VISITS_PER_VALUE: usize = 32;
-
+pub(super) const MOST_BASES: usize = 32;
 /// What flows into one word of an address.
 #[derive(Clone, Debug, Default)]
 struct Sources {
@@ -38,7 +34,6 @@ pub(super) struct Search {
     words: Vec<ConstantWord>,
     pending: Vec<Value>,
     bases: Vec<ConstantWord>,
-    visits: usize,
 }
 
 impl Search {
@@ -46,15 +41,22 @@ impl Search {
         self.marks.clear();
         self.results.clear();
         self.words.clear();
-        self.visits = 0;
     }
 
-    fn sources(&mut self, rw: &mut Rewriter, guest: &dyn Guest, root: Value, follows_arrays: bool) -> Option<Sources> {
+    fn sources(
+        &mut self,
+        rw: &mut Rewriter,
+        guest: &dyn Guest,
+        spills: &mut Spills,
+        root: Value,
+        follows_arrays: bool,
+    ) -> Option<Sources> {
         self.marks.resize(rw.f.value_count(), (0, 0));
         let search = self.results.len() as u32 + 1;
         if let Some(known) = self.marks[root.index()].1.checked_sub(1) {
             return Some(self.results[known as usize].clone());
         }
+        spills.visit(1)?;
         let first_word = self.words.len();
         let mut found = Sources::default();
         self.pending.clear();
@@ -64,8 +66,9 @@ impl Search {
             if std::mem::replace(visited_by, search) == search {
                 continue;
             }
-            self.visits += 1;
+            spills.visit(1)?;
             if let Some(known) = started.checked_sub(1).map(|known| &self.results[known as usize]) {
+                spills.visit(known.words.len())?;
                 self.words.extend_from_within(known.words.clone());
                 found.has_loaded_word |= known.has_loaded_word;
                 found.has_choice |= known.has_choice;
@@ -94,9 +97,17 @@ impl Search {
                     found.has_choice = true;
                     self.pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..]);
                 }
-                Op::Load | Op::Atomic | Op::ConstantAt | Op::Input | Op::Extract | Op::Shuffle => {
-                    found.has_loaded_word = true
+                Op::Load | Op::Extract if follows_arrays && spills.follow(rw.f, value, &mut self.pending).is_some() => {
+                    found.has_choice = true
                 }
+                Op::Load
+                | Op::Atomic
+                | Op::ConstantAt
+                | Op::Input
+                | Op::Interpolate
+                | Op::Recall
+                | Op::Extract
+                | Op::Shuffle => found.has_loaded_word = true,
                 _ => {}
             }
         }
@@ -108,13 +119,21 @@ impl Search {
         found.words = first_word..self.words.len();
         self.results.push(found.clone());
         self.marks[root.index()].1 = search;
-        (self.bases.len() <= MOST_BASES && self.visits <= VISITS_PER_VALUE * rw.f.value_count()).then_some(found)
+        Some(found)
     }
 
     /// Fills `bases` with the pointers that an address may be an offset from.
-    fn find_bases(&mut self, rw: &mut Rewriter, guest: &dyn Guest, low: Value, high: Value) -> Option<()> {
+    fn find_bases(
+        &mut self,
+        rw: &mut Rewriter,
+        guest: &dyn Guest,
+        spills: &mut Spills,
+        low: Value,
+        high: Value,
+    ) -> Option<()> {
         let is_narrow = matches!(rw.f[high].op, Op::None | Op::Literal);
-        let sources = self.sources(rw, guest, if is_narrow { low } else { high }, !is_narrow)?;
+        let sources = self.sources(rw, guest, spills, if is_narrow { low } else { high }, !is_narrow);
+        let sources = sources.filter(|sources| sources.words.len() <= MOST_BASES)?;
         let below = if is_narrow { 0 } else { 4 };
         let pointer = |word: &ConstantWord| Some(ConstantWord { offset: word.offset.checked_sub(below)?, ..*word });
         self.bases.clear();
@@ -131,12 +150,11 @@ impl Search {
 
     /// Whether the body now ends in an arm that a known condition rules out, where a pointer may have folded away.
     #[cold]
-    fn is_never_reached(&mut self, rw: &Rewriter) -> bool {
+    fn is_never_reached(rw: &Rewriter, spills: &mut Spills) -> bool {
         let (mut closed, mut is_second_arm) = (0, false);
         for inst in rw.f.body().iter().rev().map(|&value| &rw.f[value]) {
-            self.visits += 1;
             match inst.op {
-                _ if self.visits > VISITS_PER_VALUE * rw.f.value_count() => break,
+                _ if spills.visit(1).is_none() => break,
                 Op::End => closed += 1,
                 Op::If | Op::Loop | Op::Scope | Op::Switch if closed > 0 => closed -= 1,
                 Op::Else if closed == 0 => is_second_arm = true,
@@ -151,66 +169,99 @@ impl Search {
     pub(super) fn access(
         &mut self,
         rw: &mut Rewriter,
-        guest: &dyn Guest,
-        value: Value,
-        inst: Inst,
+        context: Context,
+        spills: &mut Spills,
+        access: Value,
     ) -> Result<Outcome, Error> {
+        let (inst, traces) = (rw.f[access], context.request.options.tracing);
         let address = rw.f[inst.args[0]].args;
-        if self.find_bases(rw, guest, address[0], address[1]).is_none() {
-            if self.is_never_reached(rw) {
+        if !traces || self.find_bases(rw, context.guest, spills, address[0], address[1]).is_none() {
+            if Self::is_never_reached(rw, spills) {
                 return Ok(rw.replaced_by(&[Value::ZERO; 4][..word_count(&inst) as usize]));
             }
-            let reason = "its address does not come from a pointer in constant memory";
-            return Err(Error::at(
-                inst.address,
-                ErrorKind::Unsupported { instruction: "global memory access", reason },
-            ));
+            return untraced::access(rw, context, access);
         }
         if let [base] = self.bases[..] {
-            let pointer = pointer_into(rw, base, address)?;
-            rw.f.operands_mut(value)[0] = pointer;
+            rw.f.operands_mut(access)[0] = pointer_into(rw, context, base, address)?;
             return Ok(Outcome::Keep);
         }
-        let mut selector = Value::ZERO;
-        for (arm, &base) in (0u32..).zip(&self.bases).skip(1) {
-            let is_within = is_within(rw, base, address)?;
-            selector = rw.select(is_within, arm, selector);
-        }
-        let words = rw.choose(selector, self.bases.len() as u32, |rw, arm| {
-            let pointer = pointer_into(rw, self.bases[arm as usize], address)?;
-            let result = rw.with_first_operand(value, pointer);
-            Ok(rw.yielded(result))
-        })?;
-        Ok(rw.replaced_by(&words))
+        let bases: Vec<_> = self.bases.iter().copied().map(Some).collect();
+        in_one_of(rw, context, access, &bases)
     }
 }
 
-fn buffer(rw: &mut Rewriter, base: ConstantWord) -> Result<Space, Error> {
-    let mut buffer = StorageBuffer::default();
-    buffer.pointer = base;
-    number_of(&mut rw.f.program.storage_buffers, buffer, rw.f.address).map(Space::Buffer)
+/// Makes an access in whichever buffer holds its address, or else in the first. With no base there, it then does nothing.
+pub(super) fn in_one_of(
+    rw: &mut Rewriter,
+    context: Context,
+    access: Value,
+    bases: &[Option<ConstantWord>],
+) -> Result<Outcome, Error> {
+    let (inst, mut selector) = (rw.f[access], Value::ZERO);
+    let address = rw.f[inst.args[0]].args;
+    for (arm, base) in (0u32..).zip(bases).skip(1).filter_map(|(arm, base)| Some((arm, (*base)?))) {
+        let is_within = is_within(rw, context, base, address)?;
+        selector = rw.select(is_within, arm, selector);
+    }
+    let words = rw.choose(selector, bases.len() as u32, |rw, arm| {
+        let Some(base) = bases[arm as usize] else { return Ok(vec![Value::ZERO; word_count(&inst) as usize]) };
+        let pointer = pointer_into(rw, context, base, address)?;
+        let result = rw.with_first_operand(access, pointer);
+        Ok(rw.yielded(result))
+    })?;
+    Ok(rw.replaced_by(&words))
 }
 
-fn pointer_into(rw: &mut Rewriter, base: ConstantWord, [low, _, displacement]: [Value; 3]) -> Result<Value, Error> {
-    let space = buffer(rw, base)?;
-    let is_base = |value: Value| rw.f[value].op == Op::Constant && rw.f[value].immediate::<ConstantWord>() == base;
+/// The buffer for a pointer, and the alignment to which that is rounded down.
+fn buffer(rw: &mut Rewriter, context: Context, base: ConstantWord) -> Result<(Space, u32), Error> {
+    let buffers = &mut rw.f.program.storage_buffers;
+    let buffer = buffers.iter().copied().find(|known| known.pointer == base).unwrap_or_else(|| {
+        let (mut buffer, alignment) = (StorageBuffer::default(), context.profile.storage_alignment.max(4));
+        (buffer.pointer, buffer.alignment) =
+            (base, if context.guest.is_misaligned(base, alignment) { alignment } else { 1 });
+        buffer
+    });
+    Ok((Space::Buffer(number_of(buffers, buffer, rw.f.address)?), buffer.alignment))
+}
+
+/// The low word of the address from which a buffer is bound.
+fn start(rw: &mut Rewriter, base: ConstantWord, alignment: u32) -> Value {
+    let low = rw.constant(base);
+    if alignment > 1 { rw.and(low, alignment.wrapping_neg()) } else { low }
+}
+
+fn pointer_into(
+    rw: &mut Rewriter,
+    context: Context,
+    base: ConstantWord,
+    [low, _, displacement]: [Value; 3],
+) -> Result<Value, Error> {
+    let (space, alignment) = buffer(rw, context, base)?;
+    let is_start = |value: Value| {
+        alignment == 1 && rw.f[value].op == Op::Constant && rw.f[value].immediate::<ConstantWord>() == base
+    };
     let offset = match rw.f[low] {
-        _ if is_base(low) => Value::ZERO,
-        Inst { op: Op::IAdd, args: [a, b, _], .. } if is_base(b) => a,
-        Inst { op: Op::IAdd, args: [a, b, _], .. } if is_base(a) => b,
+        _ if is_start(low) => Value::ZERO,
+        Inst { op: Op::IAdd, args: [a, b, _], .. } if is_start(b) => a,
+        Inst { op: Op::IAdd, args: [a, b, _], .. } if is_start(a) => b,
         _ => {
-            let base = rw.constant(base);
-            rw.isub(low, base)
+            let start = start(rw, base, alignment);
+            rw.isub(low, start)
         }
     };
-    Ok(rw.address(offset, displacement, space))
+    Ok(rw.address(offset, displacement, None, space))
 }
 
 /// Whether an address lies in the buffer that is bound for `base`.
-fn is_within(rw: &mut Rewriter, base: ConstantWord, [low, high, displacement]: [Value; 3]) -> Result<Value, Error> {
-    let space = buffer(rw, base)?;
+fn is_within(
+    rw: &mut Rewriter,
+    context: Context,
+    base: ConstantWord,
+    [low, high, displacement]: [Value; 3],
+) -> Result<Value, Error> {
+    let (space, alignment) = buffer(rw, context, base)?;
     let displaced = rw.iadd(low, displacement);
-    let base_low = rw.constant(base);
+    let base_low = start(rw, base, alignment);
     let offset = rw.isub(displaced, base_low);
     let (index, words) = (rw.ushr(offset, 2), rw.buffer_words(space));
     let fits = rw.ult(index, words);

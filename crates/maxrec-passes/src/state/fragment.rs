@@ -1,0 +1,104 @@
+//! What becomes of a fragment program's colours: where they go, and the tests on alpha.
+
+use maxrec_interface::{Comparison, NumberType, Parameter, Parameters, Request};
+use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program, Value};
+
+use super::{Survey, stored_words};
+use crate::rewrite::{Outcome, Rewriter};
+
+/// The eighths of alpha from which each pixel of a quad is covered, row by row.
+const DITHER: [f32; 4] = [1.0, 5.0, 7.0, 3.0];
+
+pub(super) struct Plan<'a> {
+    parameters: &'a Parameters,
+    alpha_test: Comparison,
+    dithers: bool,
+    /// The targets that take output 0, if no other output is used.
+    single_color: u8,
+    dual_source: bool,
+}
+
+impl<'a> Plan<'a> {
+    #[inline]
+    pub(super) fn new(program: &mut Program, request: &'a Request, survey: &Survey) -> Option<Self> {
+        let (state, reads, execution) = (&request.state, &mut program.reads, &mut program.execution);
+        (execution.early_tests, execution.per_sample) = (*reads.early_tests(state), *reads.per_sample(state));
+        execution.post_depth_coverage = survey.reads_coverage && *reads.post_depth_coverage(state);
+        execution.early_tests |= execution.post_depth_coverage;
+        if survey.writes_depth {
+            execution.depth_promise = *reads.depth_promise(state);
+        }
+        let written =
+            (0..8).rfold(0, |written, target| written << 1 | u8::from(survey.targets >> (4 * target) & 15 != 0));
+        let single_color = if written & 1 != 0 { *reads.single_color(state) } else { 0 };
+        let targets = if single_color == 0 { written } else { single_color };
+        let dual_source = targets > 1 && *reads.dual_source(state);
+        reads.targets = if dual_source { 1 } else { targets | written & 1 };
+        for target in (0..8 - reads.targets.leading_zeros() as usize).filter(|target| reads.targets >> target & 1 != 0)
+        {
+            program.interface.target_types[target] = state.target_types[target];
+        }
+        if dual_source {
+            (program.interface.dual_source, program.interface.target_types[1]) = (true, state.target_types[0]);
+        }
+        let has_alpha = survey.targets & 8 != 0 && state.target_types[0] == NumberType::Float;
+        let alpha_test = if has_alpha { *reads.alpha_test(state) } else { Comparison::Always };
+        let dithers = has_alpha && *reads.dithered_coverage(state);
+        let changes = alpha_test != Comparison::Always || dithers || single_color != 0 || dual_source;
+        changes.then_some(Self { parameters: &request.parameters, alpha_test, dithers, single_color, dual_source })
+    }
+
+    pub(super) fn instruction(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
+        let port: Port = inst.immediate();
+        match (inst.op, port.place()) {
+            (Op::Return, _) => self.test_alpha(rw),
+            (Op::StoreOutput, Place::Target(output)) => {
+                let tests_alpha = self.alpha_test != Comparison::Always || self.dithers;
+                for (_, alpha) in stored_words(rw, inst).filter(|&(port, _)| tests_alpha && port == Port::target(0, 3))
+                {
+                    rw.remember(alpha, Note::ALPHA);
+                }
+                let targets = match (self.single_color, output) {
+                    (0, _) => 1 << output,
+                    (targets, 0) => targets,
+                    _ => 0,
+                };
+                for target in (0..if self.dual_source { 2 } else { 8 }).filter(|target| targets >> target & 1 != 0) {
+                    rw.store_output(inst.args[0], Port::target(target, port.component()));
+                }
+                return Outcome::Drop;
+            }
+            _ => {}
+        }
+        Outcome::Keep
+    }
+
+    fn test_alpha(&self, rw: &mut Rewriter) {
+        let (alpha, mode) = (rw.recall(Note::ALPHA), FloatMode::LOOSE);
+        let mut fails = match self.alpha_test {
+            Comparison::Always => Value::FALSE,
+            Comparison::Never => Value::TRUE,
+            // A comparison's number is its set of relations. A NaN passes only as unequal.
+            test => {
+                let passing = test as u32 | if test == Comparison::NotEqual { FloatMode::UNORDERED } else { 0 };
+                let reference = rw.f.supplied(self.parameters, Parameter::AlphaReference);
+                rw.fcompare(alpha, reference, mode.with_relations(!passing))
+            }
+        };
+        if self.dithers {
+            let [is_left, is_upper] = [0, 1].map(|axis| {
+                let place = rw.input(None, Port::builtin(Builtin::FragCoord, axis));
+                let pixel = rw.f_to_u(place);
+                let parity = rw.and(pixel, 1);
+                rw.ieq(parity, 0)
+            });
+            let [upper, lower] = [0, 2].map(|left| rw.select(is_left, DITHER[left] / 8.0, DITHER[left + 1] / 8.0));
+            let least = rw.select(is_upper, upper, lower);
+            let is_uncovered = rw.fcompare(alpha, least, mode.with_relations(FloatMode::LESS | FloatMode::UNORDERED));
+            fails = rw.either(fails, is_uncovered);
+        }
+        if fails != Value::FALSE {
+            rw.only_if(fails, |rw| rw.discard());
+        }
+    }
+}

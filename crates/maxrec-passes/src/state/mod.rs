@@ -1,0 +1,101 @@
+//! Applies the pipeline state. A survey finds what the program reads and writes, so that only the state which bears on
+//! that is looked at, and a walk follows only if some of it changes the program.
+
+mod feedback;
+mod fragment;
+mod inputs;
+mod vertex;
+
+use maxrec_interface::{Attributes, Error, Guest, Request, Stage};
+use maxrec_ir::{Builtin, Function, Inst, Op, Place, Port, Traits, Value};
+
+use crate::rewrite::{Outcome, Rewriter};
+
+/// What a program reads and writes.
+#[derive(Default)]
+struct Survey {
+    inputs: Attributes,
+    outputs: Attributes,
+    /// The outputs that it reads back.
+    reread: Attributes,
+    /// The colour components that it writes.
+    targets: u32,
+    writes_depth: bool,
+    reads_coverage: bool,
+    has_later_streams: bool,
+    /// The guest replaces some word of constant memory.
+    has_known_constants: bool,
+}
+
+impl Survey {
+    fn of(f: &Function, request: &Request, guest: &dyn Guest) -> Self {
+        let mut survey = Self::default();
+        let asks = f.program.stage == Stage::Vertex || request.options.bake_constants;
+        if f.program.stage == Stage::Compute && !asks {
+            return survey;
+        }
+        let insts = f.insts();
+        for inst in f.body().iter().map(|value| &insts[value.index()]) {
+            match inst.op {
+                Op::Constant if asks => {
+                    survey.has_known_constants |= inputs::known(f, request, guest, inst.immediate()).is_some()
+                }
+                Op::Input | Op::Interpolate | Op::Output | Op::StoreOutput => survey.port(f, inst),
+                Op::EmitVertex | Op::EndPrimitive => survey.has_later_streams |= inst.imm > 0,
+                _ => {}
+            }
+        }
+        survey
+    }
+
+    #[inline]
+    fn port(&mut self, f: &Function, inst: &Inst) {
+        let port: Port = inst.immediate();
+        let count = if inst.op == Op::StoreOutput && f[inst.args[0]].op == Op::Vector { 4 } else { 1 };
+        match (port.address(), port.place()) {
+            (Some((address, false)), _) => {
+                let set = match inst.op {
+                    Op::StoreOutput => &mut self.outputs,
+                    Op::Output => &mut self.reread,
+                    _ => &mut self.inputs,
+                };
+                (0..count).for_each(|component| set.insert(address + 4 * component));
+            }
+            (_, Place::Target(target)) => self.targets |= ((1 << count) - 1) << (4 * target + port.component()),
+            (_, Place::Builtin(Builtin::FragDepth)) => self.writes_depth = true,
+            (_, Place::Builtin(Builtin::SampleMask)) => self.reads_coverage |= inst.op == Op::Input,
+            _ => {}
+        }
+    }
+}
+
+/// Each word that a store writes, with its port.
+fn stored_words(rw: &Rewriter, store: Inst) -> impl Iterator<Item = (Port, Value)> + use<> {
+    let first: Port = store.immediate();
+    (first.component()..).map(move |component| Port::new(first.place(), component)).zip(rw.components(store.args[0]))
+}
+
+/// Returns whether the program has changed.
+#[inline(never)]
+pub(crate) fn apply(mut rw: Rewriter, request: &Request, guest: &dyn Guest) -> Result<bool, Error> {
+    let (mut survey, stage) = (Survey::of(rw.f, request, guest), rw.f.program.stage);
+    let vertices = match stage {
+        Stage::Fragment | Stage::Compute => None,
+        _ => vertex::Plan::new(&mut rw.f.program, request, guest, &mut survey)?,
+    };
+    let fragments =
+        (stage == Stage::Fragment).then(|| fragment::Plan::new(&mut rw.f.program, request, &survey)).flatten();
+    let inputs = inputs::Plan::new(&mut rw.f.program, request, guest, &survey);
+    if vertices.is_none() && fragments.is_none() && !inputs.changes_something() {
+        return Ok(false);
+    }
+    rw.visit_all(Traits::REFLECTED | Traits::EFFECT, |rw, _, inst| match (inst.op, &vertices, &fragments) {
+        (Op::Input | Op::Interpolate | Op::Constant, ..) => {
+            inputs.replace(rw, inst).map_or(Outcome::Keep, Outcome::Replace)
+        }
+        (_, Some(plan), _) => plan.instruction(rw, &inputs, inst),
+        (_, _, Some(plan)) => plan.instruction(rw, inst),
+        _ => Outcome::Keep,
+    });
+    Ok(true)
+}

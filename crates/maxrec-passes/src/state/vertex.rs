@@ -1,0 +1,224 @@
+//! What becomes of the outputs of a stage before the rasterizer. Those that are needed again when a vertex is done are
+//! kept in notes, as a geometry program's outputs do not outlive an emitted vertex.
+
+use maxrec_interface::attribute::{CLIP_DISTANCE, POINT_SIZE, POSITION};
+use maxrec_interface::{ApproximationKind, Attributes, Error, Guest, Parameter, Request, Stage};
+use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program, Value};
+
+use super::{Survey, feedback, inputs, stored_words};
+use crate::layer::{corners, is_per_vertex};
+use crate::rewrite::{Outcome, Rewriter};
+
+pub(super) struct Plan<'a> {
+    request: &'a Request,
+    /// What the program writes, what of that is no output, and the outputs that get their defaults.
+    written: Attributes,
+    dropped: Attributes,
+    defaults: Attributes,
+    noted: Attributes,
+    /// What a passthrough program takes from its input vertices.
+    passed: Option<Attributes>,
+    copies: Vec<feedback::Copied>,
+    /// One bit for each stream that goes anywhere.
+    streams: u32,
+    fixes_point_size: bool,
+    scales_point_size: bool,
+    moves_depth: bool,
+    takes_pixels: bool,
+}
+
+fn clip_distances(bits: u32) -> Attributes {
+    (0..32 - bits.leading_zeros()).filter(|at| bits >> at & 1 != 0).map(|at| CLIP_DISTANCE + 4 * at).collect()
+}
+
+fn position() -> Attributes {
+    (POSITION..POSITION + 16).step_by(4).collect()
+}
+
+fn ports(set: Attributes) -> impl Iterator<Item = (u32, Port)> {
+    set.iter().filter_map(|address| Some((address, Port::attribute(address, false)?)))
+}
+
+/// Gives a passthrough program its modes, and returns what it passes on.
+#[cold]
+fn pass_through(program: &mut Program, request: &Request, guest: &dyn Guest) -> Attributes {
+    let (state, (topology, vertices)) = (&request.state, corners(request.state.input_topology));
+    let execution = &mut program.execution;
+    (execution.invocations, execution.output_vertices, execution.output_topology) =
+        (1, vertices.len() as u32, Some(topology));
+    program.reads.all_previous_outputs = true;
+    let (asked, guess) = (guest.passed_through(), state.next_inputs.unwrap_or(program.interface.inputs) | position());
+    let supplied = state.previous_outputs.or(asked).unwrap_or(guess);
+    ports(supplied & asked.unwrap_or(supplied))
+        .filter(|&(_, port)| is_per_vertex(port))
+        .map(|(address, _)| address)
+        .collect()
+}
+
+impl<'a> Plan<'a> {
+    #[inline]
+    pub(super) fn new(
+        program: &mut Program,
+        request: &'a Request,
+        guest: &dyn Guest,
+        survey: &mut Survey,
+    ) -> Result<Option<Self>, Error> {
+        let (state, stage) = (&request.state, program.stage);
+        match stage {
+            Stage::Geometry => program.execution.input_topology = Some(*program.reads.input_topology(state)),
+            Stage::TessEval => program.execution.tessellation = Some(*program.reads.tessellation(state)),
+            _ => {}
+        }
+        let passed = program.is_passthrough.then(|| pass_through(program, request, guest) - survey.outputs);
+        survey.inputs = survey.inputs | passed.unwrap_or_default();
+        let (written, may_be_last) = (survey.outputs | passed.unwrap_or_default(), stage != Stage::TessControl);
+
+        program.reads.next_inputs = true;
+        let varyings = Attributes::GENERIC | Attributes::LEGACY;
+        let wanted = state.next_inputs.unwrap_or(written) & varyings;
+        let (mut dropped, mut defaults) = ((written & varyings) - wanted - survey.reread, wanted - written);
+        if !(wanted & Attributes::LEGACY).is_empty() && !((survey.reread & varyings) - wanted).is_empty() {
+            program.approximate(ApproximationKind::Linking, 0);
+        }
+        // The host clips by every distance up to the last, so those that are off or unwritten must be 0.
+        let (reads, distances) = (&mut program.reads, written.clip_distances());
+        let enabled = may_be_last.then(|| *reads.clip_distances(state)).flatten().map_or(distances, u32::from);
+        if distances | enabled != 0 {
+            dropped = dropped | clip_distances(distances & !enabled);
+            defaults =
+                defaults | clip_distances(u32::MAX.unbounded_shr(enabled.leading_zeros()) & !(distances & enabled));
+        }
+
+        let has_position = may_be_last && written.vector(POSITION) != 0;
+        let (moves_depth, takes_pixels) =
+            (has_position && *reads.symmetric_depth(state), has_position && *reads.positions_are_pixels(state));
+        let fixes_point_size = may_be_last && *reads.fixed_point_size(state);
+        let scales_point_size =
+            may_be_last && (fixes_point_size || written.contains(POINT_SIZE)) && *reads.scales_resolution(state);
+        let buffers = if may_be_last { &reads.feedback(state)[..] } else { &[] };
+        let is_plain =
+            !(moves_depth || takes_pixels || fixes_point_size || scales_point_size || survey.has_later_streams);
+        if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults).is_empty() {
+            return Ok(None);
+        }
+
+        let moved = if moves_depth || takes_pixels { position() } else { Attributes::default() };
+        let whole = ((written - dropped) | defaults) - moved;
+        let copies = feedback::cut(buffers, whole, stage == Stage::Geometry, &mut program.interface.captures)?;
+        let mut noted = moved | copies.iter().flat_map(|(_, addresses)| addresses.iter().copied()).collect();
+        if scales_point_size {
+            noted.insert(POINT_SIZE);
+        }
+        let streams = copies.iter().fold(1, |streams, (stream, _)| streams | 1 << stream);
+        Ok(Some(Self {
+            request,
+            written,
+            dropped,
+            defaults,
+            noted,
+            passed,
+            copies,
+            streams,
+            fixes_point_size,
+            scales_point_size,
+            moves_depth,
+            takes_pixels,
+        }))
+    }
+
+    pub(super) fn instruction(&self, rw: &mut Rewriter, inputs: &inputs::Plan, inst: Inst) -> Outcome {
+        match (inst.op, self.passed) {
+            (Op::StoreOutput, _) => return self.store(rw, inst),
+            (Op::EmitVertex | Op::EndPrimitive, _) if self.streams >> inst.imm & 1 == 0 => return Outcome::Drop,
+            (Op::EmitVertex, _) => self.finish_vertex(rw, inst.imm),
+            (Op::Return, Some(passed)) => self.pass_primitive(rw, inputs, passed),
+            (Op::Return, _) if rw.f.program.stage != Stage::Geometry => self.finish_vertex(rw, 0),
+            _ => {}
+        }
+        Outcome::Keep
+    }
+
+    fn store(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
+        let words =
+            stored_words(rw, inst).filter_map(|(port, word)| Some((port.address().filter(|it| !it.1)?.0, port, word)));
+        let words: Vec<_> = words.collect();
+        let is_whole = self.passed.is_none() && words.iter().all(|&(address, ..)| !self.dropped.contains(address));
+        for (address, port, word) in words {
+            if self.passed.is_some() || self.noted.contains(address) {
+                rw.remember(word, Note::output(address));
+            }
+            if !is_whole && self.passed.is_none() && !self.dropped.contains(address) {
+                rw.store_output(word, port);
+            }
+        }
+        if is_whole { Outcome::Keep } else { Outcome::Drop }
+    }
+
+    fn pass_primitive(&self, rw: &mut Rewriter, inputs: &inputs::Plan, passed: Attributes) {
+        for &vertex in corners(self.request.state.input_topology).1 {
+            for (address, port) in ports(self.written) {
+                let word = match passed.contains(address) {
+                    true => inputs.input(rw, port).unwrap_or_else(|| rw.input(vertex, port)),
+                    false => rw.recall(Note::output(address)),
+                };
+                if passed.contains(address) && self.noted.contains(address) {
+                    rw.remember(word, Note::output(address));
+                }
+                if !self.dropped.contains(address) {
+                    rw.store_output(word, port);
+                }
+            }
+            self.finish_vertex(rw, 0);
+            rw.emit_vertex(0);
+        }
+    }
+
+    /// What the program has written to an output.
+    fn last(&self, rw: &mut Rewriter, address: u32) -> Value {
+        match self.written.contains(address) {
+            true => rw.recall(Note::output(address)),
+            false => rw.literal(Port::attribute(address, false).map_or(0, Port::default_bits)),
+        }
+    }
+
+    fn finish_vertex(&self, rw: &mut Rewriter, stream: u32) {
+        let (parameters, mode) = (&self.request.parameters, FloatMode::LOOSE);
+        for (index, (_, addresses)) in (0..).zip(&self.copies).filter(|(_, (own, _))| *own == stream) {
+            for (component, &address) in (0..).zip(addresses) {
+                let word = self.last(rw, address);
+                rw.store_output(word, Port::new(Place::Capture(index), component));
+            }
+        }
+        if stream != 0 {
+            return;
+        }
+        ports(self.defaults).for_each(|(_, port)| _ = rw.store_output(port.default_bits(), port));
+        let pixels = [Parameter::ViewportWidth, Parameter::ViewportHeight].into_iter().filter(|_| self.takes_pixels);
+        for (axis, side) in (0..).zip(pixels) {
+            let (place, w, side) =
+                (self.last(rw, POSITION + 4 * axis), self.last(rw, POSITION + 12), rw.f.supplied(parameters, side));
+            let doubled = rw.fadd(place, place, mode);
+            let share = rw.fdiv(doubled, side);
+            let clip = rw.fsub(share, w, mode);
+            rw.store_output(clip, Port::builtin(Builtin::Position, axis));
+        }
+        if self.moves_depth {
+            let (z, w) = (self.last(rw, POSITION + 8), self.last(rw, POSITION + 12));
+            let sum = rw.fadd(z, w, mode);
+            let depth = rw.fmul(sum, 0.5, mode);
+            rw.store_output(depth, Port::builtin(Builtin::Position, 2));
+        }
+        if self.fixes_point_size || self.scales_point_size {
+            let mut size = if self.fixes_point_size {
+                rw.f.supplied(parameters, Parameter::PointSize)
+            } else {
+                self.last(rw, POINT_SIZE)
+            };
+            if self.scales_point_size {
+                let scale = rw.f.supplied(parameters, Parameter::TargetScale);
+                size = rw.fmul(size, scale, mode);
+            }
+            rw.store_output(size, Port::builtin(Builtin::PointSize, 0));
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! The slow path of a handle: the directory gives the texture's slot and type, and the module has an array of the whole
+//! pool for each type that the instruction allows.
+
+use maxrec_interface::{DirectoryEntry, Error, HandleArray, NumberType, PoolSizes, Texture, TextureInfo, TextureKind};
+use maxrec_ir::{Build, Field, Inst, Lookup, Op, Table, Value};
+
+use super::descriptor::{declare, fixed_type, may_be_rectangle};
+use super::{Choice, Context};
+use crate::rewrite::Rewriter;
+
+const USUAL: PoolSizes = PoolSizes { textures: 4096, samplers: 2048 };
+const TEXTURE_BITS: u32 = 20;
+const NUMBERS: [NumberType; 3] = [NumberType::Float, NumberType::Signed, NumberType::Unsigned];
+
+fn mask((low, width): (u32, u32)) -> u32 {
+    Field::new(low, width).mask()
+}
+
+fn directory_entry(rw: &mut Rewriter, handle: Value) -> Value {
+    let texture = rw.ufield(handle, Field::new(0, TEXTURE_BITS));
+    rw.entry(texture, Table::Directory)
+}
+
+/// Whether some bits of an entry are those of a texture.
+fn describes(rw: &mut Rewriter, entry: Value, bits: u32, info: TextureInfo) -> Value {
+    let own = rw.and(entry, bits);
+    rw.ieq(own, DirectoryEntry::new(0, info).0 & bits)
+}
+
+pub(super) fn holds_signed(rw: &mut Rewriter, handle: Value) -> Value {
+    let entry = directory_entry(rw, handle);
+    describes(rw, entry, mask(DirectoryEntry::NUMBER), TextureInfo::new(TextureKind::D2, NumberType::Signed))
+}
+
+/// The shapes that an instruction leaves open, each with the bits that tell it from those before.
+fn shapes(lookup: Lookup) -> Vec<(TextureInfo, u32)> {
+    let (plain, kind_bits) = (|kind| TextureInfo::new(kind, NumberType::Float), mask(DirectoryEntry::KIND));
+    let Some(kind) = lookup.kind else {
+        let sampled = [TextureKind::D2, TextureKind::D2Array].map(plain).map(|mut info| {
+            info.multisample = true;
+            info
+        });
+        let all = TextureKind::ALL.map(plain).into_iter().chain(sampled);
+        return all.map(|info| (info, kind_bits | mask(DirectoryEntry::MULTISAMPLE))).collect();
+    };
+    [(plain(kind), 0)]
+        .into_iter()
+        .chain(lookup.may_be_buffer.then(|| (plain(TextureKind::Buffer), kind_bits)))
+        .collect()
+}
+
+#[cold]
+pub(super) fn choice(rw: &mut Rewriter, context: Context, find: Inst, handle: Value) -> Result<Choice, Error> {
+    let (lookup, sizes): (Lookup, _) = (find.immediate(), context.guest.pool_sizes().unwrap_or(USUAL));
+    // An array of one would not be declared as an array.
+    let (textures, samplers) =
+        (sizes.textures.clamp(2, 1 << TEXTURE_BITS), sizes.samplers.clamp(2, 1 << (32 - TEXTURE_BITS)));
+    rw.f.program.pool_samplers = samplers;
+    let (entry, sampler) = (directory_entry(rw, handle), rw.ushr(handle, TEXTURE_BITS));
+    let slot = rw.and(entry, mask(DirectoryEntry::SLOT));
+    let (op, mut args) = (
+        if find.op == Op::FindImage { Op::Image } else { Op::Texture },
+        [rw.umin(slot, textures - 1), entry, Value::NONE],
+    );
+    if lookup.filters {
+        args[2] = rw.umin(sampler, samplers - 1);
+    }
+    let mut named = Texture::default();
+    named.rectangle = may_be_rectangle(lookup);
+    (named.pooled, named.array) = (true, Some(HandleArray { count: textures, stride: 0 }));
+    let (numbers, number_bits) =
+        if fixed_type(lookup).is_some() { (&NUMBERS[..1], 0) } else { (&NUMBERS[..], mask(DirectoryEntry::NUMBER)) };
+    let (mut selector, mut arms) = (Value::ZERO, Vec::new());
+    for (mut info, shape_bits) in shapes(lookup) {
+        for &number in numbers {
+            info.number = number;
+            let is_meant = describes(rw, entry, shape_bits | number_bits, info);
+            selector = rw.select(is_meant, arms.len() as u32, selector);
+            arms.push(Inst::new(op, args, declare(rw, context, find, named, info)?, find.address));
+        }
+    }
+    Ok((selector, arms))
+}

@@ -1,0 +1,68 @@
+//! Follows a word that was read from local or shared memory back to all that may have been stored there.
+
+use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
+
+use super::VISITS_PER_VALUE;
+
+#[derive(Debug, Default)]
+pub(super) struct Spills {
+    /// Every instruction that writes local or shared memory, once one was asked for.
+    stores: Option<Vec<Value>>,
+    /// The instructions that searches may still visit.
+    pub(super) visits_left: usize,
+}
+
+fn own_address(f: &Function, access: &Inst) -> Option<Inst> {
+    let address = f[access.args[0]];
+    (address.op == Op::Address && matches!(address.immediate(), Space::Local | Space::Shared)).then_some(address)
+}
+
+/// An address as a base that is no literal, and an offset.
+fn parts(f: &Function, address: Inst) -> (Value, u32) {
+    let (base, displacement) = (address.args[0], f[address.args[1]].imm);
+    f.as_literal(base).map_or((base, displacement), |base| (Value::ZERO, base.wrapping_add(displacement)))
+}
+
+impl Spills {
+    pub(super) fn reset(&mut self, f: &Function) {
+        (self.stores, self.visits_left) = (None, VISITS_PER_VALUE * f.value_count());
+    }
+
+    /// Spends some visits, if there are so many left.
+    pub(super) fn visit(&mut self, count: usize) -> Option<()> {
+        self.visits_left = self.visits_left.saturating_sub(count);
+        (self.visits_left > 0).then_some(())
+    }
+
+    /// Adds to `sources` the words that a loaded one may be, or gives `None` if they are not all known.
+    pub(super) fn follow(&mut self, f: &Function, word: Value, sources: &mut Vec<Value>) -> Option<()> {
+        let (load, further) = match f[word] {
+            inst if inst.op == Op::Load && inst.immediate::<Width>().bytes() == 4 => (inst, 0),
+            inst if inst.op == Op::Extract && f[inst.args[0]].op == Op::LoadWords => (f[inst.args[0]], 4 * inst.imm),
+            _ => return None,
+        };
+        let address = own_address(f, &load)?;
+        let (base, offset) = parts(f, address);
+        let is_store =
+            |inst: &Inst| inst.traits.contains(Traits::ACCESS | Traits::EFFECT) && own_address(f, inst).is_some();
+        let all = || (0..f.value_count()).map(Value::from_index).filter(|&value| is_store(&f[value])).collect();
+        let count = self.stores.get_or_insert_with(all).len();
+        self.visit(count)?;
+        for store in self.stores.iter().flatten().map(|&store| f[store]) {
+            let Some(own) = own_address(f, &store).filter(|own| own.imm == address.imm) else { continue };
+            let (own_base, own_offset) = parts(f, own);
+            let distance = offset.wrapping_add(further).wrapping_sub(own_offset);
+            let words = match store.op {
+                Op::StoreWords if f[store.args[1]].op == Op::Vector => f.operands(store.args[1]),
+                Op::Store if store.immediate::<Width>().bytes() == 4 => &store.args[1..2],
+                // Anything else may change the word unless it is well clear of it.
+                _ if own_base == base && distance.wrapping_add(3) >= 16 + 3 => continue,
+                _ => return None,
+            };
+            sources.extend(
+                (0..).step_by(4).zip(words).filter(|&(at, _)| own_base != base || at == distance).map(|it| *it.1),
+            );
+        }
+        Some(())
+    }
+}

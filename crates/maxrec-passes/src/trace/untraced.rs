@@ -1,0 +1,69 @@
+//! The slow paths of a pointer: through the page table to a device address, or by a search of the bound buffers.
+
+use maxrec_interface::{
+    ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Features, PageTable,
+};
+use maxrec_ir::{Build, Field, Space, Table, Value};
+
+use super::Context;
+use super::pointer::{MOST_BASES, in_one_of};
+use crate::rewrite::{Outcome, Rewriter};
+
+const PAGE_BITS: u32 = PageTable::PAGE_BITS;
+const LEVEL_BITS: u32 = PageTable::LEVEL_BITS;
+
+/// A 64-bit sum.
+fn plus(rw: &mut Rewriter, [low, high]: [Value; 2], [other_low, other_high]: [Value; 2]) -> [Value; 2] {
+    let (sum, high) = (rw.iadd(low, other_low), rw.iadd(high, other_high));
+    let carries = rw.ult(sum, other_low);
+    let carry = rw.select(carries, 1, 0);
+    [sum, rw.iadd(high, carry)]
+}
+
+#[cold]
+pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Result<Outcome, Error> {
+    if !context.profile.has(Features::DEVICE_ADDRESSES) {
+        return search(rw, context, access);
+    }
+    let [low, high, displacement] = rw.f[rw.f[access].args[0]].args;
+    let [low, high] = match high.present() {
+        Some(high) => {
+            let sign = rw.sshr(displacement, 31);
+            plus(rw, [low, high], [displacement, sign])
+        }
+        None => [rw.iadd(low, displacement), Value::ZERO],
+    };
+    let from_low = 32 - PAGE_BITS - LEVEL_BITS;
+    let top = rw.ushr(low, 32 - from_low);
+    let top = rw.insert(top, high, Field::new(from_low, LEVEL_BITS - from_low));
+    let (leaf, page) = (rw.entry(top, Table::Pages), rw.ufield(low, Field::new(PAGE_BITS, LEVEL_BITS)));
+    let (has_leaf, pair) = (rw.ine(leaf, 0), rw.shl(page, 1));
+    let first = rw.iadd(leaf, pair);
+    let first = rw.select(has_leaf, first, 0);
+    let second = rw.iadd(first, 1);
+    let page = [first, second].map(|index| rw.entry(index, Table::Pages));
+    let (any, within) = (rw.or(page[0], page[1]), rw.ufield(low, Field::new(0, PAGE_BITS)));
+    let has_page = rw.ine(any, 0);
+    let (is_mapped, [low, high]) = (rw.both(has_leaf, has_page), plus(rw, page, [within, Value::ZERO]));
+    let words = rw.only_if(is_mapped, |rw| {
+        let pointer = rw.address(low, 0, high, Space::Device);
+        rw.with_first_operand(access, pointer)
+    });
+    Ok(rw.replaced_by(&words))
+}
+
+fn search(rw: &mut Rewriter, context: Context, access: Value) -> Result<Outcome, Error> {
+    let bound = (0..MOST_BASES as u32).map_while(|index| context.guest.buffer_pointer(rw.f.program.stage, index));
+    let exists = |word: &ConstantWord| {
+        word.slot < CONSTANT_SLOTS && word.offset < CONSTANT_BUFFER_BYTES && word.offset.is_multiple_of(4)
+    };
+    let mut bases: Vec<_> = [None].into_iter().chain(bound.filter(exists).map(Some)).collect();
+    if bases.len() == 1 {
+        bases.extend(rw.f.program.storage_buffers.iter().take(MOST_BASES).map(|buffer| Some(buffer.pointer)));
+    }
+    if bases.len() == 1 {
+        return Err(Error::at(rw.f.address, ErrorKind::MissingFeature(Features::DEVICE_ADDRESSES)));
+    }
+    rw.f.approximate_without(Features::DEVICE_ADDRESSES, ApproximationKind::BoundBuffers);
+    in_one_of(rw, context, access, &bases)
+}
