@@ -44,6 +44,23 @@ fn the_smaller_presets_pass_every_case() {
     }
 }
 
+#[test]
+fn the_slow_paths_alone_pass_every_case() {
+    let mut cases = cases_in(&own_cases());
+    cases.retain(|(_, case)| is_quick(case));
+    let mut options = exact();
+    options.tracing = false;
+    for lacking in [Features::empty(), Features::DEVICE_ADDRESSES] {
+        let Some(mut profile) = device_profile().cloned() else { return };
+        profile.features -= lacking;
+        check_all("slow paths", &cases, |_, case| {
+            let verdict = with_runner_for(&profile, |runner| runner.run(case, options));
+            let outcome = verdict.unwrap().map_err(|error| error.to_string())?;
+            case.check(&outcome).map(|()| Verdict::Passed).map_err(|mismatch| mismatch.to_string())
+        });
+    }
+}
+
 fn random_host(rng: &mut Rng) -> (Profile, Options) {
     let (mut profile, mut options) = (Profile::desktop(), Options::default());
     let share = rng.u32(1..10);
@@ -64,6 +81,7 @@ fn random_host(rng: &mut Rng) -> (Profile, Options) {
     options.scalar_layout = wants(Features::SCALAR_LAYOUT);
     [options.exact, options.folds, options.zero_shared_memory, options.debug_names, options.debug_lines] =
         [0; 5].map(|_| rng.bool());
+    options.tracing = rng.u32(0..4) > 0;
     (profile, options)
 }
 
@@ -86,6 +104,7 @@ fn declares_just_enough(translation: &Translation) -> Result<(), String> {
         ClipDistance,
         Sampled1D,
         SampledBuffer,
+        SampledCubeArray,
         WorkgroupMemoryExplicitLayoutKHR,
         ShaderNonUniform,
         GeometryPointSize,

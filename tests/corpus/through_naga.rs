@@ -27,7 +27,9 @@ fn in_every_language(Translation { words, reflection, .. }: &Translation) -> Res
 /// What a language itself lacks.
 fn is_known_gap(language: Language, reason: &str) -> bool {
     let gaps: &[&str] = match language {
-        Language::Wgsl | Language::Hlsl => &["PointSize", "PointCoord"],
+        Language::Wgsl => &["PointSize", "PointCoord", "depth textures of one dimension"],
+        Language::Msl => &["depth textures of one dimension"],
+        Language::Hlsl => &["PointSize", "PointCoord", "CLIP_DISTANCES"],
         _ => &[],
     };
     gaps.iter().any(|gap| reason.contains(gap))

@@ -277,5 +277,7 @@ fn a_profile_is_narrowed_to_the_device() {
     let mut expected = device_profile().unwrap().clone();
     expected.spirv = SpirvVersion::V1_3;
     expected.features.remove(Features::FLOAT64);
+    expected.features = expected.usable();
+    expected.storage_alignment = expected.storage_alignment.max(Profile::desktop().storage_alignment);
     assert_eq!(runner.profile(), &expected);
 }

@@ -1,16 +1,14 @@
 //! Interpolation, indexed attributes, input vertices, and the state that changes inputs.
 
-use maxrec::{ApproximationKind, AttributeType, Options, Profile, Translator};
+use maxrec::{ApproximationKind, Profile, Translator};
 use maxrec_cases::{Attribute, Case, Format, Need, Program};
-use maxrec_tests::{spirv_val, with_runner};
-use maxrec_vulkan::Module;
 
 use crate::support::{
     SIDE, VARYING, W, bits, count, fragment, passes, program, reports, smooth, weights, with_perspective,
 };
 
-const W_IN_R8: &str = "IPA.PASS R8, a[0x7c]; MUFU.RCP R8, R8";
-const SHOW_FLAT: &str = ".flat 0x80..0x8c
+pub(crate) const W_IN_R8: &str = "IPA.PASS R8, a[0x7c]; MUFU.RCP R8, R8";
+pub(crate) const SHOW_FLAT: &str = ".flat 0x80..0x8c
     IPA.CONSTANT R0, a[0x80]; IPA.CONSTANT R1, a[0x84]; IPA.CONSTANT R2, a[0x88]; IPA.CONSTANT R3, a[0x8c]";
 
 /// Shows generic output 0 of the first vertex, after `body` has run in the vertex program.
@@ -136,28 +134,13 @@ fn a_disabled_attribute_reads_as_the_default() {
 #[test]
 fn a_scaled_attribute_becomes_a_float() {
     let words = [7, 0, -3_i32 as u32, 1 << 31];
-    for (ty, format, expected) in [
-        (AttributeType::SignedScaled, Format::Rgba32Sint, words.map(|word| word.cast_signed() as f32)),
-        (AttributeType::UnsignedScaled, Format::Rgba32Uint, words.map(|word| word as f32)),
+    for (format, expected) in [
+        (Format::Rgba32Sint, words.map(|word| word.cast_signed() as f32)),
+        (Format::Rgba32Uint, words.map(|word| word as f32)),
     ] {
         let mut case = vertex("ALD.128 R0, a[0xa0]; AST.128 a[0x80], R0", expected);
-        case.draw.as_mut().unwrap().attributes.push(Attribute::new(2, format, words.repeat(3)));
-        // A case has no scaled formats, so the state is changed here.
-        let translate = |profile: &Profile| {
-            let mut translations =
-                maxrec_vulkan::translate(&mut Translator::new(), &case, profile, Options::default()).unwrap();
-            let shader = case.shaders().next().unwrap();
-            let mut request = shader.request(None);
-            request.state.attribute_types[2] = ty;
-            translations[0] = Translator::new().translate(&request, &shader, profile).unwrap();
-            translations
-        };
-        spirv_val(&translate(&Profile::desktop())[0].words).unwrap();
-        with_runner(|runner| {
-            let translations = translate(runner.profile());
-            let modules: Vec<_> = translations.iter().map(Module::from).collect();
-            case.check(&runner.execute(&case, &modules).unwrap()).unwrap();
-        });
+        case.draw.as_mut().unwrap().attributes.push_mut(Attribute::new(2, format, words.repeat(3))).scaled = true;
+        passes(&case);
     }
 }
 

@@ -31,7 +31,6 @@ fn a_faulty_program_is_refused_at_the_instruction() {
         ("NOP; MUFU.FUNCTION=15 R0, R0; EXIT", "at address 0x10: invalid MUFU: "),
         ("TEX.LLA.DC R0, R0, R4, 8, 3D, 1; EXIT", "at address 0x8: invalid TEX: a 3D texture has no depths to compare"),
         ("S2R R0, SR_TID.X; BRX R0, 0; EXIT", "at address 0x10: unsupported BRX: its targets cannot be found"),
-        ("S2R R0, SR_TID.X; STG.E [R0], R0; EXIT", "at address 0x10: unsupported global memory access: "),
     ] {
         let message = message(&program(text));
         assert!(message.starts_with(expected), "{text}: {message}");
@@ -62,13 +61,13 @@ fn a_faulty_header_or_request_is_refused() {
 #[test]
 fn a_missing_feature_is_named_with_the_instruction_that_needs_it() {
     for (feature, body, address) in [
-        (Features::SPARSE_RESIDENCY, "NOP; TEX P0, R0, R0, RZ, 8, 2D, 1; SEL R0, R0, RZ, P0", 0x10),
-        (Features::MIN_LOD, "NOP; NOP; TEX.LC R0, R0, RZ, 8, 2D, 1", 0x18),
+        (Features::DEVICE_ADDRESSES, "NOP; IPA.PASS R0, a[0x70]; LDG.E R0, [R0]", 0x18),
         (Features::CUBE_ARRAY, "TEX R0, R0, RZ, 8, ARRAY_CUBE, 1", 0x8),
     ] {
         let mut profile = Profile::desktop();
         profile.features -= feature;
-        let error = refusal_on(&profile, &program(&format!(".stage fragment; .targets 0xf; {body}; EXIT")));
+        let error =
+            refusal_on(&profile, &program(&format!(".stage fragment; .targets 0xf; .inputs 0x70; {body}; EXIT")));
         assert_eq!((error.kind(), error.address()), (&ErrorKind::MissingFeature(feature), Some(address)));
         assert!(error.to_string().ends_with(&format!("the host lacks {feature}")));
     }

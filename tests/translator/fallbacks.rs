@@ -1,15 +1,13 @@
 //! Each feature's own path and its fallback, side by side.
 
-use maxrec::{
-    ApproximationKind, ErrorKind, Features, Options, Parameter, Profile, Stage, Supply, Translator, attribute,
-};
+use maxrec::{ApproximationKind, ErrorKind, Features, Options, Profile, Stage, Translator, attribute};
 use maxrec_cases::{Case, Constants, Expectation, Format, Memory, Texture};
 use maxrec_tests::{device_profile, runner_for};
 use maxrec_vulkan::{Error, Module};
 
 use crate::attributes::vertex;
 use crate::support::{
-    address_words, bind, bits, compute, fragment, kinds, options, passes_on, program, stored, text, translated, without,
+    address_words, bind, bits, compute, fragment, kinds, options, passes_on, program, text, translated, without,
 };
 
 const SHARED_WORD: u64 = 0x2_0000_0000;
@@ -68,7 +66,7 @@ fn floats_add_up_atomically() {
 
 #[test]
 fn narrow_and_wide_integers_convert() {
-    let body = "I2F.F32.S8 R16, R0.B2; I2I.S32.U16 R17, R1.H1; I2F.F32.S64 R18, R0; F2I.S64.F32 R20, R18; MOV R19, R21";
+    let body = "I2F.F32.S8 R16, R0.B2; I2I.S32.U16 R17, R1.B2; I2F.F32.S64 R18, R0; F2I.S64.F32 R20, R18; MOV R19, R21";
     let rows = [0i64, -1, 0x12_3456_789a_bcde, i64::MIN, i64::MAX, (1 << 40) + (1 << 16) + 1, -0x80_0000];
     let case = compute(body, rows.map(|long| address_words(long.cast_unsigned())), |[low, high]| {
         let float = (i64::from(high) << 32 | i64::from(low)) as f32;
@@ -137,22 +135,20 @@ fn a_discarded_lane_still_serves_its_quad_and_writes_nothing() {
 #[test]
 fn an_image_takes_the_guests_format() {
     let formatless = Features::IMAGE_READ_WITHOUT_FORMAT | Features::IMAGE_WRITE_WITHOUT_FORMAT;
-    let mut case = stored("memory/image_2d_array_rgba8_unorm");
-    assert_eq!(both_ways(formatless, &case), []);
+    let mut case = compute("SULD.P.2D.RGBA.IGN R16, [R0], 8; SUST.P.2D.RGBA.IGN [R2], R16, 8", [[0, 0, 1, 0]], |_| {
+        bits([1.0, 0.0, 0.0, 1.0])
+    });
+    let image = Texture::new(1, maxrec::TextureKind::D2, Format::Rgba8Unorm, [2, 1, 1], [0xff00_00ff, 0]);
+    case = bind(case, image.expecting(Expectation::exact(4, [0xff00_00ff])), Default::default());
+    let format = |profile: &Profile| passes_on(profile, &case, Options::default()).reflection.images[0].format;
+    assert_eq!(
+        [Features::empty(), formatless].map(|lacking| format(&without(lacking))),
+        [None, Some(maxrec::ImageFormat::Rgba8Unorm)]
+    );
     case.textures.clear();
     assert!(
         kinds(&translated(&without(formatless), &case, Options::default())).contains(&ApproximationKind::ImageFormat)
     );
-}
-
-#[test]
-fn the_base_instance_is_pushed() {
-    let case = stored("stages/draw_parameters");
-    let profile = without(Features::DRAW_PARAMETERS);
-    passes_on(&profile, &case, Options::default());
-    let translations = maxrec_vulkan::translate(&mut Translator::new(), &case, &profile, Options::default()).unwrap();
-    let [base] = translations[0].reflection.parameters[..] else { panic!("{:?}", translations[0].reflection) };
-    assert_eq!((base.parameter, base.supply, base.place), (Parameter::BaseInstance, Supply::Pushed, 4));
 }
 
 #[test]
@@ -223,7 +219,7 @@ fn with_no_fallback_the_error_names_the_feature_and_the_instruction() {
         Translator::new().translate(&shader.request(None), &shader, &without(Features::CUBE_ARRAY)).unwrap_err();
     assert_eq!((error.kind(), error.address()), (&ErrorKind::MissingFeature(Features::CUBE_ARRAY), Some(0x10)));
 
-    let case = fragment("IPA.PASS R4, a[0x70]; TMML R0, R4, RZ, 8, 2D, 1", |_, _| [0.0; 4]);
+    let case = fragment("IPA.PASS R4, a[0x70]; TMML.LOD R0, R4, RZ, 8, 2D, 1", |_, _| [0.0; 4]);
     let shader = case.shaders().last().unwrap();
     let error = Translator::new().translate(&shader.request(None), &shader, &Profile::portable()).unwrap_err();
     assert_eq!(error.to_string(), "at address 0x10: naga cannot express a query of the level of detail");

@@ -23,12 +23,9 @@ fn affected(fault: Faults) -> (Case, &'static str) {
             let rows = [-1.0, 0.25, 3.0, f32::NAN].map(|float| bits([float]));
             (compute("FADD.SAT R16, R0, RZ", rows, |[x]| bits([0f32.max(f32::from_bits(x)).min(1.0)])), "NClamp")
         }
-        Faults::FRONT_FACING => (
-            fragment(".inputs 0x3fc; IPA.CONSTANT R0, a[0x3fc]; LOP32I.AND R0, R0, 0x3f800000", |_, _| {
-                [1.0, 0.0, 0.0, 0.0]
-            }),
-            "",
-        ),
+        Faults::FRONT_FACING => {
+            (fragment("IPA.CONSTANT R0, a[0x3fc]; LOP32I.AND R0, R0, 0x3f800000", |_, _| [1.0, 0.0, 0.0, 0.0]), "")
+        }
         Faults::DEMOTE => (stored("memory/ssbo_store_after_discard"), "Demote"),
         Faults::BIT_FIELDS => {
             let body = "BFE R16, R0, 0x808; BFE.U32 R17, R0, 0x404; BFI R18, R0, 0x810, R0";

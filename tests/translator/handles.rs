@@ -1,6 +1,6 @@
 //! The ways in which NVIDIA's compiler puts a handle together.
 
-use maxrec::{Features, Profile, Stage, TextureKind, Translator};
+use maxrec::{Features, Stage, TextureKind};
 use maxrec_cases::{Case, Constants, Filter, Format, Sampler, Texture};
 
 use crate::support::{about, bits, compute, passes, passes_also_without, reflection};
@@ -84,12 +84,56 @@ fn an_array_of_textures_shares_a_sampler() {
     passes(&sampled(recipe, &[2, 4, 1], &[(2, 0x20, &[2, 0, 4, 0, 1]), (4, 0x10, &[BLENDING << 20])]));
 }
 
+fn pooled(case: &Case) -> Vec<bool> {
+    reflection(case).textures.iter().map(|texture| texture.pooled).collect()
+}
+
 #[test]
-fn logic_that_no_handle_can_describe_is_refused() {
-    for logic in ["LOP.XOR R8, R8, R9", "LOP.AND R8, R8, R9", "LOP.OR R8, R8, ~R9", "LOP3.LUT R8, R8, R9, R10, 0xfe"] {
-        let case = sampled(&format!("MOV R8, c[2][0x28]; MOV R9, c[4][0x10]; MOV R10, c[4][0x14]; {logic}"), &[3], &[]);
-        let shader = case.shaders().next().unwrap();
-        let error = Translator::new().translate(&shader.request(None), &shader, &Profile::desktop()).unwrap_err();
-        assert!(error.to_string().ends_with("its handle does not come straight from constant memory"), "{error}");
+fn logic_that_no_handle_can_describe_goes_through_the_pool() {
+    let handle = 3 | BLENDING << 20;
+    for (logic, words) in [
+        ("LOP.XOR R8, R8, R9", [!handle, !0, 0]),
+        ("LOP.AND R8, R8, R9", [handle | 4, handle | 8, 0]),
+        ("LOP.OR R8, R8, ~R9", [1, !handle, 0]),
+        ("LOP3.LUT R8, R8, R9, R10, 0xfe", [1, 2, BLENDING << 20]),
+    ] {
+        let case = sampled(
+            &format!("MOV R8, c[2][0x20]; MOV R9, c[2][0x24]; MOV R10, c[2][0x28]; {logic}"),
+            &[3],
+            &[(2, 0x20, &words)],
+        );
+        assert!(!pooled(&case).contains(&false));
+        passes(&case);
     }
+}
+
+#[test]
+fn a_handle_is_traced_through_selects_phis_loops_and_spills() {
+    let start = "MOV R8, c[2][0x20]; MOV R9, c[2][0x28]; ISETP.EQ P0, R0, 1";
+    for choice in [
+        "SEL R8, R9, R8, P0",
+        "SSY on; @!P0 SYNC; MOV R8, R9; SYNC; on: NOP",
+        "MOV R10, R0; top: MOV R11, R8; MOV R8, R9; MOV R9, R11; IADD R10, R10, 1; ISETP.LT P1, R10, 4; @P1 BRA top",
+        ".local_bytes 8; STL [RZ], R8; STL [RZ+4], R9; SEL R10, RZ, 4, !P0; LDL R8, [R10]",
+        ".shared_bytes 12; SHL R10, R0, 2; STS [R10], R8; @P0 STS [R10], R9; LDS R8, [R10]",
+    ] {
+        let recipe = format!("{start}; {choice}; LOP.OR R8, R8, c[4][0x10]");
+        let case = sampled(&recipe, &[2, 4, 2], &[(2, 0x20, &[2, 0, 4]), (4, 0x10, &[BLENDING << 20])]);
+        assert_eq!(pooled(&case), [false; 2], "{choice}");
+        passes(&case);
+    }
+}
+
+#[test]
+fn a_handle_that_is_read_from_memory_indexes_the_pool() {
+    // Textures of three types, a nearest and a blending sampler, and a handle that names nothing.
+    let rows = [[1 | BLENDING << 20, 2f32.to_bits()], [4, 4f32.to_bits()], [700, 77], [9, -8_i32 as u32], [123, 0]];
+    let body = "MOV32I R4, 0.375f; MOV32I R5, 0.5f; TEX.B.LZ R16, R4, R0, 2D, 1";
+    let (mut case, pool) = (compute(body, rows, |[_, texel]| [texel]), sampled("NOP", &[1], &[]));
+    (case.textures, case.samplers) = (pool.textures, pool.samplers);
+    case.textures.push(Texture::new(700, TextureKind::D2, Format::R32Uint, [1; 3], [77]));
+    case.textures.push(Texture::new(9, TextureKind::D2, Format::R32Sint, [1; 3], [-8_i32 as u32]));
+    assert_eq!(pooled(&case), [true; 3]);
+    assert!(reflection(&case).info.features.contains(Features::NON_UNIFORM_INDEXING));
+    passes(&case);
 }

@@ -1,10 +1,12 @@
-//! Half-precision atomics, reducing barriers, and pointers with several bases.
+//! Half-precision atomics, reducing barriers, and pointers that are hard to follow.
 
 use half::f16;
 use maxrec::{ApproximationKind, Features, Stage};
 use maxrec_cases::{Case, Constants, Expectation, Memory};
 
-use crate::support::{about, address_words, compute, passes, passes_also_without, reflection, reports};
+use crate::support::{
+    about, address_words, compute, kinds, passes, passes_also_without, reflection, reports, translated, without,
+};
 
 /// Adds a buffer whose pointer is at `c[0][0x320]`, or 16 bytes after that of the one added before.
 fn with_buffer(mut case: Case, address: u64, before: &[u32], after: &[u32]) -> Case {
@@ -89,5 +91,58 @@ fn a_pointer_moves_between_buffers_in_a_loop() {
         case = with_buffer(case, address, &before[index], &after[index]);
     }
     assert_eq!(reflection(&case).storage_buffers.len(), 4);
+    passes(&case);
+}
+
+#[test]
+fn a_linked_list_is_chased_through_several_buffers() {
+    // Each node is a pointer to the next and a value. The third lies on another page of the second's buffer.
+    let body = "MOV R2, c[0][0x320]; MOV R3, c[0][0x324]
+        top: LDG.E R4, [R2+8]; IADD R16, R16, R4; RED.E.ADD [R2+12], R0; LDG.E.64 R2, [R2]
+        LOP.OR.NZ P0, RZ, R2, R3; @P0 BRA top";
+    let (first, second) = (0x2_0000_0000, 0x47_ffff_fff0);
+    let node = |next: u64, value, visits| [address_words(next), [value, visits]].concat();
+    let nodes = |visits| {
+        [
+            [node(second, 1, visits), node(0, 1000, visits)],
+            [node(second + 16, 10, visits), node(first + 16, 100, visits)],
+        ]
+    };
+    let mut case = compute(body, [[2], [3]], |_| [1111]);
+    for ((address, before), after) in [first, second].into_iter().zip(nodes(0)).zip(nodes(5)) {
+        case = with_buffer(case, address, &before.concat(), &after.concat());
+    }
+    assert!(reflection(&case).page_table.is_some());
+    passes_also_without(Features::DEVICE_ADDRESSES, std::slice::from_ref(&case));
+    let searched = translated(&without(Features::DEVICE_ADDRESSES), &case, Default::default());
+    assert_eq!(kinds(&searched), [ApproximationKind::BoundBuffers]);
+}
+
+#[test]
+fn an_address_that_nothing_maps_reads_as_zero_and_takes_no_write() {
+    let rows = [0, 0x2_0000_1000, 0xff_ffff_fffc, 0x2_0000_0000].map(address_words);
+    let case = compute("LDG.E R16, [R0]; STG.E [R0], R1", rows, |row| [if row == [0, 2] { 7 } else { 0 }]);
+    passes_also_without(Features::DEVICE_ADDRESSES, &[with_buffer(case, 0x2_0000_0000, &[7], &[2])]);
+}
+
+#[test]
+fn a_pointer_is_traced_through_a_spill() {
+    for (memory, store, load) in [(".local_bytes", "STL", "LDL"), (".shared_bytes", "STS", "LDS")] {
+        let body = format!(
+            "{memory} 64; SHL R1, R0, 2; IADD R2.CC, R1, c[0][0x320]; IADD.X R3, RZ, c[0][0x324]
+            SHL R6, R0, 4; {store}.64 [R6], R2; {store} [R6+8], R0; {load}.64 R4, [R6]; LDG.E R16, [R4]"
+        );
+        let case = with_buffer(compute(&body, [[0], [2]], |[at]| [10 + at]), 0x2_0000_0000, &[10, 11, 12], &[]);
+        assert_eq!((reflection(&case).storage_buffers.len(), reflection(&case).page_table), (2, None));
+        passes(&case);
+    }
+}
+
+#[test]
+fn a_misaligned_buffer_is_bound_from_further_back() {
+    let body = "IADD R2.CC, R0, c[0][0x320]; IADD.X R3, RZ, c[0][0x324]; LDG.E R16, [R2]; STG.E [R2], R0";
+    let case = with_buffer(compute(body, [[0], [8]], |[at]| [10 + at / 4]), 0x2_0000_0ffc, &[10, 11, 12], &[0, 11, 8]);
+    let alignments: Vec<_> = reflection(&case).storage_buffers.iter().map(|buffer| buffer.alignment).collect();
+    assert_eq!(alignments, [1, maxrec::Profile::desktop().storage_alignment]);
     passes(&case);
 }

@@ -47,10 +47,8 @@ fn the_vulkan_memory_model_orders_what_maxwell_does() {
 
 #[test]
 fn an_option_that_the_host_lacks_is_an_error() {
-    let (case, both) = (
-        stored("warp/vote_divergent"),
-        options(|it| (it.uniform_control_flow, it.maximal_reconvergence) = (true, true)),
-    );
+    let (case, both) =
+        (stored("warp/ballot"), options(|it| (it.uniform_control_flow, it.maximal_reconvergence) = (true, true)));
     let modes = lines(&translated(&Profile::desktop(), &case, both), "OpExecutionMode").join(" ");
     assert!(modes.contains("SubgroupUniformControlFlowKHR") && modes.contains("MaximallyReconvergesKHR"), "{modes}");
     let mut profile = Profile::desktop();

@@ -19,7 +19,7 @@ static CASES: LazyLock<Vec<(String, Case)>> = LazyLock::new(|| {
 });
 
 /// Each distinct program, with the name of its case.
-fn shaders() -> Vec<(&'static str, Shader<'static>)> {
+pub(crate) fn shaders() -> Vec<(&'static str, Shader<'static>)> {
     let mut seen = HashSet::new();
     let all = CASES.iter().flat_map(|(name, case)| case.shaders().map(move |shader| (name.as_str(), shader)));
     let shaders: Vec<_> = all.filter(|(_, shader)| seen.insert(&shader.program().guest.code)).collect();
@@ -69,19 +69,21 @@ fn the_ir_text_parses_back_after_every_stage() {
         let request = shader.request(None);
         let round_trip = |function: &Function, stage: &str| {
             let text = function.to_string();
-            let parsed: Function = text.parse().unwrap_or_else(|error| panic!("{name}, after {stage}: {error}"));
+            let mut parsed: Function = text.parse().unwrap_or_else(|error| panic!("{name}, after {stage}: {error}"));
+            parsed.program.reads = function.program.reads;
             assert!(parsed.to_string() == text && parsed.program == function.program, "{name}, after {stage}");
         };
         lifter.lift(&request, &shader, &mut function).unwrap();
         round_trip(&function, "lift");
-        passes.apply_state(&mut function, &request.state);
-        round_trip(&function, "apply_state");
+
         passes.structure(&mut function).unwrap();
         round_trip(&function, "structure");
         passes.rewrite_ssa(&mut function, Folding::All).unwrap();
         round_trip(&function, "rewrite_ssa");
         passes.remove_dead_code(&mut function);
         round_trip(&function, "remove_dead_code");
+        passes.apply_state(&mut function, &request, &shader).unwrap();
+        round_trip(&function, "apply_state");
         passes.trace_resources(&mut function, &request, &shader, &Profile::desktop()).unwrap();
         round_trip(&function, "trace_resources");
         passes.lower(&mut function, &request, &Profile::desktop()).unwrap();

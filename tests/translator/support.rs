@@ -2,9 +2,12 @@
 
 use std::fmt::Write;
 
-use maxrec::{ApproximationKind, Features, Options, Profile, Reflection, Stage, Translation, Translator};
+use maxrec::{
+    ApproximationKind, Features, Options, Parameter, Profile, Reflection, Setting, Stage, Supply, Translation,
+    Translator,
+};
 use maxrec_cases::{
-    Attribute, Case, Comparison, Constants, Draw, Expectation, Format, Memory, Program, Sampler, Target, Texture,
+    Attribute, Case, Comparison, Constants, Draw, Expectation, Format, Memory, Need, Program, Sampler, Target, Texture,
     Topology,
 };
 use maxrec_tests::{assert_passes, check_translation, device_profile, own_cases, runner_for};
@@ -120,10 +123,12 @@ fn with_and_without_folds() -> [Options; 2] {
     [Options::default(), options(|it| it.folds = false)]
 }
 
-/// Runs a case with folds and without.
+/// Runs a case with folds and without, and on the slow paths.
 #[track_caller]
 pub(crate) fn passes(case: &Case) {
-    for options in with_and_without_folds() {
+    // The pool samples its dummies too, and lavapipe crashes when it is asked for the residency of a plain texture.
+    let slow = (!case.needs.contains(&Need::Sparse)).then(|| options(|it| it.tracing = false));
+    for options in with_and_without_folds().into_iter().chain(slow) {
         println!("{}, {options:?}", case.about);
         assert_passes(case, options);
     }
@@ -216,4 +221,23 @@ pub(crate) fn operations(case: &Case) -> [Vec<String>; 2] {
 pub(crate) fn count(case: &Case, name: &str) -> [usize; 2] {
     assert!(maxrec_ir::Op::ALL.iter().any(|op| op.name() == name), "no operation is named {name}");
     operations(case).map(|names| names.iter().filter(|&found| found == name).count())
+}
+
+pub(crate) fn draw(case: &mut Case) -> &mut Draw {
+    case.draw.as_mut().unwrap()
+}
+
+/// Runs a case with its parameters supplied in each way.
+#[track_caller]
+pub(crate) fn passes_with_each_supply(case: &Case) {
+    let mut case = case.clone();
+    for supply in [Supply::Baked, Supply::Specialized, Supply::Pushed, Supply::Buffered] {
+        for &parameter in
+            Parameter::ALL.iter().filter(|it| !matches!(it, Parameter::ScaledTextures | Parameter::ScaledImages))
+        {
+            case.parameters.set_word(parameter, Setting { supply, ..case.parameters.word(parameter) });
+        }
+        println!("{supply:?}");
+        passes(&case);
+    }
 }

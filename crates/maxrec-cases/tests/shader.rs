@@ -27,7 +27,9 @@ fn the_guest_answers_from_the_stages_own_state() {
     assert_eq!(shader.pointer(at(1, 0)), 12 << 32 | 11);
     assert_eq!((shader.handle_slot(), shader.bound_slots()), (Some(2), Some(0b110)));
     let texture = |offset| shader.texture(&Handle::word(at(2, offset)));
-    assert_eq!([texture(8), texture(12)], [Some(TextureInfo::new(TextureKind::Buffer, NumberType::Signed)), None]);
+    let mut expected = TextureInfo::new(TextureKind::Buffer, NumberType::Signed);
+    expected.format = Some(maxrec_interface::ImageFormat::R32Sint);
+    assert_eq!([texture(8), texture(12)], [Some(expected), None]);
     let counts = [(8, 4), (8, 8), (12, 8), (64, 4)].map(|(offset, stride)| shader.handle_count(at(2, offset), stride));
     assert_eq!(counts, [7, 4, 3, 1].map(Some));
 }

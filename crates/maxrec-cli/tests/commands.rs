@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use maxrec::{Profile, Translation, Translator};
+use maxrec::{Parameter, Profile, Record, Reflection, Stored, Translation, Translator};
 use maxrec_cases::{Case, Expectation, Need};
 use maxrec_formats::dksh;
 use maxrec_tests::{device_profile, own_cases};
@@ -310,4 +310,40 @@ fn the_interpreter_runs_compute_cases_and_skips_draws() {
     let call = finish(sandbox.command("run --on interpreter").args(["prefix_sum.json", "mandelbrot.json"].map(scene)));
     assert_eq!(call.status, 0);
     assert_has(&call.stdout, "the interpreter does not draw\n1 passed, 0 failed, 1 skipped\n");
+}
+
+#[test]
+fn a_request_file_is_merged_into_what_a_program_says() {
+    let sandbox = Sandbox::new();
+    let request = r#"{"version": 1, "request": {"state": {"alpha_test": "greater"},
+        "parameters": {"alpha_reference": {"value": 0.5, "supply": "pushed"}}}, "guest": {"layout": "deko3d"}}"#;
+    sandbox.write("request.json", format!("\u{feff}{}", request.replace('\n', "\r\n")));
+    let emit = |what: &str| {
+        sandbox.call(&format!("translate in/a.frag.dksh -o - --request request.json --emit {what}"), 0).stdout
+    };
+    let again = Translator::new().replay(&Record::from_json(emit("record").as_bytes()).unwrap()).unwrap();
+    assert_eq!(again.reflection, Reflection::from_json(emit("reflection").as_bytes()).unwrap());
+    assert_eq!(again.reflection.parameters[0].parameter, Parameter::AlphaReference);
+
+    for (faulty, cause) in
+        [("alpha_tset", "unknown field `alpha_tset`"), ("early_tests", "expected a boolean at line 1")]
+    {
+        sandbox.write("request.json", request.replace("alpha_test", faulty));
+        let message = sandbox.call("info in --request request.json", 2).stderr;
+        assert!(message.contains("request.json") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn without_tracing_a_module_takes_a_page_table() {
+    let sandbox = Sandbox::new();
+    let has_table = |flag: &str| sandbox.call(&format!("info in/deep {flag}"), 0).stdout.contains("page table");
+    assert_eq!(["", "--no-tracing"].map(has_table), [false, true]);
+}
+
+#[test]
+fn bench_times_the_checks_of_records() {
+    let table = Sandbox::new().call("bench in --records --repeats 1", 0).stdout;
+    assert!(table.lines().next().unwrap().ends_with("\tcheck_ns\tsame_code_ns"));
+    assert_eq!(Vec::from_iter(table.lines().map(|line| line.split('\t').count())), [6; 3]);
 }

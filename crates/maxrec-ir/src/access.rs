@@ -129,9 +129,15 @@ macro_rules! views {
             /// The features that a host needs to see a space this way.
             #[inline]
             pub const fn features(self, space: Space) -> Features {
+                // A device pointer is made by a cast, which the storage features alone do not allow.
+                let cast = match (self, space) {
+                    (Self::U8, Space::Device) => Features::INT8,
+                    (Self::U16, Space::Device) => Features::INT16,
+                    _ => Features::empty(),
+                };
                 match (self, space) {
                     $(
-                        (Self::$view, Space::Buffer(_) | Space::Device) => Features::empty()$(.union(Features::$buffer))*,
+                        (Self::$view, Space::Buffer(_) | Space::Device) => cast$(.union(Features::$buffer))*,
                         (Self::$view, _) => Features::empty()$(.union(Features::$shared))*,
                     )*
                 }

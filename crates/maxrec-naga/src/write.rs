@@ -2,7 +2,10 @@
 
 use naga::back::{glsl, hlsl, msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo};
-use naga::{AddressSpace, Expression, Function, Module, ResourceBinding, TypeInner};
+use naga::{
+    AddressSpace, Block, Expression, Function, ImageClass, ImageDimension, Module, ResourceBinding, Statement,
+    TypeInner,
+};
 use rspirv::spirv;
 
 use crate::{Language, causes, validate};
@@ -44,6 +47,23 @@ fn name_operations(function: &mut Function) {
     }
 }
 
+/// No arm of a switch falls into the next, but naga takes one to unless its last statement is itself a jump.
+fn end_arms(block: &mut Block) {
+    for statement in block.iter_mut() {
+        match statement {
+            Statement::Block(body) | Statement::Loop { body, .. } => end_arms(body),
+            Statement::If { accept, reject, .. } => [accept, reject].into_iter().for_each(end_arms),
+            Statement::Switch { cases, .. } => {
+                for case in cases {
+                    case.fall_through &= case.body.is_empty();
+                    end_arms(&mut case.body);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
 /// Each resource with its binding as a slot, for the languages that have no sets.
 fn slots(module: &Module) -> Result<Vec<(ResourceBinding, u8, &naga::GlobalVariable)>, String> {
     let bound = module.global_variables.iter().filter_map(|(_, variable)| Some((variable.binding?, variable)));
@@ -55,7 +75,17 @@ fn slots(module: &Module) -> Result<Vec<(ResourceBinding, u8, &naga::GlobalVaria
 }
 
 pub(crate) fn text(mut module: Module, language: Language) -> Result<String, String> {
-    module.functions.iter_mut().for_each(|(_, function)| name_operations(function));
+    for (_, function) in module.functions.iter_mut() {
+        name_operations(function);
+        end_arms(&mut function.body);
+    }
+    let is_depth_line = |ty: &TypeInner| {
+        matches!(ty, TypeInner::Image { dim: ImageDimension::D1, class: ImageClass::Depth { .. }, .. })
+    };
+    if matches!(language, Language::Wgsl | Language::Msl) && module.types.iter().any(|(_, ty)| is_depth_line(&ty.inner))
+    {
+        return Err("it has no depth textures of one dimension".into());
+    }
     let capabilities = match language {
         Language::Wgsl => Capabilities::all(),
         _ if !module.overrides.is_empty() => return Err("it has no specialization constants".into()),

@@ -2,9 +2,7 @@
 
 #![cfg(test)]
 
-use maxrec_interface::{
-    Access, AttributeType, ConstantWord, ErrorKind, Features, Handle, PipelineState, Profile, Request, Snapshot,
-};
+use maxrec_interface::{Access, AttributeType, ConstantWord, ErrorKind, Features, Handle, Profile, Request, Snapshot};
 use maxrec_ir::{Function, verify};
 use maxrec_passes::{Folding, Passes};
 
@@ -27,11 +25,12 @@ fn assert_gives(text: &str, pass: impl FnOnce(&mut Passes, &mut Function), expec
 
 #[test]
 fn apply_state_converts_and_replaces_attributes() {
-    let mut state = PipelineState::default();
+    let mut request = Request::default();
+    let state = &mut request.state;
     (state.attribute_types[0], state.attribute_types[1]) = (AttributeType::SignedScaled, AttributeType::Disabled);
     assert_gives(
         r#".stage "vertex" | %a = input [generic0.0] | %b = input [generic1.3] | %c = fadd %a, %b | ret"#,
-        |passes, function| passes.apply_state(function, &state),
+        |passes, function| assert!(passes.apply_state(function, &request, &Snapshot::default()).unwrap()),
         "%a = input [generic0.0] | %float = s_to_f %a | %c = fadd %float, 0x3f800000 | ret",
     );
 }

@@ -223,7 +223,8 @@ impl Writer<'_> {
                 let (own, operands) = (self.slot(phi), self.f.operands(phi).get(1..).unwrap_or_default());
                 self.m.body.words[word] = match (operands, &frame.continues[..]) {
                     ([], _) => own.id,
-                    ([operand], [edge]) => self.convert(*operand, own.ty, Some(edge.end)),
+                    // naga writes this block before the loop's body, so there it may use only its own phis.
+                    ([operand], [edge]) if !self.profile.portable => self.convert(*operand, own.ty, Some(edge.end)),
                     _ => self.phi(own.ty, operands, &frame.continues),
                 };
             }

@@ -65,7 +65,8 @@ impl View {
 
     /// One texel of zeros that suits this view.
     pub(crate) fn dummy(&self) -> Texture {
-        let format = self.format.unwrap_or(match self.number {
+        let stored = self.format.map(|format| if format == Format::R64Uint { Format::Rg32Uint } else { format });
+        let format = stored.unwrap_or(match self.number {
             _ if self.compare => Format::D32Float,
             NumberType::Float => Format::R32Float,
             NumberType::Signed => Format::R32Sint,

@@ -115,6 +115,12 @@ pub(super) fn instruction(rw: &mut Rewriter, value: Value, inst: Inst) -> Result
     hide_literals(rw, value);
     let ([a, b, _], mode) = (rw.f[value].args, inst.immediate::<FloatMode>());
     Ok(Some(match inst.op {
+        // naga takes an atomic's operand as it is, even from a construct that has ended.
+        Op::Atomic if rw.f.as_literal(b).is_none() => {
+            let zero = rw.recall(Note::ZERO);
+            rw.f.operands_mut(value)[1] = rw.or(zero, b);
+            return Ok(None);
+        }
         Op::FIsNan => is_nan(rw, a),
         Op::FCompare => compare(rw, a, b, mode),
         Op::FMin | Op::FMax => {

@@ -1,0 +1,66 @@
+//! What passes from stage to stage: links in both directions, legacy varyings, and passthrough geometry.
+
+use maxrec::{Attributes, Options, Profile, Translator, attribute};
+use maxrec_cases::Case;
+
+use crate::attributes::{SHOW_FLAT, W_IN_R8, vertex};
+use crate::support::{VARYING, draw, fragment, passes, picture, program, smooth};
+
+/// Passes a triangle's positions on, with its number.
+pub(crate) const COUNTING_GEOMETRY: &str = ".stage geometry; .inputs 0x60, 0x70..0x7c; .outputs 0x60, 0x70..0x7c
+    .output_topology triangle_strip; .max_output_vertices 3; .threads_per_primitive 1; .stream_mask 1
+    S2R R8, SR_INVOCATION_INFO; MOV R9, RZ; MOV R12, RZ
+    top: VMAD.U8.U8 R11, R8.B0, R8.B2, R9; ISBERD R11, [R11]
+    ALD.128 R0, a[0x70], R11; AST.128 a[0x70], R0, R12; ALD R4, a[0x60]; AST a[0x60], R4, R12; OUT.EMIT R12, R12, RZ
+    IADD R9, R9, 1; ISETP.LT.AND P0, PT, R9, 3, PT; @P0 BRA top
+    MOV R0, R12; EXIT";
+
+fn in_both_directions(mut case: Case) {
+    passes(&case);
+    draw(&mut case).links_backwards = true;
+    passes(&case);
+}
+
+#[test]
+fn a_stage_writes_just_what_the_next_reads() {
+    let body = ".outputs 0x90..0x9c; ALD.128 R0, a[0x90]; AST a[0x84], R1; AST.128 a[0x90], R0";
+    let mut case = vertex(body, [0.0, VARYING[0][1], 0.0, 1.0]);
+    in_both_directions(case.clone());
+    draw(&mut case).links_backwards = true;
+    let linked =
+        maxrec_vulkan::translate(&mut Translator::new(), &case, &Profile::desktop(), Options::default()).unwrap();
+    assert_eq!(linked[0].reflection.interface.outputs & Attributes::GENERIC, (0x80..0x90).step_by(4).collect());
+}
+
+#[test]
+fn legacy_varyings_take_free_locations() {
+    // The back colour and generic 2 are written and not read, and the second texture coordinate is read and not written.
+    let body = ".outputs 0xa0, 0x280..0x28c, 0x2a0, 0x2e8, 0x330
+        ALD.128 R0, a[0x90]; AST.128 a[0x280], R0; AST a[0x2a0], R3; AST a[0xa0], R3; AST a[0x2e8], R2; AST a[0x330], R0";
+    let text = format!(
+        ".inputs 0x2e8; .perspective 0x284, 0x31c, 0x330; {W_IN_R8}
+        IPA R0, a[0x284], R8; IPA R1, a[0x2e8], R8; IPA R2, a[0x330], R8; IPA R3, a[0x31c], R8"
+    );
+    let mut case = fragment(&text, |x, y| [smooth(x, y, 1), smooth(x, y, 2), smooth(x, y, 0), 1.0]);
+    case.programs[0] = vertex(body, [0.0; 4]).programs.remove(0);
+    in_both_directions(case);
+}
+
+#[test]
+fn a_passthrough_program_sets_the_layer() {
+    let geometry =
+        ".stage geometry; .passthrough; .inputs 0x70..0x8c; .outputs 0x64; MOV32I R0, 1; AST a[0x64], R0; EXIT";
+    let mut case = fragment(SHOW_FLAT, |_, _| [0.0; 4]);
+    case.programs.insert(1, program(geometry));
+    draw(&mut case).layers = 2;
+    let position = (attribute::POSITION..attribute::POSITION + 16).step_by(4);
+    for (passed, expected) in
+        [(None, VARYING[0]), (Some(position.chain([0x84]).collect()), [0.0, VARYING[0][1], 0.0, 1.0])]
+    {
+        let mut second_layer = picture(|_, _| expected);
+        second_layer.offset = 4 * second_layer.words.len() as u32;
+        draw(&mut case).targets[0].expect = vec![picture(|_, _| [0.0; 4]), second_layer];
+        draw(&mut case).passed_through = passed;
+        in_both_directions(case.clone());
+    }
+}
