@@ -28,9 +28,9 @@ fn in_every_language(Translation { words, reflection, .. }: &Translation) -> Res
 fn is_known_gap(language: Language, reason: &str) -> bool {
     let gaps: &[&str] = match language {
         Language::Wgsl => &["PointSize", "PointCoord", "depth textures of one dimension"],
-        Language::Msl => &["depth textures of one dimension"],
+
         Language::Hlsl => &["PointSize", "PointCoord", "CLIP_DISTANCES"],
-        _ => &[],
+        _ => &["depth textures of one dimension"],
     };
     gaps.iter().any(|gap| reason.contains(gap))
 }

@@ -77,3 +77,24 @@ fn exit_obeys_a_flow_test() {
     let rows = [[1.0, 2.0], [2.0, 1.0], [2.0, 2.0], [-0.5, -3.0]].map(bits);
     passes(&compute(body, rows, |[a, b]| [if f32::from_bits(a) > f32::from_bits(b) { 0xdead_beef } else { 1 }]));
 }
+
+#[test]
+fn the_codes_of_an_addition_are_read_from_near_and_far() {
+    let rows =
+        [[1, u32::MAX, 0], [1, u32::MAX, 1], [0x7fff_ffff, 1, 0], [0x7fff_ffff, 1, 1], [0x8000_0000, 0x8000_0000, 1]];
+    let codes = |a: u32, b: u32| {
+        let ((sum, carries), overflows) = (a.overflowing_add(b), a.cast_signed().overflowing_add(b.cast_signed()).1);
+        u32::from(sum == 0) | sum >> 31 << 1 | u32::from(carries) << 2 | u32::from(overflows) << 3
+    };
+    let (first, second) = ("IADD RZ.CC, R0, R1", "IADD RZ.CC, R0, R0");
+    for (between, is_chosen) in [
+        ("NOP".to_owned(), false),
+        ("@P0 MOV R5, R0".to_owned(), false),
+        ("@P0 BRA on; MOV R5, R0; on: NOP".to_owned(), false),
+        (format!("@P0 {second}"), true),
+        (format!("@!P0 BRA on; {second}; on: NOP"), true),
+    ] {
+        let body = format!("ISETP.NE P0, R2, RZ; {first}; {between}; P2R R16, CC, RZ, 0xf");
+        passes(&compute(&body, rows, |[a, b, taken]| [codes(a, if is_chosen && taken != 0 { a } else { b })]));
+    }
+}

@@ -5,7 +5,8 @@ use maxrec::{ApproximationKind, Features, Stage};
 use maxrec_cases::{Case, Constants, Expectation, Memory};
 
 use crate::support::{
-    about, address_words, compute, kinds, passes, passes_also_without, reflection, reports, translated, without,
+    about, address_words, compute, kinds, passes, passes_also_without, program, reflection, reports, translated,
+    without,
 };
 
 /// Adds a buffer whose pointer is at `c[0][0x320]`, or 16 bytes after that of the one added before.
@@ -145,4 +146,13 @@ fn a_misaligned_buffer_is_bound_from_further_back() {
     let alignments: Vec<_> = reflection(&case).storage_buffers.iter().map(|buffer| buffer.alignment).collect();
     assert_eq!(alignments, [1, maxrec::Profile::desktop().storage_alignment]);
     passes(&case);
+}
+
+#[test]
+fn a_guest_that_names_no_buffers_has_every_traced_one_searched() {
+    let text = "S2R R0, SR_TID.X; LDG.E R4, [R0]; MOV R2, c[0][0x310]; MOV R3, c[0][0x314]; STG.E [R2], R4; EXIT";
+    let (program, profile) = (program(text), maxrec::Profile::minimal());
+    let translation = maxrec::Translator::new().translate(&program.request, &program.guest, &profile).unwrap();
+    maxrec_tests::check_translation(&translation, &profile).unwrap();
+    assert_eq!(translation.reflection.storage_buffers[0].access, maxrec::Access::READ | maxrec::Access::WRITE);
 }

@@ -46,7 +46,9 @@ macro_rules! questions {
         impl Guest for Recorder<'_> {
             #[inline]
             fn read_code(&self, address: u32, buffer: &mut [u8]) -> usize {
-                self.guest.read_code(address, buffer)
+                let length = self.guest.read_code(address, buffer).min(buffer.len());
+                self.keep(address, &buffer[..length]);
+                length
             }
 
             fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
@@ -55,7 +57,7 @@ macro_rules! questions {
 
             $(fn $method(&self, $($argument: $($by)? $ty),*) -> $answer {
                 let answer = self.guest.$method($($argument),*);
-                self.answers.borrow_mut().insert(Answer::$variant { $($argument: $argument.to_owned(),)* answer });
+                self.memory.borrow_mut().answers.insert(Answer::$variant { $($argument: $argument.to_owned(),)* answer });
                 answer
             })*
         }
@@ -172,36 +174,42 @@ impl Record {
 /// A guest that passes each question on to another, and keeps the answers for a [`Record`].
 pub struct Recorder<'a> {
     guest: &'a dyn Guest,
-    answers: RefCell<&'a mut IndexSet<Answer, FxBuildHasher>>,
+    request: &'a Request,
+    memory: RefCell<&'a mut Answers>,
 }
 
 /// The memory that [`Recorder`]s reuse.
 #[derive(Debug, Default)]
-pub struct Answers(IndexSet<Answer, FxBuildHasher>);
+pub struct Answers {
+    answers: IndexSet<Answer, FxBuildHasher>,
+    code: [Vec<u8>; 2],
+}
 
 impl<'a> Recorder<'a> {
-    /// A recorder that has no answers yet.
-    pub fn new(guest: &'a dyn Guest, memory: &'a mut Answers) -> Self {
-        memory.0.clear();
-        Self { guest, answers: RefCell::new(&mut memory.0) }
+    /// A recorder for the translation of a request, that has no answers yet.
+    pub fn new(request: &'a Request, guest: &'a dyn Guest, memory: &'a mut Answers) -> Self {
+        memory.answers.clear();
+        memory.code.iter_mut().for_each(Vec::clear);
+        Self { guest, request, memory: RefCell::new(memory) }
+    }
+
+    /// Code is kept as it is read, since the guest may write to it before the translation ends.
+    fn keep(&self, address: u32, bytes: &[u8]) {
+        for (start, code) in self.request.starts().zip(&mut self.memory.borrow_mut().code) {
+            let Some(known) = code.get_mut(address.wrapping_sub(start) as usize..) else { continue };
+            let (again, new) = bytes.split_at(known.len().min(bytes.len()));
+            known[..again.len()].copy_from_slice(again);
+            code.extend_from_slice(new);
+        }
     }
 
     /// The record of a translation that has asked this guest, and has read so much of its request.
-    pub fn finish(self, request: &Request, profile: &Profile, reads: Reads) -> Record {
-        let mut code: [Code; 2] = Default::default();
-        for ((start, length), Code(code)) in request.starts().zip(reads.code_bytes).zip(&mut code) {
-            code.resize(length as usize, 0);
-            self.guest.read_code(start, code);
-        }
-        let answers = self.answers.borrow().iter().copied().collect();
-        Record {
-            output_version: OUTPUT_VERSION,
-            request: reads.filter(request),
-            profile: profile.clone(),
-            reads,
-            answers,
-            code,
-        }
+    pub fn finish(self, profile: &Profile, reads: Reads) -> Record {
+        let Answers { answers, code } = self.memory.into_inner();
+        let code =
+            [0, 1].map(|half| Code(code[half].get(..reads.code_bytes[half] as usize).unwrap_or(&code[half]).to_vec()));
+        let (request, answers) = (reads.filter(self.request), answers.iter().copied().collect());
+        Record { output_version: OUTPUT_VERSION, request, profile: profile.clone(), reads, answers, code }
     }
 }
 

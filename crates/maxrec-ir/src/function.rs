@@ -217,6 +217,32 @@ impl Function {
         &self.insts
     }
 
+    /// The number of values at the start of a list whose instructions have none of some traits.
+    #[inline(always)]
+    pub fn count_without(&self, values: &[Value], traits: Traits) -> usize {
+        let insts = &self.insts[..];
+        let has = |value: &Value| insts[value.index()].traits.intersects(traits);
+        let mut rest = values;
+        // Every pass spends much of its time here, so the loop is unrolled.
+        while let [a, b, c, d, later @ ..] = rest {
+            if let Some(place) = [a, b, c, d].into_iter().position(has) {
+                return values.len() - rest.len() + place;
+            }
+            rest = later;
+        }
+        values.len() - rest.len() + rest.iter().position(has).unwrap_or(rest.len())
+    }
+
+    /// Calls `visit` for each instruction of the body that has one of some traits, with its position.
+    #[inline(always)]
+    pub fn for_each_with(&self, traits: Traits, mut visit: impl FnMut(usize, &Inst)) {
+        let mut rest = &self.body[..];
+        while let Some([value, later @ ..]) = rest.get(self.count_without(rest, traits)..) {
+            rest = later;
+            visit(self.body.len() - rest.len() - 1, &self[*value]);
+        }
+    }
+
     /// Swaps the body for an empty one, so that a pass can build it anew. The old body is left in `old`.
     /// The pass promises to leave no instruction with one of the `removed` traits.
     pub fn take_body(&mut self, old: &mut Vec<Value>, removed: Traits) {

@@ -67,13 +67,25 @@ impl Instruction {
         self.form
     }
 
+    /// Calls `read` from a place of its own for each common form. Where it is inlined, fields then cost no test of the form.
+    #[inline(always)]
+    pub fn by_form(self, read: impl FnOnce(Self)) {
+        match self.form {
+            Form::Reg => read(Self { form: Form::Reg, ..self }),
+            Form::Imm => read(Self { form: Form::Imm, ..self }),
+            _ => read(self),
+        }
+    }
+
     /// The condition under which a lane runs the instruction.
     #[inline]
     pub const fn guard(self) -> Condition {
-        if self.opcode.has_guard() {
-            Condition::from_bits((self.word >> GUARD_SHIFT) as u32)
-        } else {
-            Condition::ALWAYS
+        match Condition::from_bits((self.word >> GUARD_SHIFT) as u32) {
+            Condition::ALWAYS => Condition::ALWAYS,
+            guard => {
+                std::hint::cold_path();
+                if self.opcode.has_guard() { guard } else { Condition::ALWAYS }
+            }
         }
     }
 }

@@ -4,7 +4,7 @@ use maxrec_interface::Error;
 use maxrec_ir::{Build, Immediate, Op, Traits, Value};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::schedule::next_instruction;
-use maxrec_isa::{Condition, Instruction, Opcode, ops};
+use maxrec_isa::{Condition, Opcode, decode, ops};
 
 use crate::flow::{Control, Destination, Exit, Graph, Node};
 use crate::state::{Lift, variable};
@@ -72,6 +72,7 @@ impl Lift<'_> {
             self.label(label);
             self.table(node, self.f.body().len(), graph);
         }
+        self.scratch.deferred = self.deferred;
         self.error.take().map_or(Ok(after.unwrap_or(labels)), Err)
     }
 
@@ -144,6 +145,7 @@ impl Lift<'_> {
 
     /// Moves the block's reads of variables to its start, and ends its code with its writes if another may follow.
     fn end_block(&mut self, start: usize, goes_on: bool) {
+        self.deferred.forget();
         let (body, reads) = (self.f.body_mut(), &mut self.scratch.reads);
         if !reads.is_empty() {
             let end = body.len();
@@ -168,23 +170,29 @@ impl Lift<'_> {
         }
     }
 
+    #[inline(never)]
     fn run(&mut self, mut address: u32, end: u32) -> Result<(), Error> {
-        while address < end {
-            let instruction = self.code.instruction(address)?;
+        let code = self.code;
+        let words = code.words_before(end);
+        while let Some(&word) = words.get(address as usize / 8) {
+            let Some(instruction) = decode(u64::from_le_bytes(word)) else {
+                return code.instruction(address).map(drop);
+            };
             self.f.address = address;
             if instruction.guard() == Condition::ALWAYS {
                 self.instruction(instruction);
                 address = next_instruction(address);
             } else {
-                address = self.predicated_run(instruction, end)?;
+                address = self.predicated_run(end)?;
             }
         }
         Ok(())
     }
 
     /// Lifts the instructions from here on that share a guard, and returns the address after them.
-    #[inline(never)]
-    fn predicated_run(&mut self, mut instruction: Instruction, end: u32) -> Result<u32, Error> {
+    #[cold]
+    fn predicated_run(&mut self, end: u32) -> Result<u32, Error> {
+        let mut instruction = self.code.instruction(self.f.address)?;
         let guard = instruction.guard();
         if guard == Condition::NEVER {
             return Ok(next_instruction(self.f.address));
@@ -205,6 +213,7 @@ impl Lift<'_> {
             self.f.address = next;
         };
         self.guard = None;
+        self.deferred.end_predicated_run();
 
         let run = &self.f.body()[start..];
         let needs_branch = run.iter().any(|&value| self.f[value].traits.intersects(Traits::EFFECT | Traits::PINNED));

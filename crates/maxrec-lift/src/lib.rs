@@ -33,6 +33,7 @@ mod texture;
 use maxrec_interface::{Error, Guest, Request};
 use maxrec_ir::Function;
 
+use crate::alu::Deferred;
 use crate::state::Lift;
 
 /// The lifter, with the memory that it reuses.
@@ -56,11 +57,18 @@ impl Lifter {
     /// The header or the request is impossible, control reaches something that is no instruction or that cannot be
     /// translated, or the program is past a limit.
     pub fn lift(&mut self, request: &Request, guest: &dyn Guest, function: &mut Function) -> Result<(), Error> {
-        function.reset(request.stage);
-        match request.first_half() {
-            Some(first) => self.lift_halves(request, guest, function, first),
-            None => self.lift_one(request, guest, function, request.address, false).map(drop),
+        for deferred in [Deferred::default(), Deferred::OFF] {
+            function.reset(request.stage);
+            self.scratch.deferred = deferred;
+            match request.first_half() {
+                Some(first) => self.lift_halves(request, guest, function, first)?,
+                None => _ = self.lift_one(request, guest, function, request.address, false)?,
+            }
+            if !self.scratch.deferred.has_failed() {
+                break;
+            }
         }
+        Ok(())
     }
 
     /// Appends the program at an address. If it `goes_on`, its exits jump to the label after its own, which is returned.

@@ -4,6 +4,7 @@ use maxrec_interface::{ApproximationKind, CONSTANT_SLOTS, ConstantWord, Error, E
 use maxrec_ir::{Build, Function, Immediate, Op, Value, Variable};
 use maxrec_isa::{Condition, Header, Opcode, Pred, Reg, Source};
 
+use crate::alu::{CodeUses, Deferred};
 use crate::flow::Code;
 
 /// The first 256 slots are the registers, then come the predicates and the flags.
@@ -55,6 +56,8 @@ pub(crate) struct Scratch {
     /// The block's reads of variables, which go to its start.
     pub(crate) reads: Vec<Value>,
     pub(crate) reconvergence_labels: Vec<u32>,
+    /// What one half of a program hands on to the next.
+    pub(crate) deferred: Deferred,
 }
 
 pub(crate) struct Lift<'a> {
@@ -77,7 +80,8 @@ pub(crate) struct Lift<'a> {
     pub(crate) barrier_word: Option<u32>,
     /// Whether the program interpolates 1 / w anywhere, once that has been asked.
     pub(crate) reads_w: Option<bool>,
-    pub(crate) code_uses: crate::alu::CodeUses,
+    pub(crate) code_uses: CodeUses,
+    pub(crate) deferred: Deferred,
 }
 
 pub(crate) fn variable(slot: usize) -> Variable {
@@ -99,7 +103,7 @@ impl<'a> Lift<'a> {
     ) -> Self {
         scratch.reads.clear();
         scratch.reconvergence_labels.clear();
-        let mut values = [Value::NONE; SLOTS];
+        let (mut values, deferred) = ([Value::NONE; SLOTS], scratch.deferred);
         (values[ZERO], values[TRUE]) = (Value::ZERO, Value::TRUE);
         let (opcode, read, written) = (Opcode::Nop, SlotSet::default(), SlotSet::default());
         Self {
@@ -118,6 +122,7 @@ impl<'a> Lift<'a> {
             barrier_word: None,
             reads_w: None,
             code_uses: Default::default(),
+            deferred,
         }
     }
 
@@ -236,11 +241,11 @@ impl<'a> Lift<'a> {
         }
     }
 
-    pub(crate) fn flag(&mut self, flag: Flag) -> Value {
+    pub(crate) fn flag_slot(&mut self, flag: Flag) -> Value {
         self.slot(PREDICATES + flag as usize)
     }
 
-    pub(crate) fn set_code(&mut self, flag: Flag, value: Value) {
+    pub(crate) fn set_flag_slot(&mut self, flag: Flag, value: Value) {
         self.set_slot(PREDICATES + flag as usize, value);
     }
 
@@ -279,7 +284,7 @@ impl Build for Lift<'_> {
         self.f.build_list(op, operands, immediate)
     }
 
-    #[inline]
+    #[inline(always)]
     fn literal(&mut self, bits: u32) -> Value {
         self.f.literal(bits)
     }

@@ -82,9 +82,8 @@ pub(crate) fn text(mut module: Module, language: Language) -> Result<String, Str
     let is_depth_line = |ty: &TypeInner| {
         matches!(ty, TypeInner::Image { dim: ImageDimension::D1, class: ImageClass::Depth { .. }, .. })
     };
-    if matches!(language, Language::Wgsl | Language::Msl) && module.types.iter().any(|(_, ty)| is_depth_line(&ty.inner))
-    {
-        return Err("it has no depth textures of one dimension".into());
+    if language != Language::Hlsl && module.types.iter().any(|(_, ty)| is_depth_line(&ty.inner)) {
+        return Err("naga cannot write depth textures of one dimension in it".into());
     }
     let capabilities = match language {
         Language::Wgsl => Capabilities::all(),

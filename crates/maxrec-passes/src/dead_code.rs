@@ -1,6 +1,6 @@
 //! Dead-code removal: one backward walk marks what effects depend on, and the rest is cut out.
 
-use maxrec_ir::{Function, Op, Traits, Value};
+use maxrec_ir::{Function, Inst, Op, Traits, Value};
 
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
@@ -38,26 +38,48 @@ impl Memory {
     fn mark(&mut self, function: &Function) -> Traits {
         let (insts, body) = (function.insts(), function.body());
         let live = &mut self.live[..insts.len()];
-        let mut traits = Traits::empty();
-        for (position, &value) in body.iter().enumerate().rev() {
-            let inst = &insts[value.index()];
-            if !live[value.index()] && !inst.traits.contains(Traits::EFFECT) {
-                self.passed_over.push(position);
-                continue;
-            }
-            traits |= inst.traits;
-            if !inst.traits.intersects(Traits::LIST | Traits::FLOW) {
-                inst.args.iter().for_each(|operand| live[operand.index()] = true);
-            } else if inst.op == Op::Loop {
-                let phis = body[position + 1..].iter().take_while(|&&phi| function[phi].op.is_phi());
+        let (mut traits, mut before) = (Traits::empty(), body);
+        while let Some(value) = mark_plain(insts, live, &mut before, &mut self.passed_over, &mut traits) {
+            let op = insts[value.index()].op;
+            if op == Op::Loop {
+                let phis = body[before.len() + 1..].iter().take_while(|&&phi| function[phi].op.is_phi());
                 self.pending.extend(phis.filter(|phi| live[phi.index()]));
                 revive(function, live, &mut self.pending);
-            } else if !function[value].op.is_phi() || !follows_loop_head(function, &body[..position]) {
+            } else if !op.is_phi() || !follows_loop_head(function, before) {
                 function.operands(value).iter().for_each(|operand| live[operand.index()] = true);
             }
         }
         traits
     }
+}
+
+/// Walks back over `before`, up to the first live instruction that has a list or that starts a loop.
+#[inline(never)]
+fn mark_plain(
+    insts: &[Inst],
+    live: &mut [bool],
+    before: &mut &[Value],
+    passed_over: &mut Vec<usize>,
+    all: &mut Traits,
+) -> Option<Value> {
+    let (live, mut values, mut traits) = (&mut live[..insts.len()], before.iter(), *all);
+    let stop = loop {
+        let Some(&value) = values.next_back() else { break None };
+        let inst = &insts[value.index()];
+        if !live[value.index()] && !inst.traits.contains(Traits::EFFECT) {
+            passed_over.push(values.len());
+            continue;
+        }
+        traits |= inst.traits;
+        if inst.traits.intersects(Traits::LIST | Traits::FLOW)
+            && (inst.traits.contains(Traits::LIST) || inst.op == Op::Loop)
+        {
+            break Some(value);
+        }
+        inst.args.iter().for_each(|operand| live[operand.index()] = true);
+    };
+    (*before, *all) = (values.as_slice(), traits);
+    stop
 }
 
 fn follows_loop_head(function: &Function, before: &[Value]) -> bool {

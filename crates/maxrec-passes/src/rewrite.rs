@@ -122,7 +122,7 @@ impl<'a> Rewriter<'a> {
             self.begin(if variables.is_empty() { Traits::empty() } else { Traits::VARIABLE | Traits::ASSIGNS });
         self.track_replacements();
         let mut rest = old_body.iter();
-        while let Some(value) = fold_until(self.f, self.memory, &mut rest, variables) {
+        while let Some(value) = fold_until(self.f, self.memory, &mut rest, variables, self.folding != Folding::Off) {
             let inst = self.f[value];
             self.f.address = inst.address;
             if inst.traits.contains(Traits::FLOW) {
@@ -172,12 +172,12 @@ impl<'a> Rewriter<'a> {
     fn fold_old(&mut self, value: Value, inst: Inst) {
         let traits = inst.traits;
         if self.folding != Folding::Off {
-            let simpler = if traits.contains(Traits::LIST) { self.simplify_list(value) } else { self.simplify(inst) };
+            let simpler = if traits.contains(Traits::LIST) { self.simplify_list(value) } else { self.simplify(&inst) };
             if let Some(simpler) = simpler {
                 return self.replace(value, simpler);
             }
             if traits.contains(Traits::SHARED) {
-                match self.memory.shared.find(self.f.insts(), &inst) {
+                match self.memory.shared.find(self.f.insts(), inst.op, inst.args, inst.imm) {
                     Ok(earlier) => return self.replace(value, earlier),
                     Err(slot) => self.memory.shared.insert(slot, value),
                 }
@@ -224,39 +224,54 @@ fn redirect(operands: &mut [Value], replacements: &[Value]) {
 #[inline(always)]
 fn copy_until(f: &mut Function, replacements: &[Value], rest: &mut Iter<Value>, stops: Traits) -> Option<Value> {
     if !replacements.is_empty() {
-        return rest.copied().find(|&value| {
-            let (insts, body) = f.parts_mut();
-            let inst = &mut insts[value.index()];
-            let is_stop = inst.traits.intersects(stops | Traits::LIST);
-            if is_stop {
-                redirect(f.operands_mut(value), replacements);
-            } else {
-                inst.args = inst.args.map(|operand| replacements[operand.index()]);
-                body.push(value);
-            }
-            is_stop
-        });
+        let stop = redirect_until(f, replacements, rest, stops | Traits::LIST)?;
+        redirect(f.operands_mut(stop), replacements);
+        return Some(stop);
     }
-    let (run, (insts, body)) = (rest.as_slice(), f.parts_mut());
-    let length = run.iter().position(|value| insts[value.index()].traits.intersects(stops)).unwrap_or(run.len());
-    body.extend_from_slice(&run[..length]);
+    let run = rest.as_slice();
+    let length = f.count_without(run, stops);
+    if length > 0 {
+        f.body_mut().extend_from_slice(&run[..length]);
+    }
     rest.nth(length).copied()
+}
+
+#[inline(always)]
+fn redirect_until(f: &mut Function, replacements: &[Value], rest: &mut Iter<Value>, stops: Traits) -> Option<Value> {
+    let ((insts, body), mut values) = (f.parts_mut(), rest.clone());
+    let stop = loop {
+        let Some(&value) = values.next() else { break None };
+        let inst = &mut insts[value.index()];
+        if inst.traits.intersects(stops) {
+            break Some(value);
+        }
+        inst.args = inst.args.map(|operand| replacements[operand.index()]);
+        body.push(value);
+    };
+    *rest = values;
+    stop
 }
 
 /// Deals with the instructions that need no new ones made, which are most, and returns the first that may.
 #[inline(always)]
-fn fold_until(f: &mut Function, memory: &mut Memory, rest: &mut Iter<Value>, variables: &mut [Value]) -> Option<Value> {
+fn fold_until(
+    f: &mut Function,
+    memory: &mut Memory,
+    rest: &mut Iter<Value>,
+    variables: &mut [Value],
+    shares: bool,
+) -> Option<Value> {
     let (insts, body) = f.parts_mut();
     let replacements = &mut memory.replacements[..];
     let mut values = rest.clone();
     let stop = loop {
         let Some(&value) = values.next() else { break None };
         let inst = &mut insts[value.index()];
-        let Inst { op, traits, imm, .. } = *inst;
-        if traits.intersects(Traits::LIST | Traits::VARIABLE) {
-            match variables.get_mut(imm as usize) {
-                Some(variable) if matches!(op, Op::Get | Op::GetFlag) => replacements[value.index()] = *variable,
-                Some(variable) if matches!(op, Op::Set | Op::SetFlag) => *variable = replacements[inst.args[0].index()],
+        let traits = inst.traits;
+        if traits.intersects(Traits::LIST | Traits::VARIABLE | Traits::FLOW) {
+            match variables.get_mut(inst.imm as usize) {
+                Some(variable) if traits.contains(Traits::ASSIGNS) => *variable = replacements[inst.args[0].index()],
+                Some(variable) if traits.contains(Traits::VARIABLE) => replacements[value.index()] = *variable,
                 _ => {
                     redirect(f.operands_mut(value), replacements);
                     break Some(value);
@@ -264,11 +279,19 @@ fn fold_until(f: &mut Function, memory: &mut Memory, rest: &mut Iter<Value>, var
             }
             continue;
         }
-        let args = inst.args.map(|operand| replacements[operand.index()]);
+        let (op, args) = (inst.op, inst.args.map(|operand| replacements[operand.index()]));
         inst.args = args;
-        let makers = || [args[0], args[1]].map(|operand| insts[operand.index()].op);
-        if traits.intersects(Traits::FLOW | Traits::SHARED) || Family::of(op).may_apply(makers) {
+        if Family::of(op).may_apply(insts, op, args) {
             break Some(value);
+        }
+        if traits.contains(Traits::SHARED) && shares {
+            match memory.shared.find(insts, op, args, insts[value.index()].imm) {
+                Ok(earlier) => {
+                    replacements[value.index()] = earlier;
+                    continue;
+                }
+                Err(slot) => memory.shared.insert(slot, value),
+            }
         }
         body.push(value);
     };
@@ -276,20 +299,21 @@ fn fold_until(f: &mut Function, memory: &mut Memory, rest: &mut Iter<Value>, var
     stop
 }
 
-impl Build for Rewriter<'_> {
+impl Rewriter<'_> {
     #[inline(never)]
-    fn build(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
-        let inst = Inst::new(op, args, imm, self.f.address);
+    fn build_folded(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
         let mut slot = None;
         if self.folding != Folding::Off && self.fold_depth < FOLD_DEPTH {
-            self.fold_depth += 1;
-            let simpler = self.simplify(inst);
-            self.fold_depth -= 1;
-            if let Some(simpler) = simpler {
-                return simpler;
+            if Family::of(op).may_apply(self.f.insts(), op, args) {
+                self.fold_depth += 1;
+                let simpler = self.simplify(&Inst::new(op, args, imm, self.f.address));
+                self.fold_depth -= 1;
+                if let Some(simpler) = simpler {
+                    return simpler;
+                }
             }
             if op.traits().contains(Traits::SHARED) {
-                match self.memory.shared.find(self.f.insts(), &inst) {
+                match self.memory.shared.find(self.f.insts(), op, args, imm) {
                     Ok(earlier) => return earlier,
                     Err(free) => slot = Some(free),
                 }
@@ -302,6 +326,16 @@ impl Build for Rewriter<'_> {
             None => {}
         }
         value
+    }
+}
+
+impl Build for Rewriter<'_> {
+    #[inline(always)]
+    fn build(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
+        match Family::of(op) == Family::Never && !op.traits().intersects(Traits::SHARED | Traits::FLOW) {
+            true => self.f.build(op, args, imm),
+            false => self.build_folded(op, args, imm),
+        }
     }
 
     fn build_list(&mut self, op: Op, operands: &[Value], imm: u32) -> Value {

@@ -1,6 +1,6 @@
 //! Value numbering: finds an earlier equal instruction that dominates the place being written.
 
-use maxrec_ir::{Inst, Value};
+use maxrec_ir::{Inst, Op, Value};
 
 const SLOT_BITS: u32 = 11;
 
@@ -47,12 +47,12 @@ impl Shared {
 
     /// An equal instruction from an arm that is still open, or else the slot for this one.
     #[inline(always)]
-    pub(crate) fn find(&self, insts: &[Inst], inst: &Inst) -> Result<Value, usize> {
-        let [a, b, _] = inst.args.map(|operand| operand.index() as u32);
-        let key = (a << 8 ^ b << 20 ^ inst.op as u32).wrapping_add(inst.imm.wrapping_mul(0x0101_0101));
+    pub(crate) fn find(&self, insts: &[Inst], op: Op, args: [Value; 3], imm: u32) -> Result<Value, usize> {
+        let [a, b, _] = args.map(|operand| operand.index() as u32);
+        let key = (a << 8 ^ b << 20 ^ op as u32).wrapping_add(imm.wrapping_mul(0x0101_0101));
         let slot = (key.wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize;
         let (earlier, arm) = self.slots[slot];
-        let is_equal = |other: &Inst| other.imm == inst.imm && other.op == inst.op && other.args == inst.args;
+        let is_equal = |other: &Inst| other.imm == imm && other.op == op && other.args == args;
         let is_open = self.open_arms.get(arm.depth as usize) == Some(&arm.number);
         if is_open && is_equal(&insts[earlier.index()]) { Ok(earlier) } else { Err(slot) }
     }

@@ -60,8 +60,8 @@ impl Writer<'_> {
             } else if last.replace(inst.address) != Some(inst.address) {
                 self.m.body.op(Spv::Line, [source, inst.address, 0]);
             }
-            if !self.arithmetic(value) {
-                self.instruction(value, &body[position + 1..])?;
+            if !self.arithmetic(value, inst) {
+                self.instruction(value, inst, &body[position + 1..])?;
             }
         }
         Ok(())

@@ -1,8 +1,8 @@
 //! Operations on values alone: a table for those that map one to one, and the few that do not.
 
 use maxrec_interface::{Faults, Features};
-use maxrec_ir::{Field, FloatMode, Op, Value};
-use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, Scope};
+use maxrec_ir::{Field, FloatMode, Inst, Op, Type, Value};
+use rspirv::spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, Scope};
 
 use crate::Writer;
 use crate::module::{Id, first_word};
@@ -73,9 +73,22 @@ const fn plain(op: Op) -> Option<Plain> {
     })
 }
 
+/// The common operands, whose types the writer has fixed.
+#[derive(Clone, Copy)]
+enum Shape {
+    /// Two unsigned integers.
+    Integers,
+    /// Those of a sum or a product, which the host must not contract.
+    Floats,
+    /// One float, for another.
+    Float,
+    Other,
+}
+
 /// A row of [`plain`] with what the opcode table adds to it.
 #[derive(Clone, Copy)]
 struct Mapping {
+    shape: Shape,
     plain: Plain,
     arity: u8,
     operand: Ty,
@@ -89,8 +102,15 @@ static MAPPINGS: [Option<Mapping>; Op::ALL.len()] = {
         let op = Op::ALL[index];
         if let Some(plain) = plain(op) {
             let operand = if let [(first, _), ..] = op.operands() { Ty::of(*first) } else { Ty::VOID };
+            let shape = match (op, op.operands(), op.result()) {
+                (Op::FAdd | Op::FSub | Op::FMul | Op::FFma, ..) => Shape::Floats,
+                (Op::SShr, ..) => Shape::Other,
+                (_, [(Type::U32, _), _], _) => Shape::Integers,
+                (_, [(Type::F32, _)], Type::F32) => Shape::Float,
+                _ => Shape::Other,
+            };
             mappings[index] =
-                Some(Mapping { plain, arity: op.operands().len() as u8, operand, result: Ty::of(op.result()) });
+                Some(Mapping { shape, plain, arity: op.operands().len() as u8, operand, result: Ty::of(op.result()) });
         }
         index += 1;
     }
@@ -110,35 +130,54 @@ const COMPARISONS: [[Spv; 2]; 6] = [
 const ROUNDINGS: [Glsl; 4] = [Glsl::RoundEven, Glsl::Floor, Glsl::Ceil, Glsl::Trunc];
 
 impl Writer<'_> {
-    /// Writes an operation that maps one to one, or returns false. The commonest have their types fixed here.
+    /// Writes an operation that maps one to one, or returns false.
     #[inline(always)]
-    pub(crate) fn arithmetic(&mut self, value: Value) -> bool {
-        let inst = &self.f[value];
-        let Some(mapping) = MAPPINGS[inst.op as usize] else { return false };
+    pub(crate) fn arithmetic(&mut self, value: Value, inst: &Inst) -> bool {
+        let Some(mapping) = &MAPPINGS[inst.op as usize] else { return false };
         let [a, b, c] = inst.args;
-        let id = match (inst.op, mapping.plain) {
-            (Op::FAdd | Op::FSub | Op::FMul, Plain::Core(op)) => {
-                let operands = [self.float(a), self.float(b)];
-                self.m.compute(op, Ty::F32, operands)
-            }
-            (Op::FFma, _) => {
-                let operands = [self.m.glsl(), Glsl::Fma as u32, self.float(a), self.float(b), self.float(c)];
-                self.m.compute(Spv::ExtInst, Ty::F32, operands)
-            }
-            (_, Plain::Core(op)) if mapping.operand == Ty::U32 && mapping.arity == 2 && inst.op != Op::SShr => {
+        let (ty, id) = match (mapping.shape, mapping.plain) {
+            (Shape::Integers, Plain::Core(op)) => {
                 let operands = [self.uint(a), self.uint(b)];
-                let id = self.m.compute(op, mapping.result, operands);
-                self.define(value, mapping.result, id);
-                return true;
+                (mapping.result, self.m.compute(op, mapping.result, operands))
+            }
+            (Shape::Floats, plain) => {
+                let (a, b) = (self.float(a), self.float(b));
+                let id = match plain {
+                    Plain::Core(op) => self.m.compute(op, Ty::F32, [a, b]),
+                    Plain::Extended(op) => {
+                        let operands = [self.m.glsl(), op as u32, a, b, self.float(c)];
+                        self.m.compute(Spv::ExtInst, Ty::F32, operands)
+                    }
+                };
+                self.m.uncontracted.push(id);
+                (Ty::F32, id)
+            }
+            (Shape::Float, plain) => {
+                let operand = self.float(a);
+                (
+                    Ty::F32,
+                    match plain {
+                        Plain::Core(op) => self.m.compute(op, Ty::F32, [operand]),
+                        Plain::Extended(op) => self.extended(op, Ty::F32, operand),
+                    },
+                )
             }
             _ => {
-                self.mapped(value, mapping);
+                self.mapped(value, *mapping);
                 return true;
             }
         };
-        self.m.decorate(id, Decoration::NoContraction);
-        self.define(value, Ty::F32, id);
+        self.define(value, ty, id);
         true
+    }
+
+    #[inline(never)]
+    pub(crate) fn select(&mut self, value: Value) {
+        let [condition, a, b] = self.f[value].args;
+        let ty = self.common_type(&[a, b]);
+        let operands = [self.scalar(condition, Ty::BOOL), self.scalar(a, ty), self.scalar(b, ty)];
+        let id = self.m.compute(Spv::Select, ty, operands);
+        self.define(value, ty, id);
     }
 
     #[inline(never)]
@@ -162,7 +201,7 @@ impl Writer<'_> {
         self.m.body.words.extend_from_slice(&words);
         self.m.body.words.truncate(end);
         if matches!(inst.op, Op::DAdd | Op::DMul | Op::DFma) || inst.op == Op::FDiv && self.divides_fast() {
-            self.m.decorate(id, Decoration::NoContraction);
+            self.m.uncontracted.push(id);
         }
         self.define(value, mapping.result, id);
     }
@@ -171,25 +210,21 @@ impl Writer<'_> {
         self.profile.faults.contains(Faults::FAST_DIVISION)
     }
 
+    #[inline]
     pub(crate) fn extended(&mut self, op: Glsl, ty: Ty, operand: Id) -> Id {
         let set = self.m.glsl();
         self.m.compute(Spv::ExtInst, ty, [set, op as u32, operand])
     }
 
     /// Writes any other operation on values alone, or returns false.
+    #[inline(never)]
     pub(crate) fn irregular(&mut self, value: Value) -> bool {
         let inst = &self.f[value];
-        let [a, b, c] = inst.args;
+        let [a, b, _] = inst.args;
         let (mode, field) = (inst.immediate::<FloatMode>(), inst.immediate::<Field>());
         let mut ty = Ty::of(inst.op.result());
         let operand_type = inst.op.operands().first().map_or(Ty::VOID, |&(ty, _)| Ty::of(ty));
         let id = match inst.op {
-            Op::Vector => return true,
-            Op::Select => {
-                ty = self.common_type(&[b, c]);
-                let operands = [self.scalar(a, Ty::BOOL), self.scalar(b, ty), self.scalar(c, ty)];
-                self.m.compute(Spv::Select, ty, operands)
-            }
             Op::Extract | Op::ExtractAt => {
                 let own = self.slot(a).ty;
                 ty = if own == Ty::VOID { self.common_type(self.f.operands(a)) } else { own.scalar() };
@@ -234,7 +269,7 @@ impl Writer<'_> {
                 let divisor = self.scalar(a, ty);
                 let quotient = self.m.compute(Spv::FDiv, ty, [one, divisor]);
                 if self.divides_fast() {
-                    self.m.decorate(quotient, Decoration::NoContraction);
+                    self.m.uncontracted.push(quotient);
                 }
                 quotient
             }

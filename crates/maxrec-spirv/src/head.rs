@@ -5,7 +5,7 @@ use maxrec_interface::{
     TessellationDomain, TessellationOutput, TessellationSpacing,
 };
 use rspirv::spirv::{
-    AddressingModel, Capability, ExecutionMode as Mode, ExecutionModel, MAGIC_NUMBER, MemoryModel, Op,
+    AddressingModel, Capability, Decoration, ExecutionMode as Mode, ExecutionModel, MAGIC_NUMBER, MemoryModel, Op,
 };
 
 use crate::capability::rows;
@@ -34,10 +34,16 @@ impl Module {
             return Err(ErrorKind::Limit(Limit::InstructionWords, LONGEST_INSTRUCTION as u32).into());
         }
 
-        let sections = [&self.head.words, &self.names.words, &self.decorations.words, &self.globals.words];
-        let length = sections.iter().map(|words| words.len()).sum::<usize>() + self.body.words.len();
-        let mut words = Vec::with_capacity(length + 4 * self.late_casts.len());
-        sections.into_iter().for_each(|section| words.extend_from_slice(section));
+        let sections = [&self.head, &self.names, &self.decorations, &self.globals, &self.body];
+        let length = sections.iter().map(|section| section.words.len()).sum::<usize>();
+        let mut words = Vec::with_capacity(length + 3 * self.uncontracted.len() + 4 * self.late_casts.len());
+        sections[..3].iter().for_each(|section| words.extend_from_slice(&section.words));
+        words.extend(
+            self.uncontracted
+                .iter()
+                .flat_map(|&id| [first_word(Op::Decorate, 2), id, Decoration::NoContraction as u32]),
+        );
+        words.extend_from_slice(&self.globals.words);
         self.late_casts.sort_unstable();
         let mut copied = 0;
         for (position, cast) in &self.late_casts {

@@ -36,7 +36,7 @@ mod types;
 mod value;
 
 use maxrec_interface::{Error, ErrorKind, Limit, Profile, Reflection, Request};
-use maxrec_ir::{Function, Op, Value};
+use maxrec_ir::{Function, Inst, Op, Value};
 use rspirv::binary::Disassemble;
 
 pub use crate::capability::{Missing, missing};
@@ -117,16 +117,9 @@ impl Writer<'_> {
         if self.profile.portable {
             self.begin_portable();
         }
-        let body = self.f.body();
         match source {
             Some(source) => self.body_with_lines(source)?,
-            None => {
-                for (position, &value) in body.iter().enumerate() {
-                    if !self.arithmetic(value) {
-                        self.instruction(value, &body[position + 1..])?;
-                    }
-                }
-            }
+            None => self.body()?,
         }
         if self.m.next_id > ID_LIMIT {
             return Err(ErrorKind::Limit(Limit::Ids, ID_LIMIT).into());
@@ -135,9 +128,20 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
-    fn instruction(&mut self, value: Value, rest: &[Value]) -> Result<(), Error> {
+    fn body(&mut self) -> Result<(), Error> {
+        let (insts, mut rest) = (self.f.insts(), self.f.body().iter());
+        while let Some(&value) = rest.next() {
+            let inst = &insts[value.index()];
+            if !self.arithmetic(value, inst) {
+                self.instruction(value, inst, rest.as_slice())?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn instruction(&mut self, value: Value, inst: &Inst, rest: &[Value]) -> Result<(), Error> {
         use Op::*;
-        let inst = &self.f[value];
         match inst.op {
             If | Else | Loop | Scope | Switch | Case | End | Break | BreakIf | Continue | ContinueIf | Return
             | Unreachable | Kill | Phi | PhiFlag => self.control(value, rest),
@@ -150,6 +154,8 @@ impl Writer<'_> {
             | UnpackHalves | PackHalves | HalfPairs => self.conversion(value),
             Texture | Image | Sample | SampleLevel | Fetch | Gather | Resident | QueryLevel | QuerySize
             | QueryLevels | QuerySamples | ImageLoad | ImageStore | TexelPointer => self.texture(value),
+            Vector => {}
+            Select => self.select(value),
             _ if self.irregular(value) => {}
             op => {
                 return Err(Error::at(inst.address, ErrorKind::PassOrder { operation: op.name(), pass: "the passes" }));

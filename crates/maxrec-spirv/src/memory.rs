@@ -11,8 +11,8 @@ use crate::texture::Descriptor;
 use crate::types::Ty;
 use crate::{Writer, port};
 
-/// The variable of each view of a space, or 0 before its first use.
-type Variables = [Id; View::ALL.len()];
+/// The variable of each view of a space with the type of a pointer to its elements, or zeros before its first use.
+type Variables = [(Id, Id); View::ALL.len()];
 
 /// The variables of one module.
 #[derive(Debug, Default)]
@@ -128,11 +128,16 @@ impl Writer<'_> {
         }
     }
 
-    fn view(&mut self, Array(space, view): Array) -> Id {
-        if self.views(space)[view as usize] == 0 {
-            self.views(space)[view as usize] = self.declare_view(space, view);
+    #[inline(always)]
+    fn view(&mut self, Array(space, view): Array) -> (Id, Id) {
+        match self.views(space)[view as usize] {
+            (0, _) => {
+                let declared = (self.declare_view(space, view), self.m.pointer_to(self.class(space).0, view.into()));
+                self.views(space)[view as usize] = declared;
+                declared
+            }
+            known => known,
         }
-        self.views(space)[view as usize]
     }
 
     #[cold]
@@ -216,8 +221,8 @@ impl Writer<'_> {
             }
             Op::Element => {
                 let Array(space, view) = inst.immediate();
-                let (variable, (class, is_block)) = (self.view(Array(space, view)), self.class(space));
-                let (ty, index) = (self.m.pointer_to(class, view.into()), self.uint(a));
+                let ((variable, ty), (_, is_block), index) =
+                    (self.view(Array(space, view)), self.class(space), self.uint(a));
                 let pointer = match is_block.then(|| self.m.uint(0)) {
                     Some(member) => self.m.compute_as(Spv::AccessChain, ty, [variable, member, index]),
                     None => self.m.compute_as(Spv::AccessChain, ty, [variable, index]),
@@ -225,7 +230,7 @@ impl Writer<'_> {
                 (Ty::VOID, pointer)
             }
             Op::BufferWords => {
-                let variable = self.view(Array(inst.immediate(), View::U32));
+                let (variable, _) = self.view(Array(inst.immediate(), View::U32));
                 (Ty::U32, self.m.compute(Spv::ArrayLength, Ty::U32, [variable, 0]))
             }
             Op::Recall => {

@@ -47,7 +47,7 @@ impl Section {
 
     pub(crate) fn list<const N: usize>(&mut self, op: Op, operands: [u32; N], more: &[u32]) {
         let start = self.open(op, operands);
-        self.words.extend_from_slice(more);
+        more.iter().for_each(|&word| self.words.push(word));
         self.close(start);
     }
 
@@ -71,6 +71,8 @@ pub(crate) struct Module {
     pub(crate) head: Section,
     pub(crate) names: Section,
     pub(crate) decorations: Section,
+    /// The results that are decorated with `NoContraction`.
+    pub(crate) uncontracted: Vec<Id>,
     pub(crate) globals: Section,
     pub(crate) body: Section,
     /// Bitcasts and loads to put into the body afterwards, each before the word at its position.
@@ -91,6 +93,7 @@ impl Module {
             .into_iter()
             .for_each(Section::clear);
         self.late_casts.clear();
+        self.uncontracted.clear();
         self.capabilities.clear();
         self.interface.clear();
         self.types.reset();

@@ -7,11 +7,17 @@ use rspirv::spirv::{Op, StorageClass};
 use crate::module::{Id, Module};
 
 /// A scalar or vector type: the kind of its components, and in the low two bits their number less one.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Ty(u8);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Ty(u32);
+
+impl Default for Ty {
+    fn default() -> Self {
+        Self::VOID
+    }
+}
 
 impl Ty {
-    pub(crate) const VOID: Self = Self(0);
+    pub(crate) const VOID: Self = Self(40);
     pub(crate) const BOOL: Self = Self(4);
     pub(crate) const U32: Self = Self(8);
     pub(crate) const I32: Self = Self(12);
@@ -24,7 +30,7 @@ impl Ty {
 
     /// The type with `count` components of this kind.
     pub(crate) const fn times(self, count: u32) -> Self {
-        Self(self.0 & !3 | (count.wrapping_sub(1) & 3) as u8)
+        Self(self.0 & !3 | count.wrapping_sub(1) & 3)
     }
 
     pub(crate) const fn scalar(self) -> Self {
@@ -32,7 +38,7 @@ impl Ty {
     }
 
     pub(crate) const fn count(self) -> u32 {
-        (self.0 as u32 & 3) + 1
+        (self.0 & 3) + 1
     }
 
     /// The type for a scalar type of the IR.

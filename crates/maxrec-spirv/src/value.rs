@@ -79,6 +79,7 @@ impl Writer<'_> {
         match ty {
             Ty::U32 => self.uint(value),
             Ty::F32 => self.float(value),
+            _ if self.slot(value).ty == ty => self.slot(value).id,
             _ => self.convert(value, ty, None),
         }
     }
@@ -150,6 +151,7 @@ impl Writer<'_> {
     }
 
     /// The type, unsigned or float, in which to move one of some words so that few casts are needed.
+    #[inline]
     pub(crate) fn common_type(&self, words: &[Value]) -> Ty {
         let is_float = words.iter().find_map(|&word| self.is_float(word, 4));
         let guess = || words.iter().any(|&word| self.f.as_literal(word).is_some_and(looks_like_float));
@@ -157,14 +159,21 @@ impl Writer<'_> {
     }
 
     /// Whether a word is or will be a float, if what makes it settles that.
+    #[inline(always)]
     fn is_float(&self, word: Value, depth: u32) -> Option<bool> {
-        match (self.slot(word).ty, self.f[word].op) {
-            (Ty::VOID, Op::Phi | Op::Select) => {
+        match self.slot(word).ty {
+            Ty::VOID => self.will_be_float(word, depth),
+            ty => Some(ty == Ty::F32),
+        }
+    }
+
+    fn will_be_float(&self, word: Value, depth: u32) -> Option<bool> {
+        match self.f[word].op {
+            Op::Phi | Op::Select => {
                 let (operands, depth) = (self.f.operands(word), depth.checked_sub(1)?);
                 operands.iter().rev().take(2).find_map(|&operand| self.is_float(operand, depth))
             }
-            (Ty::VOID, op) => matches!(op.result(), Type::F32 | Type::U32).then_some(op.result() == Type::F32),
-            (ty, _) => Some(ty == Ty::F32),
+            op => matches!(op.result(), Type::F32 | Type::U32).then_some(op.result() == Type::F32),
         }
     }
 }

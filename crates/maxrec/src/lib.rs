@@ -64,15 +64,11 @@ impl Translator {
     /// translator can be used again.
     pub fn translate(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<Translation, Error> {
         let mut answers = std::mem::take(&mut self.answers);
-        let recorder = Recorder::new(guest, &mut answers);
+        let recorder = Recorder::new(request, guest, &mut answers);
         let translation = self.prepare(request, &recorder, profile).and_then(|()| {
             let reflection = self.passes.collect_info(&self.function, request, profile)?;
             let words = self.emitter.emit(&self.function, &reflection, request, profile)?;
-            Ok(Translation {
-                words,
-                reflection,
-                record: recorder.finish(request, profile, self.function.program.reads),
-            })
+            Ok(Translation { words, reflection, record: recorder.finish(profile, self.function.program.reads) })
         });
         self.answers = answers;
         translation

@@ -18,6 +18,15 @@ pub(super) struct Adder {
     pub(super) cc: bool,
 }
 
+/// The operands of an addition, before they are complemented.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Terms {
+    a: Value,
+    b: Value,
+    neg_a: bool,
+    neg_b: bool,
+}
+
 impl Lift<'_> {
     #[inline(always)]
     pub(super) fn add(&mut self, a: Value, b: Value, adder: Adder) -> Value {
@@ -36,38 +45,46 @@ impl Lift<'_> {
         } else {
             Value::truth(adder.neg_a | adder.neg_b | adder.plus_one)
         };
-        let a = if adder.neg_a { self.not(a) } else { a };
-        let b = if adder.neg_b { self.not(b) } else { b };
-        let mut sum = self.iadd(a, b);
-        if carry_in != Value::FALSE {
-            let one = self.select(carry_in, 1, 0);
-            sum = self.iadd(sum, one);
-        }
+        let terms = Terms { a, b, neg_a: adder.neg_a, neg_b: adder.neg_b };
+        let (sum, carries) = match (carry_in, adder.neg_a, adder.neg_b) {
+            (Value::TRUE, false, true) => (self.isub(a, b), adder.cc.then(|| self.ule(b, a))),
+            (Value::TRUE, true, false) => (self.isub(b, a), adder.cc.then(|| self.ule(a, b))),
+            (Value::FALSE, false, false) => {
+                let sum = self.iadd(a, b);
+                (sum, adder.cc.then(|| self.ult(sum, a)))
+            }
+            _ => {
+                let ([a, b], one) = (self.complemented(terms), self.select(carry_in, 1, 0));
+                let sum = self.iadd(a, b);
+                let sum = self.iadd(sum, one);
+                let carries = adder.cc.then(|| {
+                    let (without_one, with_one) = (self.ult(sum, a), self.ule(sum, a));
+                    self.select_flag(carry_in, with_one, without_one)
+                });
+                (sum, carries)
+            }
+        };
         if adder.x && (adder.plus_one || adder.sat) || adder.sat && adder.cc {
             self.unconfirmed();
         }
-        if !adder.sat && !adder.cc {
-            return sum;
-        }
-        let (overflows, mut result) = (self.overflow(a, b, sum), sum);
+        let mut result = sum;
         if adder.sat {
-            let sign = self.sshr(a, 31);
+            let [a, b] = self.complemented(terms);
+            let (overflows, sign) = (self.overflow(a, b, sum), self.sshr(a, 31));
             let bound = self.xor(sign, i32::MAX as u32);
             result = self.select(overflows, bound, sum);
         }
-        if adder.cc {
-            let mut carries = self.ult(sum, a);
-            if carry_in != Value::FALSE {
-                let with_one = self.ule(sum, a);
-                carries = self.select_flag(carry_in, with_one, carries);
-            }
-            let codes = [self.is_zero(result, adder.x), self.slt(result, 0), carries, overflows];
-            self.set_codes(codes);
-            self.code_uses.carry = carries;
+        if let Some(carries) = carries {
+            self.set_codes_of_sum(terms, sum, result, carries, adder.x);
         }
         result
     }
 
+    pub(super) fn complemented(&mut self, Terms { a, b, neg_a, neg_b }: Terms) -> [Value; 2] {
+        [if neg_a { self.not(a) } else { a }, if neg_b { self.not(b) } else { b }]
+    }
+
+    #[inline(always)]
     pub(crate) fn integer_add(&mut self, op: ops::Iadd) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let adder = Adder {

@@ -136,17 +136,27 @@ impl Lift<'_> {
         if op.funnel_type() == FunnelType::Reserved {
             self.reserved();
         }
-        let bounded = if op.wrap() { self.and(amount, width - 1) } else { self.umin(amount, width.min(63)) };
-        let shifted = if op.right() {
-            self.long_shift_right(whole, bounded, signed)
-        } else {
-            self.long_shift_left(whole, bounded)
+        let takes_high = !op.right() || op.high();
+        let result = match self.f.as_literal(amount).map(|known| if op.wrap() { known % width } else { known }) {
+            Some(known) if known < width && op.right() => {
+                self.window(whole, known + 32 * u32::from(takes_high), signed)
+            }
+            Some(known @ ..=32) if !op.right() => self.window(whole, 32 - known, false),
+            _ => {
+                let bounded = if op.wrap() { self.and(amount, width - 1) } else { self.umin(amount, width.min(63)) };
+                let shifted = if op.right() {
+                    self.long_shift_right(whole, bounded, signed)
+                } else {
+                    self.long_shift_left(whole, bounded)
+                };
+                let mut result = if takes_high { shifted.high } else { shifted.low };
+                if !op.wrap() && width == 64 && !(signed && op.right()) {
+                    let in_range = self.ult(amount, 64);
+                    result = self.select(in_range, result, 0);
+                }
+                result
+            }
         };
-        let mut result = if op.right() && !op.high() { shifted.low } else { shifted.high };
-        if !op.wrap() && width == 64 && !(signed && op.right()) {
-            let in_range = self.ult(amount, 64);
-            result = self.select(in_range, result, 0);
-        }
         self.shift_result(op.dest(), result, op.cc(), op.x());
     }
 

@@ -54,22 +54,41 @@ impl Lift<'_> {
         factors.map(|factor| self.select(has_zero, 0, factor))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn float_add(&mut self, op: ops::Fadd) {
-        let (a, b) =
-            (self.float(Source::Register(op.a()), op.abs_a(), op.neg_a()), self.float(op.b(), op.abs_b(), false));
+        let (a, b) = (self.float(Source::Register(op.a()), op.abs_a(), false), self.float(op.b(), op.abs_b(), false));
         let mode = FloatMode::flush_if(op.ftz());
-        let sum = match (op.rounding(), op.neg_b()) {
-            (Rounding::Nearest, false) => self.fadd(a, b, mode),
-            (Rounding::Nearest, true) => self.fsub(a, b, mode),
-            (rounding, neg_b) => {
-                self.ffma_rounded(b, if neg_b { ONE | SIGN } else { ONE }, a, mode.with_rounding(direction(rounding)))
-            }
+        let sum = match (op.rounding(), op.neg_a(), op.neg_b()) {
+            (Rounding::Nearest, false, false) => self.fadd(a, b, mode),
+            (Rounding::Nearest, false, true) => self.fsub(a, b, mode),
+            (Rounding::Nearest, true, false) => self.fsub(b, a, mode),
+            _ => self.unusual_sum(a, b, op),
         };
         self.float_result(op.dest(), sum, mode, op.sat(), op.cc());
     }
 
-    #[inline]
+    #[cold]
+    fn unusual_sum(&mut self, a: Value, b: Value, op: ops::Fadd) -> Value {
+        let (a, mode) = (self.with_sign(a, false, op.neg_a()), FloatMode::flush_if(op.ftz()));
+        match op.rounding() {
+            Rounding::Nearest => self.fsub(a, b, mode),
+            rounding => self.ffma_rounded(
+                b,
+                if op.neg_b() { ONE | SIGN } else { ONE },
+                a,
+                mode.with_rounding(direction(rounding)),
+            ),
+        }
+    }
+
+    /// A product, plus `c` if that is present, with a directed rounding.
+    #[cold]
+    fn directed(&mut self, [a, b]: [Value; 2], c: Option<Value>, mode: FloatMode, rounding: Rounding) -> Value {
+        let c = c.unwrap_or_else(|| self.literal(neutral_zero(rounding)));
+        self.ffma_rounded(a, b, c, mode.with_rounding(direction(rounding)))
+    }
+
+    #[inline(always)]
     pub(crate) fn float_multiply(&mut self, op: ops::Fmul) {
         let mut factors = [self.reg(op.a()), self.float(op.b(), false, op.neg_b())];
         if op.scale() != Scale::None {
@@ -78,7 +97,7 @@ impl Lift<'_> {
         let ([a, b], mode) = self.factors(factors, op.denormals());
         let product = match op.rounding() {
             Rounding::Nearest => self.fmul(a, b, mode),
-            rounding => self.ffma_rounded(a, b, neutral_zero(rounding), mode.with_rounding(direction(rounding))),
+            rounding => self.directed([a, b], None, mode, rounding),
         };
         self.float_result(op.dest(), product, mode, op.sat(), op.cc());
     }
@@ -93,13 +112,13 @@ impl Lift<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn float_multiply_add(&mut self, op: ops::Ffma) {
         let factors = [self.reg(op.a()), self.float(op.b(), false, op.neg_a() != op.neg_b())];
         let (([a, b], mode), c) = (self.factors(factors, op.denormals()), self.float(op.c(), false, op.neg_c()));
         let sum = match op.rounding() {
             Rounding::Nearest => self.ffma(a, b, c, mode),
-            rounding => self.ffma_rounded(a, b, c, mode.with_rounding(direction(rounding))),
+            rounding => self.directed([a, b], Some(c), mode, rounding),
         };
         self.float_result(op.dest(), sum, mode, op.sat(), op.cc());
     }

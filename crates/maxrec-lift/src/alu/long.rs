@@ -74,6 +74,21 @@ impl Lift<'_> {
         self.select(is_below, lowest.low, capped)
     }
 
+    /// The 32 bits from bit `low` up.
+    pub(super) fn window(&mut self, a: Long, low: u32, signed: bool) -> Value {
+        match low {
+            0 => a.low,
+            ..32 => {
+                let (lower, upper) = (self.ushr(a.low, low), self.shl(a.high, 32 - low));
+                self.or(lower, upper)
+            }
+            32 => a.high,
+            _ if signed => self.sshr(a.high, low.min(63) - 32),
+            ..64 => self.ushr(a.high, low - 32),
+            _ => Value::ZERO,
+        }
+    }
+
     /// Splits an amount below 64 into whether it is a word or more, the rest, and 31 minus the rest.
     fn split_amount(&mut self, amount: Value) -> (Value, Value, Value) {
         let bits = self.and(amount, 31);

@@ -5,6 +5,7 @@ mod bits;
 mod codes;
 mod compare;
 mod convert;
+mod deferred;
 mod double;
 mod float;
 mod half;
@@ -16,6 +17,7 @@ mod video;
 use maxrec_ir::Rounding;
 use maxrec_isa::modifiers;
 
+pub(crate) use self::deferred::Deferred;
 pub(crate) use codes::CodeUses;
 
 const ONE: u32 = 1f32.to_bits();

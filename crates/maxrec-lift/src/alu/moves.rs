@@ -14,7 +14,7 @@ impl Lift<'_> {
         self.ine(bit, 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn copy(&mut self, op: ops::Mov) {
         let value = self.source(op.b());
         let value = if op.lanes() == ALL_LANES { value } else { self.in_some_lanes(op, value) };

@@ -62,6 +62,7 @@ impl Lift<'_> {
         self.set_reg(op.dest(), sum);
     }
 
+    #[inline(always)]
     pub(crate) fn multiply_add_halves(&mut self, op: ops::Xmad) {
         let (a, b, c) = (self.reg(op.a()), self.source(op.b()), self.source(op.c()));
         let flags = [

@@ -8,7 +8,8 @@ use maxrec_isa::{Instruction, decode};
 
 use super::control::{Action, Control};
 
-const FIRST_READ_WORDS: usize = 64;
+/// Code is read in pieces of this size, so the guest is never asked for much past a program's end.
+const READ_WORDS: usize = 128;
 
 const SEEN: u8 = 1;
 /// Control comes here from elsewhere.
@@ -41,6 +42,10 @@ impl Code {
     #[inline(always)]
     pub(crate) fn word(&self, address: u32) -> Option<u64> {
         self.words.get(address as usize / 8).map(|&bytes| u64::from_le_bytes(bytes))
+    }
+
+    pub(crate) fn words_before(&self, end: u32) -> &[[u8; 8]] {
+        self.words.get(..end as usize / 8).unwrap_or(&self.words)
     }
 
     /// The bytes up to the end of the last word that was looked at.
@@ -85,8 +90,14 @@ impl Code {
         if marks.first().is_some_and(|mark| mark & STOP != 0) {
             return (start, true);
         }
-        let length =
-            marks.iter().skip(1).position(|mark| mark & (LEADER | STOP) != 0).map_or(marks.len(), |before| before + 1);
+        let ends_run = u64::from_ne_bytes([LEADER | STOP; 8]);
+        let groups = marks.get(1..).unwrap_or_default().as_chunks().0.iter();
+        let plain = 1 + 8 * groups.take_while(|&&group| u64::from_ne_bytes(group) & ends_run == 0).count();
+        let length = marks
+            .iter()
+            .skip(plain)
+            .position(|mark| mark & (LEADER | STOP) != 0)
+            .map_or(marks.len(), |before| plain + before);
         (start + 8 * length as u32, marks.get(length).is_some_and(|mark| mark & LEADER == 0))
     }
 
@@ -95,7 +106,7 @@ impl Code {
     fn read_through(&mut self, guest: &dyn Guest, index: usize) -> bool {
         while self.words.len() <= index && self.words.len() < self.most_words && !self.is_complete {
             let known = self.words.len();
-            self.words.resize((2 * known).max(FIRST_READ_WORDS).min(self.most_words), [0; 8]);
+            self.words.resize((known + READ_WORDS).min(self.most_words), [0; 8]);
             let buffer = self.words[known..].as_flattened_mut();
             let address = self.origin.checked_add(8 * known as u32);
             let read = address.map_or(0, |address| guest.read_code(address, buffer)).min(buffer.len());
@@ -170,7 +181,23 @@ impl Code {
                 return Some((8 * index as u32, Control::of(instruction?)?));
             }
             *mark = std::mem::replace(&mut new_mark, SEEN);
-            index += if index % 4 == 3 { 2 } else { 1 };
+            index = if index % 4 == 3 { self.walk_bundles(index / 4 + 1) * 4 + 1 } else { index + 1 };
         }
+    }
+
+    /// Marks whole bundles as seen, and gives the first that has a word which is marked or that stops a run.
+    #[inline]
+    fn walk_bundles(&mut self, first: usize) -> usize {
+        let words = self.words.as_chunks::<4>().0.get(first..).unwrap_or_default();
+        let marks = self.marks.as_chunks_mut::<4>().0.get_mut(first..).unwrap_or_default();
+        let goes_on = |&word| decode(u64::from_le_bytes(word)).is_some_and(|it| !Control::is_control(it.opcode()));
+        let plain = words
+            .iter()
+            .zip(marks)
+            .take_while(|([_, a, b, c], marks)| **marks == [0; 4] && goes_on(a) && goes_on(b) && goes_on(c));
+        plain.fold(first, |bundle, (_, marks)| {
+            *marks = [0, SEEN, SEEN, SEEN];
+            bundle + 1
+        })
     }
 }

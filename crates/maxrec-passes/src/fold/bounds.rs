@@ -14,8 +14,10 @@ impl Rewriter<'_> {
 
     fn possible_bits_within(&self, value: Value, depth: u32) -> u32 {
         let inst = &self.f[value];
-        let of = |operand: usize| {
-            depth.checked_sub(1).map_or(u32::MAX, |depth| self.possible_bits_within(inst.args[operand], depth))
+        let of = |operand: usize| match (depth.checked_sub(1), self.f.as_literal(inst.args[operand])) {
+            (None, _) => u32::MAX,
+            (_, Some(bits)) => bits,
+            (Some(depth), None) => self.possible_bits_within(inst.args[operand], depth),
         };
         let shift = || self.f.as_literal(inst.args[1]);
         match inst.op {

@@ -24,6 +24,7 @@ pub(crate) enum Family {
     Select,
     Logic,
     Xmad,
+    Part,
     Other,
 }
 
@@ -47,7 +48,8 @@ impl Family {
                     Select | SelectFlag => Family::Select,
                     Both | Either | Differ | Negate => Family::Logic,
                     Xmad => Family::Xmad,
-                    Extract | Double | ComputedOffset | ConstantAt | SwizzleAdd => Family::Other,
+                    Extract | ConstantAt => Family::Part,
+                    Double | ComputedOffset | SwizzleAdd => Family::Other,
                     _ => Family::Never,
                 };
                 index += 1;
@@ -57,35 +59,54 @@ impl Family {
         FAMILIES[op as usize]
     }
 
-    /// A quick test, given what makes an instruction's first two operands, that rules out most.
+    /// A quick test that rules out most instructions. It must pass each one that some fold of the family matches.
     #[inline(always)]
-    pub(crate) fn may_apply(self, makers: impl FnOnce() -> [Op; 2]) -> bool {
+    pub(crate) fn may_apply(self, insts: &[Inst], op: Op, [a, b, c]: [Value; 3]) -> bool {
+        use Op::*;
+        let maker = |operand: Value| insts[operand.index()].op;
         match self {
             Self::Never => false,
-            Self::Product => makers().contains(&Op::FRcp),
-            Self::Sum => makers().contains(&Op::FNeg),
-            _ => true,
+            Self::Product => maker(a) == FRcp || maker(b) == FRcp,
+            Self::Sum => maker(a) == FNeg || maker(b) == FNeg,
+            Self::Binary => match (maker(a), maker(b)) {
+                (Literal | Select | ISub, _) | (_, ISub) => true,
+                (first, Literal) => {
+                    first == op
+                        || matches!(op, ISub | UDiv | And | UMin | ULt)
+                        || matches!(insts[b.index()].imm, 0 | 1 | u32::MAX)
+                }
+                _ => a == b || op == ISub,
+            },
+            Self::Unary => matches!(op, UField | SField) || matches!(maker(a), Literal | Select | Not | FNeg | FAbs),
+            Self::Select => {
+                op == SelectFlag
+                    || b == c
+                    || matches!(maker(a), Truth | Negate)
+                    || maker(b) == Select
+                    || maker(c) == Select
+            }
+            Self::Xmad => maker(a) == Literal || maker(c) == Xmad,
+            Self::Part => matches!(maker(a), Literal | Vector | Halves),
+            Self::Logic | Self::Other => true,
         }
     }
 }
 
 impl Rewriter<'_> {
-    /// A simpler value for an instruction that has no list. New instructions are made as needed.
+    /// A simpler value for an instruction that has no list, and that passes [`Family::may_apply`]. New instructions are made as needed.
     #[inline(always)]
-    pub(crate) fn simplify(&mut self, inst: Inst) -> Option<Value> {
-        let family = Family::of(inst.op);
-        let makers = || [inst.args[0], inst.args[1]].map(|operand| self.f[operand].op);
-        match family {
+    pub(crate) fn simplify(&mut self, inst: &Inst) -> Option<Value> {
+        match Family::of(inst.op) {
             Family::Never => None,
-            Family::Product | Family::Sum if self.folding != Folding::All || !family.may_apply(makers) => None,
-            Family::Product => self.cancel_perspective(inst),
-            Family::Sum => Some(self.subtract_negated(inst)),
-            Family::Binary => self.simplify_binary(inst),
-            Family::Unary => self.simplify_unary(inst),
-            Family::Select => self.simplify_select(inst),
-            Family::Logic => self.simplify_logic(inst),
-            Family::Xmad => self.simplify_xmad(inst),
-            Family::Other => self.simplify_other(inst),
+            Family::Product | Family::Sum if self.folding != Folding::All => None,
+            Family::Product => self.cancel_perspective(*inst),
+            Family::Sum => Some(self.subtract_negated(*inst)),
+            Family::Binary => self.simplify_binary(*inst),
+            Family::Unary => self.simplify_unary(*inst),
+            Family::Select => self.simplify_select(*inst),
+            Family::Logic => self.simplify_logic(*inst),
+            Family::Xmad => self.simplify_xmad(*inst),
+            Family::Part | Family::Other => self.simplify_other(*inst),
         }
     }
 

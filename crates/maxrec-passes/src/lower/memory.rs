@@ -20,7 +20,8 @@ fn scaled(rw: &mut Rewriter, base: Value, displacement: u32, shift: u32) -> Valu
 }
 
 impl Lowering<'_> {
-    pub(super) fn constant(&self, rw: &mut Rewriter, inst: Inst) -> Value {
+    #[inline]
+    pub(super) fn constant(&self, rw: &mut Rewriter, read: Value, inst: Inst) -> Option<Value> {
         let (base, displacement) = (inst.args[0], rw.f[inst.args[1]].imm);
         let (row, column, row_bytes) = if self.request.options.scalar_layout {
             (scaled(rw, base, displacement, 2), Value::NONE, 4)
@@ -31,12 +32,13 @@ impl Lowering<'_> {
             (rw.ushr(word, 2), rw.and(word, 3), 16)
         };
         if !self.has_fault(Faults::CONSTANT_BOUNDS) {
-            return rw.constant_row(row, column, inst.imm);
+            rw.f.replace(read, Op::ConstantRow, [row, column, Value::NONE], inst.imm);
+            return None;
         }
         let last = CONSTANT_BUFFER_BYTES / row_bytes - 1;
         let (is_within, row) = (rw.ule(row, last), rw.umin(row, last));
         let word = rw.constant_row(row, column, inst.imm);
-        rw.select(is_within, word, 0)
+        Some(rw.select(is_within, word, 0))
     }
 
     /// Whether the host can see a space through a view.

@@ -154,7 +154,7 @@ impl Lowering<'_> {
             Op::LongToFRounded | Op::LongToDRounded | Op::LongToF | Op::LongToD | Op::FToLong | Op::DToLong => {
                 self.long_conversion(rw, inst)
             }
-            Op::ConstantAt => Some(self.constant(rw, inst)),
+            Op::ConstantAt => self.constant(rw, value, inst),
             Op::ComputedOffset => Some(inst.args[0]),
             Op::Address => return Ok(Outcome::Drop),
             Op::Load | Op::Store | Op::LoadWords | Op::StoreWords => return Ok(self.access(rw, value, inst)),

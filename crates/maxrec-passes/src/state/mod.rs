@@ -28,23 +28,23 @@ struct Survey {
 }
 
 impl Survey {
+    #[inline(never)]
     fn of(f: &Function, request: &Request, guest: &dyn Guest) -> Self {
         let mut survey = Self::default();
         let asks = f.program.stage == Stage::Vertex || request.options.bake_constants;
         if f.program.stage == Stage::Compute && !asks {
             return survey;
         }
-        let insts = f.insts();
-        for inst in f.body().iter().map(|value| &insts[value.index()]) {
-            match inst.op {
-                Op::Constant if asks => {
-                    survey.has_known_constants |= inputs::known(f, request, guest, inst.immediate()).is_some()
-                }
-                Op::Input | Op::Interpolate | Op::Output | Op::StoreOutput => survey.port(f, inst),
-                Op::EmitVertex | Op::EndPrimitive => survey.has_later_streams |= inst.imm > 0,
-                _ => {}
+        let wanted =
+            if f.program.stage == Stage::Geometry { Traits::REFLECTED | Traits::EFFECT } else { Traits::REFLECTED };
+        f.for_each_with(wanted, |_, inst| match inst.op {
+            Op::Constant if asks => {
+                survey.has_known_constants |= inputs::known(f, request, guest, inst.immediate()).is_some()
             }
-        }
+            Op::Input | Op::Interpolate | Op::Output | Op::StoreOutput => survey.port(f, inst),
+            Op::EmitVertex | Op::EndPrimitive => survey.has_later_streams |= inst.imm > 0,
+            _ => {}
+        });
         survey
     }
 

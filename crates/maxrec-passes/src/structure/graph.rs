@@ -79,12 +79,12 @@ pub(super) struct Graph {
 }
 
 impl Graph {
+    #[inline(never)]
     pub(super) fn read(&mut self, function: &Function) {
         self.nodes.clear();
         self.edges.clear();
         let body = function.body();
-        let insts = body.iter().map(|&value| &function[value]).enumerate();
-        for (position, inst) in insts.filter(|(_, inst)| inst.traits.contains(Traits::UNSTRUCTURED)) {
+        function.for_each_with(Traits::UNSTRUCTURED, |position, inst| {
             let (from, edge_count) = (self.nodes.len().wrapping_sub(1), self.edges.len());
             if let Some(node) = self.nodes.last_mut() {
                 node.code.end = node.code.end.min(position);
@@ -92,9 +92,9 @@ impl Graph {
             if inst.op == Op::Label {
                 let (code, edges) = (position + 1..body.len(), edge_count..edge_count);
                 self.nodes.push(Node { code, edges, first_real_edge: edge_count, ..Node::default() });
-                continue;
+                return;
             }
-            let Some(node) = self.nodes.last_mut() else { continue };
+            let Some(node) = self.nodes.last_mut() else { return };
             let mut kind = EdgeKind::Real(inst.args[1]);
             match inst.op {
                 Op::Reconverge => (kind, node.first_real_edge) = (EdgeKind::Reconvergence, edge_count + 1),
@@ -105,7 +105,7 @@ impl Graph {
             }
             node.edges.end += 1;
             self.edges.push(Edge { from, to: inst.imm as usize, kind });
-        }
+        });
         self.start = self.add_node(Exit::Jump, [(0, Value::NONE)]);
     }
 

@@ -11,7 +11,8 @@ mod untraced;
 
 use indexmap::IndexMap;
 use maxrec_interface::{
-    ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Guest, Handle, Limit, Profile, Request,
+    ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Features, Guest, Handle, Limit, Profile,
+    Request,
 };
 use maxrec_ir::{Build, Inst, Op, Traits, Value};
 use rustc_hash::FxBuildHasher;
@@ -70,6 +71,9 @@ impl Memory {
         })?;
         if !self.choices.is_empty() {
             self.spread_choices(&mut rw)?;
+        }
+        if self.pointers.has_failed && !context.profile.has(Features::DEVICE_ADDRESSES) {
+            untraced::search_for_the_rest(&mut rw, context)?;
         }
         Ok(self.leaves_dead_code)
     }

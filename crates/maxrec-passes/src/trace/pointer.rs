@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Error, Guest, StorageBuffer};
-use maxrec_ir::{Build, Inst, Op, Space, Value};
+use maxrec_ir::{Build, Function, Inst, Op, Space, Value};
 
 use super::spill::Spills;
 use super::{Context, DRIVER_SLOT, array_length, number_of, stride, untraced};
@@ -17,6 +17,7 @@ use crate::rewrite::{Outcome, Rewriter};
 const DRIVER_BUFFERS: u32 = 16;
 /// The most bases of one address.
 pub(super) const MOST_BASES: usize = 32;
+
 /// What flows into one word of an address.
 #[derive(Clone, Debug, Default)]
 struct Sources {
@@ -34,10 +35,28 @@ pub(super) struct Search {
     words: Vec<ConstantWord>,
     pending: Vec<Value>,
     bases: Vec<ConstantWord>,
+    /// Some pointer could not be traced.
+    pub(super) has_failed: bool,
+}
+
+fn is_carry(f: &Function, value: Value) -> bool {
+    f[value].op == Op::Select && f[value].args[1..].iter().all(|&arm| f[arm].op == Op::Literal)
+}
+
+/// Nearly every high word is a constant plus at most a carry, which needs no search.
+#[inline]
+fn plain_base(f: &Function, high: Value) -> Option<ConstantWord> {
+    let constant = match f[high] {
+        Inst { op: Op::IAdd, args: [constant, carry, _], .. } if is_carry(f, carry) => f[constant],
+        other => other,
+    };
+    let word: ConstantWord = (constant.op == Op::Constant).then(|| constant.immediate())?;
+    Some(ConstantWord { offset: word.offset.checked_sub(4)?, ..word })
 }
 
 impl Search {
     pub(super) fn reset(&mut self) {
+        self.has_failed = false;
         self.marks.clear();
         self.results.clear();
         self.words.clear();
@@ -92,7 +111,7 @@ impl Search {
                 Op::ISub => self.pending.push(a),
                 Op::And if rw.f[b].op == Op::Literal => self.pending.push(a),
                 Op::Xmad => self.pending.push(c),
-                Op::Select if rw.f[b].op == Op::Literal && rw.f[c].op == Op::Literal => {}
+                Op::Select if is_carry(rw.f, value) => {}
                 Op::Select | Op::Phi => {
                     found.has_choice = true;
                     self.pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..]);
@@ -131,6 +150,11 @@ impl Search {
         low: Value,
         high: Value,
     ) -> Option<()> {
+        if let Some(base) = plain_base(rw.f, high) {
+            self.bases.clear();
+            self.bases.push(base);
+            return Some(());
+        }
         let is_narrow = matches!(rw.f[high].op, Op::None | Op::Literal);
         let sources = self.sources(rw, guest, spills, if is_narrow { low } else { high }, !is_narrow);
         let sources = sources.filter(|sources| sources.words.len() <= MOST_BASES)?;
@@ -179,7 +203,8 @@ impl Search {
             if Self::is_never_reached(rw, spills) {
                 return Ok(rw.replaced_by(&[Value::ZERO; 4][..word_count(&inst) as usize]));
             }
-            return untraced::access(rw, context, access);
+            self.has_failed = true;
+            return Ok(untraced::access(rw, context, access));
         }
         if let [base] = self.bases[..] {
             rw.f.operands_mut(access)[0] = pointer_into(rw, context, base, address)?;
@@ -215,12 +240,12 @@ pub(super) fn in_one_of(
 /// The buffer for a pointer, and the alignment to which that is rounded down.
 fn buffer(rw: &mut Rewriter, context: Context, base: ConstantWord) -> Result<(Space, u32), Error> {
     let buffers = &mut rw.f.program.storage_buffers;
-    let buffer = buffers.iter().copied().find(|known| known.pointer == base).unwrap_or_else(|| {
-        let (mut buffer, alignment) = (StorageBuffer::default(), context.profile.storage_alignment.max(4));
-        (buffer.pointer, buffer.alignment) =
-            (base, if context.guest.is_misaligned(base, alignment) { alignment } else { 1 });
-        buffer
-    });
+    if let Some((number, known)) = (0..).zip(&*buffers).find(|(_, known)| known.pointer == base) {
+        return Ok((Space::Buffer(number), known.alignment));
+    }
+    let (mut buffer, alignment) = (StorageBuffer::default(), context.profile.storage_alignment.max(4));
+    (buffer.pointer, buffer.alignment) =
+        (base, if context.guest.is_misaligned(base, alignment) { alignment } else { 1 });
     Ok((Space::Buffer(number_of(buffers, buffer, rw.f.address)?), buffer.alignment))
 }
 

@@ -3,7 +3,7 @@
 use maxrec_interface::{
     ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Features, PageTable,
 };
-use maxrec_ir::{Build, Field, Space, Table, Value};
+use maxrec_ir::{Build, Field, Op, Space, Table, Traits, Value};
 
 use super::Context;
 use super::pointer::{MOST_BASES, in_one_of};
@@ -21,9 +21,11 @@ fn plus(rw: &mut Rewriter, [low, high]: [Value; 2], [other_low, other_high]: [Va
 }
 
 #[cold]
-pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Result<Outcome, Error> {
+pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Outcome {
     if !context.profile.has(Features::DEVICE_ADDRESSES) {
-        return search(rw, context, access);
+        // It is searched for once all traced buffers are known.
+        rw.place(rw.f[access].args[0]);
+        return Outcome::Keep;
     }
     let [low, high, displacement] = rw.f[rw.f[access].args[0]].args;
     let [low, high] = match high.present() {
@@ -49,7 +51,17 @@ pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Resu
         let pointer = rw.address(low, 0, high, Space::Device);
         rw.with_first_operand(access, pointer)
     });
-    Ok(rw.replaced_by(&words))
+    rw.replaced_by(&words)
+}
+
+/// Gives each access that still has a global address its search.
+#[cold]
+pub(super) fn search_for_the_rest(rw: &mut Rewriter, context: Context) -> Result<(), Error> {
+    rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
+        Op::GlobalAddress => Ok(Outcome::Drop),
+        _ if rw.f[inst.args[0]].op == Op::GlobalAddress => search(rw, context, value),
+        _ => Ok(Outcome::Keep),
+    })
 }
 
 fn search(rw: &mut Rewriter, context: Context, access: Value) -> Result<Outcome, Error> {
