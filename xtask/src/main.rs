@@ -2,12 +2,15 @@
 
 #![allow(clippy::print_stderr, reason = "this is a command")]
 
+mod c_examples;
+mod header;
+mod install;
 mod tools;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
@@ -41,6 +44,23 @@ enum Task {
     Snapshots,
     /// Write the table of docs/instructions.md anew
     Coverage,
+    /// Write the C header anew
+    Header {
+        /// Only fail if it is out of date
+        #[arg(long)]
+        check: bool,
+    },
+    /// Build the C libraries, and install them with the header and the files for pkg-config and CMake
+    Install {
+        /// The folder that gets `include` and `lib`
+        #[arg(long)]
+        prefix: PathBuf,
+        /// Cargo's profile
+        #[arg(long, default_value = "release")]
+        profile: String,
+    },
+    /// Build the C and C++ examples against installed libraries, and run them under valgrind
+    CExamples,
 }
 
 fn main() -> ExitCode {
@@ -51,6 +71,9 @@ fn main() -> ExitCode {
             let generator = ["--package", "maxrec-tests", "--test", "translator", "coverage::"].map(OsString::from);
             run(cargo_test(&[], &generator).env("MAXREC_WRITE_COVERAGE", "1"))
         }
+        Task::Header { check } => header::update(check),
+        Task::Install { prefix, profile } => install::install(&prefix, &profile),
+        Task::CExamples => c_examples::build_and_run(),
         Task::Snapshots => run(cargo_test(&[], &[]).env("INSTA_UPDATE", "always").env(WITHOUT_TOOLS, "1")),
     };
     result.map_or_else(
@@ -67,10 +90,17 @@ fn root() -> &'static Path {
     xtask.parent().unwrap_or(xtask)
 }
 
+fn capi() -> PathBuf {
+    root().join("crates/maxrec-capi")
+}
+
+fn target() -> Result<PathBuf> {
+    Ok(env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(root().join("target")), std::path::absolute)?)
+}
+
 /// Cargo's setting that gives the tools to what it runs. The compiler and the linker must keep their own libraries.
 fn runner_with_tools() -> Result<String> {
-    let target = env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(root().join("target")), std::path::absolute)?;
-    let tools = Tools::find_or_install(&target)?;
+    let tools = Tools::find_or_install(&target()?)?;
     Ok(format!("target.'cfg(all())'.runner = {}", serde_json::to_string(&tools.wrapper())?))
 }
 
@@ -113,4 +143,13 @@ fn run(command: &mut Command) -> Result<()> {
     let status = command.status().with_context(|| format!("cannot start {}", program.display()))?;
     ensure!(status.success(), "{} failed ({status})", program.display());
     Ok(())
+}
+
+/// As [`run`], and gives what the command prints.
+fn output(command: &mut Command) -> Result<String> {
+    let program = command.get_program().to_owned();
+    let output =
+        command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot start {}", program.display()))?;
+    ensure!(output.status.success(), "{} failed ({})", program.display(), output.status);
+    Ok(String::from_utf8(output.stdout)?)
 }

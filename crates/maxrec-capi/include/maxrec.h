@@ -1,0 +1,1446 @@
+// maxrec recompiles NVIDIA Maxwell shader binaries to SPIR-V. SPDX-License-Identifier: MIT OR Apache-2.0
+//
+// Errors: a function that can fail returns a MaxrecError, or NULL on success. A NULL argument is an error, but
+//   freeing NULL does nothing. After an error, a `result` that is a pointer or a number is NULL or 0.
+// Sizes: set a struct's `size` to its sizeof before any call, also if it is the `result`.
+// Threads: there is no global state. Threads may share any object that they pass as const.
+// Later releases add functions, constants and fields at the ends of structs, and change nothing else.
+
+#ifndef MAXREC_H
+#define MAXREC_H
+
+// `cargo xtask header` writes this file.
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// An optional number that is absent.
+#define MAXREC_NONE 4294967295
+
+// The contents of the buffer that leads from the guest's 40-bit addresses to the host's device addresses.
+//
+// The first 2 ^ 14 words are indexed by an address's top 14 bits. Each is 0, or the index of the word at which a leaf
+// starts. A leaf has a pair of words for each value of the next 14 bits: 0, or the device address of that 4 KiB page.
+// Reads of a page that is not mapped give 0, and writes to it do nothing.
+typedef struct MaxrecPageTable MaxrecPageTable;
+
+// The code, the answers, the state and the profile that have shaped a translation, and nothing else.
+//
+// Two translations with equal records are the same, so a record is a cache's key. It can be checked against the
+// guest at each draw, and suffices to translate again with no guest.
+typedef struct MaxrecRecord MaxrecRecord;
+
+// What a renderer must know to bind and run a module. The entry point is always `main`.
+typedef struct MaxrecReflection MaxrecReflection;
+
+// What to translate, and how. To change a part, get it, change its fields and set it: zero is not every default.
+typedef struct MaxrecRequest MaxrecRequest;
+
+// The reused memory of one thread's translations.
+typedef struct MaxrecTranslator MaxrecTranslator;
+
+// Whose fault an error is: a `MAXREC_ERROR_` constant.
+typedef uint32_t MaxrecErrorKind;
+
+// A failure. Only the library makes one. Free it with `maxrec_error_free`.
+typedef struct MaxrecError {
+  // Whose fault it is.
+  MaxrecErrorKind kind;
+  // The instruction to blame, in bytes from the first word after the program header, or `MAXREC_NONE`.
+  uint32_t address;
+  // The cause, in UTF-8.
+  const char *message;
+} MaxrecError;
+
+// A version of SPIR-V.
+typedef uint32_t MaxrecSpirvVersion;
+enum {
+  // The newest that Vulkan 1.1 accepts.
+  MAXREC_SPIRV_V1_3 = 3,
+  // Accepted by Vulkan 1.1 with `VK_KHR_spirv_1_4`.
+  MAXREC_SPIRV_V1_4 = 4,
+  // The newest that Vulkan 1.2 accepts.
+  MAXREC_SPIRV_V1_5 = 5,
+  // The newest that Vulkan 1.3 accepts.
+  MAXREC_SPIRV_V1_6 = 6,
+};
+
+// A set of features.
+typedef struct MaxrecFeatures {
+  // One bit for each `MaxrecFeature`, lowest word first.
+  uint32_t words[4];
+} MaxrecFeatures;
+
+// A set of stages.
+typedef uint32_t MaxrecStages;
+enum {
+  // `Stage::Vertex`.
+  MAXREC_STAGES_VERTEX = 0x1,
+  // `Stage::TessControl`.
+  MAXREC_STAGES_TESS_CONTROL = 0x2,
+  // `Stage::TessEval`.
+  MAXREC_STAGES_TESS_EVAL = 0x4,
+  // `Stage::Geometry`.
+  MAXREC_STAGES_GEOMETRY = 0x8,
+  // `Stage::Fragment`.
+  MAXREC_STAGES_FRAGMENT = 0x10,
+  // `Stage::Compute`.
+  MAXREC_STAGES_COMPUTE = 0x20,
+};
+
+// Faults of a driver, which a module works round. The caller sets them: the library knows no vendor.
+typedef uint32_t MaxrecFaults;
+enum {
+  // A barrier within control flow hangs (Intel). Such a workgroup runs in lockstep, which moves it out.
+  MAXREC_FAULT_DIVERGENT_BARRIER = 0x1,
+  // A gather on a texel's edge picks other texels than Maxwell (AMD, Intel). It moves by 1/512 of a texel.
+  MAXREC_FAULT_GATHER_ROUNDING = 0x2,
+  // A read past the end of a uniform buffer is not 0 (NVIDIA up to Pascal). The module checks the offset.
+  MAXREC_FAULT_CONSTANT_BOUNDS = 0x4,
+  // Float clamps are wrong (Intel on Windows). A maximum and a minimum stand in.
+  MAXREC_FAULT_CLAMP = 0x8,
+  // `FrontFacing` is wrong when it is used directly (Intel on Windows). It goes through a float.
+  MAXREC_FAULT_FRONT_FACING = 0x10,
+  // A computed index into a vector is wrong (Qualcomm). Selects stand in.
+  MAXREC_FAULT_VECTOR_INDEX = 0x20,
+  // Demoting within control flow is wrong (AMD, Samsung). The fragment is killed when it ends.
+  MAXREC_FAULT_DEMOTE = 0x40,
+  // Chains of bit-field operations, as in a byte swap, are wrong (NVIDIA). Shifts and masks stand in.
+  MAXREC_FAULT_BIT_FIELDS = 0x80,
+  // Division loses precision under fast math (Metal). It is marked `NoContraction`.
+  MAXREC_FAULT_FAST_DIVISION = 0x100,
+  // `Trunc` and `RoundEven` are wrong for doubles (lavapipe). Integer operations stand in.
+  MAXREC_FAULT_DOUBLE_ROUNDING = 0x200,
+};
+
+// False if 0, else true.
+typedef uint32_t MaxrecBool;
+
+// What the host can do. Start from `maxrec_profile_preset`.
+typedef struct MaxrecProfile {
+  // sizeof(MaxrecProfile)
+  uint32_t size;
+  // The version of the modules.
+  MaxrecSpirvVersion spirv;
+  // The optional features that are enabled on the device.
+  struct MaxrecFeatures features;
+  // Lanes in a subgroup: a power of two from 4 to 128.
+  uint32_t subgroup_size;
+  // The stages that have subgroup operations.
+  MaxrecStages subgroup_stages;
+  // What the driver gets wrong.
+  MaxrecFaults faults;
+  // `maxComputeSharedMemorySize`: at least 16 KiB.
+  uint32_t shared_bytes;
+  // `maxClipDistances`.
+  uint32_t clip_distances;
+  // `minStorageBufferOffsetAlignment`: a power of two up to 256.
+  uint32_t storage_alignment;
+  // Modules keep to the dialect of SPIR-V that naga reads rightly, and samplers are bound apart from textures.
+  MaxrecBool portable;
+} MaxrecProfile;
+
+// UTF-8 that the library has made. Free it with `maxrec_text_free`.
+typedef struct MaxrecText {
+  // The bytes, with a NUL after them.
+  const char *bytes;
+  // Their number, without the NUL.
+  size_t length;
+} MaxrecText;
+
+// The number of one bit of `MaxrecFeatures`.
+typedef uint32_t MaxrecFeature;
+enum {
+  // `geometryShader`.
+  MAXREC_FEATURE_GEOMETRY = 0,
+  // `tessellationShader`.
+  MAXREC_FEATURE_TESSELLATION = 1,
+  // `shaderTessellationAndGeometryPointSize`.
+  MAXREC_FEATURE_LATE_POINT_SIZE = 2,
+  // `shaderClipDistance`.
+  MAXREC_FEATURE_CLIP_DISTANCE = 3,
+  // `multiViewport`.
+  MAXREC_FEATURE_MULTI_VIEWPORT = 4,
+  // `VK_EXT_shader_viewport_index_layer`.
+  MAXREC_FEATURE_VERTEX_LAYER = 5,
+  // `shaderDrawParameters`.
+  MAXREC_FEATURE_DRAW_PARAMETERS = 6,
+  // `sampleRateShading`.
+  MAXREC_FEATURE_SAMPLE_SHADING = 7,
+  // `shaderDemoteToHelperInvocation`.
+  MAXREC_FEATURE_DEMOTE = 8,
+  // `vertexPipelineStoresAndAtomics`.
+  MAXREC_FEATURE_VERTEX_STORES = 9,
+  // `fragmentStoresAndAtomics`.
+  MAXREC_FEATURE_FRAGMENT_STORES = 10,
+  // `shaderFloat64`.
+  MAXREC_FEATURE_FLOAT64 = 11,
+  // `shaderInt64`.
+  MAXREC_FEATURE_INT64 = 12,
+  // `shaderBufferInt64Atomics`.
+  MAXREC_FEATURE_BUFFER_INT64_ATOMICS = 13,
+  // `shaderSharedInt64Atomics`.
+  MAXREC_FEATURE_SHARED_INT64_ATOMICS = 14,
+  // `workgroupMemoryExplicitLayout`.
+  MAXREC_FEATURE_WORKGROUP_LAYOUT = 15,
+  // `imageCubeArray`.
+  MAXREC_FEATURE_CUBE_ARRAY = 16,
+  // `shaderImageGatherExtended`.
+  MAXREC_FEATURE_GATHER_EXTENDED = 17,
+  // `shaderStorageImageExtendedFormats`.
+  MAXREC_FEATURE_IMAGE_EXTENDED_FORMATS = 18,
+  // `shaderStorageImageReadWithoutFormat`.
+  MAXREC_FEATURE_IMAGE_READ_WITHOUT_FORMAT = 19,
+  // `shaderStorageImageWriteWithoutFormat`.
+  MAXREC_FEATURE_IMAGE_WRITE_WITHOUT_FORMAT = 20,
+  // `shaderResourceResidency`.
+  MAXREC_FEATURE_SPARSE_RESIDENCY = 21,
+  // `shaderResourceMinLod`.
+  MAXREC_FEATURE_MIN_LOD = 22,
+  // `shaderSampledImageArrayDynamicIndexing` and `shaderStorageImageArrayDynamicIndexing`.
+  MAXREC_FEATURE_DYNAMIC_INDEXING = 23,
+  // The dynamic and non-uniform indexing features of sampled images, storage images and both texel buffers.
+  MAXREC_FEATURE_NON_UNIFORM_INDEXING = 24,
+  // `VK_SUBGROUP_FEATURE_VOTE_BIT`.
+  MAXREC_FEATURE_SUBGROUP_VOTE = 25,
+  // `VK_SUBGROUP_FEATURE_BALLOT_BIT`.
+  MAXREC_FEATURE_SUBGROUP_BALLOT = 26,
+  // `VK_SUBGROUP_FEATURE_SHUFFLE_BIT`.
+  MAXREC_FEATURE_SUBGROUP_SHUFFLE = 27,
+  // `VK_SUBGROUP_FEATURE_QUAD_BIT`.
+  MAXREC_FEATURE_SUBGROUP_QUAD = 28,
+  // `shaderSignedZeroInfNanPreserveFloat32`.
+  MAXREC_FEATURE_FLOAT32_SPECIALS = 29,
+  // `shaderSignedZeroInfNanPreserveFloat64`.
+  MAXREC_FEATURE_FLOAT64_SPECIALS = 30,
+  // `shaderDenormFlushToZeroFloat32`, with a `denormBehaviorIndependence` other than none.
+  MAXREC_FEATURE_FLOAT32_FLUSH = 31,
+  // `shaderDenormPreserveFloat32`, with a `denormBehaviorIndependence` other than none.
+  MAXREC_FEATURE_FLOAT32_DENORMALS = 32,
+  // `shaderDenormPreserveFloat64`, with a `denormBehaviorIndependence` of all.
+  MAXREC_FEATURE_FLOAT64_DENORMALS = 33,
+  // The driver rounds `Fma` once. Vulkan does not promise it, and no query tells.
+  MAXREC_FEATURE_FUSED_MULTIPLY_ADD = 34,
+  // `shaderFloat16`, with `shaderSignedZeroInfNanPreserveFloat16`.
+  MAXREC_FEATURE_FLOAT16 = 35,
+  // `shaderImageInt64Atomics`.
+  MAXREC_FEATURE_IMAGE_INT64_ATOMICS = 36,
+  // `shaderInt8`.
+  MAXREC_FEATURE_INT8 = 37,
+  // `shaderInt16`.
+  MAXREC_FEATURE_INT16 = 38,
+  // `storageBuffer8BitAccess`.
+  MAXREC_FEATURE_STORAGE_8BIT = 39,
+  // `storageBuffer16BitAccess`.
+  MAXREC_FEATURE_STORAGE_16BIT = 40,
+  // `workgroupMemoryExplicitLayout8BitAccess`.
+  MAXREC_FEATURE_WORKGROUP_8BIT = 41,
+  // `workgroupMemoryExplicitLayout16BitAccess`.
+  MAXREC_FEATURE_WORKGROUP_16BIT = 42,
+  // Several variables may share the binding of a storage buffer. Vulkan promises it, but not all drivers do.
+  MAXREC_FEATURE_BUFFER_ALIASING = 43,
+  // `shaderBufferFloat32AtomicAdd`.
+  MAXREC_FEATURE_FLOAT32_ATOMIC_ADD = 44,
+  // `shaderBufferFloat16AtomicAdd`.
+  MAXREC_FEATURE_FLOAT16_ATOMIC_ADD = 45,
+  // `shaderBufferFloat16AtomicMinMax`.
+  MAXREC_FEATURE_FLOAT16_ATOMIC_MIN_MAX = 46,
+  // `vulkanMemoryModel` and `vulkanMemoryModelDeviceScope`.
+  MAXREC_FEATURE_VULKAN_MEMORY_MODEL = 47,
+  // `shaderSubgroupUniformControlFlow`.
+  MAXREC_FEATURE_UNIFORM_CONTROL_FLOW = 48,
+  // `shaderMaximalReconvergence`.
+  MAXREC_FEATURE_MAXIMAL_RECONVERGENCE = 49,
+  // `shaderZeroInitializeWorkgroupMemory`.
+  MAXREC_FEATURE_ZERO_WORKGROUP_MEMORY = 50,
+  // `scalarBlockLayout`.
+  MAXREC_FEATURE_SCALAR_LAYOUT = 51,
+  // `VK_NV_viewport_array2`.
+  MAXREC_FEATURE_VIEWPORT_MASK = 52,
+  // `transformFeedback`.
+  MAXREC_FEATURE_TRANSFORM_FEEDBACK = 53,
+  // `geometryStreams`.
+  MAXREC_FEATURE_GEOMETRY_STREAMS = 54,
+  // `bufferDeviceAddress`.
+  MAXREC_FEATURE_DEVICE_ADDRESSES = 55,
+  // `VK_EXT_post_depth_coverage`.
+  MAXREC_FEATURE_POST_DEPTH_COVERAGE = 56,
+  // `dualSrcBlend`.
+  MAXREC_FEATURE_DUAL_SOURCE = 57,
+  // The 8- and 16-bit SNORM formats can be uniform texel buffers.
+  MAXREC_FEATURE_SNORM_BUFFERS = 58,
+};
+
+// The place of a word in constant memory.
+typedef struct MaxrecConstantWord {
+  // The constant buffer's slot.
+  uint32_t slot;
+  // The word's offset in bytes.
+  uint32_t offset;
+} MaxrecConstantWord;
+
+// One term of a handle: `(word & mask) << shift`. An absent one has the slot `MAXREC_NONE` and the mask 0.
+typedef struct MaxrecHandlePart {
+  // Where the word is.
+  struct MaxrecConstantWord word;
+  // The bits that are kept.
+  uint32_t mask;
+  // How far they move left.
+  uint32_t shift;
+} MaxrecHandlePart;
+
+// How to compute a handle from constant memory: the OR of the parts and the literal.
+//
+// A handle has the texture's index in bits 0 to 19 and the sampler's in bits 20 to 31.
+typedef struct MaxrecHandle {
+  // The words that go into it.
+  struct MaxrecHandlePart parts[2];
+  // The bits that the code supplies.
+  uint32_t literal;
+} MaxrecHandle;
+
+// The view type of a texture or an image.
+typedef uint32_t MaxrecTextureKind;
+enum {
+  // One dimension.
+  MAXREC_TEXTURE_D1 = 0,
+  // Layers of one dimension.
+  MAXREC_TEXTURE_D1_ARRAY = 1,
+  // Two dimensions.
+  MAXREC_TEXTURE_D2 = 2,
+  // Layers of two dimensions.
+  MAXREC_TEXTURE_D2_ARRAY = 3,
+  // Three dimensions.
+  MAXREC_TEXTURE_D3 = 4,
+  // Six faces.
+  MAXREC_TEXTURE_CUBE = 5,
+  // Layers of six faces.
+  MAXREC_TEXTURE_CUBE_ARRAY = 6,
+  // A texel buffer.
+  MAXREC_TEXTURE_BUFFER = 7,
+};
+
+// How the components of a texel or an attribute are read.
+typedef uint32_t MaxrecNumberType;
+enum {
+  // As floats, which includes normalized formats.
+  MAXREC_NUMBER_FLOAT = 0,
+  // As signed integers.
+  MAXREC_NUMBER_SIGNED = 1,
+  // As unsigned integers.
+  MAXREC_NUMBER_UNSIGNED = 2,
+};
+
+// The format of a texel. Each has the number that SPIR-V gives it.
+typedef uint32_t MaxrecImageFormat;
+enum {
+  MAXREC_FORMAT_RGBA32_FLOAT = 1,
+  MAXREC_FORMAT_RGBA16_FLOAT = 2,
+  MAXREC_FORMAT_R32_FLOAT = 3,
+  MAXREC_FORMAT_RGBA8_UNORM = 4,
+  MAXREC_FORMAT_RGBA8_SNORM = 5,
+  MAXREC_FORMAT_RG32_FLOAT = 6,
+  MAXREC_FORMAT_RG16_FLOAT = 7,
+  MAXREC_FORMAT_RG11_B10_FLOAT = 8,
+  MAXREC_FORMAT_R16_FLOAT = 9,
+  MAXREC_FORMAT_RGBA16_UNORM = 10,
+  MAXREC_FORMAT_RGB10_A2_UNORM = 11,
+  MAXREC_FORMAT_RG16_UNORM = 12,
+  MAXREC_FORMAT_RG8_UNORM = 13,
+  MAXREC_FORMAT_R16_UNORM = 14,
+  MAXREC_FORMAT_R8_UNORM = 15,
+  MAXREC_FORMAT_RGBA16_SNORM = 16,
+  MAXREC_FORMAT_RG16_SNORM = 17,
+  MAXREC_FORMAT_RG8_SNORM = 18,
+  MAXREC_FORMAT_R16_SNORM = 19,
+  MAXREC_FORMAT_R8_SNORM = 20,
+  MAXREC_FORMAT_RGBA32_SINT = 21,
+  MAXREC_FORMAT_RGBA16_SINT = 22,
+  MAXREC_FORMAT_RGBA8_SINT = 23,
+  MAXREC_FORMAT_R32_SINT = 24,
+  MAXREC_FORMAT_RG32_SINT = 25,
+  MAXREC_FORMAT_RG16_SINT = 26,
+  MAXREC_FORMAT_RG8_SINT = 27,
+  MAXREC_FORMAT_R16_SINT = 28,
+  MAXREC_FORMAT_R8_SINT = 29,
+  MAXREC_FORMAT_RGBA32_UINT = 30,
+  MAXREC_FORMAT_RGBA16_UINT = 31,
+  MAXREC_FORMAT_RGBA8_UINT = 32,
+  MAXREC_FORMAT_R32_UINT = 33,
+  MAXREC_FORMAT_RGB10_A2_UINT = 34,
+  MAXREC_FORMAT_RG32_UINT = 35,
+  MAXREC_FORMAT_RG16_UINT = 36,
+  MAXREC_FORMAT_RG8_UINT = 37,
+  MAXREC_FORMAT_R16_UINT = 38,
+  MAXREC_FORMAT_R8_UINT = 39,
+  MAXREC_FORMAT_R64_UINT = 40,
+};
+
+// What a translation needs to know of a texture.
+typedef struct MaxrecTextureInfo {
+  // sizeof(MaxrecTextureInfo)
+  uint32_t size;
+  // Its view type.
+  MaxrecTextureKind kind;
+  // The type of its components.
+  MaxrecNumberType number;
+  // It has several samples.
+  MaxrecBool multisample;
+  // Its format, which a host may need to know of a storage image, or `MAXREC_NONE`.
+  MaxrecImageFormat format;
+  // Its coordinates are texels, and not fractions of its size.
+  MaxrecBool rectangle;
+} MaxrecTextureInfo;
+
+// A value that a driver keeps in constant memory, and that the host has as a built-in.
+typedef uint32_t MaxrecDrawParameter;
+enum {
+  // The draw's first vertex.
+  MAXREC_DRAW_BASE_VERTEX = 0,
+  // The draw's first instance.
+  MAXREC_DRAW_BASE_INSTANCE = 1,
+  // The draw's number within a multi-draw.
+  MAXREC_DRAW_DRAW_INDEX = 2,
+};
+
+// A set of attribute components.
+typedef struct MaxrecAttributes {
+  // Bit `n`, lowest word first, stands for the byte address `4 * n`.
+  uint32_t words[8];
+} MaxrecAttributes;
+
+// A stage of the pipeline.
+typedef uint32_t MaxrecStage;
+enum {
+  // Runs for each vertex.
+  MAXREC_STAGE_VERTEX = 0,
+  // Runs for each output vertex of a patch.
+  MAXREC_STAGE_TESS_CONTROL = 1,
+  // Runs for each tessellated vertex.
+  MAXREC_STAGE_TESS_EVAL = 2,
+  // Runs for each primitive.
+  MAXREC_STAGE_GEOMETRY = 3,
+  // Runs for each pixel or sample.
+  MAXREC_STAGE_FRAGMENT = 4,
+  // Runs in workgroups, outside the graphics pipeline.
+  MAXREC_STAGE_COMPUTE = 5,
+};
+
+// The lengths of the arrays in which a renderer binds whole pools.
+typedef struct MaxrecPoolSizes {
+  // The slots for textures and images, which the directory leads to.
+  uint32_t textures;
+  // The samplers.
+  uint32_t samplers;
+} MaxrecPoolSizes;
+
+// The questions that a translation asks. A callback writes `answer` and returns true, or returns false for "unknown".
+// A null one always means "unknown". Callbacks run on the calling thread, and must not throw or jump out.
+typedef struct MaxrecGuest {
+  // sizeof(MaxrecGuest)
+  uint32_t size;
+  // The first argument of every callback.
+  void *context;
+  // Copies up to `length` bytes of the code region from `address` on, and returns how many there were. A piece may
+  // reach past the program's end. This is the only callback that must not be null.
+  size_t (*read_code)(void *context, uint32_t address, uint8_t *buffer, size_t length);
+  // A word of constant memory that shapes the translation, such as an entry of a jump table.
+  bool (*constant)(void *context, struct MaxrecConstantWord word, uint32_t *answer);
+  // The slot from which bound texture instructions read their handles: 2 under NVN, 0 under deko3d. If unknown, 0.
+  bool (*handle_slot)(void *context, uint32_t *answer);
+  // The slots that hold a buffer, one bit each, for a program that computes the slot. If unknown, all of them.
+  bool (*bound_slots)(void *context, uint32_t *answer);
+  // The texture that a handle names now. If unknown, it holds floats and has the kind that the instruction states.
+  // `answer` arrives with the defaults. Write no field that lies past its `size`.
+  bool (*texture)(void *context, const struct MaxrecHandle *handle, struct MaxrecTextureInfo *answer);
+  // The length of the array of handles or pointers that starts at `first`, with `stride` bytes to each. If unknown,
+  // there are 32 handles or 16 pointers.
+  bool (*handle_count)(void *context, struct MaxrecConstantWord first, uint32_t stride, uint32_t *answer);
+  // The built-in that a word of slot 0 is to come from, as after an indirect draw. If unknown, it is read as it is.
+  bool (*draw_parameter)(void *context, struct MaxrecConstantWord word, MaxrecDrawParameter *answer);
+  // Whether the address at `pointer` is no multiple of `alignment`, so that the host cannot bind it as it is.
+  bool (*is_misaligned)(void *context, struct MaxrecConstantWord pointer, uint32_t alignment);
+  // The attributes that a passthrough geometry program passes on: those whose bit is clear in the hardware's mask.
+  // If unknown, all that the stage before writes.
+  bool (*passed_through)(void *context, struct MaxrecAttributes *answer);
+  // Where the driver keeps the address of a stage's storage buffer `index`. Return false past the last.
+  bool (*buffer_pointer)(void *context, MaxrecStage stage, uint32_t index, struct MaxrecConstantWord *answer);
+  // The arrays for handles that cannot be traced. If unknown, they have 4,096 textures and 2,048 samplers.
+  bool (*pool_sizes)(void *context, struct MaxrecPoolSizes *answer);
+} MaxrecGuest;
+
+// A place in a pipeline layout. An optional one is absent if its set is `MAXREC_NONE`.
+typedef struct MaxrecBinding {
+  // The descriptor set.
+  uint32_t set;
+  // The binding within it.
+  uint32_t binding;
+} MaxrecBinding;
+
+// What a program does that hosts differ in. A conversion, an access or an atomic counts for each of its types.
+typedef uint32_t MaxrecUses;
+enum {
+  // Half precision.
+  MAXREC_USES_FLOAT16 = 0x1,
+  // Double precision.
+  MAXREC_USES_FLOAT64 = 0x2,
+  // 8-bit integers.
+  MAXREC_USES_INT8 = 0x4,
+  // 16-bit integers.
+  MAXREC_USES_INT16 = 0x8,
+  // 64-bit integers.
+  MAXREC_USES_INT64 = 0x10,
+  // Atomics on 64-bit integers.
+  MAXREC_USES_INT64_ATOMICS = 0x20,
+  // The wrapping increment, in shared memory.
+  MAXREC_USES_SHARED_INCREMENT = 0x40,
+  // The wrapping decrement, in shared memory.
+  MAXREC_USES_SHARED_DECREMENT = 0x80,
+  // The wrapping increment, in global memory or an image.
+  MAXREC_USES_GLOBAL_INCREMENT = 0x100,
+  // The wrapping decrement, in global memory or an image.
+  MAXREC_USES_GLOBAL_DECREMENT = 0x200,
+  // The atomic sum of floats.
+  MAXREC_USES_FLOAT32_ATOMIC_ADD = 0x400,
+  // The atomic sum of pairs of halves.
+  MAXREC_USES_FLOAT16_ATOMIC_ADD = 0x800,
+  // The atomic minimum of pairs of halves.
+  MAXREC_USES_FLOAT16_ATOMIC_MIN = 0x1000,
+  // The atomic maximum of pairs of halves.
+  MAXREC_USES_FLOAT16_ATOMIC_MAX = 0x2000,
+  // An FSWZADD that is not part of a derivative.
+  MAXREC_USES_SWIZZLE_ADD = 0x4000,
+  // The lane's number, or a mask that follows from it.
+  MAXREC_USES_LANE = 0x8000,
+  // Votes and ballots.
+  MAXREC_USES_VOTE = 0x10000,
+  // A shuffle that is not part of a derivative.
+  MAXREC_USES_SHUFFLE = 0x20000,
+  // Whether texels are resident.
+  MAXREC_USES_SPARSE_RESIDENCY = 0x40000,
+  // A clamp on a computed level of detail.
+  MAXREC_USES_LOD_CLAMP = 0x80000,
+};
+
+// The element types through which a module reaches a memory. Each is a variable, and they alias.
+typedef uint32_t MaxrecViews;
+enum {
+  // Words.
+  MAXREC_VIEW_U32 = 0x1,
+  // Bytes.
+  MAXREC_VIEW_U8 = 0x2,
+  // 16-bit integers.
+  MAXREC_VIEW_U16 = 0x4,
+  // Pairs of words.
+  MAXREC_VIEW_U32X2 = 0x8,
+  // Vectors of four words.
+  MAXREC_VIEW_U32X4 = 0x10,
+  // 64-bit integers, for atomics.
+  MAXREC_VIEW_U64 = 0x20,
+  // Floats, for atomics.
+  MAXREC_VIEW_F32 = 0x40,
+  // Halves, for atomics.
+  MAXREC_VIEW_F16 = 0x80,
+};
+
+// The lengths of a reflection's lists, the library's own buffers, which are optional, and what the module uses.
+typedef struct MaxrecSummary {
+  // sizeof(MaxrecSummary)
+  uint32_t size;
+  // The program's stage.
+  MaxrecStage stage;
+  // Bytes from the program's start, header included, to the end of the last instruction that can be reached.
+  uint32_t code_bytes;
+  // The Maxwell instructions that can be reached.
+  uint32_t instructions;
+  // The number of indices for `maxrec_reflection_constant_buffer`.
+  uint32_t constant_buffer_count;
+  // The number of indices for `maxrec_reflection_storage_buffer`.
+  uint32_t storage_buffer_count;
+  // The number of indices for `maxrec_reflection_texture`.
+  uint32_t texture_count;
+  // The number of indices for `maxrec_reflection_image`.
+  uint32_t image_count;
+  // The number of indices for `maxrec_reflection_parameter`.
+  uint32_t parameter_count;
+  // The number of indices for `maxrec_reflection_approximation`.
+  uint32_t approximation_count;
+  // The uniform buffer for the parameters that are supplied that way.
+  struct MaxrecBinding parameter_buffer;
+  // The storage buffer for a `PageTable`, if a pointer could not be traced.
+  struct MaxrecBinding page_table;
+  // The storage buffer of `DirectoryEntry` words, if a handle could not be traced.
+  struct MaxrecBinding directory;
+  // The length of each pooled texture's array of samplers.
+  uint32_t pool_samplers;
+  // What the program does, whether the host or a fallback does it.
+  MaxrecUses uses;
+  // The host features that the module relies on.
+  struct MaxrecFeatures features;
+  // The types through which the module reaches shared memory.
+  MaxrecViews shared_views;
+  // It may discard its fragment.
+  MaxrecBool discards;
+  // It may write to a storage buffer or an image.
+  MaxrecBool writes_memory;
+} MaxrecSummary;
+
+// What a program reads from the stage before it and writes for the stage after it.
+typedef struct MaxrecInterface {
+  // sizeof(MaxrecInterface)
+  uint32_t size;
+  // The components read.
+  struct MaxrecAttributes inputs;
+  // The components written.
+  struct MaxrecAttributes outputs;
+  // The per-patch components read.
+  struct MaxrecAttributes patch_inputs;
+  // The per-patch components written.
+  struct MaxrecAttributes patch_outputs;
+  // The fragment inputs that are not interpolated.
+  struct MaxrecAttributes flat;
+  // The fragment inputs that are interpolated without perspective.
+  struct MaxrecAttributes screen_linear;
+  // The type of each vertex input location.
+  MaxrecNumberType input_types[32];
+  // The colour components written: bit `4 * target + component`.
+  uint32_t targets;
+  // The type of each colour output.
+  MaxrecNumberType target_types[8];
+  // The fragment program writes its depth.
+  MaxrecBool depth;
+  // The fragment program writes its sample mask.
+  MaxrecBool sample_mask;
+  // Targets 0 and 1 are the two sources of location 0.
+  MaxrecBool dual_source;
+  // The locations of the 4 colours, fog, 10 texture coordinates and the layer, or `MAXREC_NONE`.
+  uint32_t moved_inputs[16];
+  // The same of the outputs.
+  uint32_t moved_outputs[16];
+  // The output that holds the layer, if the host cannot set it in this stage. Otherwise `MAXREC_NONE`.
+  uint32_t layer_location;
+  // The number of indices for `maxrec_reflection_capture`.
+  uint32_t capture_count;
+} MaxrecInterface;
+
+// The primitives that reach a geometry program.
+typedef uint32_t MaxrecInputTopology;
+enum {
+  // One vertex.
+  MAXREC_INPUT_POINTS = 0,
+  // Two vertices.
+  MAXREC_INPUT_LINES = 1,
+  // Four vertices.
+  MAXREC_INPUT_LINES_ADJACENCY = 2,
+  // Three vertices.
+  MAXREC_INPUT_TRIANGLES = 3,
+  // Six vertices.
+  MAXREC_INPUT_TRIANGLES_ADJACENCY = 4,
+};
+
+// The primitives that a geometry program emits.
+typedef uint32_t MaxrecOutputTopology;
+enum {
+  // Separate points.
+  MAXREC_OUTPUT_POINTS = 0,
+  // Strips of lines.
+  MAXREC_OUTPUT_LINE_STRIP = 1,
+  // Strips of triangles.
+  MAXREC_OUTPUT_TRIANGLE_STRIP = 2,
+};
+
+// The shape that the tessellator divides.
+typedef uint32_t MaxrecTessellationDomain;
+enum {
+  // A set of lines.
+  MAXREC_DOMAIN_ISOLINES = 0,
+  // A triangle.
+  MAXREC_DOMAIN_TRIANGLES = 1,
+  // A quadrilateral.
+  MAXREC_DOMAIN_QUADS = 2,
+};
+
+// How the tessellator divides an edge.
+typedef uint32_t MaxrecTessellationSpacing;
+enum {
+  // Into equal parts.
+  MAXREC_SPACING_EQUAL = 0,
+  // Into an odd number of parts, two of them shorter.
+  MAXREC_SPACING_FRACTIONAL_ODD = 1,
+  // Into an even number of parts, two of them shorter.
+  MAXREC_SPACING_FRACTIONAL_EVEN = 2,
+};
+
+// What the tessellator emits. Winding is for Vulkan's default, the upper-left domain origin.
+typedef uint32_t MaxrecTessellationOutput;
+enum {
+  // A point for each vertex.
+  MAXREC_TESSELLATION_POINTS = 0,
+  // Lines.
+  MAXREC_TESSELLATION_LINES = 1,
+  // Clockwise triangles.
+  MAXREC_TESSELLATION_CLOCKWISE = 2,
+  // Counter-clockwise triangles.
+  MAXREC_TESSELLATION_COUNTER_CLOCKWISE = 3,
+};
+
+// The tessellator's mode. An optional one is absent if its domain is `MAXREC_NONE`.
+typedef struct MaxrecTessellation {
+  // The shape that is divided.
+  MaxrecTessellationDomain domain;
+  // How its edges are divided.
+  MaxrecTessellationSpacing spacing;
+  // What is emitted.
+  MaxrecTessellationOutput output;
+} MaxrecTessellation;
+
+// What the caller promises of the depth that a fragment program writes, beside the interpolated one.
+typedef uint32_t MaxrecDepthPromise;
+enum {
+  // Nothing.
+  MAXREC_DEPTH_ANY = 0,
+  // It is not less.
+  MAXREC_DEPTH_GREATER = 1,
+  // It is not greater.
+  MAXREC_DEPTH_LESS = 2,
+  // It is the same.
+  MAXREC_DEPTH_UNCHANGED = 3,
+};
+
+// How a program is run. A field that does not concern the stage is zero, false or `MAXREC_NONE`.
+typedef struct MaxrecExecution {
+  // sizeof(MaxrecExecution)
+  uint32_t size;
+  // Invocations in a workgroup, along x, y and z.
+  uint32_t workgroup_size[3];
+  // Bytes of shared memory for each workgroup.
+  uint32_t shared_bytes;
+  // Bytes of local memory for each invocation.
+  uint32_t local_bytes;
+  // Invocations of a geometry program for each primitive.
+  uint32_t invocations;
+  // The most vertices that a geometry program emits, or the size of a tessellation control program's patch.
+  uint32_t output_vertices;
+  // What a geometry program reads.
+  MaxrecInputTopology input_topology;
+  // What a geometry program emits.
+  MaxrecOutputTopology output_topology;
+  // The mode of a tessellation evaluation program.
+  struct MaxrecTessellation tessellation;
+  // Depth and stencil tests run before the fragment program.
+  MaxrecBool early_tests;
+  // The fragment program must run for each sample: enable sample shading in the pipeline.
+  MaxrecBool per_sample;
+  // The coverage mask that the fragment program reads is the one that the early tests leave.
+  MaxrecBool post_depth_coverage;
+  // What the depth that the fragment program writes keeps to.
+  MaxrecDepthPromise depth_promise;
+} MaxrecExecution;
+
+// A uniform buffer that holds one slot of constant memory.
+typedef struct MaxrecConstantBuffer {
+  // sizeof(MaxrecConstantBuffer)
+  uint32_t size;
+  // Where to bind it.
+  struct MaxrecBinding binding;
+  // The guest's slot.
+  uint32_t slot;
+  // The size that the module declares: a multiple of 16, and all of the slot if it is indexed.
+  uint32_t bytes;
+  // The module reads it at computed offsets.
+  MaxrecBool indexed;
+} MaxrecConstantBuffer;
+
+// What a module does to a buffer or an image.
+typedef uint32_t MaxrecAccess;
+enum {
+  // It reads.
+  MAXREC_ACCESS_READ = 0x1,
+  // It writes.
+  MAXREC_ACCESS_WRITE = 0x2,
+  // It uses atomics, which also read and write.
+  MAXREC_ACCESS_ATOMIC = 0x4,
+  // It must see other invocations' writes, or they must see its own.
+  MAXREC_ACCESS_COHERENT = 0x8,
+};
+
+// A storage buffer that holds global memory from a guest address on.
+typedef struct MaxrecStorageBuffer {
+  // sizeof(MaxrecStorageBuffer)
+  uint32_t size;
+  // Where to bind it.
+  struct MaxrecBinding binding;
+  // Where constant memory holds the 64-bit address of its first byte. Drivers often put a 32-bit size after it.
+  struct MaxrecConstantWord pointer;
+  // Bind from that address rounded down to a multiple of this. It is 1 unless the guest said that it is misaligned.
+  uint32_t alignment;
+  // What the module does to it.
+  MaxrecAccess access;
+  // The types through which the module reaches it.
+  MaxrecViews views;
+} MaxrecStorageBuffer;
+
+// An array of descriptors. Element `n` has the handle whose first part lies `n * stride` bytes further on.
+//
+// The program need not use every element, even of an array of one. Bind a dummy for a handle that does not suit.
+typedef struct MaxrecHandleArray {
+  // The number of descriptors, or 0 if it is one descriptor and no array.
+  uint32_t count;
+  // Bytes from one handle to the next.
+  uint32_t stride;
+} MaxrecHandleArray;
+
+// A combined image sampler, a sampled image if it is `separate`, or for `TextureKind::Buffer` a uniform texel buffer.
+typedef struct MaxrecTexture {
+  // sizeof(MaxrecTexture)
+  uint32_t size;
+  // Where to bind it.
+  struct MaxrecBinding binding;
+  // Where to bind its sampler, if that is apart and the module uses one.
+  struct MaxrecBinding sampler;
+  // The module filters or gathers, so the sampler matters.
+  MaxrecBool sampled;
+  // The binding holds the image alone.
+  MaxrecBool separate;
+  // Which texture and sampler it is.
+  struct MaxrecHandle handle;
+  // Its length and stride, if it is an array of descriptors.
+  struct MaxrecHandleArray array;
+  // Its view type.
+  MaxrecTextureKind kind;
+  // The type of its components.
+  MaxrecNumberType number;
+  // It is sampled with a depth comparison.
+  MaxrecBool compare;
+  // It has several samples.
+  MaxrecBool multisample;
+  // The module turns texels into fractions of its size, so its sampler takes normalized coordinates. In the pool,
+  // it does so for the rectangles.
+  MaxrecBool rectangle;
+  // Unless `MAXREC_NONE`, a SNORM format that the host lacks. Bind a view of signed integers of the same size.
+  MaxrecImageFormat snorm;
+  // It has no handle: its array is the whole pool, by the directory's slots, and so is that of its samplers.
+  MaxrecBool pooled;
+} MaxrecTexture;
+
+// A storage image, or for `TextureKind::Buffer` a storage texel buffer.
+typedef struct MaxrecImage {
+  // sizeof(MaxrecImage)
+  uint32_t size;
+  // Where to bind it.
+  struct MaxrecBinding binding;
+  // Which texture it is.
+  struct MaxrecHandle handle;
+  // Its length and stride, if it is an array of descriptors.
+  struct MaxrecHandleArray array;
+  // Its view type.
+  MaxrecTextureKind kind;
+  // The type of its components.
+  MaxrecNumberType number;
+  // The format that the view must have, which may reinterpret the texture. With `MAXREC_NONE`, it has the texture's.
+  MaxrecImageFormat format;
+  // What the module does to it.
+  MaxrecAccess access;
+  // It has no handle: its array is the whole pool, by the directory's slots.
+  MaxrecBool pooled;
+} MaxrecImage;
+
+// A value that changes from draw to draw.
+typedef uint32_t MaxrecParameter;
+enum {
+  // The draw's first vertex, on a host with no draw parameters.
+  MAXREC_PARAMETER_BASE_VERTEX = 0,
+  // The draw's first instance, on a host with no draw parameters.
+  MAXREC_PARAMETER_BASE_INSTANCE = 1,
+  // The draw's number within a multi-draw, on a host with no draw parameters.
+  MAXREC_PARAMETER_DRAW_INDEX = 2,
+  // What the alpha test compares with.
+  MAXREC_PARAMETER_ALPHA_REFERENCE = 3,
+  // The fixed size of points.
+  MAXREC_PARAMETER_POINT_SIZE = 4,
+  // What `SR_Y_DIRECTION` reads: 1, or -1 when y is flipped.
+  MAXREC_PARAMETER_Y_DIRECTION = 5,
+  // The width of the viewport, in the guest's pixels.
+  MAXREC_PARAMETER_VIEWPORT_WIDTH = 6,
+  // The height of the viewport, in the guest's pixels.
+  MAXREC_PARAMETER_VIEWPORT_HEIGHT = 7,
+  // The host's pixels to one of the guest's, in the targets that are drawn to.
+  MAXREC_PARAMETER_TARGET_SCALE = 8,
+  // The host's texels to one of the guest's, in the textures and images that are scaled.
+  MAXREC_PARAMETER_TEXTURE_SCALE = 9,
+  // One bit for each of the reflection's first 32 textures that is scaled.
+  MAXREC_PARAMETER_SCALED_TEXTURES = 10,
+  // One bit for each of the reflection's first 32 images that is scaled.
+  MAXREC_PARAMETER_SCALED_IMAGES = 11,
+};
+
+// How a value reaches a module.
+typedef uint32_t MaxrecSupply;
+enum {
+  // It is written into the module, so each value is another module.
+  MAXREC_SUPPLY_BAKED = 0,
+  // It is a specialization constant.
+  MAXREC_SUPPLY_SPECIALIZED = 1,
+  // It is a push constant.
+  MAXREC_SUPPLY_PUSHED = 2,
+  // It is in a uniform buffer, which has the layout of `Parameters::words`.
+  MAXREC_SUPPLY_BUFFERED = 3,
+};
+
+// A value that a module needs from its caller.
+typedef struct MaxrecSupplied {
+  // sizeof(MaxrecSupplied)
+  uint32_t size;
+  // Which value it is. `maxrec_request_get_parameter` gives its 32 bits.
+  MaxrecParameter parameter;
+  // How it reaches the module.
+  MaxrecSupply supply;
+  // Its `SpecId`, or its offset in bytes within the push constants or the buffer.
+  uint32_t place;
+} MaxrecSupplied;
+
+// How a module may differ from the hardware.
+typedef uint32_t MaxrecApproximationKind;
+enum {
+  // The host decides whether denormals are flushed.
+  MAXREC_APPROXIMATION_DENORMALS = 0,
+  // The host may round a multiply-add twice.
+  MAXREC_APPROXIMATION_UNFUSED_MULTIPLY_ADD = 1,
+  // The host may lose the sign of a zero, an infinity or a NaN.
+  MAXREC_APPROXIMATION_FLOAT_SPECIALS = 2,
+  // The host has fewer than 32 lanes here, so a warp operation sees only those.
+  MAXREC_APPROXIMATION_NARROW_WARP = 3,
+  // An index into an array of handles is taken to be the same in all lanes.
+  MAXREC_APPROXIMATION_UNIFORM_INDEX = 4,
+  // The guest does not know the length of an array of handles or pointers, so a usual one is assumed.
+  MAXREC_APPROXIMATION_ARRAY_LENGTH = 5,
+  // A fragment's position or point coordinate is taken at the pixel's centre, not where it was asked for.
+  MAXREC_APPROXIMATION_PIXEL_CENTRE = 6,
+  // Lanes of a quad that control has parted from are not turned back on.
+  MAXREC_APPROXIMATION_QUAD_LANES = 7,
+  // A texture operand has no equal on the host, and is dropped or only approached.
+  MAXREC_APPROXIMATION_TEXTURE_OPERAND = 8,
+  // A value that the host does not expose reads as a fixed one.
+  MAXREC_APPROXIMATION_FIXED_VALUE = 9,
+  // A barrier has no equal on the host, and is made stronger or left out.
+  MAXREC_APPROXIMATION_BARRIER = 10,
+  // No public source gives the instruction's meaning, so the best-supported reading is used.
+  MAXREC_APPROXIMATION_UNCONFIRMED_MEANING = 11,
+  // The components of one input vector differ in their interpolation, and the host may give them all the same.
+  MAXREC_APPROXIMATION_MIXED_INTERPOLATION = 12,
+  // Arithmetic on doubles is done in single precision.
+  MAXREC_APPROXIMATION_SINGLE_PRECISION = 13,
+  // A 64-bit atomic is made of 32-bit accesses, which is right only while no other invocation uses the place.
+  MAXREC_APPROXIMATION_SPLIT_ATOMIC = 14,
+  // The host has less shared memory than the program asks for, so addresses past its end are clamped.
+  MAXREC_APPROXIMATION_SHARED_MEMORY = 15,
+  // The host has no equal of an output, which is dropped or only approached.
+  MAXREC_APPROXIMATION_DROPPED_OUTPUT = 16,
+  // The host needs the format of an image, and the guest does not know it. It is taken to have four words.
+  MAXREC_APPROXIMATION_IMAGE_FORMAT = 17,
+  // Loops end when `Options::loop_budget` is spent.
+  MAXREC_APPROXIMATION_LOOP_BUDGET = 18,
+  // A pointer that cannot be traced reaches only the buffers that are bound.
+  MAXREC_APPROXIMATION_BOUND_BUFFERS = 19,
+  // A stage that links backwards keeps an output that moves the legacy varyings.
+  MAXREC_APPROXIMATION_LINKING = 20,
+};
+
+// A place where a module may differ from the hardware.
+typedef struct MaxrecApproximation {
+  // sizeof(MaxrecApproximation)
+  uint32_t size;
+  // How it may differ.
+  MaxrecApproximationKind kind;
+  // The instruction's address, in bytes from the first word after the program header.
+  uint32_t address;
+  // The features that the host lacks and that no fallback replaces exactly, if they are the cause.
+  struct MaxrecFeatures lacking;
+} MaxrecApproximation;
+
+// Up to four words that transform feedback writes for each vertex.
+typedef struct MaxrecCapture {
+  // sizeof(MaxrecCapture)
+  uint32_t size;
+  // The buffer.
+  uint32_t buffer;
+  // The geometry stream.
+  uint32_t stream;
+  // Bytes from one vertex to the next.
+  uint32_t stride;
+  // Where the words start within a vertex.
+  uint32_t offset;
+  // The number of words.
+  uint32_t words;
+  // The address of the first, if they are a whole output. With `MAXREC_NONE`, they are a copy.
+  uint32_t output;
+  // The location of a copy.
+  uint32_t location;
+} MaxrecCapture;
+
+// Which program a request is for, and the launch of a compute program.
+typedef struct MaxrecProgram {
+  // sizeof(MaxrecProgram)
+  uint32_t size;
+  // The program's stage.
+  MaxrecStage stage;
+  // Where the program starts in the guest's code region: at its header, or for compute at its first word.
+  uint32_t address;
+  // For a vertex program in two halves, where the first starts. Otherwise `MAXREC_NONE`.
+  uint32_t vertex_a;
+  // A geometry request has no program. Its module passes the previous outputs on, and sets the layer and the
+  // viewport for a stage that has a `layer_location`.
+  MaxrecBool sets_layer;
+  // Invocations in a workgroup, along x, y and z.
+  uint32_t workgroup_size[3];
+  // Bytes of shared memory for each workgroup.
+  uint32_t shared_bytes;
+  // Bytes of local memory for each invocation.
+  uint32_t local_bytes;
+} MaxrecProgram;
+
+// How a vertex attribute reaches the host's shader.
+typedef uint32_t MaxrecAttributeType;
+enum {
+  // As floats: the float and normalized formats, and scaled formats that the host has.
+  MAXREC_ATTRIBUTE_FLOAT = 0,
+  // As signed integers.
+  MAXREC_ATTRIBUTE_SIGNED = 1,
+  // As unsigned integers.
+  MAXREC_ATTRIBUTE_UNSIGNED = 2,
+  // As signed integers that the shader must turn into floats.
+  MAXREC_ATTRIBUTE_SIGNED_SCALED = 3,
+  // As unsigned integers that the shader must turn into floats.
+  MAXREC_ATTRIBUTE_UNSIGNED_SCALED = 4,
+  // Not at all: it reads as (0, 0, 0, 1).
+  MAXREC_ATTRIBUTE_DISABLED = 5,
+};
+
+// What transform feedback writes to one buffer.
+typedef struct MaxrecFeedback {
+  // The geometry stream, below 4.
+  uint32_t stream;
+  // Bytes from one vertex to the next.
+  uint32_t stride;
+  // The number of words in use.
+  uint32_t word_count;
+  // The words of a vertex, each as its attribute's address divided by 4. 0xff leaves one out.
+  uint8_t words[128];
+} MaxrecFeedback;
+
+// How a value must compare with a reference.
+typedef uint32_t MaxrecComparison;
+enum {
+  // It never passes.
+  MAXREC_COMPARISON_NEVER = 0,
+  // `<`
+  MAXREC_COMPARISON_LESS = 1,
+  // `==`
+  MAXREC_COMPARISON_EQUAL = 2,
+  // `<=`
+  MAXREC_COMPARISON_LESS_EQUAL = 3,
+  // `>`
+  MAXREC_COMPARISON_GREATER = 4,
+  // `!=`
+  MAXREC_COMPARISON_NOT_EQUAL = 5,
+  // `>=`
+  MAXREC_COMPARISON_GREATER_EQUAL = 6,
+  // It always passes.
+  MAXREC_COMPARISON_ALWAYS = 7,
+};
+
+// The pipeline state that changes a translation. Each stage looks only at the fields that concern it.
+//
+// A *vertex stage* is any before the rasterizer. Set the fields of the *last* one only in its request.
+typedef struct MaxrecPipelineState {
+  // sizeof(MaxrecPipelineState)
+  uint32_t size;
+  // Vertex: the type of each generic attribute.
+  MaxrecAttributeType attribute_types[32];
+  // Fragment: the type of each colour target.
+  MaxrecNumberType target_types[8];
+  // Without this, the stage before is taken to write just the varyings that are read.
+  MaxrecBool has_previous_outputs;
+  // Later stages: the outputs of the stage before. Varyings that it does not write read as (0, 0, 0, 1).
+  struct MaxrecAttributes previous_outputs;
+  // Without this, every output is kept.
+  MaxrecBool has_next_inputs;
+  // Vertex stages: the inputs of the stage after. Just these are written, as (0, 0, 0, 1) if the program does not.
+  struct MaxrecAttributes next_inputs;
+  // Geometry: the primitives that arrive.
+  MaxrecInputTopology input_topology;
+  // Tessellation evaluation: the tessellator's mode.
+  struct MaxrecTessellation tessellation;
+  // Geometry, or else fragment: quads are drawn as two triangles each, so the primitive's number is halved.
+  MaxrecBool quads;
+  // Last vertex stage: the size of points is `Parameters::point_size`, whatever the program writes.
+  MaxrecBool fixed_point_size;
+  // Last vertex stage: the guest's depth runs from -w to w, and the host's from 0.
+  MaxrecBool symmetric_depth;
+  // Last vertex stage: the viewport transform is off, so positions are pixels of the parameters' viewport.
+  MaxrecBool positions_are_pixels;
+  // Last vertex stage: one bit for each clip distance that is enabled. With `MAXREC_NONE`, those that are written are.
+  uint32_t clip_distances;
+  // The number of buffers of transform feedback in use.
+  uint32_t feedback_count;
+  // Last vertex stage: up to 4 buffers of transform feedback.
+  struct MaxrecFeedback feedback[4];
+  // Fragment: depth and stencil tests run first.
+  MaxrecBool early_tests;
+  // Fragment: the coverage mask that it reads is the one that the early tests leave.
+  MaxrecBool post_depth_coverage;
+  // Fragment: the program runs for each sample.
+  MaxrecBool per_sample;
+  // Fragment: what the depth that it writes keeps to.
+  MaxrecDepthPromise depth_promise;
+  // Fragment: how the alpha of target 0 must compare with `Parameters::alpha_reference`.
+  MaxrecComparison alpha_test;
+  // Fragment: the alpha of target 0 covers that share of each 2 by 2 pixels.
+  MaxrecBool dithered_coverage;
+  // Fragment: y counts from the other edge of the parameters' viewport.
+  MaxrecBool mirrored_y;
+  // Fragment: outputs 0 and 1 are the two sources of target 0.
+  MaxrecBool dual_source;
+  // Fragment: one bit for each target that takes output 0. With none, each takes its own.
+  uint32_t single_color;
+  // All stages: the parameters' scales apply to positions, point sizes, texel coordinates and sizes.
+  MaxrecBool scales_resolution;
+} MaxrecPipelineState;
+
+// Switches of the translator. One that needs a feature which the profile lacks is an error, unless it says
+// otherwise.
+typedef struct MaxrecOptions {
+  // sizeof(MaxrecOptions)
+  uint32_t size;
+  // Emulate the denormals, the fused multiply-add and the doubles that the host lacks, instead of reporting them.
+  MaxrecBool exact;
+  // Replace compilers' idioms and algebraic identities with simpler forms. On by default.
+  MaxrecBool folds;
+  // Follow pointers and handles back to constant memory. Without it, all take the slow paths. On by default.
+  MaxrecBool tracing;
+  // Make literals of the words of slot 1 that the guest knows. They then belong to the record.
+  MaxrecBool bake_constants;
+  // Use the Vulkan memory model, not GLSL's.
+  MaxrecBool vulkan_memory_model;
+  // Ask that a subgroup comes together again after uniform control flow.
+  MaxrecBool uniform_control_flow;
+  // Ask that lanes come together again at every merge.
+  MaxrecBool maximal_reconvergence;
+  // Shared memory starts as zeros. Without the feature, the module clears it.
+  MaxrecBool zero_shared_memory;
+  // Declare constant buffers as arrays of words, which needs the scalar block layout.
+  MaxrecBool scalar_layout;
+  // Decorate the position as invariant.
+  MaxrecBool invariant_position;
+  // Name the module's variables.
+  MaxrecBool debug_names;
+  // Give each instruction a line, whose number is the address of the Maxwell instruction that it came from.
+  MaxrecBool debug_lines;
+  // The rounds that all loops of an invocation may run together, or `MAXREC_NONE`.
+  uint32_t loop_budget;
+  // Lanes in a warp: 32. With 4, 8 or 16, the paths for wide subgroups can be tested on a narrow one.
+  uint32_t warp_size;
+} MaxrecOptions;
+
+// Where a module's descriptors and parameters go.
+//
+// Bindings count up from `set` and `first`, through the classes in the order of the fields. A class that has a
+// place of its own starts there, and those after it count on from its end.
+typedef struct MaxrecBindings {
+  // sizeof(MaxrecBindings)
+  uint32_t size;
+  // The descriptor set of the constant buffers.
+  uint32_t set;
+  // The first binding.
+  uint32_t first;
+  // The constant buffer in slot `n` has binding `first + n`, and the next class starts after the last slot.
+  MaxrecBool by_slot;
+  // Where storage buffers start.
+  struct MaxrecBinding storage_buffers;
+  // Where uniform texel buffers start.
+  struct MaxrecBinding texel_buffers;
+  // Where storage texel buffers start.
+  struct MaxrecBinding storage_texel_buffers;
+  // Where the other textures start.
+  struct MaxrecBinding textures;
+  // Where the other images start.
+  struct MaxrecBinding images;
+  // Where the samplers that are bound apart from their textures start.
+  struct MaxrecBinding samplers;
+  // Where the library's own buffers start: the parameters, the page table, then the pool's directory.
+  struct MaxrecBinding own_buffers;
+  // From this set on, each array of textures or images has a set to itself, at binding 0. Or `MAXREC_NONE`.
+  uint32_t array_sets;
+  // The offset in bytes of the first push constant, a multiple of 4.
+  uint32_t first_push_constant;
+  // What is added to a parameter's number to give its `SpecId`.
+  uint32_t first_specialization;
+} MaxrecBindings;
+
+// A module and what goes with it. Only the library makes one. `maxrec_translation_free` frees all its parts.
+typedef struct MaxrecTranslation {
+  // The SPIR-V module. Its entry point is `main`.
+  const uint32_t *words;
+  // The number of words.
+  size_t word_count;
+  // How to bind and run it.
+  const struct MaxrecReflection *reflection;
+  // All that has shaped it: the key under which to cache it.
+  const struct MaxrecRecord *record;
+} MaxrecTranslation;
+
+// An argument, the request, the profile or an answer of the guest is null or impossible.
+#define MAXREC_ERROR_ARGUMENT 1
+
+// A text is not JSON of the expected shape or version.
+#define MAXREC_ERROR_JSON 2
+
+// The guest's program is malformed.
+#define MAXREC_ERROR_PROGRAM 3
+
+// The program is valid, but maxrec cannot translate it.
+#define MAXREC_ERROR_UNSUPPORTED 4
+
+// The program needs something that the profile lacks.
+#define MAXREC_ERROR_HOST 5
+
+// The program is past a limit.
+#define MAXREC_ERROR_LIMIT 6
+
+// A bug in maxrec.
+#define MAXREC_ERROR_BUG 7
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// Frees an error and its message.
+void maxrec_error_free(struct MaxrecError *error);
+
+// Gives the preset `desktop`, `mobile`, `minimal` or `portable`.
+struct MaxrecError *maxrec_profile_preset(const char *name, struct MaxrecProfile *result);
+
+// Reads a profile.
+struct MaxrecError *maxrec_profile_from_json(const char *json, size_t length, struct MaxrecProfile *result);
+
+// Writes a profile.
+struct MaxrecError *maxrec_profile_to_json(const struct MaxrecProfile *profile, struct MaxrecText **result);
+
+// Whether a set holds a feature.
+bool maxrec_features_has(struct MaxrecFeatures features, MaxrecFeature feature);
+
+// The same set, with or without a feature.
+struct MaxrecFeatures maxrec_features_with(struct MaxrecFeatures features, MaxrecFeature feature, bool enabled);
+
+// Gives whether translating now would give the same as it did then.
+struct MaxrecError *maxrec_record_holds(const struct MaxrecRecord *record,
+                                        const struct MaxrecRequest *request,
+                                        const struct MaxrecGuest *guest,
+                                        const struct MaxrecProfile *profile,
+                                        bool *result);
+
+// As `maxrec_record_holds`, for a caller who knows that the code has not changed.
+struct MaxrecError *maxrec_record_holds_for_same_code(const struct MaxrecRecord *record,
+                                                      const struct MaxrecRequest *request,
+                                                      const struct MaxrecGuest *guest,
+                                                      const struct MaxrecProfile *profile,
+                                                      bool *result);
+
+// Gives whether two records are equal, and so their translations.
+struct MaxrecError *maxrec_record_equal(const struct MaxrecRecord *record,
+                                        const struct MaxrecRecord *other,
+                                        bool *result);
+
+// Gives a hash for tables in memory. It may differ between releases and machines, and does not replace equality.
+struct MaxrecError *maxrec_record_hash(const struct MaxrecRecord *record, uint64_t *result);
+
+// Gives the output version that made a record. A stored module is stale if `maxrec_output_version` differs.
+struct MaxrecError *maxrec_record_output_version(const struct MaxrecRecord *record, uint32_t *result);
+
+// Copies a record, so that it outlives its translation.
+struct MaxrecError *maxrec_record_clone(const struct MaxrecRecord *record, struct MaxrecRecord **result);
+
+// Reads a record.
+struct MaxrecError *maxrec_record_from_json(const char *json, size_t length, struct MaxrecRecord **result);
+
+// Writes a record.
+struct MaxrecError *maxrec_record_to_json(const struct MaxrecRecord *record, struct MaxrecText **result);
+
+// Frees a record that was copied or read. That of a translation is freed with it.
+void maxrec_record_free(struct MaxrecRecord *record);
+
+// Gives the summary.
+struct MaxrecError *maxrec_reflection_summary(const struct MaxrecReflection *reflection, struct MaxrecSummary *result);
+
+// Gives what the module exchanges with its neighbours.
+struct MaxrecError *maxrec_reflection_interface(const struct MaxrecReflection *reflection,
+                                                struct MaxrecInterface *result);
+
+// Gives how the module is run.
+struct MaxrecError *maxrec_reflection_execution(const struct MaxrecReflection *reflection,
+                                                struct MaxrecExecution *result);
+
+// Gives a uniform buffer to bind. Slots rise with the index.
+struct MaxrecError *maxrec_reflection_constant_buffer(const struct MaxrecReflection *reflection,
+                                                      uint32_t index,
+                                                      struct MaxrecConstantBuffer *result);
+
+// Gives a storage buffer to bind.
+struct MaxrecError *maxrec_reflection_storage_buffer(const struct MaxrecReflection *reflection,
+                                                     uint32_t index,
+                                                     struct MaxrecStorageBuffer *result);
+
+// Gives a texture to bind.
+struct MaxrecError *maxrec_reflection_texture(const struct MaxrecReflection *reflection,
+                                              uint32_t index,
+                                              struct MaxrecTexture *result);
+
+// Gives a storage image to bind.
+struct MaxrecError *maxrec_reflection_image(const struct MaxrecReflection *reflection,
+                                            uint32_t index,
+                                            struct MaxrecImage *result);
+
+// Gives a value that the caller must supply.
+struct MaxrecError *maxrec_reflection_parameter(const struct MaxrecReflection *reflection,
+                                                uint32_t index,
+                                                struct MaxrecSupplied *result);
+
+// Gives a place where the module may differ from the hardware.
+struct MaxrecError *maxrec_reflection_approximation(const struct MaxrecReflection *reflection,
+                                                    uint32_t index,
+                                                    struct MaxrecApproximation *result);
+
+// Gives an output that transform feedback captures.
+struct MaxrecError *maxrec_reflection_capture(const struct MaxrecReflection *reflection,
+                                              uint32_t index,
+                                              struct MaxrecCapture *result);
+
+// Copies a reflection, so that it outlives its translation.
+struct MaxrecError *maxrec_reflection_clone(const struct MaxrecReflection *reflection,
+                                            struct MaxrecReflection **result);
+
+// Reads a reflection.
+struct MaxrecError *maxrec_reflection_from_json(const char *json, size_t length, struct MaxrecReflection **result);
+
+// Writes a reflection.
+struct MaxrecError *maxrec_reflection_to_json(const struct MaxrecReflection *reflection, struct MaxrecText **result);
+
+// Frees a reflection that was copied or read. That of a translation is freed with it.
+void maxrec_reflection_free(struct MaxrecReflection *reflection);
+
+// Makes a request for the program at address 0, with defaults for all else.
+struct MaxrecError *maxrec_request_new(MaxrecStage stage, struct MaxrecRequest **result);
+
+// Copies a request, as for another thread.
+struct MaxrecError *maxrec_request_clone(const struct MaxrecRequest *request, struct MaxrecRequest **result);
+
+// Makes a request from `{"version": 1, "request": {...}}`, which can also hold extras and limits.
+struct MaxrecError *maxrec_request_from_json(const char *json, size_t length, struct MaxrecRequest **result);
+
+// Writes a request.
+struct MaxrecError *maxrec_request_to_json(const struct MaxrecRequest *request, struct MaxrecText **result);
+
+// Frees a request.
+void maxrec_request_free(struct MaxrecRequest *request);
+
+// Gives the stage, the addresses and the launch.
+struct MaxrecError *maxrec_request_get_program(const struct MaxrecRequest *request, struct MaxrecProgram *result);
+
+// Sets the stage, the addresses and the launch.
+struct MaxrecError *maxrec_request_set_program(struct MaxrecRequest *request, const struct MaxrecProgram *program);
+
+// Gives the pipeline state.
+struct MaxrecError *maxrec_request_get_state(const struct MaxrecRequest *request, struct MaxrecPipelineState *result);
+
+// Sets the pipeline state.
+struct MaxrecError *maxrec_request_set_state(struct MaxrecRequest *request, const struct MaxrecPipelineState *state);
+
+// Gives the translator's switches.
+struct MaxrecError *maxrec_request_get_options(const struct MaxrecRequest *request, struct MaxrecOptions *result);
+
+// Sets the translator's switches.
+struct MaxrecError *maxrec_request_set_options(struct MaxrecRequest *request, const struct MaxrecOptions *options);
+
+// Gives the places of descriptors and parameters.
+struct MaxrecError *maxrec_request_get_bindings(const struct MaxrecRequest *request, struct MaxrecBindings *result);
+
+// Sets the places of descriptors and parameters.
+struct MaxrecError *maxrec_request_set_bindings(struct MaxrecRequest *request, const struct MaxrecBindings *bindings);
+
+// Gives the 32 bits of a parameter.
+struct MaxrecError *maxrec_request_get_parameter(const struct MaxrecRequest *request,
+                                                 MaxrecParameter parameter,
+                                                 uint32_t *result);
+
+// Sets the 32 bits of a parameter, and how it reaches a module. Draw numbers and masks are integers, the rest floats.
+struct MaxrecError *maxrec_request_set_parameter(struct MaxrecRequest *request,
+                                                 MaxrecParameter parameter,
+                                                 MaxrecSupply supply,
+                                                 uint32_t bits);
+
+// As `maxrec_request_set_parameter`, with the bits of a float.
+struct MaxrecError *maxrec_request_set_float_parameter(struct MaxrecRequest *request,
+                                                       MaxrecParameter parameter,
+                                                       MaxrecSupply supply,
+                                                       float value);
+
+// Computes a handle from the words that `read` gives. `offset` is 0, or an element's index times its array's stride.
+struct MaxrecError *maxrec_handle_evaluate(const struct MaxrecHandle *handle,
+                                           uint32_t offset,
+                                           uint32_t (*read)(void *context, struct MaxrecConstantWord word),
+                                           void *context,
+                                           uint32_t *result);
+
+// Makes a table in which nothing is mapped.
+struct MaxrecError *maxrec_page_table_new(struct MaxrecPageTable **result);
+
+// Maps the page that holds `address` to memory whose device address is a multiple of 16. With 0, unmaps it.
+struct MaxrecError *maxrec_page_table_map(struct MaxrecPageTable *table, uint64_t address, uint64_t device_address);
+
+// Gives what the buffer must hold. The words are valid until the table is changed or freed.
+struct MaxrecError *maxrec_page_table_words(const struct MaxrecPageTable *table,
+                                            const uint32_t **words,
+                                            size_t *word_count);
+
+// Frees a table.
+void maxrec_page_table_free(struct MaxrecPageTable *table);
+
+// Gives the word of the pool's directory for a texture that is bound at `slot` of each pooled array that suits it.
+struct MaxrecError *maxrec_directory_entry(uint32_t slot,
+                                           const struct MaxrecTextureInfo *info,
+                                           bool is_scaled,
+                                           uint32_t *result);
+
+// Frees a text.
+void maxrec_text_free(struct MaxrecText *text);
+
+// A number that rises whenever the same record could give another module or another reflection.
+uint32_t maxrec_output_version(void);
+
+// Makes a translator. Keep one for each thread.
+struct MaxrecError *maxrec_translator_new(struct MaxrecTranslator **result);
+
+// Frees a translator. Its translations stay valid.
+void maxrec_translator_free(struct MaxrecTranslator *translator);
+
+// Translates one program. After an error, the translator can be used again.
+struct MaxrecError *maxrec_translate(struct MaxrecTranslator *translator,
+                                     const struct MaxrecRequest *request,
+                                     const struct MaxrecGuest *guest,
+                                     const struct MaxrecProfile *profile,
+                                     struct MaxrecTranslation **result);
+
+// Translates again from a record alone. Under the same output version, the result is the same.
+struct MaxrecError *maxrec_replay(struct MaxrecTranslator *translator,
+                                  const struct MaxrecRecord *record,
+                                  struct MaxrecTranslation **result);
+
+// Frees a translation, with its words, its reflection and its record.
+void maxrec_translation_free(struct MaxrecTranslation *translation);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* MAXREC_H */

@@ -1,0 +1,32 @@
+//! maxrec for C and C++. `cargo xtask header` writes `include/maxrec.h` from this crate.
+//!
+//! A field without a comment has that of the field that it mirrors, which the header repeats.
+//!
+//! # Safety
+//!
+//! Every function relies on the *pointer rule*: a pointer is null, or is aligned and valid for the call. One to a
+//! struct that starts with `size` is valid for that many bytes, and one to text for its length or up to its NUL.
+
+#![allow(unsafe_code, reason = "this is the C interface")]
+#![allow(missing_docs, reason = "mirrored fields take their comments from maxrec-interface")]
+#![allow(clippy::missing_safety_doc, reason = "all functions share the rule above")]
+
+mod convert;
+mod error;
+mod growable;
+mod guest;
+mod profile;
+mod record;
+mod reflection;
+mod request;
+mod resource;
+mod state;
+mod tables;
+mod text;
+mod translator;
+mod values;
+
+pub use {
+    error::*, guest::*, profile::*, record::*, reflection::*, request::*, resource::*, state::*, tables::*, text::*,
+    translator::*, values::*,
+};

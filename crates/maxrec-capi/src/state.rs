@@ -1,0 +1,87 @@
+//! The pipeline state that changes a translation.
+
+use std::array;
+
+use maxrec::{Attributes, Feedback, PipelineState};
+
+use crate::convert::{ToC, mirror};
+use crate::error::{Failure, Result};
+use crate::*;
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct MaxrecFeedback {
+    pub stream: u32,
+    pub stride: u32,
+    /// The number of words in use.
+    pub word_count: u32,
+    /// The words of a vertex, each as its attribute's address divided by 4. 0xff leaves one out.
+    pub words: [u8; 128],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct MaxrecPipelineState {
+    pub size: u32,
+    pub attribute_types: [MaxrecAttributeType; 32],
+    pub target_types: [MaxrecNumberType; 8],
+    /// Without this, the stage before is taken to write just the varyings that are read.
+    pub has_previous_outputs: MaxrecBool,
+    /// Later stages: the outputs of the stage before. Varyings that it does not write read as (0, 0, 0, 1).
+    pub previous_outputs: MaxrecAttributes,
+    /// Without this, every output is kept.
+    pub has_next_inputs: MaxrecBool,
+    /// Vertex stages: the inputs of the stage after. Just these are written, as (0, 0, 0, 1) if the program does not.
+    pub next_inputs: MaxrecAttributes,
+    pub input_topology: MaxrecInputTopology,
+    pub tessellation: MaxrecTessellation,
+    pub quads: MaxrecBool,
+    pub fixed_point_size: MaxrecBool,
+    pub symmetric_depth: MaxrecBool,
+    pub positions_are_pixels: MaxrecBool,
+    pub clip_distances: u32,
+    /// The number of buffers of transform feedback in use.
+    pub feedback_count: u32,
+    pub feedback: [MaxrecFeedback; 4],
+    pub early_tests: MaxrecBool,
+    pub post_depth_coverage: MaxrecBool,
+    pub per_sample: MaxrecBool,
+    pub depth_promise: MaxrecDepthPromise,
+    pub alpha_test: MaxrecComparison,
+    pub dithered_coverage: MaxrecBool,
+    pub mirrored_y: MaxrecBool,
+    pub dual_source: MaxrecBool,
+    pub single_color: u32,
+    pub scales_resolution: MaxrecBool,
+}
+
+mirror!(PipelineState <-> MaxrecPipelineState {
+    attribute_types, target_types, input_topology, tessellation, quads, fixed_point_size, symmetric_depth,
+    positions_are_pixels, clip_distances, early_tests, post_depth_coverage, per_sample, depth_promise, alpha_test,
+    dithered_coverage, mirrored_y, dual_source, single_color, scales_resolution;
+    |it| has_previous_outputs: it.previous_outputs.is_some(), previous_outputs: it.previous_outputs.unwrap_or_default(),
+    has_next_inputs: it.next_inputs.is_some(), next_inputs: it.next_inputs.unwrap_or_default(),
+    feedback_count: it.feedback, feedback: array::from_fn(|index| it.feedback.get(index))
+} back read_links_and_feedback);
+
+impl ToC<MaxrecFeedback> for Option<&Feedback> {
+    fn to_c(&self) -> MaxrecFeedback {
+        let (stream, stride, words) = self.map_or((0, 0, &[][..]), |it| (it.stream, it.stride, &it.words));
+        let word = |index| words.get(index).copied().unwrap_or(Feedback::SKIP);
+        MaxrecFeedback { stream, stride, word_count: words.len() as u32, words: array::from_fn(word) }
+    }
+}
+
+fn read_links_and_feedback(from: &MaxrecPipelineState, to: &mut PipelineState) -> Result<()> {
+    to.previous_outputs = (from.has_previous_outputs != 0).then(|| Attributes::from_words(from.previous_outputs.words));
+    to.next_inputs = (from.has_next_inputs != 0).then(|| Attributes::from_words(from.next_inputs.words));
+    for buffer in in_use(&from.feedback, from.feedback_count, "feedback_count")? {
+        let words = in_use(&buffer.words, buffer.word_count, "word_count")?;
+        to.feedback.push(Feedback::new(buffer.stream, buffer.stride, words));
+    }
+    Ok(())
+}
+
+fn in_use<'a, T>(array: &'a [T], count: u32, name: &str) -> Result<&'a [T]> {
+    array.get(..count as usize).ok_or_else(|| Failure::argument(format!("{name}: {count} is past {}", array.len())))
+}

@@ -1,0 +1,33 @@
+//! Builds the C and C++ examples as their users would, and runs them under valgrind.
+
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::{output, run};
+
+const C_FLAGS: [&str; 7] = ["-std=c99", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
+const VALGRIND: [&str; 4] = ["--quiet", "--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=all"];
+const SHADER: &str = "tests/cases/scenes/pbr_shadows.frag.dksh";
+
+pub(crate) fn build_and_run() -> Result<()> {
+    let (sources, folder) = (crate::capi().join("examples"), crate::target()?.join("c-examples"));
+    let prefix = folder.join("prefix");
+    crate::install::install(&prefix, "dev")?;
+
+    let mut pkg_config = Command::new("pkg-config");
+    pkg_config.args(["--cflags", "--libs", "maxrec"]).env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"));
+    let mut cc = Command::new("cc");
+    cc.args(C_FLAGS).arg(sources.join("c/translate.c")).arg("-o").arg(folder.join("translate"));
+    run(cc.args(output(&mut pkg_config)?.split_whitespace()))?;
+
+    let build = folder.join("cmake");
+    let mut cmake = Command::new("cmake");
+    run(cmake.arg("-S").arg(sources.join("cpp")).arg("-B").arg(&build).env("CMAKE_PREFIX_PATH", &prefix))?;
+    run(Command::new("cmake").arg("--build").arg(&build))?;
+
+    let mut shared = Command::new("valgrind");
+    shared.args(VALGRIND).arg(folder.join("translate")).arg(crate::root().join(SHADER));
+    run(shared.env("LD_LIBRARY_PATH", prefix.join("lib")))?;
+    run(Command::new("valgrind").args(VALGRIND).arg(build.join("cache")))
+}

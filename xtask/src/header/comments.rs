@@ -1,0 +1,67 @@
+//! The comments of `maxrec-interface`, for the C declarations that mirror it.
+
+use std::collections::HashMap;
+use std::fs;
+
+use anyhow::Result;
+
+use super::words;
+
+/// The C types that take members from Rust types of other names, or from the tables of macros.
+const SOURCES: [(&str, &[&str]); 5] = [
+    ("Feature", &["Features"]),
+    ("Parameter", &["parameters"]),
+    ("PipelineState", &["state"]),
+    ("Program", &["Request", "Launch"]),
+    ("Summary", &["Reflection", "Info"]),
+];
+
+/// Lines of comment by type and member. That of the type itself has the empty member.
+pub(super) struct Comments(HashMap<[String; 2], Vec<String>>);
+
+impl Comments {
+    /// Reads line by line, as most of the types stand inside macros, where a parser does not look.
+    pub(super) fn read() -> Result<Self> {
+        let mut comments = HashMap::new();
+        for file in fs::read_dir(crate::root().join("crates/maxrec-interface/src"))? {
+            let text = fs::read_to_string(file?.path())?;
+            let (mut owner, mut comment) = ("", Vec::new());
+            for line in text.lines().map(str::trim).filter(|line| !line.starts_with("#[")) {
+                if let Some(text) = line.strip_prefix("///") {
+                    comment.push(for_c(text));
+                    continue;
+                }
+                let member;
+                (owner, member) = match words(line).collect::<Vec<_>>()[..] {
+                    ["pub", "struct" | "enum" | "trait", name, ..] => (name, ""),
+                    [name] if line.ends_with("! {") => (name, ""),
+                    ["impl", ..] => ("", ""),
+                    ["pub" | "const" | "fn", name, ..] | [name, ..] => (owner, name),
+                    [] => (owner, ""),
+                };
+                if !comment.is_empty() {
+                    comments.entry([owner.into(), member.into()]).or_insert(std::mem::take(&mut comment));
+                }
+            }
+        }
+        Ok(Self(comments))
+    }
+
+    pub(super) fn of(&self, owner: &str, member: &str, indent: &str) -> String {
+        if member == "size" {
+            return format!("{indent}// sizeof(Maxrec{owner})\n");
+        }
+        let others = SOURCES.iter().filter(|(name, _)| *name == owner).flat_map(|(_, sources)| *sources);
+        let comment = [&owner].into_iter().chain(others).find_map(|&it| self.0.get(&[it.into(), member.into()]));
+        comment.into_iter().flatten().map(|line| format!("{indent}//{line}\n")).collect()
+    }
+}
+
+/// Drops rustdoc's links, and names an absent value as C does.
+fn for_c(line: &str) -> String {
+    let mut line = line.to_owned();
+    while let Some((start, length)) = line.find("](").and_then(|start| Some((start, line[start..].find(')')?))) {
+        line.replace_range(start..=start + length, "]");
+    }
+    line.replace(['[', ']'], "").replace("`None`", "`MAXREC_NONE`")
+}

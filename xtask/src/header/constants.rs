@@ -1,0 +1,49 @@
+//! The header's constants, from the values that they stand for.
+
+use std::collections::BTreeMap;
+
+use heck::ToShoutySnakeCase;
+use maxrec_interface::*;
+use serde::Deserialize;
+use serde::de::value::{Error, U32Deserializer};
+
+pub(super) struct Constant {
+    pub(super) name: String,
+    pub(super) rust_name: String,
+    pub(super) value: String,
+}
+
+impl Constant {
+    fn new(prefix: &str, rust_name: &str, value: String) -> Self {
+        let name = rust_name.to_shouty_snake_case();
+        Self { name: format!("MAXREC_{prefix}_{name}"), rust_name: rust_name.into(), value }
+    }
+}
+
+macro_rules! variants {
+    ($($ty:ident $prefix:literal),*) => {[$({
+        let all = (0..).map_while(|index| $ty::deserialize(U32Deserializer::<Error>::new(index)).ok());
+        (stringify!($ty), all.map(|it| Constant::new($prefix, &format!("{it:?}"), (it as u32).to_string())).collect())
+    }),*]};
+}
+
+macro_rules! flags {
+    ($($ty:ident $prefix:literal),*) => {[$({
+        let all = $ty::all().iter_names();
+        (stringify!($ty), all.map(|(name, it)| Constant::new($prefix, name, format!("{:#x}", it.bits()))).collect())
+    }),*]};
+}
+
+/// The constants of each C type, which is named without its `Maxrec`.
+pub(super) fn by_type() -> BTreeMap<&'static str, Vec<Constant>> {
+    let variants = variants!(
+        ApproximationKind "APPROXIMATION", AttributeType "ATTRIBUTE", Comparison "COMPARISON", DepthPromise "DEPTH",
+        DrawParameter "DRAW", ImageFormat "FORMAT", InputTopology "INPUT", NumberType "NUMBER", OutputTopology "OUTPUT",
+        Parameter "PARAMETER", SpirvVersion "SPIRV", Stage "STAGE", Supply "SUPPLY", TessellationDomain "DOMAIN",
+        TessellationOutput "TESSELLATION", TessellationSpacing "SPACING", TextureKind "TEXTURE"
+    );
+    let flags = flags!(Access "ACCESS", Faults "FAULT", Stages "STAGES", Uses "USES", Views "VIEW");
+    let features = Features::all().iter_names();
+    let features = features.map(|(name, it)| Constant::new("FEATURE", name, it.bits().ilog2().to_string()));
+    variants.into_iter().chain(flags).chain([("Feature", features.collect())]).collect()
+}
