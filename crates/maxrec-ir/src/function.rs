@@ -353,7 +353,7 @@ impl Build for Function {
         self.build(op, list, immediate)
     }
 
-    #[inline]
+    #[inline(always)]
     fn literal(&mut self, bits: u32) -> Value {
         if bits == 0 {
             return Value::ZERO;

@@ -107,7 +107,7 @@ static TABLE: &[Row] = rows! {
 /// The rows of some features, and the one that every host has.
 #[inline]
 pub(crate) fn rows(features: Features) -> impl Iterator<Item = &'static Row> + Clone {
-    TABLE.iter().filter(move |row| row.features.is_empty() || row.features.intersects(features))
+    TABLE[..1].iter().chain(TABLE[1..].iter().filter(move |row| row.features.intersects(features)))
 }
 
 /// Something that a module declares and a profile does not allow.

@@ -71,7 +71,7 @@ impl Module {
             self.need(if is_geometry { Capability::GeometryPointSize } else { Capability::TessellationPointSize });
         }
         self.rows.clear();
-        self.rows.extend(rows(features));
+        rows(features).for_each(|row| self.rows.push(row));
         let rows = std::mem::take(&mut self.rows);
         rows.iter().filter_map(|row| row.declared).for_each(|capability| self.need(capability));
         self.capabilities.sort_unstable();

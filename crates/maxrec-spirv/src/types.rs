@@ -88,7 +88,7 @@ pub(crate) struct Types {
     /// The last unsigned constant declared with each hash: its value and its id.
     uints: Vec<(u32, Id)>,
     /// Other declarations that may be made only once, or are asked for often: the first word, the operands, the id.
-    others: Vec<([u32; 3], Id)>,
+    others: Vec<((Op, u64), Id)>,
 }
 
 impl Types {
@@ -132,8 +132,8 @@ impl Module {
     /// The declaration that `key` stands for. The first time, `write` makes it with the id that it is given.
     #[inline]
     pub(crate) fn once(&mut self, op: Op, key: [u32; 2], write: impl FnOnce(&mut Self, Id)) -> Id {
-        let key = [op as u32, key[0], key[1]];
-        if let Some(&(_, id)) = self.types.others.iter().rfind(|(known, _)| *known == key) {
+        let key = (op, u64::from(key[0]) << 32 | u64::from(key[1]));
+        if let Some(&(_, id)) = self.types.others.iter().rfind(|(known, _)| known.1 == key.1 && known.0 == key.0) {
             return id;
         }
         let id = self.id();

@@ -78,13 +78,13 @@ impl Lift<'_> {
     pub(super) fn window(&mut self, a: Long, low: u32, signed: bool) -> Value {
         match low {
             0 => a.low,
-            ..32 => {
+            1..32 => {
                 let (lower, upper) = (self.ushr(a.low, low), self.shl(a.high, 32 - low));
                 self.or(lower, upper)
             }
             32 => a.high,
             _ if signed => self.sshr(a.high, low.min(63) - 32),
-            ..64 => self.ushr(a.high, low - 32),
+            33..64 => self.ushr(a.high, low - 32),
             _ => Value::ZERO,
         }
     }

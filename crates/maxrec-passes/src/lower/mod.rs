@@ -138,7 +138,7 @@ impl Lowering<'_> {
         self.find_read_atomics(rw);
         rw.visit(wanted, Traits::COMPOUND, |rw, value, inst| {
             let outcome = self.instruction(rw, value, inst)?;
-            let uses_all_operands = matches!(inst.op, Op::Discard | Op::ConstantAt | Op::Address);
+            let uses_all_operands = matches!(inst.op, Op::ConstantAt | Op::Address);
             self.leaves_dead_code |= !matches!(outcome, Outcome::Keep) && !uses_all_operands;
             Ok(outcome)
         })
@@ -175,8 +175,10 @@ impl Lowering<'_> {
             Op::Shuffle => Some(self.shuffle(rw, inst)),
             Op::ShuffleInRange => Some(self.shuffle_source(rw, inst.immediate(), inst.args[0], inst.args[1]).1),
             Op::SwizzleAdd => Some(self.swizzle_add(rw, inst)),
-            Op::Discard if self.demotes => Some(rw.demote()),
-            Op::Discard => Some(rw.kill()),
+            Op::Discard => {
+                rw.f.replace(value, if self.demotes { Op::Demote } else { Op::Kill }, inst.args, 0);
+                None
+            }
             Op::IsHelper => Some(self.is_helper(rw)),
             Op::ShiftedW => {
                 rw.f.approximate(ApproximationKind::PixelCentre);
