@@ -11,13 +11,13 @@ use maxrec_vulkan::Module;
 use crate::hosts::{exact, is_quick};
 use crate::{Verdict, check_all, folders, translate};
 
-fn in_every_language(Translation { words, reflection, .. }: &Translation) -> Result<(), String> {
+fn in_every_language(Translation { words, reflection, .. }: &Translation, compiles: bool) -> Result<(), String> {
     for language in [Language::Wgsl, Language::Msl, Language::Hlsl, Language::Glsl] {
         match (language, naga::write(words, reflection, language)) {
             (_, Err(naga::Error::Inexpressible(_, reason))) if is_known_gap(language, &reason) => {}
             (_, Err(error)) => return Err(error.to_string()),
             (Language::Wgsl, Ok(text)) => naga::check_wgsl(&text).map_err(|error| format!("its WGSL: {error}"))?,
-            (Language::Glsl, Ok(text)) => glslang(&text, reflection.stage)?,
+            (Language::Glsl, Ok(text)) if compiles => glslang(&text, reflection.stage)?,
             _ => {}
         }
     }
@@ -39,13 +39,15 @@ fn is_known_gap(language: Language, reason: &str) -> bool {
 fn naga_agrees_with_each_reflection_and_writes_every_language() {
     let written = Mutex::new(HashSet::new());
     for folder in folders() {
+        // glslang is slow to start.
+        let compiles = folder == own_cases() || std::env::var_os("MAXREC_COMPILE_ALL_GLSL").is_some();
         let cases = cases_in(&folder);
         let left_out = check_all("naga's languages", &cases, |_, case| {
             let translations = translate(case, &Profile::portable(), Options::default())?;
             translations
                 .iter()
                 .filter(|it| written.lock().unwrap().insert(it.words.clone()))
-                .try_for_each(in_every_language)?;
+                .try_for_each(|translation| in_every_language(translation, compiles))?;
             Ok(if translations.is_empty() { Verdict::NotRun } else { Verdict::Passed })
         });
         assert!(left_out * 8 < cases.len(), "naga cannot express {left_out} of {} cases", cases.len());

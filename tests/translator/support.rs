@@ -241,3 +241,8 @@ pub(crate) fn passes_with_each_supply(case: &Case) {
         passes(&case);
     }
 }
+
+/// A case, once it has been written as JSON and read back.
+pub(crate) fn through_json(case: &Case) -> Case {
+    Case::from_json(case.to_json().unwrap().as_bytes(), &own_cases()).unwrap()
+}

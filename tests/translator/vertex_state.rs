@@ -7,6 +7,7 @@ use crate::attributes::{SHOW_FLAT, vertex};
 use crate::linking::COUNTING_GEOMETRY;
 use crate::support::{
     VARYING, W, bits, draw, fragment, passes, passes_also_without, passes_with_each_supply, picture, program,
+    through_json,
 };
 
 const RED: [f32; 4] = [1.0, 0.0, 0.0, 0.0];
@@ -30,7 +31,7 @@ fn points_have_a_fixed_size() {
     passes(&case);
     case.state.scales_resolution = true;
     (case.parameters.point_size.value, case.parameters.target_scale.value) = (4.0.into(), 0.5.into());
-    passes(&case);
+    passes(&through_json(&case));
 }
 
 #[test]
@@ -87,7 +88,7 @@ fn transform_feedback_takes_any_words() {
     );
     passes(&case);
     draw(&mut case).links_backwards = true;
-    passes(&case);
+    passes(&through_json(&case));
 }
 
 #[test]
@@ -130,7 +131,7 @@ fn the_first_half_of_a_vertex_program_runs_on_into_the_second() {
     passes(&case);
     draw(&mut case).attributes[1].words[0] = 6f32.to_bits();
     draw(&mut case).targets[0].expect = vec![picture(|_, _| [106.0, 7.0, 3.0, 4.0])];
-    passes(&case);
+    passes(&through_json(&case));
 }
 
 #[test]
