@@ -156,3 +156,16 @@ fn a_guest_that_names_no_buffers_has_every_traced_one_searched() {
     maxrec_tests::check_translation(&translation, &profile).unwrap();
     assert_eq!(translation.reflection.storage_buffers[0].access, maxrec::Access::READ | maxrec::Access::WRITE);
 }
+
+#[test]
+fn a_base_and_a_displacement_may_overflow_together() {
+    for displacement in [i32::MIN, i32::MIN + 4, -1 << 24, i32::MAX - 3] {
+        let body = format!(
+            "IADD R2.CC, R0, c[0][0x320]; IADD.X R3, RZ, c[0][0x324]; IADD32I R2.CC, R2, {}; IADD.X R3, R3, {}
+            LD.E R16, [R2{displacement:+}], PT",
+            displacement.wrapping_neg(),
+            -i32::from(displacement > 0)
+        );
+        passes(&with_buffer(compute(&body, [[0], [8]], |[at]| [10 + at / 4]), 0x2_0000_0000, &[10, 11, 12], &[]));
+    }
+}

@@ -6,11 +6,14 @@ use maxrec_ir::{Array, Build, Field, Inst, Op, Space, Value, View, Width};
 use super::Lowering;
 use crate::rewrite::{Outcome, Rewriter};
 
+/// With a lower displacement, a base may have wrapped round to a negative number.
+const LEAST_SPLIT: i32 = -1 << 24;
+
 /// `(base + displacement) >> shift`. The base is shifted alone where it can be, so that neighbouring accesses share
 /// that. It may be negative while the sum is not, so the shift keeps its sign.
 fn scaled(rw: &mut Rewriter, base: Value, displacement: u32, shift: u32) -> Value {
     let below = (1 << shift) - 1;
-    if displacement & below == 0 || rw.possible_bits(base) & below == 0 {
+    if displacement.cast_signed() >= LEAST_SPLIT && (displacement & below == 0 || rw.possible_bits(base) & below == 0) {
         let index = rw.sshr(base, shift);
         rw.iadd(index, (displacement.cast_signed() >> shift).cast_unsigned())
     } else {
