@@ -4,16 +4,30 @@ use std::ffi::c_char;
 use std::hash::BuildHasher;
 use std::mem::MaybeUninit;
 
-use maxrec::Record;
+use maxrec::{Guest, Profile, Record, Request};
 use rustc_hash::FxBuildHasher;
 
-use crate::error::{produce, required};
+use crate::error::{Result, produce, required};
 use crate::guest::Callbacks;
 use crate::profile::read_profile;
 use crate::text::{from_json, to_json};
 use crate::*;
 
 pub struct MaxrecRecord(pub(crate) Record);
+
+/// Runs one of a record's checks. `guest` and `profile` must keep to the pointer rule.
+unsafe fn check(
+    holds: fn(&Record, &Request, &dyn Guest, &Profile) -> bool,
+    record: Option<&MaxrecRecord>,
+    request: Option<&MaxrecRequest>,
+    guest: *const MaxrecGuest,
+    profile: *const MaxrecProfile,
+) -> Result<bool> {
+    let (record, request) = (&required(record, "record")?.0, &required(request, "request")?.0);
+    // SAFETY: the pointer rule.
+    let (guest, profile) = unsafe { (Callbacks::read(guest)?, read_profile(profile)?) };
+    guest.ask(|guest| holds(record, request, guest, &profile))
+}
 
 /// Gives whether translating now would give the same as it did then.
 #[unsafe(no_mangle)]
@@ -24,12 +38,8 @@ pub unsafe extern "C" fn maxrec_record_holds(
     profile: *const MaxrecProfile,
     result: Option<&mut MaybeUninit<bool>>,
 ) -> Option<Box<MaxrecError>> {
-    produce(result, || {
-        let (record, request) = (&required(record, "record")?.0, &required(request, "request")?.0);
-        // SAFETY: the pointer rule.
-        let (guest, profile) = unsafe { (Callbacks::read(guest)?, read_profile(profile)?) };
-        guest.ask(|guest| record.holds(request, guest, &profile))
-    })
+    // SAFETY: the pointer rule.
+    produce(result, || unsafe { check(Record::holds, record, request, guest, profile) })
 }
 
 /// As `maxrec_record_holds`, for a caller who knows that the code has not changed.
@@ -41,12 +51,8 @@ pub unsafe extern "C" fn maxrec_record_holds_for_same_code(
     profile: *const MaxrecProfile,
     result: Option<&mut MaybeUninit<bool>>,
 ) -> Option<Box<MaxrecError>> {
-    produce(result, || {
-        let (record, request) = (&required(record, "record")?.0, &required(request, "request")?.0);
-        // SAFETY: the pointer rule.
-        let (guest, profile) = unsafe { (Callbacks::read(guest)?, read_profile(profile)?) };
-        guest.ask(|guest| record.holds_for_same_code(request, guest, &profile))
-    })
+    // SAFETY: the pointer rule.
+    produce(result, || unsafe { check(Record::holds_for_same_code, record, request, guest, profile) })
 }
 
 /// Gives whether two records are equal, and so their translations.

@@ -14,12 +14,12 @@ impl Lift<'_> {
     pub(crate) fn blocks(&mut self, graph: &Graph, goes_on: bool) -> Result<u32, Error> {
         // An indirect branch with a guard gets a block of its own, after all the others.
         let labels = graph.nodes().filter(|node| node.label.is_some()).count() as u32;
-        // A program that never jumps is structured as it is.
         let after = goes_on.then(|| {
             labels
                 + graph.nodes().filter(|node| matches!(node.exit, Exit::Sometimes(Destination::Table, _))).count()
                     as u32
         });
+        // A program that never jumps is structured as it is.
         let is_straight =
             labels == 1 && !goes_on && graph.nodes().any(|node| matches!(node.exit, Exit::Always(Destination::End)));
         let mut guarded_tables = Vec::new();
