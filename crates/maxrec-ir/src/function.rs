@@ -263,7 +263,7 @@ impl Function {
     }
 
     /// Makes an instruction without adding it to the body.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
         let value = Value::from_index(self.insts.len());
         self.insts.push(Inst::new(op, args, imm, self.address));

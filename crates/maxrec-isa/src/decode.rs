@@ -4,7 +4,7 @@ use crate::table::FAMILIES;
 use crate::{Condition, Form, Opcode};
 
 /// The number of top bits that tell all forms apart.
-const KEY_BITS: u32 = 13;
+pub const KEY_BITS: u32 = 13;
 /// The lowest bit of the guard.
 pub(crate) const GUARD_SHIFT: u32 = 16;
 
@@ -43,8 +43,8 @@ pub struct Instruction {
 
 /// Finds a word's family. Its other fields are not checked, so they may hold reserved values.
 #[inline]
-pub fn decode(word: u64) -> Option<Instruction> {
-    let (opcode, form) = FORMS[(word >> (64 - KEY_BITS)) as usize]?;
+pub const fn decode(word: u64) -> Option<Instruction> {
+    let Some((opcode, form)) = FORMS[(word >> (64 - KEY_BITS)) as usize] else { return None };
     Some(Instruction { word, opcode, form })
 }
 

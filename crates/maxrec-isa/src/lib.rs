@@ -24,7 +24,7 @@ pub mod schedule;
 mod table;
 mod text;
 
-pub use decode::{Instruction, decode};
+pub use decode::{Instruction, KEY_BITS, decode};
 pub use describe::{Encoding, Field};
 pub use header::{FragmentInputs, Header};
 pub use layout::Kind;

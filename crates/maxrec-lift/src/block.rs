@@ -154,16 +154,18 @@ impl Lift<'_> {
             body[start..start + reads.len()].copy_from_slice(reads);
             reads.clear();
         }
-        std::mem::take(&mut self.written).for_each(|slot| {
-            let (variable, value) = (variable(slot), std::mem::take(&mut self.values[slot]));
-            if goes_on {
-                self.build(
-                    if variable.is_flag() { Op::SetFlag } else { Op::Set },
-                    [value, Value::NONE, Value::NONE],
-                    variable.encode(),
-                );
-            }
-        });
+        let (f, values) = (&mut *self.f, &mut self.values);
+        std::mem::take(&mut self.written).for_each(
+            #[inline(always)]
+            |slot| {
+                let (variable, value) = (variable(slot), std::mem::take(&mut values[slot]));
+                if goes_on {
+                    let op = if variable.is_flag() { Op::SetFlag } else { Op::Set };
+                    let set = f.create(op, [value, Value::NONE, Value::NONE], variable.encode());
+                    f.body_mut().push(set);
+                }
+            },
+        );
         std::mem::take(&mut self.read).for_each(|slot| self.values[slot] = Value::NONE);
         for label in self.scratch.reconvergence_labels.drain(..).filter(|_| goes_on) {
             self.f.reconverge(label);

@@ -163,7 +163,7 @@ impl<'a> Lift<'a> {
     }
 
     /// The value that a slot had when the block began.
-    #[inline(never)]
+    #[inline(always)]
     pub(crate) fn initial(&mut self, slot: usize) -> Value {
         let variable = variable(slot);
         let value =
@@ -174,9 +174,10 @@ impl<'a> Lift<'a> {
 
     #[inline(never)]
     fn first_read(&mut self, slot: usize) -> Value {
-        self.values[slot] = self.initial(slot);
+        let value = self.initial(slot);
+        self.values[slot] = value;
         self.read.insert(slot);
-        self.values[slot]
+        value
     }
 
     #[inline(always)]

@@ -39,13 +39,19 @@ impl Memory {
         let (insts, body) = (function.insts(), function.body());
         let live = &mut self.live[..insts.len()];
         let (mut traits, mut before) = (Traits::empty(), body);
+        // Where the last run of phis starts, and whether a loop does before it.
+        let (mut first_phi, mut is_at_loop) = (usize::MAX, false);
         while let Some(value) = mark_plain(insts, live, &mut before, &mut self.passed_over, &mut traits) {
             let op = insts[value.index()].op;
+            if op.is_phi() && before.len() < first_phi {
+                first_phi = before.iter().rposition(|&value| !function[value].op.is_phi()).map_or(0, |last| last + 1);
+                is_at_loop = before[..first_phi].last().is_some_and(|&last| function[last].op == Op::Loop);
+            }
             if op == Op::Loop {
                 let phis = body[before.len() + 1..].iter().take_while(|&&phi| function[phi].op.is_phi());
                 self.pending.extend(phis.filter(|phi| live[phi.index()]));
                 revive(function, live, &mut self.pending);
-            } else if !op.is_phi() || !follows_loop_head(function, before) {
+            } else if !(op.is_phi() && is_at_loop) {
                 function.operands(value).iter().for_each(|operand| live[operand.index()] = true);
             }
         }
@@ -62,9 +68,10 @@ fn mark_plain(
     passed_over: &mut Vec<usize>,
     all: &mut Traits,
 ) -> Option<Value> {
-    let (live, mut values, mut traits) = (&mut live[..insts.len()], before.iter(), *all);
+    let (live, mut values, mut traits) = (&mut live[..insts.len()], *before, *all);
     let stop = loop {
-        let Some(&value) = values.next_back() else { break None };
+        let [ref earlier @ .., value] = *values else { break None };
+        values = earlier;
         let inst = &insts[value.index()];
         if !live[value.index()] && !inst.traits.contains(Traits::EFFECT) {
             passed_over.push(values.len());
@@ -78,12 +85,8 @@ fn mark_plain(
         }
         inst.args.iter().for_each(|operand| live[operand.index()] = true);
     };
-    (*before, *all) = (values.as_slice(), traits);
+    (*before, *all) = (values, traits);
     stop
-}
-
-fn follows_loop_head(function: &Function, before: &[Value]) -> bool {
-    before.iter().rfind(|&&value| !function[value].op.is_phi()).is_some_and(|&value| function[value].op == Op::Loop)
 }
 
 /// Marks all that the `pending` instructions depend on. A loop's phis need this, as the walk has passed their operands.

@@ -109,6 +109,12 @@ impl<'a> Rewriter<'a> {
         self.f.body_mut().rotate_left(length);
     }
 
+    /// A number for the arm being written. What was made under the same number dominates what is made now.
+    #[inline]
+    pub(crate) fn arm(&self) -> u64 {
+        self.memory.shared.arm()
+    }
+
     /// Whether some instruction has an operation.
     pub(crate) fn has(&self, op: Op) -> bool {
         self.f.traits().contains(op.traits()) && self.f.body().iter().any(|&value| self.f[value].op == op)
@@ -263,7 +269,7 @@ fn fold_until(
 ) -> Option<Value> {
     let (insts, body) = f.parts_mut();
     let replacements = &mut memory.replacements[..];
-    let mut values = rest.clone();
+    let (mut values, shared) = (rest.clone(), if shares { Traits::SHARED } else { Traits::empty() });
     let stop = loop {
         let Some(&value) = values.next() else { break None };
         let inst = &mut insts[value.index()];
@@ -281,10 +287,14 @@ fn fold_until(
         }
         let (op, args) = (inst.op, inst.args.map(|operand| replacements[operand.index()]));
         inst.args = args;
-        if Family::of(op).may_apply(insts, op, args) {
+        if matches!(op, Op::FMul | Op::FFma) {
+            // A third of all instructions, so they are spared the look-up of their family.
+            if Family::Product.may_apply(insts, op, args) {
+                break Some(value);
+            }
+        } else if Family::of(op).may_apply(insts, op, args) {
             break Some(value);
-        }
-        if traits.contains(Traits::SHARED) && shares {
+        } else if traits.intersects(shared) {
             match memory.shared.find(insts, op, args, insts[value.index()].imm) {
                 Ok(earlier) => {
                     replacements[value.index()] = earlier;

@@ -33,6 +33,11 @@ impl Shared {
         self.open_arm();
     }
 
+    #[inline]
+    pub(crate) fn arm(&self) -> u64 {
+        self.arm.number
+    }
+
     pub(crate) fn open_arm(&mut self) {
         self.arms_made += 1;
         self.arm = Arm { number: self.arms_made, depth: self.open_arms.len() as u32 };

@@ -3,7 +3,7 @@
 use std::fmt::Arguments;
 
 use maxrec_interface::{Decorated, Error, ErrorKind, Extras};
-use maxrec_ir::{Traits, Value};
+use maxrec_ir::Traits;
 use rspirv::spirv::Op as Spv;
 
 use crate::Writer;
@@ -52,17 +52,15 @@ impl Writer<'_> {
     /// Writes the body with a line wherever the address or the block changes.
     #[cold]
     pub(crate) fn body_with_lines(&mut self, source: Id) -> Result<(), Error> {
-        let (body, mut last): (&[Value], _) = (self.f.body(), None);
-        for (position, &value) in body.iter().enumerate() {
-            let inst = &self.f[value];
+        let mut last = None;
+        for place in self.f.body() {
+            let inst = &self.f[*place];
             if inst.traits.contains(Traits::FLOW) || inst.op.is_phi() {
                 last = None;
             } else if last.replace(inst.address) != Some(inst.address) {
                 self.m.body.op(Spv::Line, [source, inst.address, 0]);
             }
-            if !self.arithmetic(value, inst) {
-                self.instruction(value, inst, &body[position + 1..])?;
-            }
+            self.instruction(place, inst)?;
         }
         Ok(())
     }

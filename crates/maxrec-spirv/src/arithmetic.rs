@@ -5,7 +5,8 @@ use maxrec_ir::{Field, FloatMode, Inst, Op, Type, Value};
 use rspirv::spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, Scope};
 
 use crate::Writer;
-use crate::module::{Id, first_word};
+use crate::module::Id;
+use crate::section::first_word;
 use crate::types::Ty;
 
 #[derive(Clone, Copy)]
@@ -47,10 +48,9 @@ const fn plain(op: Op) -> Option<Plain> {
         Op::ULe => Core(Spv::ULessThanEqual),
         Op::SLt => Core(Spv::SLessThan),
         Op::SLe => Core(Spv::SLessThanEqual),
-        Op::FAdd | Op::DAdd => Core(Spv::FAdd),
-        Op::FSub => Core(Spv::FSub),
-        Op::FMul | Op::DMul => Core(Spv::FMul),
-        Op::FFma | Op::DFma => Extended(Glsl::Fma),
+        Op::DAdd => Core(Spv::FAdd),
+        Op::DMul => Core(Spv::FMul),
+        Op::DFma => Extended(Glsl::Fma),
         Op::FDiv => Core(Spv::FDiv),
         Op::FNeg | Op::DNeg => Core(Spv::FNegate),
         Op::FAbs | Op::DAbs => Extended(Glsl::FAbs),
@@ -78,10 +78,10 @@ const fn plain(op: Op) -> Option<Plain> {
 enum Shape {
     /// Two unsigned integers.
     Integers,
-    /// Those of a sum or a product, which the host must not contract.
-    Floats,
     /// One float, for another.
     Float,
+    /// Two floats, for another.
+    Floats,
     Other,
 }
 
@@ -103,10 +103,10 @@ static MAPPINGS: [Option<Mapping>; Op::ALL.len()] = {
         if let Some(plain) = plain(op) {
             let operand = if let [(first, _), ..] = op.operands() { Ty::of(*first) } else { Ty::VOID };
             let shape = match (op, op.operands(), op.result()) {
-                (Op::FAdd | Op::FSub | Op::FMul | Op::FFma, ..) => Shape::Floats,
-                (Op::SShr, ..) => Shape::Other,
+                (Op::SShr | Op::FDiv, ..) => Shape::Other,
                 (_, [(Type::U32, _), _], _) => Shape::Integers,
                 (_, [(Type::F32, _)], Type::F32) => Shape::Float,
+                (_, [(Type::F32, _), _], Type::F32) => Shape::Floats,
                 _ => Shape::Other,
             };
             mappings[index] =
@@ -130,27 +130,35 @@ const COMPARISONS: [[Spv; 2]; 6] = [
 const ROUNDINGS: [Glsl; 4] = [Glsl::RoundEven, Glsl::Floor, Glsl::Ceil, Glsl::Trunc];
 
 impl Writer<'_> {
-    /// Writes an operation that maps one to one, or returns false.
+    /// Writes a sum or a product of floats, which the host must not contract.
+    #[inline(always)]
+    pub(crate) fn uncontracted(&mut self, value: Value, inst: &Inst, op: Spv) {
+        let [a, b, c] = inst.args;
+        let (a, b) = (self.float(a), self.float(b));
+        let id = if op == Spv::ExtInst {
+            let operands = [self.m.glsl(), Glsl::Fma as u32, a, b, self.float(c)];
+            self.m.compute(op, Ty::F32, operands)
+        } else {
+            self.m.compute(op, Ty::F32, [a, b])
+        };
+        self.define(value, Ty::F32, id);
+        self.m.uncontracted.push(id);
+    }
+
+    /// Writes any other operation on values alone, or returns false.
     #[inline(always)]
     pub(crate) fn arithmetic(&mut self, value: Value, inst: &Inst) -> bool {
-        let Some(mapping) = &MAPPINGS[inst.op as usize] else { return false };
-        let [a, b, c] = inst.args;
+        let Some(mapping) = &MAPPINGS[inst.op as usize] else { return self.irregular(value) };
+        let [a, b, _] = inst.args;
         let (ty, id) = match (mapping.shape, mapping.plain) {
             (Shape::Integers, Plain::Core(op)) => {
                 let operands = [self.uint(a), self.uint(b)];
                 (mapping.result, self.m.compute(op, mapping.result, operands))
             }
-            (Shape::Floats, plain) => {
+            (Shape::Floats, Plain::Extended(op)) => {
                 let (a, b) = (self.float(a), self.float(b));
-                let id = match plain {
-                    Plain::Core(op) => self.m.compute(op, Ty::F32, [a, b]),
-                    Plain::Extended(op) => {
-                        let operands = [self.m.glsl(), op as u32, a, b, self.float(c)];
-                        self.m.compute(Spv::ExtInst, Ty::F32, operands)
-                    }
-                };
-                self.m.uncontracted.push(id);
-                (Ty::F32, id)
+                let operands = [self.m.glsl(), op as u32, a, b];
+                (Ty::F32, self.m.compute(Spv::ExtInst, Ty::F32, operands))
             }
             (Shape::Float, plain) => {
                 let operand = self.float(a);
@@ -190,16 +198,13 @@ impl Writer<'_> {
             *id = self.scalar(operand, mapping.operand);
         }
         let ([a, b, c], ty, id) = (operands, self.m.ty(mapping.result), self.m.id());
-        // Copying a fixed length and cutting it is cheaper than copying a varying one.
         let (words, length) = match mapping.plain {
             Plain::Core(op) => ([first_word(op, 2 + arity), ty, id, a, b, c, 0, 0], 3 + arity),
             Plain::Extended(op) => {
                 ([first_word(Spv::ExtInst, 4 + arity), ty, id, self.m.glsl(), op as u32, a, b, c], 5 + arity)
             }
         };
-        let end = self.m.body.words.len() + length;
-        self.m.body.words.extend_from_slice(&words);
-        self.m.body.words.truncate(end);
+        self.m.body.push_first(words, length);
         if matches!(inst.op, Op::DAdd | Op::DMul | Op::DFma) || inst.op == Op::FDiv && self.divides_fast() {
             self.m.uncontracted.push(id);
         }
@@ -216,29 +221,51 @@ impl Writer<'_> {
         self.m.compute(Spv::ExtInst, ty, [set, op as u32, operand])
     }
 
-    /// Writes any other operation on values alone, or returns false.
     #[inline(never)]
-    pub(crate) fn irregular(&mut self, value: Value) -> bool {
+    pub(crate) fn saturate(&mut self, value: Value, operand: Value) {
+        let operands = [self.m.glsl(), Glsl::NClamp as u32, self.float(operand), self.float(Value::ZERO), self.m.one()];
+        let id = self.m.compute(Spv::ExtInst, Ty::F32, operands);
+        self.define(value, Ty::F32, id);
+    }
+
+    #[inline(always)]
+    pub(crate) fn reciprocal(&mut self, value: Value, operand: Value, ty: Ty) {
+        let one = self.m.one();
+        let one = if ty == Ty::F32 { one } else { self.m.compute(Spv::FConvert, ty, [one]) };
+        let divisor = self.scalar(operand, ty);
+        let quotient = self.m.compute(Spv::FDiv, ty, [one, divisor]);
+        if self.divides_fast() {
+            self.m.uncontracted.push(quotient);
+        }
+        self.define(value, ty, quotient);
+    }
+
+    #[inline(never)]
+    pub(crate) fn extract(&mut self, value: Value, inst: &Inst) {
+        let [source, index, _] = inst.args;
+        let own = self.slot(source);
+        let ty = if own.ty == Ty::VOID { self.common_type(self.f.operands(source)) } else { own.ty.scalar() };
+        let vector = if own.ty == Ty::VOID { self.words(source, ty) } else { own.id };
+        let id = match index.present() {
+            // A depth comparison yields one value.
+            _ if own.ty == ty => vector,
+            None => self.m.compute(Spv::CompositeExtract, ty, [vector, inst.imm]),
+            Some(index) => {
+                let index = self.uint(index);
+                self.m.compute(Spv::VectorExtractDynamic, ty, [vector, index])
+            }
+        };
+        self.define(value, ty, id);
+    }
+
+    #[inline(never)]
+    fn irregular(&mut self, value: Value) -> bool {
         let inst = &self.f[value];
         let [a, b, _] = inst.args;
         let (mode, field) = (inst.immediate::<FloatMode>(), inst.immediate::<Field>());
         let mut ty = Ty::of(inst.op.result());
         let operand_type = inst.op.operands().first().map_or(Ty::VOID, |&(ty, _)| Ty::of(ty));
         let id = match inst.op {
-            Op::Extract | Op::ExtractAt => {
-                let own = self.slot(a).ty;
-                ty = if own == Ty::VOID { self.common_type(self.f.operands(a)) } else { own.scalar() };
-                let vector = self.words(a, ty);
-                match inst.op {
-                    // A depth comparison yields one value.
-                    _ if own == ty => vector,
-                    Op::Extract => self.m.compute(Spv::CompositeExtract, ty, [vector, inst.imm]),
-                    _ => {
-                        let index = self.uint(b);
-                        self.m.compute(Spv::VectorExtractDynamic, ty, [vector, index])
-                    }
-                }
-            }
             Op::UMulHigh | Op::SMulHigh => {
                 let op = if inst.op == Op::UMulHigh { Spv::UMulExtended } else { Spv::SMulExtended };
                 let (pair, operands) = (self.m.pair(ty, ty), [self.uint(a), self.uint(b)]);
@@ -258,20 +285,9 @@ impl Writer<'_> {
                 let operands = [self.uint(a), self.uint(b), self.m.uint(field.low()), self.m.uint(field.count())];
                 self.m.compute(Spv::BitFieldInsert, ty, operands)
             }
-            Op::FSaturate => {
-                let operands =
-                    [self.m.glsl(), Glsl::NClamp as u32, self.float(a), self.float(Value::ZERO), self.m.float(1.0)];
-                self.m.compute(Spv::ExtInst, ty, operands)
-            }
-            Op::FRcp | Op::DRcp => {
-                let one = self.m.float(1.0);
-                let one = if ty == Ty::F32 { one } else { self.m.compute(Spv::FConvert, ty, [one]) };
-                let divisor = self.scalar(a, ty);
-                let quotient = self.m.compute(Spv::FDiv, ty, [one, divisor]);
-                if self.divides_fast() {
-                    self.m.uncontracted.push(quotient);
-                }
-                quotient
+            Op::DRcp => {
+                self.reciprocal(value, a, ty);
+                return true;
             }
             Op::FWhole | Op::DWhole => {
                 let operand = self.scalar(a, ty);

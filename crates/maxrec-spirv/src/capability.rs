@@ -107,7 +107,24 @@ static TABLE: &[Row] = rows! {
 /// The rows of some features, and the one that every host has.
 #[inline]
 pub(crate) fn rows(features: Features) -> impl Iterator<Item = &'static Row> + Clone {
-    TABLE[..1].iter().chain(TABLE[1..].iter().filter(move |row| row.features.intersects(features)))
+    /// For each feature, a bit for each of its rows.
+    static ROWS: [u64; u128::BITS as usize] = {
+        let (mut rows, mut place) = ([0; _], 0);
+        while place < rows.len() * TABLE.len() {
+            let (feature, row) = (place / TABLE.len(), place % TABLE.len());
+            rows[feature] |= ((TABLE[row].features.bits() >> feature) as u64 & 1) << row;
+            place += 1;
+        }
+        rows
+    };
+    let chosen = set_bits(features.bits()).fold(1, |chosen, feature| chosen | ROWS[feature]);
+    set_bits(chosen.into()).map(|row| &TABLE[row])
+}
+
+#[inline]
+fn set_bits(bits: u128) -> impl Iterator<Item = usize> + Clone {
+    let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
+    rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
 }
 
 /// Something that a module declares and a profile does not allow.

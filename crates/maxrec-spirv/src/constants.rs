@@ -1,7 +1,7 @@
 //! What a module only reads from its caller: constant buffers and parameters.
 
 use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Parameter, Stage, Supplied, Supply};
-use maxrec_ir::{Op, Value};
+use maxrec_ir::{Inst, Op, Value};
 use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
 
 use crate::Writer;
@@ -33,8 +33,8 @@ impl Writer<'_> {
         }
     }
 
-    pub(crate) fn constant(&mut self, value: Value) {
-        let inst = &self.f[value];
+    #[inline(always)]
+    pub(crate) fn constant(&mut self, value: Value, inst: &Inst) {
         let (slot, row, column) = match inst.op {
             Op::Constant => {
                 let ConstantWord { slot, offset } = inst.immediate();
@@ -43,13 +43,7 @@ impl Writer<'_> {
                     false => (slot.into(), self.m.uint(offset / 16), Some(self.m.uint(offset / 4 % 4))),
                 }
             }
-            Op::ConstantRow => {
-                (inst.imm as usize, self.uint(inst.args[0]), inst.args[1].present().map(|it| self.uint(it)))
-            }
-            _ => {
-                let id = self.parameter(inst.immediate());
-                return self.define(value, Ty::U32, id);
-            }
+            _ => (inst.imm as usize, self.uint(inst.args[0]), inst.args[1].present().map(|it| self.uint(it))),
         };
         let (ty, member, buffer) = (self.constant_type(), self.m.uint(0), self.constants.buffers[slot]);
         let pointer = match column {
@@ -63,7 +57,12 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
-    fn parameter(&mut self, parameter: Parameter) -> Id {
+    pub(crate) fn parameter(&mut self, value: Value, parameter: Parameter) {
+        let id = self.parameter_word(parameter);
+        self.define(value, Ty::U32, id);
+    }
+
+    fn parameter_word(&mut self, parameter: Parameter) -> Id {
         let Some(&supplied) = self.reflection.parameters.iter().find(|it| it.parameter == parameter) else {
             return self.m.uint(0);
         };

@@ -60,7 +60,7 @@ impl Writer<'_> {
     }
 
     fn edge(&self) -> Edge {
-        Edge { block: self.flow.block, end: self.m.body.words.len() }
+        Edge { block: self.flow.block, end: self.m.body.len() }
     }
 
     fn top(&mut self) -> &mut Frame {
@@ -108,7 +108,9 @@ impl Writer<'_> {
         self.values.forget_casts(casts_before);
     }
 
-    pub(crate) fn control(&mut self, value: Value, rest: &[Value]) {
+    /// Takes the instruction's place in the body, as a loop is written together with the phis after it.
+    pub(crate) fn control(&mut self, place: &Value) {
+        let (value, body) = (*place, self.f.body());
         let inst = &self.f[value];
         let Frame { innermost_breakable, innermost_loop, .. } = *self.top();
         match inst.op {
@@ -117,14 +119,14 @@ impl Writer<'_> {
                 let (edge, merge, arm) = (self.edge(), self.open(Op::If), self.m.id());
                 self.m.body.op(Spv::SelectionMerge, [merge, 0]);
                 self.m.body.op(Spv::BranchConditional, [condition, arm, merge]);
-                self.top().skip = Some((edge, self.m.body.words.len() - 1));
+                self.top().skip = Some((edge, self.m.body.len() - 1));
                 self.label(arm);
             }
             Op::Else => {
                 self.end_arm();
                 let arm = self.m.id();
                 if let Some((_, target)) = self.top().skip.take() {
-                    self.m.body.words[target] = arm;
+                    self.m.body.set(target, arm);
                 }
                 self.label(arm);
             }
@@ -135,7 +137,7 @@ impl Writer<'_> {
                 let arm = self.top().head;
                 self.label(arm);
             }
-            Op::Loop => self.open_loop(rest),
+            Op::Loop => self.open_loop(body.element_offset(place).map_or(&[], |position| &body[position + 1..])),
             Op::End => self.close(),
             Op::Break | Op::BreakIf => self.jump(innermost_breakable, false, inst.args[0]),
             Op::Continue | Op::ContinueIf => self.jump(innermost_loop, true, inst.args[0]),
@@ -171,7 +173,7 @@ impl Writer<'_> {
         self.m.body.op(Spv::SelectionMerge, [merge, 0]);
         let start = self.m.body.open(Spv::Switch, [selector, default]);
         for &[literal, arm] in cases.as_chunks().0 {
-            self.m.body.words.extend([f[literal].imm, default.wrapping_add(f[arm].imm)]);
+            self.m.body.push([f[literal].imm, default.wrapping_add(f[arm].imm)], []);
         }
         self.m.body.close(start);
         self.label(default);
@@ -186,7 +188,7 @@ impl Writer<'_> {
         let start = self.m.body.open(Spv::Phi, [type_id, id]);
         for (&operand, edge) in operands.iter().zip(edges) {
             let operand = self.convert(operand, ty, Some(edge.end));
-            self.m.body.words.extend([operand, edge.block]);
+            self.m.body.push([operand, edge.block], []);
         }
         self.m.body.close(start);
         id
@@ -206,7 +208,7 @@ impl Writer<'_> {
             let first = self.convert(f.operands(phi).first().copied().unwrap_or(Value::ZERO), ty, Some(entry.end));
             let id = self.m.compute(Spv::Phi, ty, [first, entry.block, 0, continue_target]);
             self.define(phi, ty, id);
-            let word = self.m.body.words.len() - 2;
+            let word = self.m.body.len() - 2;
             self.top().phis.push((phi, word));
         }
         self.m.body.op(Spv::LoopMerge, [merge, continue_target, 0]);
@@ -221,12 +223,13 @@ impl Writer<'_> {
             self.label(frame.continue_target);
             for &(phi, word) in &frame.phis {
                 let (own, operands) = (self.slot(phi), self.f.operands(phi).get(1..).unwrap_or_default());
-                self.m.body.words[word] = match (operands, &frame.continues[..]) {
+                let id = match (operands, &frame.continues[..]) {
                     ([], _) => own.id,
                     // naga writes this block before the loop's body, so there it may use only its own phis.
                     ([operand], [edge]) if !self.profile.portable => self.convert(*operand, own.ty, Some(edge.end)),
                     _ => self.phi(own.ty, operands, &frame.continues),
                 };
+                self.m.body.set(word, id);
             }
             self.m.body.op(Spv::Branch, [frame.head]);
         }

@@ -9,13 +9,14 @@ use rspirv::spirv::{
 };
 
 use crate::capability::rows;
-use crate::module::{Id, LONGEST_INSTRUCTION, Module, first_word};
+use crate::module::{Id, Module};
+use crate::section::{LONGEST_INSTRUCTION, first_word};
 
 impl Module {
     /// Joins the sections into a module.
     pub(crate) fn finish(&mut self, reflection: &Reflection, extras: &Extras, main: Id) -> Result<Vec<u32>, Error> {
         self.body.op(Op::FunctionEnd, []);
-        self.head.words.extend([MAGIC_NUMBER, 1 << 16 | self.version << 8, 0, self.next_id, 0]);
+        self.head.push([MAGIC_NUMBER, 1 << 16 | self.version << 8, 0, self.next_id, 0], []);
         self.declare_features(reflection, extras);
         if self.glsl != 0 {
             self.with_string(Op::ExtInstImport, [self.glsl], "GLSL.std.450", false);
@@ -35,23 +36,23 @@ impl Module {
         }
 
         let sections = [&self.head, &self.names, &self.decorations, &self.globals, &self.body];
-        let length = sections.iter().map(|section| section.words.len()).sum::<usize>();
+        let length = sections.iter().map(|section| section.len()).sum::<usize>();
         let mut words = Vec::with_capacity(length + 3 * self.uncontracted.len() + 4 * self.late_casts.len());
-        sections[..3].iter().for_each(|section| words.extend_from_slice(&section.words));
+        sections[..3].iter().for_each(|section| words.extend_from_slice(section.words()));
         words.extend(
             self.uncontracted
                 .iter()
                 .flat_map(|&id| [first_word(Op::Decorate, 2), id, Decoration::NoContraction as u32]),
         );
-        words.extend_from_slice(&self.globals.words);
+        words.extend_from_slice(self.globals.words());
         self.late_casts.sort_unstable();
         let mut copied = 0;
         for (position, cast) in &self.late_casts {
-            words.extend_from_slice(&self.body.words[copied..*position]);
+            words.extend_from_slice(&self.body.words()[copied..*position]);
             words.extend_from_slice(cast);
             copied = *position;
         }
-        words.extend_from_slice(&self.body.words[copied..]);
+        words.extend_from_slice(&self.body.words()[copied..]);
         Ok(words)
     }
 
@@ -59,7 +60,7 @@ impl Module {
         let start = self.head.open(op, operands);
         self.head.string(text);
         if lists_interface {
-            self.head.words.extend_from_slice(&self.interface);
+            self.head.extend(&self.interface);
         }
         self.head.close(start);
     }
@@ -79,7 +80,7 @@ impl Module {
         for number in
             self.capabilities.iter().map(|&own| own as u32).chain(extras.capabilities.iter().copied().filter(is_new))
         {
-            self.head.words.extend([first_word(Op::Capability, 1), number]);
+            self.head.push([first_word(Op::Capability, 1), number], []);
         }
         // Rows that share an extension stand together.
         let (version, mut last) = (self.version, "");

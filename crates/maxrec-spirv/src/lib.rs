@@ -31,6 +31,7 @@ mod module;
 mod order;
 mod port;
 mod portable;
+mod section;
 mod texture;
 mod types;
 mod value;
@@ -38,9 +39,11 @@ mod value;
 use maxrec_interface::{Error, ErrorKind, Limit, Profile, Reflection, Request};
 use maxrec_ir::{Function, Inst, Op, Value};
 use rspirv::binary::Disassemble;
+use rspirv::spirv::Op as Spv;
 
 pub use crate::capability::{Missing, missing};
 use crate::module::Module;
+use crate::types::Ty;
 
 /// The bound on ids that every SPIR-V consumer accepts.
 const ID_LIMIT: u32 = 0x3f_ffff;
@@ -129,24 +132,30 @@ impl Writer<'_> {
 
     #[inline(never)]
     fn body(&mut self) -> Result<(), Error> {
-        let (insts, mut rest) = (self.f.insts(), self.f.body().iter());
-        while let Some(&value) = rest.next() {
-            let inst = &insts[value.index()];
-            if !self.arithmetic(value, inst) {
-                self.instruction(value, inst, rest.as_slice())?;
-            }
+        let insts = self.f.insts();
+        for place in self.f.body() {
+            self.instruction(place, &insts[place.index()])?;
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn instruction(&mut self, value: Value, inst: &Inst, rest: &[Value]) -> Result<(), Error> {
+    fn instruction(&mut self, place: &Value, inst: &Inst) -> Result<(), Error> {
         use Op::*;
+        let value = *place;
         match inst.op {
+            FAdd => self.uncontracted(value, inst, Spv::FAdd),
+            FSub => self.uncontracted(value, inst, Spv::FSub),
+            FMul => self.uncontracted(value, inst, Spv::FMul),
+            FFma => self.uncontracted(value, inst, Spv::ExtInst),
+            FSaturate => self.saturate(value, inst.args[0]),
+            FRcp => self.reciprocal(value, inst.args[0], Ty::F32),
+            Extract | ExtractAt => self.extract(value, inst),
             If | Else | Loop | Scope | Switch | Case | End | Break | BreakIf | Continue | ContinueIf | Return
-            | Unreachable | Kill | Phi | PhiFlag => self.control(value, rest),
+            | Unreachable | Kill | Phi | PhiFlag => self.control(place),
             Input | InputFlag | Interpolate | Output | StoreOutput => self.port_access(value),
-            Constant | ConstantRow | Parameter => self.constant(value),
+            Constant | ConstantRow => self.constant(value, inst),
+            Parameter => self.parameter(value, inst.immediate()),
             Element | Entry | BufferWords | Load | Store | LoadWords | StoreWords | Atomic | LongAtomic | Recall
             | Remember => self.memory(value),
             Barrier | Fence => self.barrier(inst.op, inst.immediate()),
@@ -156,7 +165,7 @@ impl Writer<'_> {
             | QueryLevels | QuerySamples | ImageLoad | ImageStore | TexelPointer => self.texture(value),
             Vector => {}
             Select => self.select(value),
-            _ if self.irregular(value) => {}
+            _ if self.arithmetic(value, inst) => {}
             op => {
                 return Err(Error::at(inst.address, ErrorKind::PassOrder { operation: op.name(), pass: "the passes" }));
             }

@@ -1,67 +1,13 @@
-//! The sections of a module as they grow, and its ids.
+//! A module as it grows: its sections, its ids and its variables.
 
 use maxrec_interface::SpirvVersion;
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
 
 use crate::capability::Row;
+use crate::section::{Section, first_word};
 use crate::types::{Ty, Types};
 
 pub(crate) type Id = u32;
-
-/// The most words of one instruction.
-pub(crate) const LONGEST_INSTRUCTION: usize = 0xffff;
-
-#[derive(Debug, Default)]
-pub(crate) struct Section {
-    pub(crate) words: Vec<u32>,
-    pub(crate) is_overlong: bool,
-}
-
-#[inline(always)]
-pub(crate) const fn first_word(op: Op, operands: usize) -> u32 {
-    (operands as u32 + 1) << 16 | op as u32
-}
-
-impl Section {
-    #[inline(always)]
-    pub(crate) fn op<const N: usize>(&mut self, op: Op, operands: [u32; N]) {
-        // One check of the capacity and a copy of known length.
-        self.words
-            .extend((0..N + 1).map(|index| index.checked_sub(1).map_or(first_word(op, N), |index| operands[index])));
-    }
-
-    /// Starts an instruction whose other operands are pushed, and which [`close`](Self::close) ends.
-    #[inline]
-    pub(crate) fn open<const N: usize>(&mut self, op: Op, operands: [u32; N]) -> usize {
-        let start = self.words.len();
-        self.op(op, operands);
-        start
-    }
-
-    #[inline]
-    pub(crate) fn close(&mut self, start: usize) {
-        let length = self.words.len() - start;
-        self.is_overlong |= length > LONGEST_INSTRUCTION;
-        self.words[start] = self.words[start] & 0xffff | (length as u32) << 16;
-    }
-
-    pub(crate) fn list<const N: usize>(&mut self, op: Op, operands: [u32; N], more: &[u32]) {
-        let start = self.open(op, operands);
-        more.iter().for_each(|&word| self.words.push(word));
-        self.close(start);
-    }
-
-    pub(crate) fn string(&mut self, text: &str) {
-        let (whole, rest) = text.as_bytes().as_chunks();
-        self.words.extend(whole.iter().map(|&bytes| u32::from_le_bytes(bytes)));
-        self.words.push(rest.iter().rfold(0, |word, &byte| word << 8 | u32::from(byte)));
-    }
-
-    fn clear(&mut self) {
-        self.words.clear();
-        self.is_overlong = false;
-    }
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Module {
@@ -139,8 +85,7 @@ impl Module {
     #[inline(always)]
     pub(crate) fn compute_as<const N: usize>(&mut self, op: Op, ty: Id, operands: [u32; N]) -> Id {
         let id = self.id();
-        let word = |index: usize| if index < 3 { [first_word(op, N + 2), ty, id][index] } else { operands[index - 3] };
-        self.body.words.extend((0..N + 3).map(word));
+        self.body.push([first_word(op, N + 2), ty, id], operands);
         id
     }
 

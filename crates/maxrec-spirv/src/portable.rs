@@ -5,12 +5,13 @@ use maxrec_ir::{Builtin, Op, Port, Value};
 use rspirv::spirv::Op as Spv;
 
 use crate::Writer;
-use crate::module::{Id, first_word};
+use crate::module::Id;
+use crate::section::first_word;
 use crate::types::Ty;
 
 impl Writer<'_> {
     pub(crate) fn begin_portable(&mut self) {
-        self.values.entry = self.m.body.words.len();
+        self.values.entry = self.m.body.len();
         if self.reflection.stage == Stage::Vertex && self.reflection.interface.outputs.vector(attribute::POSITION) == 0
         {
             self.store_output(Port::builtin(Builtin::Position, 0), Value::ZERO);

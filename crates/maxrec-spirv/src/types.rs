@@ -85,6 +85,7 @@ const UINT_CACHE: usize = 128;
 #[derive(Debug, Default)]
 pub(crate) struct Types {
     plain: [[Id; 32]; 2],
+    one: Id,
     /// The last unsigned constant declared with each hash: its value and its id.
     uints: Vec<(u32, Id)>,
     /// Other declarations that may be made only once, or are asked for often: the first word, the operands, the id.
@@ -93,7 +94,7 @@ pub(crate) struct Types {
 
 impl Types {
     pub(crate) fn reset(&mut self) {
-        self.plain = [[0; 32]; 2];
+        (self.plain, self.one) = Default::default();
         self.uints.clear();
         self.uints.resize(UINT_CACHE, (0, 0));
         self.others.clear();
@@ -171,24 +172,30 @@ impl Module {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn uint(&mut self, value: u32) -> Id {
-        let slot = value as usize % UINT_CACHE;
-        match self.types.uints[slot] {
+        match self.types.uints[value as usize % UINT_CACHE] {
             (known, id @ 1..) if known == value => id,
-            // Small numbers come back as indices. Large ones are literals, which the IR has once each.
-            _ => {
-                let id = self.constant(Ty::U32, value);
-                if value < 0x1000 {
-                    self.types.uints[slot] = (value, id);
-                }
-                id
-            }
+            _ => self.new_uint(value),
         }
     }
 
-    pub(crate) fn float(&mut self, value: f32) -> Id {
-        let ty = self.ty(Ty::F32);
-        self.once(Op::Constant, [ty, value.to_bits()], |m, id| m.globals.op(Op::Constant, [ty, id, value.to_bits()]))
+    #[inline(never)]
+    fn new_uint(&mut self, value: u32) -> Id {
+        let id = self.constant(Ty::U32, value);
+        // Small numbers come back as indices. Large ones are literals, which the IR has once each.
+        if value < 0x1000 {
+            self.types.uints[value as usize % UINT_CACHE] = (value, id);
+        }
+        id
+    }
+
+    /// The float 1.
+    #[inline]
+    pub(crate) fn one(&mut self) -> Id {
+        if self.types.one == 0 {
+            self.types.one = self.constant(Ty::F32, 1f32.to_bits());
+        }
+        self.types.one
     }
 }

@@ -4,7 +4,8 @@ use maxrec_ir::{Function, Op, Type, Value};
 use rspirv::spirv::Op as Spv;
 
 use crate::Writer;
-use crate::module::{Id, first_word};
+use crate::module::Id;
+use crate::section::first_word;
 use crate::types::Ty;
 
 #[derive(Clone, Copy, Debug, Default)]

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use maxrec_interface::{Error, ErrorKind, Guest, Limit, Limits};
 use maxrec_isa::schedule::{instruction_at, next_instruction};
-use maxrec_isa::{Instruction, decode};
+use maxrec_isa::{Instruction, KEY_BITS, decode};
 
 use super::control::{Action, Control};
 
@@ -16,6 +16,16 @@ const SEEN: u8 = 1;
 const LEADER: u8 = 2;
 /// It is a control instruction, or no instruction.
 const STOP: u8 = 4;
+
+/// By a word's top bits: whether it is an instruction after which control simply goes on.
+static GOES_ON: [bool; 1 << KEY_BITS] = {
+    let (mut table, mut key) = ([false; 1 << KEY_BITS], 0);
+    while key < table.len() {
+        table[key] = matches!(decode((key as u64) << (64 - KEY_BITS)), Some(it) if !Control::is_control(it.opcode()));
+        key += 1;
+    }
+    table
+};
 
 #[derive(Debug, Default)]
 pub(crate) struct Code {
@@ -190,7 +200,7 @@ impl Code {
     fn walk_bundles(&mut self, first: usize) -> usize {
         let words = self.words.as_chunks::<4>().0.get(first..).unwrap_or_default();
         let marks = self.marks.as_chunks_mut::<4>().0.get_mut(first..).unwrap_or_default();
-        let goes_on = |&word| decode(u64::from_le_bytes(word)).is_some_and(|it| !Control::is_control(it.opcode()));
+        let goes_on = |&word| GOES_ON[(u64::from_le_bytes(word) >> (64 - KEY_BITS)) as usize];
         let plain = words
             .iter()
             .zip(marks)

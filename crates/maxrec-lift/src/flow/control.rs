@@ -34,7 +34,7 @@ pub(crate) struct Control {
 
 impl Control {
     #[inline(always)]
-    pub(crate) fn is_control(opcode: Opcode) -> bool {
+    pub(crate) const fn is_control(opcode: Opcode) -> bool {
         use Opcode::*;
         matches!(opcode, Bra | Brx | Jmp | Jmx | Sync | Brk | Cont | Ret | Longjmp | Exit | Jcal | Pexit | Cal)
             || matches!(opcode, Ssy | Pbk | Pcnt | Pret | Plongjmp)

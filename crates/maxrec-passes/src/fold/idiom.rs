@@ -38,7 +38,7 @@ impl Rewriter<'_> {
             return None;
         }
         let product = self.imul(a, low_b);
-        Some(self.iadd(product, addend))
+        Some(if addend == Value::ZERO { product } else { self.iadd(product, addend) })
     }
 
     /// Maxwell interpolates `value / w`, which the lifter gets from the host's value. Programs multiply by `w` again.

@@ -69,13 +69,14 @@ impl Family {
             Self::Product => maker(a) == FRcp || maker(b) == FRcp,
             Self::Sum => maker(a) == FNeg || maker(b) == FNeg,
             Self::Binary => match (maker(a), maker(b)) {
-                (Literal | Select | ISub, _) | (_, ISub) => true,
+                (Literal, _) | (Select, Literal | Select) => true,
+                (ISub, _) | (_, ISub) if op == IAdd => true,
                 (first, Literal) => {
                     first == op
                         || matches!(op, ISub | UDiv | And | UMin | ULt)
                         || matches!(insts[b.index()].imm, 0 | 1 | u32::MAX)
                 }
-                _ => a == b || op == ISub,
+                (first, _) => a == b || op == ISub && first == IAdd,
             },
             Self::Unary => matches!(op, UField | SField) || matches!(maker(a), Literal | Select | Not | FNeg | FAbs),
             Self::Select => {

@@ -16,6 +16,29 @@ pub(super) struct FloatUses {
     fused: Option<u32>,
 }
 
+/// The sums and products that tell nothing new, which are most: those in the mode of the one before.
+#[derive(Clone, Copy, Default)]
+pub(super) struct KnownArithmetic {
+    /// How many of `fadd`, `fsub`, `fmul` and `ffma`, which stand together in the table. The first `ffma` is news.
+    operations: u8,
+    mode: u32,
+}
+
+impl KnownArithmetic {
+    #[inline(always)]
+    pub(super) fn covers(self, inst: &Inst) -> bool {
+        (inst.op as u8).wrapping_sub(Op::FAdd as u8) < self.operations && inst.imm == self.mode
+    }
+
+    #[inline]
+    pub(super) fn note(&mut self, inst: &Inst) {
+        const { assert!(Op::FFma as u8 - Op::FAdd as u8 == 3) };
+        if matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul | Op::FFma) {
+            *self = Self { operations: self.operations.max(3 + u8::from(inst.op == Op::FFma)), mode: inst.imm };
+        }
+    }
+}
+
 impl Collector<'_> {
     #[inline(never)]
     pub(super) fn float(&mut self, inst: &Inst) {

@@ -14,7 +14,7 @@ use maxrec_ir::{
     View, Width,
 };
 
-use self::floats::FloatUses;
+use self::floats::{FloatUses, KnownArithmetic};
 
 struct Collector<'a> {
     function: &'a Function,
@@ -50,21 +50,20 @@ pub(crate) fn collect(function: &Function, request: &Request, profile: &Profile)
         _ => Features::empty(),
     });
     collector.check_features(None)?;
-    // Most instructions are arithmetic in the mode of the one before, and tell nothing new.
-    let (mut last_mode, mut has_fused) = (u32::MAX, false);
-    let insts = function.insts();
+    let (insts, mut known) = (function.insts(), KnownArithmetic::default());
     for &value in function.body() {
         let inst = &insts[value.index()];
-        if matches!(inst.op, Op::FAdd | Op::FSub | Op::FMul | Op::FFma) {
-            if inst.imm != last_mode || inst.op == Op::FFma && !has_fused {
-                (last_mode, has_fused) = (inst.imm, has_fused || inst.op == Op::FFma);
-                collector.float(inst);
-            }
-        } else if inst.op == Op::Constant {
+        if known.covers(inst) || !inst.traits.intersects(Traits::REFLECTED | Traits::FLOAT | Traits::OPTIONAL) {
+            continue;
+        }
+        if inst.op == Op::Constant {
             let ConstantWord { slot, offset } = inst.immediate();
             let end = &mut collector.constant_ends[usize::from(slot)];
             *end = (offset + 4).max(*end);
-        } else if inst.traits.intersects(Traits::REFLECTED | Traits::FLOAT | Traits::OPTIONAL) {
+        } else if inst.traits.contains(Traits::FLOAT) && !inst.traits.contains(Traits::OPTIONAL) {
+            known.note(inst);
+            collector.float(inst);
+        } else {
             collector.instruction(value, inst);
             collector.check_features(Some(inst.address))?;
         }

@@ -14,22 +14,31 @@ const LEAST_SPLIT: i32 = -1 << 24;
 fn scaled(rw: &mut Rewriter, base: Value, displacement: u32, shift: u32) -> Value {
     let below = (1 << shift) - 1;
     if displacement.cast_signed() >= LEAST_SPLIT && (displacement & below == 0 || rw.possible_bits(base) & below == 0) {
-        let index = rw.sshr(base, shift);
-        rw.iadd(index, (displacement.cast_signed() >> shift).cast_unsigned())
+        let (index, further) = (rw.sshr(base, shift), (displacement.cast_signed() >> shift).cast_unsigned());
+        if further == 0 { index } else { rw.iadd(index, further) }
     } else {
         let sum = rw.iadd(base, displacement);
         rw.sshr(sum, shift)
     }
 }
 
+/// The last read of a constant at a base that is a multiple of 16. The next is mostly of the same row.
+#[derive(Clone, Copy, Default)]
+pub(super) struct LastRow {
+    arm: u64,
+    base: Value,
+    displacement: u32,
+    row: Value,
+}
+
 impl Lowering<'_> {
     #[inline]
-    pub(super) fn constant(&self, rw: &mut Rewriter, read: Value, inst: Inst) -> Option<Value> {
+    pub(super) fn constant(&mut self, rw: &mut Rewriter, read: Value, inst: Inst) -> Option<Value> {
         let (base, displacement) = (inst.args[0], rw.f[inst.args[1]].imm);
         let (row, column, row_bytes) = if self.request.options.scalar_layout {
             (scaled(rw, base, displacement, 2), Value::NONE, 4)
-        } else if rw.possible_bits(base) & 15 == 0 {
-            (scaled(rw, base, displacement, 4), rw.literal(displacement / 4 % 4), 16)
+        } else if let Some(row) = self.whole_row(rw, base, displacement & !15) {
+            (row, rw.literal(displacement / 4 % 4), 16)
         } else {
             let word = scaled(rw, base, displacement, 2);
             (rw.ushr(word, 2), rw.and(word, 3), 16)
@@ -42,6 +51,19 @@ impl Lowering<'_> {
         let (is_within, row) = (rw.ule(row, last), rw.umin(row, last));
         let word = rw.constant_row(row, column, inst.imm);
         Some(rw.select(is_within, word, 0))
+    }
+
+    /// The number of the 16-byte row at an address, if its base is seen to be that of a row.
+    #[inline]
+    fn whole_row(&mut self, rw: &mut Rewriter, base: Value, displacement: u32) -> Option<Value> {
+        let (last, arm) = (self.last_row, rw.arm());
+        if (last.base, last.displacement, last.arm) != (base, displacement, arm) {
+            if last.base != base && rw.possible_bits(base) & 15 != 0 {
+                return None;
+            }
+            self.last_row = LastRow { arm, base, displacement, row: scaled(rw, base, displacement, 4) };
+        }
+        Some(self.last_row.row)
     }
 
     /// Whether the host can see a space through a view.

@@ -63,6 +63,7 @@ struct Lowering<'a> {
     singles: FxHashMap<Value, Value>,
     /// The 64-bit atomics whose results are used, if they must be split.
     read_atomics: FxHashSet<Value>,
+    last_row: memory::LastRow,
     leaves_dead_code: bool,
     /// Vectors of words have replaced results, so their components are known.
     leaves_folds: bool,
@@ -87,6 +88,7 @@ pub(crate) fn run(mut rw: Rewriter, request: &Request, profile: &Profile) -> Res
         flushed: Default::default(),
         singles: Default::default(),
         read_atomics: Default::default(),
+        last_row: Default::default(),
         leaves_dead_code: false,
         leaves_folds: false,
     };
