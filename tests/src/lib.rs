@@ -24,7 +24,7 @@ use maxrec_cases::{Case, Outcome};
 use maxrec_vulkan::{Error, Runner, Settings};
 use walkdir::WalkDir;
 
-pub use crate::tools::{check_translation, glslang, spirv_as, spirv_val};
+pub use crate::tools::{check_translation, glslang, spirv_as, spirv_opt, spirv_val};
 
 /// The runners that no test is using, each with the profile that it was opened for.
 static IDLE: Mutex<Vec<(Profile, Runner)>> = Mutex::new(Vec::new());

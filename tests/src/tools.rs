@@ -30,8 +30,8 @@ fn validate(words: &[u32], flags: &[&str]) -> Result<(), String> {
         5 => "vulkan1.2",
         _ => "vulkan1.3",
     };
-    let bytes: Vec<u8> = words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    run("spirv-val", &[&["--target-env", environment, "-"], flags].concat(), &bytes).transpose().map(drop)
+
+    run("spirv-val", &[&["--target-env", environment, "-"], flags].concat(), &bytes_of(words)).transpose().map(drop)
 }
 
 /// Checks that a module is valid, and that it and its reflection keep to a profile.
@@ -52,8 +52,24 @@ pub fn check_translation(Translation { words, reflection, .. }: &Translation, pr
 /// If the text is faulty.
 #[track_caller]
 pub fn spirv_as(text: &str) -> Option<Vec<u32>> {
-    let bytes = passed(run("spirv-as", &["--target-env", "vulkan1.3", "-", "-o", "-"], text.as_bytes())?);
-    Some(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+    make_module("spirv-as", &["--target-env", "vulkan1.3", "-", "-o", "-"], text.as_bytes())
+}
+
+/// What `spirv-opt -O` makes of a module, or `None` without SPIRV-Tools.
+///
+/// # Panics
+/// If the module is invalid.
+pub fn spirv_opt(words: &[u32]) -> Option<Vec<u32>> {
+    make_module("spirv-opt", &["--target-env=vulkan1.3", "-O", "-", "-o", "-"], &bytes_of(words))
+}
+
+fn bytes_of(words: &[u32]) -> Vec<u8> {
+    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+}
+
+#[track_caller]
+fn make_module(tool: &str, arguments: &[&str], input: &[u8]) -> Option<Vec<u32>> {
+    Some(passed(run(tool, arguments, input)?).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
 }
 
 /// Compiles GLSL for OpenGL, if glslang is installed.

@@ -3,11 +3,13 @@
 use maxrec::{ErrorKind, Features, Limit, Limits, Profile, Stage, Translator};
 use maxrec_cases::Program;
 
-use crate::support::program;
+use crate::support::{on_a_small_stack, program};
+
+type Field = fn(&mut Limits) -> &mut u32;
 
 #[track_caller]
 fn refusal_on(profile: &Profile, program: &Program) -> maxrec::Error {
-    Translator::new().translate(&program.request, &program.guest, profile).map(drop).unwrap_err()
+    on_a_small_stack(|| Translator::new().translate(&program.request, &program.guest, profile).map(drop).unwrap_err())
 }
 
 #[track_caller]
@@ -54,6 +56,8 @@ fn a_faulty_header_or_request_is_refused() {
         "a fragment program was requested, but the header is that of a vertex program"
     );
     let mut compute = program("EXIT");
+    compute.request.launch.workgroup_size = [1, 1, 65];
+    assert_eq!(message(&compute), "bad request: a workgroup has at most 64 invocations along z");
     compute.request.launch.workgroup_size = [1 << 16, 1 << 16, 1];
     assert_eq!(message(&compute), "bad request: a workgroup must have from 1 to 1024 invocations");
 }
@@ -75,7 +79,6 @@ fn a_missing_feature_is_named_with_the_instruction_that_needs_it() {
 
 #[test]
 fn each_limit_of_a_request_admits_just_what_it_says() {
-    type Field = fn(&mut Limits) -> &mut u32;
     let table = ".constants 0, 0, 0, 0, 0; IMNMX.U32 R0, R0, 4, PT; SHL R0, R0, 2; LDC R0, c[1][R0]; BRX R0, 0; EXIT";
     let limits: [(_, Field, _, _, _); 4] = [
         (Limit::CodeBytes, |it| &mut it.code_bytes, "NOP; NOP; NOP; NOP; EXIT", 0x38, 0x28),
@@ -132,7 +135,7 @@ fn too_many_textures_are_refused() {
 fn a_tangle_of_loops_with_several_entries_is_refused() {
     // A chain that can be entered at both ends and walked both ways.
     let chain = lines(4000, |link| format!("link{}: @P1 BRA link{link}", link + 1));
-    assert_past(Limit::IrreducibleWork, &program(&format!("@P0 BRA link4000; link0: NOP; {chain} EXIT")));
+    assert_past(Limit::Work, &program(&format!("@P0 BRA link4000; link0: NOP; {chain} EXIT")));
 }
 
 #[test]
@@ -142,5 +145,59 @@ fn a_jump_table_too_long_for_spirv_is_refused() {
         "S2R R0, SR_TID.X; IMNMX.U32 R0, R0, 39999, PT; SHL R0, R0, 3; BRX R0, 0; {targets}{targets}"
     ));
     program.request.limits.jump_table = 40_000;
-    assert_past(Limit::InstructionWords, &program);
+    assert_past(Limit::Cases, &program);
+}
+
+#[test]
+fn more_ways_into_a_point_than_a_phi_can_list_are_refused() {
+    let exits = lines(33_000, |_| "IADD R0, R0, R0; @P0 BRK".into());
+    let text = format!("S2R R0, SR_TID.X; PBK end; {exits} BRK; end: STL [R0], R0; EXIT");
+    assert_past(Limit::InstructionWords, &program(&text));
+}
+
+#[test]
+fn a_module_with_more_ids_than_spirv_allows_is_refused() {
+    // Each read takes an id for its pointer, its value and its cast.
+    let reads = lines(300, |_| "LDL R0, [R0]; FADD R0, R0, R0".into());
+    let calls = lines(12, |level| format!("f{level}: CAL f{0}; CAL f{0}; RET", level + 1));
+    let mut program = program(&format!(".local_bytes 64; CAL f0; STL [RZ], R0; EXIT; {calls} f12: {reads} RET"));
+    (program.request.limits.instructions, program.request.limits.work) = (u32::MAX, u32::MAX);
+    assert_past(Limit::Ids, &program);
+}
+
+#[test]
+fn the_limits_on_memory_and_resources_admit_just_what_they_say() {
+    let text = ".local_bytes 64; .shared_bytes 32; TEX.LZ R0, R0, RZ, 1, 2D, 1; TEX.LZ R0, R0, RZ, 2, 2D, 1; STL [R0], R0; EXIT";
+    let limits: [(_, Field, _); 3] = [
+        (Limit::LocalBytes, |it| &mut it.local_bytes, 64),
+        (Limit::SharedBytes, |it| &mut it.shared_bytes, 32),
+        (Limit::Resources, |it| &mut it.resources, 2),
+    ];
+    for (limit, field, enough) in limits {
+        let mut program = program(text);
+        *field(&mut program.request.limits) = enough;
+        Translator::new().translate(&program.request, &program.guest, &Profile::desktop()).unwrap();
+        *field(&mut program.request.limits) = enough - 1;
+        assert_eq!(*refusal_on(&Profile::desktop(), &program).kind(), ErrorKind::Limit(limit, enough - 1));
+    }
+}
+
+#[test]
+fn work_that_runs_out_in_any_pass_leaves_the_translator_as_new() {
+    let mut program = program(
+        "S2R R0, SR_TID.X; @P0 BRA b; a: TEX.B.LZ R0, R0, R0, 2D, 1; b: SHFL.IDX PT, R0, R0, R0, 31; DFMA.RM R0, R0, R0, R0
+        ISETP.LT.AND P1, PT, R0, 9, PT; @P1 BRA a; STG.E [R0], R0; EXIT",
+    );
+    let mut profile = Profile::desktop();
+    profile.subgroup_size = 8;
+    let (mut translator, whole) = (Translator::new(), program.request.clone());
+    let expected = translator.translate(&whole, &program.guest, &profile).unwrap();
+    let refused = (0..).take_while(|&work| {
+        program.request.limits.work = work;
+        let Err(error) = translator.translate(&program.request, &program.guest, &profile) else { return false };
+        assert_eq!(*error.kind(), ErrorKind::Limit(Limit::Work, work));
+        assert!(translator.translate(&whole, &program.guest, &profile).as_ref() == Ok(&expected));
+        true
+    });
+    assert!(refused.count() > 300);
 }

@@ -246,3 +246,9 @@ pub(crate) fn passes_with_each_supply(case: &Case) {
 pub(crate) fn through_json(case: &Case) -> Case {
     Case::from_json(case.to_json().unwrap().as_bytes(), &own_cases()).unwrap()
 }
+
+/// Runs something on the least stack that the libraries promise to work with.
+pub(crate) fn on_a_small_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let builder = std::thread::Builder::new().stack_size(256 << 10);
+    std::thread::scope(|scope| builder.spawn_scoped(scope, work).unwrap().join().unwrap())
+}

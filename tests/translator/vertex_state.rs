@@ -146,3 +146,23 @@ fn an_indirect_draw_takes_its_parameters_from_the_host() {
     draw.attributes = vec![Attribute::new(0, Format::Rgba32Float, draw.attributes[0].words.repeat(2))];
     passes_also_without(Features::DRAW_PARAMETERS, &[case]);
 }
+
+#[test]
+fn vertices_past_the_headers_count_are_dropped() {
+    let emit = "IADD R0, R0, 1; AST a[0x80], R0, R12; OUT.EMIT R12, R12, 0";
+    for (body, guards) in [
+        (format!("{emit}; {emit}"), 0),
+        (format!("{emit}; {emit}; {emit}"), 3),
+        (format!("top: {emit}; ISETP.LT P0, R0, 5; @P0 BRA top"), 1),
+    ] {
+        let mut case = fragment("", |_, _| [0.0; 4]);
+        case.programs[1] = program(&format!(
+            ".stage geometry; .outputs 0x80; .output_topology points; .max_output_vertices 2; {body}; MOV R0, R12; EXIT"
+        ));
+        draw(&mut case).targets.clear();
+        case.state.fixed_point_size = true;
+        capture(&mut case, Feedback::new(0, 4, [0x20]), &[1, 2]);
+        passes(&case);
+        assert_eq!(crate::support::count(&case, "ult"), [guards; 2]);
+    }
+}

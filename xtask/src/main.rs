@@ -2,7 +2,9 @@
 
 #![allow(clippy::print_stderr, reason = "this is a command")]
 
+mod bench;
 mod c_examples;
+mod fuzz;
 mod header;
 mod install;
 mod tools;
@@ -40,6 +42,29 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Measure speed, size and memory; it needs valgrind
+    Bench {
+        /// What to measure [default: all but `check` and `store`]
+        #[arg(value_enum)]
+        parts: Vec<bench::Part>,
+    },
+    /// Run a fuzz target, and validate the modules of its corpus; it needs cargo-fuzz
+    Fuzz {
+        /// The name of a file in tests/fuzz/targets
+        target: String,
+        /// How long it runs
+        #[arg(long, default_value_t = 900)]
+        seconds: u32,
+    },
+    /// Translate mutations of the cases' programs in 512 MB, and validate some of the modules
+    Mutate {
+        /// The number of the first mutation
+        #[arg(long, default_value_t = 0)]
+        first: u64,
+        /// How many there are
+        #[arg(long, default_value_t = 1_000_000)]
+        count: u64,
+    },
     /// Write the snapshots of IR and SPIR-V anew
     Snapshots,
     /// Write the table of docs/instructions.md anew
@@ -67,6 +92,9 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test { arguments } => test(&arguments),
         Task::Differential { arguments } => differential(&arguments),
+        Task::Bench { parts } => bench::main(&parts),
+        Task::Fuzz { target, seconds } => fuzz::fuzz(&target, seconds),
+        Task::Mutate { first, count } => fuzz::mutate(first, count),
         Task::Coverage => {
             let generator = ["--package", "maxrec-tests", "--test", "translator", "coverage::"].map(OsString::from);
             run(cargo_test(&[], &generator).env("MAXREC_WRITE_COVERAGE", "1"))
@@ -104,11 +132,22 @@ fn runner_with_tools() -> Result<String> {
     Ok(format!("target.'cfg(all())'.runner = {}", serde_json::to_string(&tools.wrapper())?))
 }
 
-fn differential(arguments: &[OsString]) -> Result<()> {
+/// The full set of cases if it lies beside the checkout, or else the project's own.
+fn cases() -> PathBuf {
+    root().join("../shared/cases").canonicalize().unwrap_or_else(|_| root().join("tests/cases"))
+}
+
+/// A program of the tests' package, with the tools.
+fn test_program(name: &str) -> Result<Command> {
     let mut command = cargo();
-    command.args(["run", "--quiet", "--profile", "test", "--package", "maxrec-tests", "--bin", "differential"]);
-    command.args(["--config", &runner_with_tools()?, "--"]).args(arguments);
-    run(command.envs(QUICK_LAVAPIPE.into_iter().filter(|(name, _)| env::var_os(name).is_none())))
+    command.args(["run", "--quiet", "--profile", "test", "--package", "maxrec-tests", "--bin", name]);
+    command.args(["--config", &runner_with_tools()?, "--"]);
+    Ok(command)
+}
+
+fn differential(arguments: &[OsString]) -> Result<()> {
+    let unset = QUICK_LAVAPIPE.into_iter().filter(|(name, _)| env::var_os(name).is_none());
+    run(test_program("differential")?.args(arguments).envs(unset))
 }
 
 fn test(arguments: &[OsString]) -> Result<()> {

@@ -5,7 +5,7 @@ use maxrec_interface::{Parameters, PipelineState, Stage};
 use crate::{Draw, Expectation, Program, Sampler, Shader, Texture, hex, is_default};
 
 /// The bits of a handle that hold the texture's index. The sampler's index lies above them.
-pub(crate) const TEXTURE_INDEX_BITS: u32 = 20;
+pub(crate) const TEXTURE_INDEX_BITS: u32 = maxrec_interface::Handle::TEXTURE_BITS;
 
 /// Maxwell programs, the GPU state they run in, and the result they must give.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -6,6 +6,7 @@ mod console;
 mod disasm;
 mod info;
 mod inputs;
+mod interrupts;
 mod output;
 mod picture;
 mod run;
@@ -43,6 +44,13 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // naga's panics come back as errors.
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if std::thread::current().name() != Some(maxrec::naga::THREAD) {
+            report(panic);
+        }
+    }));
     let mut console = Console::default();
     let result = match Command::parse() {
         Command::Translate(arguments) => translate::main(&arguments, &mut console),

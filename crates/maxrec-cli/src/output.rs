@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use crate::console;
 use crate::inputs::Input;
+use crate::{console, interrupts};
 
 /// The path that stands for standard output.
 pub(crate) const STANDARD: &str = "-";
@@ -48,14 +48,22 @@ fn resolve(path: &Path) -> PathBuf {
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path);
     // Renaming onto a device or a pipe would remove it.
-    if fs::metadata(path).is_ok_and(|existing| !existing.is_file()) {
+    if old.as_ref().is_ok_and(|old| !old.is_file()) {
         return fs::write(path, bytes);
     }
     let folder = Path::new(".").join(path.parent().unwrap_or(path));
     fs::create_dir_all(&folder)?;
-    let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-    file.write_all(bytes)?;
-    file.persist(path)?;
-    Ok(())
+    interrupts::deferred(|| {
+        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        file.as_file_mut().write_all(bytes)?;
+        if let Ok(old) = old {
+            // The old file goes only once the new one is surely on the disk.
+            file.as_file().set_permissions(old.permissions())?;
+            file.as_file().sync_data()?;
+        }
+        file.persist(path)?;
+        Ok(())
+    })
 }

@@ -82,7 +82,7 @@ fn parse_request(path: PathBuf) -> Result<Value, String> {
 }
 
 fn parse_profile(name: OsString) -> Result<Profile, String> {
-    let preset = Profile::PRESETS.into_iter().find(|(preset, _)| name.eq_ignore_ascii_case(preset));
+    let preset = Profile::PRESETS.iter().cloned().find(|(preset, _)| name.eq_ignore_ascii_case(preset));
     match preset {
         Some((_, profile)) => Ok(profile),
         None if name.eq_ignore_ascii_case("device") => {

@@ -67,6 +67,7 @@ Linking, } }
 
 impl Approximation {
     /// Adds an approximation of the instruction at `address` to a list, which keeps only the first of each kind.
+    #[doc(hidden)]
     pub fn note(list: &mut Vec<Self>, kind: ApproximationKind, address: u32, lacking: Features) {
         match list.iter_mut().find(|known| known.kind == kind) {
             Some(known) => known.lacking |= lacking,

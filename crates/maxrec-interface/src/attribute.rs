@@ -12,8 +12,10 @@ pub const POINT_SIZE: u32 = 0x06c;
 pub const POSITION: u32 = 0x070;
 /// The first of 32 generic vectors. Vector `n` is SPIR-V location `n`.
 pub const GENERIC: u32 = 0x080;
+/// The number of generic vectors, and of a stage's locations.
+pub const LOCATIONS: u32 = 32;
 /// The address after the last generic vector.
-pub const GENERIC_END: u32 = 0x280;
+pub const GENERIC_END: u32 = GENERIC + 16 * LOCATIONS;
 /// The front diffuse and specular colours, then the back ones. Vulkan has none, nor fog and texture coordinates.
 pub const COLORS: u32 = 0x280;
 /// The first of 8 clip distances.
@@ -71,6 +73,16 @@ impl Attributes {
     pub const GENERIC: Self = Self([0, u32::MAX, u32::MAX, u32::MAX, u32::MAX, 0, 0, 0]);
     /// The colours, the fog coordinate and the texture coordinates.
     pub const LEGACY: Self = Self([0, 0, 0, 0, 0, 0xffff | 1 << (FOG / 4 % 32), u32::MAX, 0xff]);
+
+    /// All that passes from stage to stage at a location.
+    pub const VARYINGS: Self = {
+        let (mut words, mut index) = (Self::GENERIC.0, 0);
+        while index < words.len() {
+            words[index] |= Self::LEGACY.0[index];
+            index += 1;
+        }
+        Self(words)
+    };
 
     /// Whether the set holds nothing.
     #[inline]

@@ -131,6 +131,21 @@ pub enum Limit {
     /// [`Limits::jump_table`](crate::Limits::jump_table).
     #[error("entries in a jump table")]
     JumpTable,
+    /// [`Limits::resources`](crate::Limits::resources).
+    #[error("resources of one kind")]
+    Resources,
+    /// [`Limits::local_bytes`](crate::Limits::local_bytes).
+    #[error("bytes of local memory")]
+    LocalBytes,
+    /// [`Limits::shared_bytes`](crate::Limits::shared_bytes).
+    #[error("bytes of shared memory")]
+    SharedBytes,
+    /// [`Limits::work`](crate::Limits::work).
+    #[error("steps of work")]
+    Work,
+    /// SPIR-V's limit on the cases of a switch.
+    #[error("cases in a switch")]
+    Cases,
     /// SPIR-V's limit on nested constructs.
     #[error("nested constructs")]
     Nesting,
@@ -140,15 +155,6 @@ pub enum Limit {
     /// SPIR-V's limit on the length of an instruction, which bounds the ways into one point of a program.
     #[error("words in a SPIR-V instruction")]
     InstructionWords,
-    /// The work spent on loops with several entries.
-    #[error("steps to untangle loops with several entries")]
-    IrreducibleWork,
-    /// The number of distinct buffers, textures or images.
-    #[error("resources of one kind")]
-    Resources,
-    /// The copies of instructions that stand in for indexing an array of textures or images.
-    #[error("copies of texture instructions")]
-    Unrolling,
     /// The locations of a stage's inputs or outputs, some of which stand in for what Vulkan lacks.
     #[error("interface locations")]
     Locations,

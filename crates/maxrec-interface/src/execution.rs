@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::{Attributes, DepthPromise, InputTopology, NumberType, Tessellation};
 
+/// The streams to which a geometry program can emit.
+pub const STREAMS: u32 = 4;
+
 data! {
     /// A stage of the pipeline.
     #[derive(Copy, Default, PartialOrd, Ord)]

@@ -11,7 +11,8 @@ bitflags::bitflags! {
         const DIVERGENT_BARRIER = 1 << 0;
         /// A gather on a texel's edge picks other texels than Maxwell (AMD, Intel). It moves by 1/512 of a texel.
         const GATHER_ROUNDING = 1 << 1;
-        /// A read past the end of a uniform buffer is not 0 (NVIDIA up to Pascal). The module checks the offset.
+        /// A read past the end of a uniform buffer is not 0 (NVIDIA up to Pascal, and any driver without
+        /// `robustBufferAccess2`). The module checks the offset.
         const CONSTANT_BOUNDS = 1 << 2;
         /// Float clamps are wrong (Intel on Windows). A maximum and a minimum stand in.
         const CLAMP = 1 << 3;

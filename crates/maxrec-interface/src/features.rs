@@ -125,6 +125,10 @@ bitflags::bitflags! {
         const DUAL_SOURCE = 1 << 57;
         /// The 8- and 16-bit SNORM formats can be uniform texel buffers.
         const SNORM_BUFFERS = 1 << 58;
+        /// `minTexelGatherOffset` and `maxTexelGatherOffset` reach from -32 to 31.
+        const WIDE_GATHER_OFFSETS = 1 << 59;
+        /// `shaderRoundingModeRTEFloat32`, with a `roundingModeIndependence` other than none.
+        const FLOAT32_NEAREST = 1 << 60;
     }
 }
 

@@ -72,6 +72,7 @@ pub trait Guest {
 
     /// The form in which a translation asks for [`texture`](Self::texture), so that a record holds only the facts that
     /// mattered. There is no need to implement it.
+    #[doc(hidden)]
     #[inline]
     fn texture_facts(&self, handle: &Handle, facts: TextureFacts) -> Option<TextureInfo> {
         let info = self.texture(handle);

@@ -18,8 +18,21 @@ pub enum JsonError {
 }
 
 impl JsonError {
-    fn shape(error: serde_json::Error) -> Self {
-        Self::Shape(error.to_string())
+    fn shape(error: impl ToString) -> Self {
+        let message = error.to_string();
+        // The name at fault is the first between backticks.
+        let name = message.split('`').nth(1).unwrap_or_default();
+        let has_wrong_case = match message.split_whitespace().next() {
+            Some("unknown") => name.contains(char::is_uppercase),
+            Some("unrecognized") => name.contains(char::is_lowercase),
+            _ => false,
+        };
+        let advice = if has_wrong_case {
+            "; letter case matters: flags are in capitals, and all else in lower case"
+        } else {
+            ""
+        };
+        Self::Shape(message + advice)
     }
 }
 
@@ -51,7 +64,8 @@ pub trait Stored: Serialize + DeserializeOwned {
         struct Version {
             version: u32,
         }
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let text = str::from_utf8(text).map_err(|error| JsonError::Shape(format!("not UTF-8 text: {error}")))?;
+        let text = text.trim_start_matches('\u{feff}').as_bytes();
         let Version { version } = serde_json::from_slice(text).map_err(JsonError::shape)?;
         if !(1..=Self::VERSION).contains(&version) {
             return Err(JsonError::Version(version, Self::VERSION));
@@ -61,7 +75,7 @@ pub trait Stored: Serialize + DeserializeOwned {
             unknown = unknown.take().or(Some(path.to_string()).filter(|path| path != "version"));
         });
         match unknown {
-            Some(path) => Err(JsonError::Shape(format!("unknown field `{path}`"))),
+            Some(path) => Err(JsonError::shape(format!("unknown field `{path}`"))),
             None => value.map_err(JsonError::shape),
         }
     }

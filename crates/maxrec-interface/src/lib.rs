@@ -56,7 +56,7 @@ pub use approximation::{Approximation, ApproximationKind};
 pub use attribute::Attributes;
 pub use bindings::Bindings;
 pub use error::{Error, ErrorKind, Limit};
-pub use execution::{Capture, Execution, Interface, OutputTopology, Stage, Stages};
+pub use execution::{Capture, Execution, Interface, OutputTopology, STREAMS, Stage, Stages};
 pub use faults::Faults;
 pub use features::Features;
 pub use format::ImageFormat;

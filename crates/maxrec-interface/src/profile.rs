@@ -61,7 +61,7 @@ const IRREPLACEABLE: Features = features!(
 
 impl Profile {
     /// The presets, each with its name.
-    pub const PRESETS: [(&str, Self); 4] = [
+    pub const PRESETS: &[(&str, Self)] = &[
         ("desktop", Self::desktop()),
         ("mobile", Self::mobile()),
         ("minimal", Self::minimal()),
@@ -78,6 +78,7 @@ impl Profile {
             features: Features::all().difference(unshared),
             subgroup_size: 32,
             subgroup_stages: Stages::all(),
+            faults: Faults::empty(),
             shared_bytes: 48 << 10,
             storage_alignment: 64,
             ..Self::minimal()
@@ -96,7 +97,7 @@ impl Profile {
             features: IRREPLACEABLE.union(optional),
             subgroup_size: 16,
             subgroup_stages: Stages::FRAGMENT.union(Stages::COMPUTE),
-            faults: Faults::VECTOR_INDEX,
+            faults: Faults::VECTOR_INDEX.union(Faults::CONSTANT_BOUNDS),
             ..Self::minimal()
         }
     }
@@ -108,7 +109,7 @@ impl Profile {
             features: IRREPLACEABLE,
             subgroup_size: 4,
             subgroup_stages: Stages::empty(),
-            faults: Faults::empty(),
+            faults: Faults::CONSTANT_BOUNDS,
             shared_bytes: 32 << 10,
             clip_distances: 8,
             storage_alignment: 256,

@@ -62,13 +62,7 @@ impl Reads {
             outputs if self.all_previous_outputs => outputs,
             outputs => outputs.map(|it| it & self.previous_outputs).filter(|it| *it != self.previous_outputs),
         };
-        [
-            previous,
-            state
-                .next_inputs
-                .filter(|_| self.next_inputs)
-                .map(|inputs| inputs & (Attributes::GENERIC | Attributes::LEGACY)),
-        ]
+        [previous, state.next_inputs.filter(|_| self.next_inputs).map(|inputs| inputs & Attributes::VARYINGS)]
     }
 
     /// A request in which all that was not read has its default.

@@ -59,6 +59,15 @@ data! {
         pub stack_depth: u32,
         /// Entries of one jump table. The default is 4,096.
         pub jump_table: u32,
+        /// Storage buffers, textures or images: of each, 1,024 by default and 4,096 at most.
+        pub resources: u32,
+        /// Bytes of local memory for an invocation. The default is Maxwell's 512 KiB, and the most is 16 MiB.
+        pub local_bytes: u32,
+        /// Bytes of shared memory for a workgroup. The default is Maxwell's 96 KiB, and the most is 16 MiB.
+        pub shared_bytes: u32,
+        /// All work, which bounds time and memory. A step is an instruction of IR, or as much of a search. A real
+        /// instruction takes 2 to 5 steps, and the default is 3,000,000.
+        pub work: u32,
     }
 }
 
@@ -83,6 +92,15 @@ impl Default for Launch {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { code_bytes: 8 << 20, instructions: 1_000_000, stack_depth: 512, jump_table: 4096 }
+        Self {
+            code_bytes: 8 << 20,
+            instructions: 1_000_000,
+            stack_depth: 512,
+            jump_table: 4096,
+            resources: 1024,
+            local_bytes: 512 << 10,
+            shared_bytes: 96 << 10,
+            work: 3_000_000,
+        }
     }
 }

@@ -207,6 +207,9 @@ bitflags::bitflags! {
 }
 
 impl Handle {
+    /// The low bits of a handle, which are the index of its texture.
+    pub const TEXTURE_BITS: u32 = 20;
+
     /// The handle that is one whole word.
     pub const fn word(word: ConstantWord) -> Self {
         Self { parts: [Some(HandlePart { word, mask: u32::MAX, shift: 0 }), None], literal: 0 }

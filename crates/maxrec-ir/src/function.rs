@@ -3,11 +3,11 @@
 use std::ops::{Index, Range};
 
 use maxrec_interface::{
-    Approximation, ApproximationKind, Execution, Features, Image, Interface, Parameter, Parameters, Reads, Setting,
-    Stage, StorageBuffer, Supply, Texture, Uses,
+    Approximation, ApproximationKind, Error, Execution, Features, Image, Interface, Parameter, Parameters, Reads,
+    Setting, Stage, StorageBuffer, Supply, Texture, Uses,
 };
 
-use crate::{Build, Immediate, Op, Traits};
+use crate::{Build, Immediate, Op, Traits, Work};
 
 /// An instruction of one [`Function`], and the value that it yields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,6 +132,8 @@ pub struct Function {
     pub program: Program,
     /// The Maxwell address that new instructions are given.
     pub address: u32,
+    /// The work that is still allowed. The lifter sets it, and until then it is not bounded.
+    pub work: Work,
     insts: Vec<Inst>,
     lists: Vec<Value>,
     body: Vec<Value>,
@@ -153,6 +155,7 @@ impl Function {
         let mut function = Self {
             program: Program::default(),
             address: 0,
+            work: Work::default(),
             insts: Vec::new(),
             lists: Vec::new(),
             body: Vec::new(),
@@ -177,7 +180,7 @@ impl Function {
             approximations: emptied(&mut self.program.approximations),
             ..Program::default()
         };
-        self.address = 0;
+        (self.address, self.work) = (0, Work::default());
         self.traits = Traits::empty();
         self.lists.clear();
         self.body.clear();
@@ -190,6 +193,16 @@ impl Function {
     #[inline]
     pub fn value_count(&self) -> usize {
         self.insts.len()
+    }
+
+    /// Checks that the values and the other [`work`](Self::work) are within their limit.
+    ///
+    /// # Errors
+    ///
+    /// [`Limit::Work`](maxrec_interface::Limit::Work), at [`address`](Self::address).
+    #[inline]
+    pub fn check_work(&self) -> Result<(), Error> {
+        self.work.allows(self.insts.len(), self.address)
     }
 
     /// The instructions, in order.

@@ -286,6 +286,8 @@ impl Note {
     pub const DISCARDED: Self = Self(257);
     /// The alpha of target 0.
     pub const ALPHA: Self = Self(258);
+    /// The vertices that a geometry program has emitted.
+    pub const EMITTED: Self = Self(259);
 
     /// The last value that was written to an output.
     pub const fn output(address: u32) -> Self {

@@ -33,6 +33,7 @@ mod table;
 #[cfg(feature = "text")]
 mod text;
 mod verify;
+mod work;
 
 pub use access::{Array, Space, View, Width};
 pub use build::Operand;
@@ -47,3 +48,4 @@ pub use table::Build;
 #[cfg(feature = "text")]
 pub use text::ParseError;
 pub use verify::{VerifyError, verify};
+pub use work::Work;

@@ -117,6 +117,12 @@ impl Header {
     /// The size of a header.
     pub const BYTES: usize = 0x50;
 
+    /// The bytes before the code of a stage's program, from whose end addresses count: none for compute.
+    #[inline]
+    pub const fn bytes_in(stage: Stage) -> u32 {
+        if matches!(stage, Stage::Compute) { 0 } else { Self::BYTES as u32 }
+    }
+
     /// Reads the header at the start of `bytes`.
     ///
     /// # Errors

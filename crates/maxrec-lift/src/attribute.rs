@@ -1,6 +1,6 @@
 //! The attributes and primitives of the stages before the rasterizer.
 
-use maxrec_interface::{Attributes, Stage, attribute};
+use maxrec_interface::{Attributes, STREAMS, Stage, attribute};
 use maxrec_ir::{Build, Builtin, Place, Port, Value};
 use maxrec_isa::modifiers::{Output, StageBuffer};
 use maxrec_isa::{Reg, ops};
@@ -9,7 +9,8 @@ use crate::state::Lift;
 
 /// The most vertices of an input patch.
 const PATCH_VERTICES: u32 = 32;
-const STREAMS: u32 = 4;
+/// The steps of work that a search of all attributes counts as.
+const SEARCH_STEPS: usize = 128;
 pub(crate) const NO_PORT: &str = "SPIR-V has no such attribute in this stage";
 
 /// Whether a stage has a port as an input, or as an output.
@@ -49,17 +50,23 @@ impl Lift<'_> {
         if let Some(base) = self.f.as_literal(base) {
             return access(self, base.wrapping_add(offset) & !3);
         }
-        let (addresses, address): (Vec<_>, _) = (declared(self).iter().collect(), self.iadd(base, offset));
-        let mut operands = vec![address];
-        (1..).zip(&addresses).for_each(|(arm, &address)| operands.extend([self.literal(address), self.literal(arm)]));
-        self.switch(&operands, addresses.len() as u32);
-        let mut results = vec![Value::ZERO];
-        for address in addresses {
+        let (addresses, address) = (declared(self), self.iadd(base, offset));
+        let mut words = std::mem::take(&mut self.scratch.operands);
+        words.clear();
+        words.push(address);
+        (1..).zip(addresses.iter()).for_each(|(arm, address)| words.extend([self.literal(address), self.literal(arm)]));
+        self.switch(&words, words.len() as u32 / 2);
+        words.clear();
+        words.push(Value::ZERO);
+        for address in addresses.iter() {
             self.case();
-            results.push(access(self, address));
+            words.push(access(self, address));
         }
         self.end();
-        self.phi(&results)
+        let result = self.phi(&words);
+        self.scratch.operands = words;
+        self.f.work.spend(SEARCH_STEPS);
+        result
     }
 
     /// The attributes that a computed address may name.

@@ -5,24 +5,27 @@ use maxrec_ir::{Build, Immediate, Op, Traits, Value};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::schedule::next_instruction;
 use maxrec_isa::{Condition, Opcode, decode, ops};
+use smallvec::SmallVec;
 
 use crate::flow::{Control, Destination, Exit, Graph, Node};
 use crate::state::{Lift, variable};
 
+/// The work is checked after so many bytes of code.
+const CHECKED_BYTES: u32 = 1024;
+
 impl Lift<'_> {
-    /// Returns the number of labels. If the program `goes_on`, its ends jump to the label with that number.
-    pub(crate) fn blocks(&mut self, graph: &Graph, goes_on: bool) -> Result<u32, Error> {
+    /// Returns the number of labels. If another program follows, this one's ends jump to the label with that number.
+    pub(crate) fn blocks(&mut self, graph: &Graph) -> Result<u32, Error> {
         // An indirect branch with a guard gets a block of its own, after all the others.
+        let guarded_tables =
+            || graph.nodes().filter(|node| matches!(node.exit, Exit::Sometimes(Destination::Table, _)));
         let labels = graph.nodes().filter(|node| node.label.is_some()).count() as u32;
-        let after = goes_on.then(|| {
-            labels
-                + graph.nodes().filter(|node| matches!(node.exit, Exit::Sometimes(Destination::Table, _))).count()
-                    as u32
-        });
+        let after = if graph.goes_on { labels + guarded_tables().count() as u32 } else { labels };
         // A program that never jumps is structured as it is.
-        let is_straight =
-            labels == 1 && !goes_on && graph.nodes().any(|node| matches!(node.exit, Exit::Always(Destination::End)));
-        let mut guarded_tables = Vec::new();
+        let is_straight = labels == 1
+            && !graph.goes_on
+            && graph.nodes().any(|node| matches!(node.exit, Exit::Always(Destination::End)));
+        let mut tables = SmallVec::<[&Node; 16]>::new();
         for first in graph.nodes() {
             let Some(label) = first.label else { continue };
             self.f.address = first.code.start;
@@ -30,17 +33,11 @@ impl Lift<'_> {
                 self.label(label);
             }
             let start = self.f.body().len();
-            let last = self.chain(first, graph, goes_on)?;
+            let last = self.chain(first, graph)?;
             match last.exit {
-                Exit::Always(Destination::End) if let Some(after) = after => {
+                Exit::Always(Destination::End) if graph.goes_on => {
                     self.end_block(start, false);
                     self.jump(after);
-                }
-                Exit::Sometimes(Destination::End, next) if let Some(after) = after => {
-                    let condition = self.acts(last);
-                    self.end_block(start, true);
-                    self.jump_if(condition, after);
-                    self.jump(label_of(graph, next));
                 }
                 Exit::Always(Destination::Table) => self.table(last, start, graph),
                 Exit::Always(Destination::End) => {
@@ -48,7 +45,12 @@ impl Lift<'_> {
                     self.end_block(start, false);
                     self.ret();
                 }
-                Exit::Always(Destination::Node(next)) | Exit::Sometimes(Destination::End, next) => {
+                Exit::Always(Destination::Node(next)) => {
+                    self.end_block(start, true);
+                    self.jump(label_of(graph, next));
+                }
+                // The end itself is within the block.
+                Exit::Sometimes(Destination::End, next) if !graph.goes_on => {
                     self.end_block(start, true);
                     self.jump(label_of(graph, next));
                 }
@@ -57,9 +59,10 @@ impl Lift<'_> {
                     self.end_block(start, true);
                     let taken = match destination {
                         Destination::Node(taken) => label_of(graph, taken),
-                        _ => {
-                            guarded_tables.push(last);
-                            labels + guarded_tables.len() as u32 - 1
+                        Destination::End => after,
+                        Destination::Table => {
+                            tables.push(last);
+                            labels + tables.len() as u32 - 1
                         }
                     };
                     self.jump_if(condition, taken);
@@ -68,24 +71,31 @@ impl Lift<'_> {
             }
             self.error.take().map_or(Ok(()), Err)?;
         }
-        for (label, node) in (labels..).zip(guarded_tables) {
+        for (label, node) in (labels..).zip(tables) {
             self.label(label);
             self.table(node, self.f.body().len(), graph);
         }
         self.scratch.deferred = self.deferred;
-        self.error.take().map_or(Ok(after.unwrap_or(labels)), Err)
+        self.error.take().map_or(Ok(after), Err)
     }
 
     /// Lifts a node and those that go on its block, and returns the last.
-    fn chain<'g>(&mut self, mut node: &'g Node, graph: &'g Graph, goes_on: bool) -> Result<&'g Node, Error> {
+    fn chain<'g>(&mut self, mut node: &'g Node, graph: &'g Graph) -> Result<&'g Node, Error> {
         loop {
-            self.run(node.code.start, node.code.end)?;
+            let mut address = node.code.start;
+            loop {
+                self.f.check_work()?;
+                if address >= node.code.end {
+                    break;
+                }
+                address = self.run(address, node.code.end)?;
+            }
             self.f.address = node.code.end;
             node.control.inspect(|control| self.note_control(control));
             self.scratch.reconvergence_labels.extend(node.reconverges_at.map(|target| label_of(graph, target)));
             let next = match node.exit {
                 Exit::Always(Destination::Node(next)) => next,
-                Exit::Sometimes(Destination::End, next) if !goes_on => {
+                Exit::Sometimes(Destination::End, next) if !graph.goes_on => {
                     let condition = self.acts(node);
                     self.if_then(condition);
                     self.finish_invocation();
@@ -172,13 +182,14 @@ impl Lift<'_> {
         }
     }
 
+    /// Lifts some of the instructions up to `end`, and returns the address after them.
     #[inline(never)]
-    fn run(&mut self, mut address: u32, end: u32) -> Result<(), Error> {
+    fn run(&mut self, mut address: u32, end: u32) -> Result<u32, Error> {
         let code = self.code;
-        let words = code.words_before(end);
+        let words = code.words_before(end.min(address + CHECKED_BYTES));
         while let Some(&word) = words.get(address as usize / 8) {
             let Some(instruction) = decode(u64::from_le_bytes(word)) else {
-                return code.instruction(address).map(drop);
+                return code.instruction(address).map(|_| end);
             };
             self.f.address = address;
             if instruction.guard() == Condition::ALWAYS {
@@ -188,7 +199,7 @@ impl Lift<'_> {
                 address = self.predicated_run(end)?;
             }
         }
-        Ok(())
+        Ok(address)
     }
 
     /// Lifts the instructions from here on that share a guard, and returns the address after them.
@@ -213,6 +224,7 @@ impl Lift<'_> {
                 break next;
             }
             self.f.address = next;
+            self.f.check_work()?;
         };
         self.guard = None;
         self.deferred.end_predicated_run();

@@ -1,6 +1,6 @@
 //! A fragment program's inputs and outputs.
 
-use maxrec_interface::{ApproximationKind, Stage, attribute};
+use maxrec_interface::{ApproximationKind, Attributes, Stage, attribute};
 use maxrec_ir::{Build, Builtin, Field, FloatMode, Place, Port, Value};
 use maxrec_isa::modifiers::{self, Interpolation, PixelInfo};
 use maxrec_isa::{Condition, Opcode, Reg, ops};
@@ -24,15 +24,7 @@ impl Lift<'_> {
             modifiers::Place::Reserved => Some(self.reserved()),
         };
         let mut value = if op.indexed() {
-            let generics = |this: &Self| {
-                this.f
-                    .program
-                    .interface
-                    .inputs
-                    .iter()
-                    .filter(|at| (attribute::GENERIC..attribute::GENERIC_END).contains(at))
-                    .collect()
-            };
+            let generics = |this: &Self| this.f.program.interface.inputs & Attributes::GENERIC;
             let mode = if op.mode() == Interpolation::Pass && !self.reads_w() {
                 // Mesa's old compiler forgets the perspective of an indexed input. No right program can do without w,
                 // so one that never reads it gets the value that its source meant.

@@ -2,6 +2,7 @@
 
 use maxrec_interface::Attributes;
 use maxrec_ir::{Build, Function, Immediate, Inst, Note, Op, Port, Traits, Value};
+use smallvec::SmallVec;
 
 /// The address of the generic component that an instruction reads or writes first.
 fn generic(inst: Inst, op: Op) -> Option<u32> {
@@ -10,15 +11,19 @@ fn generic(inst: Inst, op: Op) -> Option<u32> {
 }
 
 /// The second half starts at a position of the body, and its labels must count on from the first half's.
-pub(crate) fn join(f: &mut Function, second: usize, labels: u32) {
-    let (mut old, mut written) = (Vec::new(), Attributes::default());
-    f.take_body(&mut old, Traits::empty());
+pub(crate) fn join(f: &mut Function, old: &mut Vec<Value>, second: usize, labels: u32) {
+    let mut written = Attributes::default();
+    f.take_body(old, Traits::empty());
     let (first, second) = old.split_at(second);
     for &value in first {
         f.body_mut().push(value);
         let (inst, stored) = (f[value], f[value].args[0]);
         let Some(address) = generic(inst, Op::StoreOutput) else { continue };
-        let words = if f[stored].op == Op::Vector { f.operands(stored).to_vec() } else { vec![stored] };
+        let words = SmallVec::<[Value; 4]>::from_slice(if f[stored].op == Op::Vector {
+            f.operands(stored)
+        } else {
+            &inst.args[..1]
+        });
         f.address = inst.address;
         for (address, word) in (address..).step_by(4).zip(words) {
             written.insert(address);

@@ -1,15 +1,22 @@
 //! What the program header, or a compute launch, says of the program.
 
-use maxrec_interface::{Error, ErrorKind, Guest, Request, Stage};
+use maxrec_interface::{Error, ErrorKind, Guest, Limit, Request, Stage};
 use maxrec_ir::Program;
 use maxrec_isa::Header;
 
 /// Maxwell's bounds.
 const MOST_INVOCATIONS: u32 = 1024;
-const MOST_SHARED_BYTES: u32 = 96 << 10;
-const MOST_LOCAL_BYTES: u32 = 512 << 10;
+const DEEPEST_WORKGROUP: u32 = 64;
 const MOST_THREADS_PER_PRIMITIVE: u32 = 32;
 const MOST_OUTPUT_VERTICES: u32 = 1024;
+
+/// No limit admits more memory than this.
+const MOST_BYTES: u32 = 16 << 20;
+
+fn within(bytes: u32, most: u32, limit: Limit) -> Result<u32, Error> {
+    let most = most.min(MOST_BYTES);
+    if bytes <= most { Ok(bytes) } else { Err(ErrorKind::Limit(limit, most).into()) }
+}
 
 pub(crate) fn read(
     request: &Request,
@@ -24,13 +31,12 @@ pub(crate) fn read(
         if !(1..=MOST_INVOCATIONS).contains(&invocations) {
             return Err(ErrorKind::BadRequest("a workgroup must have from 1 to 1024 invocations").into());
         }
-        if launch.shared_bytes > MOST_SHARED_BYTES || launch.local_bytes > MOST_LOCAL_BYTES {
-            return Err(
-                ErrorKind::BadRequest("Maxwell has at most 96 KiB of shared and 512 KiB of local memory").into()
-            );
+        if launch.workgroup_size[2] > DEEPEST_WORKGROUP {
+            return Err(ErrorKind::BadRequest("a workgroup has at most 64 invocations along z").into());
         }
         execution.workgroup_size = launch.workgroup_size;
-        (execution.shared_bytes, execution.local_bytes) = (launch.shared_bytes, launch.local_bytes);
+        execution.shared_bytes = within(launch.shared_bytes, request.limits.shared_bytes, Limit::SharedBytes)?;
+        execution.local_bytes = within(launch.local_bytes, request.limits.local_bytes, Limit::LocalBytes)?;
         return Ok(None);
     }
 
@@ -41,8 +47,8 @@ pub(crate) fn read(
         return Err(ErrorKind::WrongStage { requested: request.stage, found: header.stage() }.into());
     }
     let require = |holds: bool, reason| if holds { Ok(()) } else { Err(ErrorKind::BadHeader(reason)) };
-    execution.local_bytes = header.local_low_bytes() + header.local_high_bytes();
-    require(execution.local_bytes <= MOST_LOCAL_BYTES, "it asks for more than 512 KiB of local memory")?;
+    let local_bytes = header.local_low_bytes() + header.local_high_bytes();
+    execution.local_bytes = within(local_bytes, request.limits.local_bytes, Limit::LocalBytes)?;
     let threads = header.threads_per_primitive().max(1);
     let interface = &mut program.interface;
     match request.stage {

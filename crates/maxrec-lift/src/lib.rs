@@ -31,9 +31,11 @@ mod system;
 mod texture;
 
 use maxrec_interface::{Error, Guest, Request};
-use maxrec_ir::Function;
+use maxrec_ir::{Function, Work};
+use maxrec_isa::Header;
 
 use crate::alu::Deferred;
+pub use crate::flow::{Edge, Run};
 use crate::state::Lift;
 
 /// The lifter, with the memory that it reuses.
@@ -56,9 +58,11 @@ impl Lifter {
     ///
     /// The header or the request is impossible, control reaches something that is no instruction or that cannot be
     /// translated, or the program is past a limit.
+    #[inline(never)]
     pub fn lift(&mut self, request: &Request, guest: &dyn Guest, function: &mut Function) -> Result<(), Error> {
         for deferred in [Deferred::default(), Deferred::OFF] {
             function.reset(request.stage);
+            function.work = Work::new(request.limits.work);
             self.scratch.deferred = deferred;
             match request.first_half() {
                 Some(first) => self.lift_halves(request, guest, function, first)?,
@@ -71,6 +75,38 @@ impl Lifter {
         Ok(())
     }
 
+    /// The control flow of the requested program, which starts with run 0. The first half of a vertex program is left out.
+    ///
+    /// # Errors
+    ///
+    /// As [`lift`](Self::lift), but for what instructions mean.
+    pub fn control_flow(&mut self, request: &Request, guest: &dyn Guest) -> Result<Vec<Run>, Error> {
+        let mut function = Function::new(request.stage);
+        function.work = Work::new(request.limits.work);
+        self.find_flow(request, guest, &mut function, request.address, false)?;
+        Ok(self.graph.runs())
+    }
+
+    #[inline(always)]
+    fn find_flow(
+        &mut self,
+        request: &Request,
+        guest: &dyn Guest,
+        function: &mut Function,
+        address: u32,
+        goes_on: bool,
+    ) -> Result<Option<Header>, Error> {
+        let header = header::read(request, address, guest, &mut function.program)?;
+        self.code.explore(
+            guest,
+            address.wrapping_add(Header::bytes_in(request.stage)),
+            &request.limits,
+            &mut function.work,
+        )?;
+        self.graph.build(&self.code, guest, &request.limits, &mut function.work, goes_on)?;
+        Ok(header)
+    }
+
     /// Appends the program at an address. If it `goes_on`, its exits jump to the label after its own, which is returned.
     fn lift_one(
         &mut self,
@@ -80,16 +116,14 @@ impl Lifter {
         address: u32,
         goes_on: bool,
     ) -> Result<u32, Error> {
-        let header = header::read(request, address, guest, &mut function.program)?;
-        let header_bytes = header.map_or(0, |_| maxrec_isa::Header::BYTES as u32);
-        self.code.explore(guest, address.wrapping_add(header_bytes), &request.limits)?;
-        self.graph.build(&self.code, guest, &request.limits, goes_on)?;
+        let (header, header_bytes) =
+            (self.find_flow(request, guest, function, address, goes_on)?, Header::bytes_in(request.stage));
         let program = &mut function.program;
         program.code_bytes = header_bytes + self.graph.end();
         program.instructions += self.graph.instructions();
         program.reads.code_bytes[usize::from(goes_on)] = header_bytes + self.code.explored_bytes();
         program.reads.address |= self.code.jumps_absolutely;
-        Lift::new(function, &mut self.scratch, request, guest, header, &self.code).blocks(&self.graph, goes_on)
+        Lift::new(function, &mut self.scratch, request, guest, header, &self.code).blocks(&self.graph)
     }
 
     #[cold]
@@ -104,7 +138,7 @@ impl Lifter {
         let (second, local_bytes) = (function.body().len(), function.program.execution.local_bytes);
         self.lift_one(request, guest, function, request.address, false)?;
         function.program.execution.local_bytes = function.program.execution.local_bytes.max(local_bytes);
-        halves::join(function, second, labels);
+        halves::join(function, &mut self.scratch.operands, second, labels);
         Ok(())
     }
 }

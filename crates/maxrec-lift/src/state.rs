@@ -56,6 +56,8 @@ pub(crate) struct Scratch {
     /// The block's reads of variables, which go to its start.
     pub(crate) reads: Vec<Value>,
     pub(crate) reconvergence_labels: Vec<u32>,
+    /// A list that is being made: the operands of an instruction, or a body.
+    pub(crate) operands: Vec<Value>,
     /// What one half of a program hands on to the next.
     pub(crate) deferred: Deferred,
 }

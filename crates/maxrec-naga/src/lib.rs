@@ -11,7 +11,8 @@
 //! }
 //! ```
 //!
-//! naga recurses and may panic, so each call runs on a thread of its own with a large stack.
+//! naga recurses and may panic, so each call runs on a thread of its own with a large stack, and takes no more than
+//! [`MOST_WORDS`]. The thread is named [`THREAD`], by which a panic hook can keep quiet about it.
 
 mod compare;
 mod write;
@@ -24,6 +25,12 @@ use naga::{Module, front};
 
 /// Only the part that naga touches is ever backed by memory.
 const STACK_BYTES: usize = 256 << 20;
+/// The longest module that naga is given. A chain of expressions this long still fits its stack.
+pub const MOST_WORDS: usize = 1 << 19;
+/// The longest text that naga is given.
+const MOST_TEXT_BYTES: usize = 16 << 20;
+/// The name of the threads on which naga runs.
+pub const THREAD: &str = "maxrec-naga";
 
 /// A shading language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +59,9 @@ pub enum Error {
     /// The language lacks something that the module needs.
     #[error("{0} cannot express the module: {1}")]
     Inexpressible(Language, String),
+    /// The input is past a limit: so many words, or bytes of text.
+    #[error("the module is past the limit of {0} {1} for naga")]
+    TooLong(usize, &'static str),
     /// naga panicked, or its thread did not start.
     #[error("naga failed: {0}")]
     Failed(String),
@@ -98,6 +108,9 @@ pub fn round_trip(words: &[u32], reflection: &Reflection) -> Result<Vec<u32>, Er
 ///
 /// naga refuses the text.
 pub fn check_wgsl(text: &str) -> Result<(), Error> {
+    if text.len() > MOST_TEXT_BYTES {
+        return Err(Error::TooLong(MOST_TEXT_BYTES, "bytes"));
+    }
     guarded(|| {
         let module = front::wgsl::parse_str(text).map_err(|error| Error::Refused(error.emit_to_string(text)))?;
         validate(&module, Capabilities::all()).map(drop).map_err(Error::Refused)
@@ -105,6 +118,9 @@ pub fn check_wgsl(text: &str) -> Result<(), Error> {
 }
 
 fn read(words: &[u32], reflection: &Reflection) -> Result<(Module, ModuleInfo), Error> {
+    if words.len() > MOST_WORDS {
+        return Err(Error::TooLong(MOST_WORDS, "words"));
+    }
     let options =
         front::spv::Options { adjust_coordinate_space: false, strict_capabilities: true, block_ctx_dump_prefix: None };
     let module = front::spv::Frontend::new(words.iter().copied(), &options).parse();
@@ -125,8 +141,26 @@ fn causes(error: &dyn std::error::Error) -> String {
 
 fn guarded<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     thread::scope(|scope| {
-        let thread = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread::Builder::new().name(THREAD.into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
         let ended = thread.map_err(|error| Error::Failed(error.to_string()))?.join();
-        ended.unwrap_or_else(|_| Err(Error::Failed("it panicked".into())))
+        ended.unwrap_or_else(|panic| {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            Err(Error::Failed(format!("it panicked: {}", text.unwrap_or("no reason given"))))
+        })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_an_error() {
+        assert_eq!(guarded::<()>(|| panic!("on purpose")), Err(Error::Failed("it panicked: on purpose".into())));
+    }
+
+    #[test]
+    fn a_long_module_is_refused_unread() {
+        assert_eq!(check(&vec![0; MOST_WORDS + 1], &Reflection::default()), Err(Error::TooLong(MOST_WORDS, "words")));
+    }
 }

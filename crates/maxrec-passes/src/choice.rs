@@ -1,15 +1,19 @@
 //! Runs one of several forms of an instruction, and merges what they yield.
 
-use maxrec_interface::{ApproximationKind, Error, ErrorKind, Features, Limit};
+use maxrec_interface::{ApproximationKind, Error, Features};
 use maxrec_ir::{Build, Inst, Op, Traits, Type, Value, Width};
 use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
 
 use crate::rewrite::{Outcome, Rewriter};
 
-/// The most copies of instructions that all choices between descriptors may make together.
-const COPY_LIMIT: u32 = 1 << 16;
 /// A sample whose level comes from its quad runs on each of up to so many textures, and the right result is selected.
 const MOST_SAMPLED_TOGETHER: u32 = 4;
+
+/// The components of a vector, or the words of a wide integer.
+pub(crate) type Words = SmallVec<[Value; 8]>;
+/// The operands of a switch or of its phis. Only the choice among more than about 50 arms needs the heap.
+type Operands = SmallVec<[Value; 256]>;
 
 /// The words that an instruction which uses a resource yields.
 pub(crate) fn word_count(inst: &Inst) -> u32 {
@@ -24,9 +28,9 @@ pub(crate) fn word_count(inst: &Inst) -> u32 {
 
 impl Rewriter<'_> {
     /// The words of what such an instruction yields.
-    pub(crate) fn yielded(&mut self, result: Value) -> Vec<Value> {
+    pub(crate) fn yielded(&mut self, result: Value) -> Words {
         match word_count(&self.f[result]) {
-            1 => vec![result],
+            1 => smallvec![result],
             count => (0..count).map(|component| self.extract(result, component)).collect(),
         }
     }
@@ -41,28 +45,32 @@ impl Rewriter<'_> {
         &mut self,
         selector: Value,
         arms: u32,
-        mut arm: impl FnMut(&mut Self, u32) -> Result<Vec<Value>, Error>,
-    ) -> Result<Vec<Value>, Error> {
+        mut arm: impl FnMut(&mut Self, u32) -> Result<Words, Error>,
+    ) -> Result<Words, Error> {
         if arms == 1 {
             return arm(self, 0);
         }
         let cases = (1..arms).flat_map(|number| [self.literal(number); 2]);
-        let operands: Vec<_> = [selector].into_iter().chain(cases).collect();
+        let operands: Operands = [selector].into_iter().chain(cases).collect();
         self.switch(&operands, arms - 1);
-        let mut results = Vec::new();
+        // Arm after arm.
+        let (mut results, mut count) = (Operands::new(), 0);
         for number in 0..arms {
             if number > 0 {
                 self.case();
             }
-            results.push(arm(self, number)?);
+            let words = arm(self, number)?;
+            count = words.len();
+            results.extend(words);
         }
         self.end();
-        let columns = 0..results.first().map_or(0, Vec::len);
-        Ok(columns.map(|word| self.phi(&results.iter().map(|words| words[word]).collect::<Vec<_>>())).collect())
+        Ok((0..count)
+            .map(|word| self.phi(&results.iter().skip(word).step_by(count).copied().collect::<Operands>()))
+            .collect())
     }
 
     /// Runs an instruction only if a condition holds, and gives its words or else zeros.
-    pub(crate) fn only_if(&mut self, condition: Value, instruction: impl FnOnce(&mut Self) -> Value) -> Vec<Value> {
+    pub(crate) fn only_if(&mut self, condition: Value, instruction: impl FnOnce(&mut Self) -> Value) -> Words {
         self.if_then(condition);
         let result = instruction(self);
         let words = self.yielded(result);
@@ -71,8 +79,8 @@ impl Rewriter<'_> {
     }
 
     /// The words of a vector that was gathered from them, or the one word given.
-    pub(crate) fn components(&self, words: Value) -> Vec<Value> {
-        if self.f[words].op == Op::Vector { self.f.operands(words).to_vec() } else { vec![words] }
+    pub(crate) fn components(&self, words: Value) -> Words {
+        if self.f[words].op == Op::Vector { self.f.operands(words).into() } else { smallvec![words] }
     }
 
     /// A copy of an instruction with another first operand.
@@ -81,31 +89,31 @@ impl Rewriter<'_> {
         if !traits.contains(Traits::LIST) {
             return self.build(op, [first, b, c], imm);
         }
-        let operands: Vec<_> = [first].iter().chain(&self.f.operands(value)[1..]).copied().collect();
+        let operands: Words = [first].iter().chain(&self.f.operands(value)[1..]).copied().collect();
         self.build_list(op, &operands, imm)
     }
 }
 
 /// Copies the instructions that use a texture or an image, once for each that it may be.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Descriptors {
     /// For each merged result of sparse reads, a word that is not 0 if they were resident.
     residencies: FxHashMap<Value, Value>,
-    copies: u32,
 }
 
 impl Descriptors {
     /// Walks the function. `choice` gives a selector and the number of arms for a descriptor that is one of several, and
     /// `arm` makes one of them.
     pub(crate) fn spread(
+        &mut self,
         rw: &mut Rewriter,
         choice: impl Fn(&Rewriter, Value) -> Option<(Value, u32)>,
         arm: impl Fn(&mut Rewriter, Value, u32) -> Value,
     ) -> Result<(), Error> {
-        let mut this = Self::default();
+        self.residencies.clear();
         rw.visit_each(|rw, value, inst| {
             let operand = rw.f.operands(value).first().copied().unwrap_or_default();
-            if let (Op::Resident, Some(&word)) = (inst.op, this.residencies.get(&operand)) {
+            if let (Op::Resident, Some(&word)) = (inst.op, self.residencies.get(&operand)) {
                 return Ok(Outcome::Replace(rw.ine(word, 0)));
             }
             let pointer = Some(operand).filter(|&operand| rw.f[operand].op == Op::TexelPointer);
@@ -114,7 +122,7 @@ impl Descriptors {
             let Some((selector, count)) = is_used.then(|| choice(rw, descriptor)).flatten() else {
                 return Ok(Outcome::Keep);
             };
-            this.copy(rw, value, selector, count, |rw, index| {
+            self.copy(rw, value, selector, count, |rw, index| {
                 let own = arm(rw, descriptor, index);
                 pointer.map_or(own, |pointer| rw.with_first_operand(pointer, own))
             })
@@ -130,10 +138,6 @@ impl Descriptors {
         first_operand: impl Fn(&mut Rewriter, u32) -> Value,
     ) -> Result<Outcome, Error> {
         let inst = rw.f[value];
-        self.copies += count;
-        if self.copies > COPY_LIMIT {
-            return Err(Error::at(inst.address, ErrorKind::Limit(Limit::Unrolling, COPY_LIMIT)));
-        }
         let is_sparse = inst.traits.contains(Traits::LIST) && inst.imm & Op::SPARSE != 0;
         let run = |rw: &mut Rewriter, index: u32| {
             let first = first_operand(rw, index);
@@ -157,7 +161,7 @@ impl Descriptors {
             }
             rw.choose(selector, count, |rw, index| Ok(run(rw, index)))?
         };
-        let residency = words.pop_if(|_| is_sparse);
+        let residency = if is_sparse { words.pop() } else { None };
         let outcome = rw.replaced_by(&words);
         if let (Outcome::Replace(vector), Some(word)) = (&outcome, residency) {
             self.residencies.insert(*vector, word);

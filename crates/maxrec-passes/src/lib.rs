@@ -62,8 +62,10 @@ pub struct Passes {
     ssa: ssa::Memory,
     dead_code: dead_code::Memory,
     trace: trace::Memory,
+    lower: lower::Memory,
 }
 
+// The passes are never inlined, so that profiles name them.
 impl Passes {
     /// Passes that have no memory to reuse yet.
     pub fn new() -> Self {
@@ -75,6 +77,7 @@ impl Passes {
     /// # Errors
     ///
     /// The constructs nest deeper than SPIR-V allows, or loops with several entries take too long to untangle.
+    #[inline(never)]
     pub fn structure(&mut self, function: &mut Function) -> Result<(), Error> {
         self.structure.run(function)
     }
@@ -87,8 +90,7 @@ impl Passes {
     /// [`rewrite_ssa`](Self::rewrite_ssa).
     pub fn bound_loops(&mut self, function: &mut Function, rounds: u32) -> Result<(), Error> {
         expect_none(function, Traits::UNSTRUCTURED)?;
-        budget::bound_loops(Rewriter::new(function, &mut self.rewrite, Folding::Off), rounds);
-        Ok(())
+        budget::bound_loops(Rewriter::new(function, &mut self.rewrite, Folding::Off), rounds)
     }
 
     /// Replaces variables with values and phis. It can fold in the same walk, which saves a call of
@@ -96,19 +98,21 @@ impl Passes {
     ///
     /// # Errors
     ///
-    /// The function is not structured.
+    /// The function is not structured, or its phis take too much work.
+    #[inline(never)]
     pub fn rewrite_ssa(&mut self, function: &mut Function, folding: Folding) -> Result<(), Error> {
         expect_none(function, Traits::UNSTRUCTURED)?;
-        self.ssa.run(Rewriter::new(function, &mut self.rewrite, folding));
-        Ok(())
+        self.ssa.run(Rewriter::new(function, &mut self.rewrite, folding))
     }
 
     /// Simplifies each instruction once, in order.
+    #[inline(never)]
     pub fn fold(&mut self, function: &mut Function, folding: Folding) {
         Rewriter::new(function, &mut self.rewrite, folding).fold();
     }
 
     /// Removes the instructions on which no effect depends.
+    #[inline(never)]
     pub fn remove_dead_code(&mut self, function: &mut Function) {
         self.dead_code.run(function);
     }
@@ -119,6 +123,7 @@ impl Passes {
     /// # Errors
     ///
     /// The layout of transform feedback is impossible, or needs too many locations.
+    #[inline(never)]
     pub fn apply_state(
         &mut self,
         function: &mut Function,
@@ -134,6 +139,7 @@ impl Passes {
     /// # Errors
     ///
     /// The host has no slow path for a pointer, the program is past a limit, or the function still has variables.
+    #[inline(never)]
     pub fn trace_resources(
         &mut self,
         function: &mut Function,
@@ -153,9 +159,15 @@ impl Passes {
     /// # Errors
     ///
     /// The function is not traced, or holds an operation that makes no sense where it stands.
+    #[inline(never)]
     pub fn lower(&mut self, function: &mut Function, request: &Request, profile: &Profile) -> Result<bool, Error> {
         expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE | Traits::UNTRACED)?;
-        lower::run(Rewriter::new(function, &mut self.rewrite, request.options.into()), request, profile)
+        lower::run(
+            Rewriter::new(function, &mut self.rewrite, request.options.into()),
+            &mut self.lower,
+            request,
+            profile,
+        )
     }
 
     /// Collects what a lowered function uses, and gives its resources their bindings.
@@ -163,6 +175,7 @@ impl Passes {
     /// # Errors
     ///
     /// The function is not lowered, or needs a feature that the profile lacks.
+    #[inline(never)]
     pub fn collect_info(&self, function: &Function, request: &Request, profile: &Profile) -> Result<Reflection, Error> {
         expect_none(function, Traits::UNSTRUCTURED | Traits::VARIABLE | Traits::UNTRACED | Traits::COMPOUND)?;
         info::collect(function, request, profile)

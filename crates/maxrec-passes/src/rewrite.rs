@@ -1,6 +1,7 @@
 //! The walk that passes share: it builds the body anew, redirects the users of replaced instructions, folds what is
 //! made, and reuses equal results that dominate.
 
+use std::convert::Infallible;
 use std::slice::Iter;
 
 use maxrec_interface::Error;
@@ -59,16 +60,24 @@ impl<'a> Rewriter<'a> {
         while let Some(value) = copy_until(self.f, &self.memory.replacements, &mut rest, wanted | Traits::FLOW) {
             let inst = self.f[value];
             self.f.address = inst.address;
-            let outcome = if inst.traits.intersects(wanted) { visit(self, value, inst)? } else { Outcome::Keep };
+            let mut outcome = Outcome::Keep;
+            if inst.traits.intersects(wanted) {
+                outcome = visit(self, value, inst)?;
+                self.f.check_work()?;
+            }
             self.settle(value, outcome);
         }
         self.finish(old_body);
         Ok(())
     }
 
-    /// As [`visit`](Self::visit), for a visitor that cannot fail and removes no trait.
-    pub(crate) fn visit_all(&mut self, wanted: Traits, mut visit: impl FnMut(&mut Self, Value, Inst) -> Outcome) {
-        let _ = self.visit(wanted, Traits::empty(), |rw, value, inst| Ok(visit(rw, value, inst)));
+    /// As [`visit`](Self::visit), for a visitor that removes no trait. Only the limit on work can fail it.
+    pub(crate) fn visit_all(
+        &mut self,
+        wanted: Traits,
+        mut visit: impl FnMut(&mut Self, Value, Inst) -> Outcome,
+    ) -> Result<(), Error> {
+        self.visit(wanted, Traits::empty(), |rw, value, inst| Ok(visit(rw, value, inst)))
     }
 
     /// Shows `visit` every instruction, pure ones too.
@@ -81,6 +90,7 @@ impl<'a> Rewriter<'a> {
             redirect(self.f.operands_mut(value), &self.memory.replacements);
             self.f.address = self.f[value].address;
             let outcome = visit(self, value, self.f[value])?;
+            self.f.check_work()?;
             self.settle(value, outcome);
         }
         self.finish(old_body);
@@ -98,7 +108,10 @@ impl<'a> Rewriter<'a> {
 
     /// Simplifies each instruction once, in order.
     pub(crate) fn fold(&mut self) {
-        self.fold_all(&mut [], |rw, _, value| rw.place(value));
+        let Ok(()) = self.fold_all(&mut [], |rw, _, value| {
+            rw.place(value);
+            Ok::<_, Infallible>(())
+        });
     }
 
     /// Puts what `write` makes before all other instructions.
@@ -123,7 +136,11 @@ impl<'a> Rewriter<'a> {
     /// Folds every instruction but those that shape control flow, which `flow` must place. If there are `variables`,
     /// they hold the current value of each, and take the place of the instructions that get and set them.
     #[inline(always)]
-    pub(crate) fn fold_all(&mut self, variables: &mut [Value], mut flow: impl FnMut(&mut Self, &mut [Value], Value)) {
+    pub(crate) fn fold_all<E>(
+        &mut self,
+        variables: &mut [Value],
+        mut flow: impl FnMut(&mut Self, &mut [Value], Value) -> Result<(), E>,
+    ) -> Result<(), E> {
         let old_body =
             self.begin(if variables.is_empty() { Traits::empty() } else { Traits::VARIABLE | Traits::ASSIGNS });
         self.track_replacements();
@@ -132,12 +149,13 @@ impl<'a> Rewriter<'a> {
             let inst = self.f[value];
             self.f.address = inst.address;
             if inst.traits.contains(Traits::FLOW) {
-                flow(self, variables, value);
+                flow(self, variables, value)?;
             } else {
                 self.fold_old(value, inst);
             }
         }
         self.finish(old_body);
+        Ok(())
     }
 
     fn begin(&mut self, removed: Traits) -> Vec<Value> {

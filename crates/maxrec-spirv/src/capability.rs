@@ -67,6 +67,7 @@ static TABLE: &[Row] = rows! {
     FLOAT32_FLUSH => DenormFlushToZero [] "SPV_KHR_float_controls" 4, mode DenormFlushToZero 32;
     FLOAT32_DENORMALS => DenormPreserve [] "SPV_KHR_float_controls" 4, mode DenormPreserve 32;
     FLOAT64_DENORMALS => DenormPreserve [] "SPV_KHR_float_controls" 4, mode DenormPreserve 64;
+    FLOAT32_NEAREST => RoundingModeRTE [] "SPV_KHR_float_controls" 4, mode RoundingModeRTE 32;
 
     STORAGE_8BIT => StorageBuffer8BitAccess [] "SPV_KHR_8bit_storage" 5;
     STORAGE_16BIT => StorageBuffer16BitAccess [] "SPV_KHR_16bit_storage" 3;

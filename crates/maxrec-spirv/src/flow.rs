@@ -41,11 +41,12 @@ pub(crate) struct Flow {
     block: Id,
     /// The edges into the block being written, for its phis.
     merged: Vec<Edge>,
+    pub(crate) most_cases: usize,
 }
 
 impl Writer<'_> {
     pub(crate) fn begin_function(&mut self) -> Id {
-        self.flow.depth = 0;
+        (self.flow.depth, self.flow.most_cases) = (0, 0);
         self.flow.frames.resize_with(self.flow.frames.len().max(1), Frame::default);
         let (void, signature, main, entry) = (self.m.ty(Ty::VOID), self.m.id(), self.m.id(), self.m.id());
         self.m.globals.op(Spv::TypeFunction, [signature, void]);
@@ -169,6 +170,7 @@ impl Writer<'_> {
         };
         let (selector, merge, default) = (self.uint(selector), self.open(inst.op), self.m.id());
         self.m.next_id = self.m.next_id.wrapping_add(inst.imm);
+        self.flow.most_cases = self.flow.most_cases.max(cases.len() / 2);
         self.top().head = default;
         self.m.body.op(Spv::SelectionMerge, [merge, 0]);
         let start = self.m.body.open(Spv::Switch, [selector, default]);

@@ -47,6 +47,8 @@ use crate::types::Ty;
 
 /// The bound on ids that every SPIR-V consumer accepts.
 const ID_LIMIT: u32 = 0x3f_ffff;
+/// The same of the cases of a switch.
+const CASE_LIMIT: usize = 16_383;
 
 /// The emitter, with the memory that it reuses.
 #[derive(Debug, Default)]
@@ -82,6 +84,7 @@ impl Emitter {
     /// # Errors
     ///
     /// The function holds an operation that a pass should have removed, or the module is past a limit of SPIR-V.
+    #[inline(never)]
     pub fn emit(
         &mut self,
         function: &Function,
@@ -123,6 +126,9 @@ impl Writer<'_> {
         match source {
             Some(source) => self.body_with_lines(source)?,
             None => self.body()?,
+        }
+        if self.flow.most_cases > CASE_LIMIT {
+            return Err(ErrorKind::Limit(Limit::Cases, CASE_LIMIT as u32).into());
         }
         if self.m.next_id > ID_LIMIT {
             return Err(ErrorKind::Limit(Limit::Ids, ID_LIMIT).into());

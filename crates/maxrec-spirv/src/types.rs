@@ -1,5 +1,7 @@
 //! Types and constants, each declared at its first use.
 
+use std::collections::BTreeMap;
+
 use maxrec_interface::NumberType;
 use maxrec_ir::{Type, View};
 use rspirv::spirv::{Op, StorageClass};
@@ -81,6 +83,8 @@ impl From<View> for Ty {
 }
 
 const UINT_CACHE: usize = 128;
+/// The declarations that are searched one by one.
+const LISTED: usize = 128;
 
 #[derive(Debug, Default)]
 pub(crate) struct Types {
@@ -90,6 +94,8 @@ pub(crate) struct Types {
     uints: Vec<(u32, Id)>,
     /// Other declarations that may be made only once, or are asked for often: the first word, the operands, the id.
     others: Vec<((Op, u64), Id)>,
+    /// Those past the first few, which only a program with hundreds of arrays has.
+    rare: BTreeMap<(Op, u64), Id>,
 }
 
 impl Types {
@@ -98,6 +104,7 @@ impl Types {
         self.uints.clear();
         self.uints.resize(UINT_CACHE, (0, 0));
         self.others.clear();
+        self.rare.clear();
     }
 }
 
@@ -137,9 +144,16 @@ impl Module {
         if let Some(&(_, id)) = self.types.others.iter().rfind(|(known, _)| known.1 == key.1 && known.0 == key.0) {
             return id;
         }
+        if let Some(&id) = self.types.rare.get(&key) {
+            return id;
+        }
         let id = self.id();
         write(self, id);
-        self.types.others.push((key, id));
+        if self.types.others.len() < LISTED {
+            self.types.others.push((key, id))
+        } else {
+            _ = self.types.rare.insert(key, id)
+        }
         id
     }
 

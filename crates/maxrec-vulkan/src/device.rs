@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ffi::{CStr, c_void};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use ash::ext::debug_utils;
 use ash::vk;
@@ -44,6 +45,8 @@ pub(crate) struct Device {
     pub(crate) varying_subgroups: vk::ShaderStageFlags,
     /// Submitted work never finished. What it uses is leaked, and the device serves no further case.
     pub(crate) lost: Cell<bool>,
+    /// What the driver took to create the last pipeline.
+    pub(crate) pipeline_time: Cell<Duration>,
 }
 
 impl Instance {
@@ -168,6 +171,7 @@ impl Device {
             sparse_queue: queue_flags.contains(vk::QueueFlags::SPARSE_BINDING),
             varying_subgroups: if varies { v13.required_subgroup_size_stages } else { Default::default() },
             lost: Cell::new(false),
+            pipeline_time: Cell::default(),
             raw,
             instance,
             physical,

@@ -1,14 +1,16 @@
 //! One case from start to end: descriptors, the dispatch or the draw, and the results.
 
+use std::time::Instant;
+
 use ash::vk;
-use maxrec::{Parameter, Reflection};
+use maxrec::{Parameter, Reflection, Stage};
 use maxrec_cases::{Case, Outcome};
 
 use crate::bind::{Binder, Descriptors, Stored};
 use crate::device::Device;
 use crate::error::{driver, host_has};
 use crate::job::Job;
-use crate::pipeline::Samples;
+use crate::pipeline::{Samples, stage_flag};
 use crate::{Error, Module};
 
 /// The words of the parameters, which all stages share.
@@ -34,6 +36,13 @@ fn parameters(case: &Case, reflections: &[&Reflection]) -> Result<Vec<u32>, Erro
     Ok(words)
 }
 
+fn timed<T>(device: &Device, create_pipeline: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let pipeline = create_pipeline();
+    device.pipeline_time.set(start.elapsed());
+    pipeline
+}
+
 /// Runs a valid case, with a module for each of its programs.
 pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Result<Outcome, Error> {
     let job = Job::new(device)?;
@@ -51,7 +60,8 @@ pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Resul
     if let Some(draw) = &case.draw {
         let layout = job.bind_descriptors(&descriptors, vk::PipelineBindPoint::GRAPHICS)?;
         job.push(layout, &parameters);
-        let pipeline = job.graphics_pipeline(modules, &parameters, layout, draw, Samples { count: 1, mask: 1 })?;
+        let pipeline =
+            timed(device, || job.graphics_pipeline(modules, &parameters, layout, draw, Samples { count: 1, mask: 1 }))?;
         targets = job.targets(draw)?;
         let feedback: Vec<_> = draw.feedback.iter().filter_map(|&address| binder.memory.from(address, 1)).collect();
         let captures = modules.iter().any(|module| !module.reflection.interface.captures.is_empty());
@@ -59,7 +69,7 @@ pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Resul
     } else if let (Some(groups), [module]) = (case.dispatch, modules) {
         let layout = job.bind_descriptors(&descriptors, vk::PipelineBindPoint::COMPUTE)?;
         job.push(layout, &parameters);
-        job.dispatch(job.compute_pipeline(module, &parameters, layout)?, groups)?;
+        job.dispatch(timed(device, || job.compute_pipeline(module, &parameters, layout))?, groups)?;
     }
     job.barrier(&[]);
 
@@ -92,6 +102,7 @@ impl Job<'_> {
             return self.pipeline_layout(&[]);
         };
         host_has(last < self.device.limits.max_bound_descriptor_sets, format_args!("descriptor set {last}"))?;
+        self.admit_descriptors(all)?;
         let set_layouts = (0..=last).map(|set| {
             let bindings: Vec<_> = all.iter().filter(|it| it.place.set == set).map(|it| it.layout).collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
@@ -128,6 +139,35 @@ impl Job<'_> {
             self.raw.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[]);
         }
         Ok(layout)
+    }
+
+    /// Skips a case in which a stage has more descriptors of a type than the device allows.
+    fn admit_descriptors(&self, all: &[Descriptors]) -> Result<(), Error> {
+        use vk::DescriptorType as Type;
+        let limits = &self.device.limits;
+        let classes: [(_, &[_], _); 5] = [
+            ("uniform buffers", &[Type::UNIFORM_BUFFER], limits.max_per_stage_descriptor_uniform_buffers),
+            ("storage buffers", &[Type::STORAGE_BUFFER], limits.max_per_stage_descriptor_storage_buffers),
+            ("samplers", &[Type::SAMPLER, Type::COMBINED_IMAGE_SAMPLER], limits.max_per_stage_descriptor_samplers),
+            (
+                "textures",
+                &[Type::SAMPLED_IMAGE, Type::COMBINED_IMAGE_SAMPLER, Type::UNIFORM_TEXEL_BUFFER],
+                limits.max_per_stage_descriptor_sampled_images,
+            ),
+            (
+                "images",
+                &[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
+                limits.max_per_stage_descriptor_storage_images,
+            ),
+        ];
+        for (stage, (name, types, most)) in Stage::ALL.into_iter().flat_map(|stage| classes.map(|class| (stage, class)))
+        {
+            let own = all.iter().map(|it| it.layout).filter(|it| it.stage_flags.contains(stage_flag(stage)));
+            let count: u64 =
+                own.filter(|it| types.contains(&it.descriptor_type)).map(|it| u64::from(it.descriptor_count)).sum();
+            host_has(count <= most.into(), format_args!("{count} {name} in one stage"))?;
+        }
+        Ok(())
     }
 
     fn push(&self, layout: vk::PipelineLayout, parameters: &[u32]) {

@@ -169,6 +169,14 @@ pub(crate) fn device_profile(offer: &Offer) -> Profile {
     let float32 = [Independence::TYPE_32_ONLY, Independence::ALL];
     let properties = [
         (Features::BUFFER_ALIASING, v12.driver_id != vk::DriverId::QUALCOMM_PROPRIETARY),
+        (
+            Features::WIDE_GATHER_OFFSETS,
+            offer.limits.min_texel_gather_offset <= -32 && offer.limits.max_texel_gather_offset >= 31,
+        ),
+        (
+            Features::FLOAT32_NEAREST,
+            v12.shader_rounding_mode_rte_float32 == vk::TRUE && float32.contains(&v12.rounding_mode_independence),
+        ),
         (Features::SNORM_BUFFERS, offer.has_snorm_buffers),
         (Features::SUBGROUP_VOTE, subgroup(Subgroup::VOTE)),
         (Features::SUBGROUP_BALLOT, subgroup(Subgroup::BALLOT)),
@@ -229,6 +237,8 @@ mod tests {
             .subgroup_supported_operations(vk::SubgroupFeatureFlags::from_raw(0xff));
         let v12 = vk::PhysicalDeviceVulkan12Properties::default()
             .denorm_behavior_independence(independence)
+            .rounding_mode_independence(independence)
+            .shader_rounding_mode_rte_float32(true)
             .shader_signed_zero_inf_nan_preserve_float16(true)
             .shader_signed_zero_inf_nan_preserve_float32(true)
             .shader_signed_zero_inf_nan_preserve_float64(true)
@@ -236,8 +246,17 @@ mod tests {
             .shader_denorm_preserve_float32(true)
             .shader_denorm_preserve_float64(true);
         let extensions = extensions(Features::all());
-        device_profile(&Offer { switches: offered, extensions, v11, v12, has_snorm_buffers: true, ..Offer::default() })
-            .features
+        let limits = vk::PhysicalDeviceLimits::default().min_texel_gather_offset(-32).max_texel_gather_offset(31);
+        device_profile(&Offer {
+            switches: offered,
+            extensions,
+            v11,
+            v12,
+            limits,
+            has_snorm_buffers: true,
+            ..Offer::default()
+        })
+        .features
     }
 
     #[test]

@@ -31,6 +31,8 @@ mod pipeline;
 mod sparse;
 mod view;
 
+use std::time::Duration;
+
 use maxrec::{Features, Options, Profile, Reflection, Request, Stage, Translation, Translator};
 use maxrec_cases::{Case, Need, Outcome};
 
@@ -81,6 +83,11 @@ impl Runner {
     /// The device's name.
     pub fn device_name(&self) -> &str {
         &self.device.name
+    }
+
+    /// What the driver took to create the pipeline of the last case, with its shader modules.
+    pub fn pipeline_time(&self) -> Duration {
+        self.device.pipeline_time.get()
     }
 
     /// Translates a case's programs and runs them. [`Case::check`] judges the outcome.

@@ -3,7 +3,7 @@
 use std::slice;
 
 use ash::vk;
-use maxrec::{Features, Parameter, Stage, Supply};
+use maxrec::{Execution, Features, Parameter, Stage, Supply};
 use maxrec_cases::{Draw, Format, Topology};
 
 use crate::error::host_has;
@@ -62,6 +62,18 @@ impl Job<'_> {
             _ => Features::empty(),
         };
         host_has(self.has(needed), needed)?;
+        let (limits, Execution { invocations, output_vertices, .. }) =
+            (&self.device.limits, &module.reflection.execution);
+        let components = output_vertices * 4 * (1 + module.reflection.interface.outputs.locations().count_ones());
+        let fits = *invocations <= limits.max_geometry_shader_invocations
+            && *output_vertices <= limits.max_geometry_output_vertices
+            && components <= limits.max_geometry_total_output_components;
+        host_has(
+            fits || module.reflection.stage != Stage::Geometry,
+            format_args!(
+                "{invocations} geometry invocations of {output_vertices} vertices and {components} components"
+            ),
+        )?;
 
         let info = vk::ShaderModuleCreateInfo::default().code(module.words);
         // SAFETY: the module is trusted, as `Runner::execute` says.

@@ -91,7 +91,7 @@ fn each_field_of_a_request_crosses_alone() {
 
 #[test]
 fn profiles_cross_unchanged() {
-    for (name, preset) in Profile::PRESETS {
+    for (name, preset) in Profile::PRESETS.iter().cloned() {
         let name = std::ffi::CString::new(name).unwrap();
         let profile = filled(|out| unsafe { maxrec_profile_preset(name.as_ptr(), out) });
         let json = text(|out| unsafe { maxrec_profile_to_json(&profile, out) });

@@ -7,6 +7,8 @@ use maxrec_isa::{Reg, Source, ops};
 use super::{ONE, SIGN, direction};
 use crate::state::Lift;
 
+const INFINITY: u32 = f32::INFINITY.to_bits();
+
 /// The zero that leaves any product unchanged when added to it.
 pub(super) fn neutral_zero(rounding: Rounding) -> u32 {
     if rounding == Rounding::Down { 0 } else { SIGN }
@@ -171,10 +173,19 @@ impl Lift<'_> {
             Function::Cos => self.fcos(a),
             Function::Sin => self.fsin(a),
             Function::Ex2 => self.fexp2(a),
-            Function::Lg2 => self.flog2(a),
+            Function::Lg2 => {
+                let result = self.flog2(a);
+                self.in_domain(a, result, INFINITY | SIGN)
+            }
             Function::Rcp => self.frcp(a),
-            Function::Rsq => self.frsq(a),
-            Function::Sqrt => self.fsqrt(a),
+            Function::Rsq => {
+                let result = self.frsq(a);
+                self.in_domain(a, result, INFINITY)
+            }
+            Function::Sqrt => {
+                let result = self.fsqrt(a);
+                self.in_domain(a, result, 0)
+            }
             Function::Rcp64H | Function::Rsq64H => {
                 let a = self.double(0, a);
                 let result = if op.function() == Function::Rcp64H { self.drcp(a) } else { self.drsq(a) };
@@ -185,6 +196,21 @@ impl Lift<'_> {
             Function::Reserved => self.reserved(),
         };
         self.float_result(op.dest(), result, FloatMode::LOOSE, op.sat(), false);
+    }
+
+    /// SPIR-V leaves roots and logarithms undefined from 0 down. If the result must be exact, a negative operand gives a
+    /// NaN, and a zero or a denormal gives `at_zero` with its own sign added.
+    #[inline]
+    fn in_domain(&mut self, operand: Value, result: Value, at_zero: u32) -> Value {
+        if self.request.options.exact { self.outside_domain(operand, result, at_zero) } else { result }
+    }
+
+    #[cold]
+    fn outside_domain(&mut self, operand: Value, result: Value, at_zero: u32) -> Value {
+        let (sign, exponent) = (self.and(operand, SIGN), self.and(operand, INFINITY));
+        let (is_negative, is_zero, limit) = (self.ine(sign, 0), self.ieq(exponent, 0), self.or(sign, at_zero));
+        let result = self.select(is_negative, !SIGN, result);
+        self.select(is_zero, limit, result)
     }
 
     /// Only MUFU reads the reduced form, and the host's functions take the operand as it is.

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use maxrec_interface::{Error, ErrorKind, Guest, Limit, Limits};
+use maxrec_ir::Work;
 use maxrec_isa::schedule::{instruction_at, next_instruction};
 use maxrec_isa::{Instruction, KEY_BITS, decode};
 
@@ -128,7 +129,13 @@ impl Code {
     }
 
     /// Follows every branch and pushed target. Faults are left for the graph, which knows what is really reached.
-    pub(crate) fn explore(&mut self, guest: &dyn Guest, origin: u32, limits: &Limits) -> Result<(), Error> {
+    pub(crate) fn explore(
+        &mut self,
+        guest: &dyn Guest,
+        origin: u32,
+        limits: &Limits,
+        work: &mut Work,
+    ) -> Result<(), Error> {
         (self.origin, self.is_complete, self.most_words) = (origin, false, limits.code_bytes.min(1 << 31) as usize / 8);
         self.jumps_absolutely = false;
         self.words.clear();
@@ -148,7 +155,7 @@ impl Code {
                 }
                 Action::Indirect(register, target) => {
                     let first = self.indices.len();
-                    self.find_indices(guest, register, address, limits)?;
+                    self.find_indices(guest, register, address, limits, work)?;
                     self.tables.push((address, first..self.indices.len()));
                     for entry in first..self.indices.len() {
                         self.follow(guest, control.resolve(target, self.indices[entry], address, origin, guest));

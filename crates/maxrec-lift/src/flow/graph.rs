@@ -8,11 +8,17 @@ use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
 use maxrec_interface::{Error, ErrorKind, Guest, Limit, Limits};
+use maxrec_ir::Work;
 use maxrec_isa::schedule::{instruction_at, next_instruction};
 use rustc_hash::FxBuildHasher;
 
 use super::code::Code;
 use super::control::{Action, Control, Token};
+
+/// The steps of work that a node counts as, with all that later passes do for it.
+const NODE_STEPS: usize = 8;
+/// The entries of the control stack that are looked at in one step.
+const ENTRIES_IN_A_STEP: usize = 16;
 
 /// A control stack: 0 if it is empty, else the number of its top entry, counted from 1.
 type Stack = u32;
@@ -61,7 +67,7 @@ pub(crate) struct Node {
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
     /// Another program follows, so an end is a jump.
-    goes_on: bool,
+    pub(crate) goes_on: bool,
     nodes: IndexMap<(u32, Stack), Node, FxBuildHasher>,
     entries: IndexSet<Entry, FxBuildHasher>,
     /// For indirect branches: a value of the register, and its node.
@@ -76,6 +82,7 @@ pub(crate) struct Graph {
     /// Each stack that a branch has cut back to, with a bit for each kind of entry that it dropped.
     cuts: Vec<(Stack, u8)>,
     may_cut: bool,
+    entries_seen: usize,
 }
 
 fn instructions_before(address: u32) -> u32 {
@@ -105,19 +112,27 @@ impl Graph {
         code: &Code,
         guest: &dyn Guest,
         limits: &Limits,
+        work: &mut Work,
         goes_on: bool,
     ) -> Result<(), Error> {
         (self.may_cut, self.goes_on) = (true, goes_on);
-        let mut result = self.walk(code, guest, limits);
+        let mut result = self.walk(code, guest, limits, work);
+        let is_out_of_work = matches!(&result, Err(error) if matches!(error.kind(), ErrorKind::Limit(Limit::Work, _)));
         let shows = |&(stack, dropped): &(Stack, u8)| result.is_err() || self.popped_by[stack as usize] & dropped != 0;
-        if self.cuts.iter().any(shows) {
+        work.spend(self.steps());
+        if !is_out_of_work && self.cuts.iter().any(shows) {
             self.may_cut = false;
-            result = self.walk(code, guest, limits);
+            result = self.walk(code, guest, limits, work);
+            work.spend(self.steps());
         }
         result.map(|()| self.assign_labels())
     }
 
-    fn walk(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits) -> Result<(), Error> {
+    fn steps(&self) -> usize {
+        NODE_STEPS * self.nodes.len() + self.cases.len() + self.entries_seen / ENTRIES_IN_A_STEP
+    }
+
+    fn walk(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits, work: &Work) -> Result<(), Error> {
         self.cuts.clear();
         self.popped_by.clear();
         self.popped_by.push(0);
@@ -125,12 +140,13 @@ impl Graph {
         self.entries.clear();
         self.cases.clear();
         self.counted.clear();
-        (self.end, self.instructions, self.inlined_instructions) = (0, 0, 0);
+        (self.end, self.instructions, self.inlined_instructions, self.entries_seen) = (0, 0, 0, 0);
         self.reach(code, 0, instruction_at(0).into(), 0, true)?;
         let mut index = 0;
         while let Some((&(start, stack), _)) = self.nodes.get_index(index) {
             let (end, stops) = code.end_of_run(start);
             self.count(start, end + 8 * u32::from(stops), limits)?;
+            work.allows(self.steps(), start)?;
             self.nodes[index].code = start..end;
             let control = if stops { Control::of(code.instruction(end)?) } else { None };
             self.nodes[index].exit = match control {
@@ -215,6 +231,8 @@ impl Graph {
         while target.is_some_and(|target| !self.nodes.contains_key(&(target, kept))) {
             let Some(entry) = self.top(kept) else { return stack };
             (kept, dropped) = (entry.below, dropped | 1 << entry.token as u8);
+            // A look-up costs more than the entry.
+            self.entries_seen += 4;
         }
         self.cuts.extend((kept != stack).then_some((kept, dropped)));
         kept
@@ -231,6 +249,7 @@ impl Graph {
                 return Some((entry.target, if stays { stack } else { entry.below }));
             }
             stack = entry.below;
+            self.entries_seen += 1;
         }
     }
 

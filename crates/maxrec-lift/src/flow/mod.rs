@@ -5,8 +5,10 @@
 mod code;
 mod control;
 mod graph;
+mod runs;
 mod table;
 
 pub(crate) use code::Code;
 pub(crate) use control::Control;
 pub(crate) use graph::{Destination, Exit, Graph, Node};
+pub use runs::{Edge, Run};

@@ -3,9 +3,11 @@
 //! The walk goes by address and takes no notice of branches. A value that it misses takes the last target.
 
 use maxrec_interface::{ConstantWord, Error, ErrorKind, Guest, Limit, Limits};
+use maxrec_ir::Work;
 use maxrec_isa::modifiers::{ConstantMode, Extended, LogicOp, Size};
 use maxrec_isa::schedule::is_scheduling_word;
 use maxrec_isa::{Condition, Instruction, Opcode, Reg, Source, decode, ops};
+use smallvec::{SmallVec, smallvec};
 
 use super::code::Code;
 use super::control::Control;
@@ -14,7 +16,7 @@ use super::control::Control;
 const STEPS: u32 = 512;
 const WRITERS: u32 = 24;
 
-type Values = Vec<u32>;
+type Values = SmallVec<[u32; 64]>;
 
 struct Walk<'a> {
     code: &'a Code,
@@ -23,6 +25,8 @@ struct Walk<'a> {
     steps_left: u32,
     writers_left: u32,
     has_too_many: bool,
+    /// The values that all writers have given.
+    values_seen: usize,
 }
 
 impl Code {
@@ -33,11 +37,24 @@ impl Code {
         register: Reg,
         address: u32,
         limits: &Limits,
+        work: &mut Work,
     ) -> Result<(), Error> {
         let most_values = limits.jump_table as usize;
-        let mut walk =
-            Walk { code: self, guest, most_values, steps_left: STEPS, writers_left: WRITERS, has_too_many: false };
-        match walk.register(register, address) {
+        let mut walk = Walk {
+            code: self,
+            guest,
+            most_values,
+            steps_left: STEPS,
+            writers_left: WRITERS,
+            has_too_many: false,
+            values_seen: 0,
+        };
+        let found = walk.register(register, address);
+        // A value may be a question to the guest, which a record keeps.
+        let steps = (STEPS - walk.steps_left) as usize / 8 + 2 * walk.values_seen;
+        work.allows(steps, address)?;
+        work.spend(steps);
+        match found {
             None if walk.has_too_many => {
                 return Err(Error::at(address, ErrorKind::Limit(Limit::JumpTable, limits.jump_table)));
             }
@@ -63,7 +80,7 @@ fn writes(instruction: Instruction, register: Reg) -> bool {
 impl Walk<'_> {
     fn register(&mut self, register: Reg, before: u32) -> Option<Values> {
         if register.is_zero() {
-            return Some(vec![0]);
+            return Some(smallvec![0]);
         }
         let mut values = Values::new();
         for address in (0..before).step_by(8).rev().filter(|&address| !is_scheduling_word(address)) {
@@ -72,6 +89,7 @@ impl Walk<'_> {
             if writes(instruction, register) {
                 self.writers_left = self.writers_left.checked_sub(1)?;
                 values.extend(self.result(instruction, address)?);
+                self.values_seen += values.len();
                 if instruction.guard() == Condition::ALWAYS {
                     break;
                 }
@@ -92,9 +110,9 @@ impl Walk<'_> {
         match source {
             Source::Register(register) => self.register(register, address),
             Source::Constant { slot, offset } => {
-                Some(vec![self.guest.constant(ConstantWord { slot, offset: offset.into() })?])
+                Some(smallvec![self.guest.constant(ConstantWord { slot, offset: offset.into() })?])
             }
-            Source::Immediate(value) => Some(vec![value]),
+            Source::Immediate(value) => Some(smallvec![value]),
         }
     }
 
@@ -114,7 +132,7 @@ impl Walk<'_> {
             Opcode::Mov => self.source(ops::Mov::from(instruction).b(), address),
             Opcode::Sel => {
                 let op = ops::Sel::from(instruction);
-                Some([self.register(op.a(), address)?, self.source(op.b(), address)?].concat())
+                Some(self.register(op.a(), address)?.into_iter().chain(self.source(op.b(), address)?).collect())
             }
             Opcode::Iadd => {
                 let op = Some(ops::Iadd::from(instruction))

@@ -74,9 +74,11 @@ impl Collector<'_> {
     }
 
     /// Uses the host's float controls where they give what the program asks for, and reports the rest.
-    pub(super) fn choose_float_controls(&mut self) {
+    pub(super) fn choose_float_controls(&mut self, exact: bool) {
         use ApproximationKind::{Denormals, FloatSpecials, UnfusedMultiplyAdd};
         let FloatUses { single, flushing, keeping, double, half, fused } = self.floats;
+        // Vulkan lets a driver round towards zero instead, though none is known to.
+        self.need_if(exact && single.is_some(), self.features & Features::FLOAT32_NEAREST);
         let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
         // A module has one mode for each size, so a program that mixes them gets the mode of flushing.
         let keeps = flushing.is_none().then_some(Features::FLOAT32_DENORMALS);

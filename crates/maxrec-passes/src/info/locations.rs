@@ -1,9 +1,8 @@
 //! Gives free locations to what Vulkan has no place for: legacy varyings, a layer that a later stage must set, and the
 //! copies for transform feedback. Each takes the lowest in turn, so two stages that see the same attributes agree.
 
+use maxrec_interface::attribute::LOCATIONS;
 use maxrec_interface::{Attributes, Error, ErrorKind, Interface, Limit, attribute};
-
-const LOCATIONS: u32 = 32;
 
 /// Takes the lowest of the locations whose bit is clear.
 fn take(used: &mut u32) -> Result<Option<u8>, Error> {

@@ -14,6 +14,8 @@ use maxrec_ir::{
     View, Width,
 };
 
+use smallvec::SmallVec;
+
 use self::floats::{FloatUses, KnownArithmetic};
 
 struct Collector<'a> {
@@ -31,7 +33,6 @@ struct Collector<'a> {
     floats: FloatUses,
 }
 
-#[inline(never)]
 pub(crate) fn collect(function: &Function, request: &Request, profile: &Profile) -> Result<Reflection, Error> {
     let mut collector = Collector {
         function,
@@ -68,7 +69,7 @@ pub(crate) fn collect(function: &Function, request: &Request, profile: &Profile)
             collector.check_features(Some(inst.address))?;
         }
     }
-    collector.choose_float_controls();
+    collector.choose_float_controls(request.options.exact);
     collector.list_constant_buffers();
     collector.apply_options(request, profile);
     collector.check_features(None)?;
@@ -279,15 +280,17 @@ impl Collector<'_> {
     }
 
     fn list_constant_buffers(&mut self) {
+        let mut buffers = SmallVec::<[_; CONSTANT_SLOTS as usize]>::new();
         for (slot, end) in (0..).zip(self.constant_ends) {
             let indexed = self.indexed_slots >> slot & 1 != 0;
             if indexed || end > 0 {
                 let mut buffer = ConstantBuffer::default();
                 (buffer.slot, buffer.indexed) = (slot, indexed);
                 buffer.bytes = if indexed { CONSTANT_BUFFER_BYTES } else { end.next_multiple_of(16) };
-                self.reflection.constant_buffers.push(buffer);
+                buffers.push(buffer);
             }
         }
+        self.reflection.constant_buffers = buffers.to_vec();
     }
 
     fn apply_options(&mut self, request: &Request, profile: &Profile) {

@@ -43,7 +43,7 @@ impl Lowering<'_> {
     pub(super) fn find_read_atomics(&mut self, rw: &Rewriter) {
         if !self.has(LONG_ATOMICS) && rw.has(Op::LongAtomic) {
             let extracts = rw.f.body().iter().map(|&value| rw.f[value]).filter(|inst| inst.op == Op::Extract);
-            self.read_atomics.extend(extracts.map(|inst| inst.args[0]));
+            self.memory.read_atomics.extend(extracts.map(|inst| inst.args[0]));
         }
     }
 
@@ -114,7 +114,7 @@ impl Lowering<'_> {
         let expected = self.bits_of(rw, expected, FloatMode::LOOSE);
         let by_words =
             address.op == Op::Address && matches!(op, AtomicOp::Add | AtomicOp::And | AtomicOp::Or | AtomicOp::Xor);
-        if !by_words || self.read_atomics.contains(&atomic) {
+        if !by_words || self.memory.read_atomics.contains(&atomic) {
             rw.f.approximate_without(lacking, ApproximationKind::SplitAtomic);
         }
         self.leaves_folds = true;
@@ -142,7 +142,7 @@ impl Lowering<'_> {
             return rw.vector(&[low, high]);
         }
         let coherent = Width::WORD.coherent_if(true);
-        let old = Wide(words.map(|word| rw.load(word, coherent)).into());
+        let old = Wide(words.iter().map(|&word| rw.load(word, coherent)).collect());
         let new = new_long(rw, &old, &value, &expected, op);
         words.into_iter().zip(new.0).for_each(|(word, new)| _ = rw.store(word, new, coherent));
         rw.vector(&old.0)

@@ -1,12 +1,12 @@
 //! Arrays of textures and images on a host that cannot index them as the program does: a switch picks the element.
 
-use maxrec_interface::{Error, ErrorKind, Features, Handle, HandleArray, Limit, TextureKind};
+use maxrec_interface::{Error, Features, Handle, HandleArray, Request, TextureKind};
 use maxrec_ir::{Build, Inst, Op, Value};
 
 use super::Lowering;
-use crate::choice::Descriptors;
+
 use crate::rewrite::Rewriter;
-use crate::trace::RESOURCE_LIMIT;
+use crate::trace::admit_resources;
 
 /// An array's length, and where the entries of its elements from 1 on start if it was taken apart.
 #[derive(Clone, Copy)]
@@ -19,6 +19,7 @@ struct Elements {
 fn unroll<T: Copy>(
     list: &mut Vec<T>,
     apart: bool,
+    request: &Request,
     mut parts: impl FnMut(&mut T) -> Option<(&mut Handle, &mut HandleArray)>,
 ) -> Result<Vec<Option<Elements>>, Error> {
     let length = list.len();
@@ -28,9 +29,7 @@ fn unroll<T: Copy>(
         let HandleArray { count, stride } = *array;
         if apart {
             array.count = 1;
-            if (second + count) as usize > RESOURCE_LIMIT {
-                return Err(ErrorKind::Limit(Limit::Resources, RESOURCE_LIMIT as u32).into());
-            }
+            admit_resources((second + count - 1) as usize, request, 0)?;
             for index in 1..count {
                 let mut element = list[number];
                 parts(&mut element).into_iter().for_each(|(handle, _)| *handle = first.element(index, stride));
@@ -58,20 +57,20 @@ impl Lowering<'_> {
     }
 
     #[cold]
-    fn switch_over_elements(&self, rw: &mut Rewriter) -> Result<(), Error> {
+    fn switch_over_elements(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
         let (program, apart) = (&mut rw.f.program, self.profile.portable);
         // An index that must be the same in all lanes is much the cheaper, and is reported.
         let unrolls = |kind| self.exact || kind == TextureKind::Buffer || !self.has(Features::DYNAMIC_INDEXING);
-        let textures = unroll(&mut program.textures, apart, |it| {
+        let textures = unroll(&mut program.textures, apart, self.request, |it| {
             Some(&mut it.handle).zip(it.array.as_mut().filter(|_| unrolls(it.kind) && !it.pooled))
         })?;
-        let images = unroll(&mut program.images, apart, |it| {
+        let images = unroll(&mut program.images, apart, self.request, |it| {
             Some(&mut it.handle).zip(it.array.as_mut().filter(|_| unrolls(it.kind) && !it.pooled))
         })?;
         let elements = |descriptor: Inst| {
             *if descriptor.op == Op::Texture { &textures } else { &images }.get(descriptor.imm as usize)?
         };
-        Descriptors::spread(
+        self.memory.spreading.spread(
             rw,
             |rw, descriptor| Some((rw.f[descriptor].args[0].present()?, elements(rw.f[descriptor])?.count)),
             |rw, descriptor, index| {

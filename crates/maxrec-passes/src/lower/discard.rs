@@ -1,15 +1,17 @@
 //! Discarding. On Maxwell a discarded lane goes on as a helper. Where the host cannot demote and the quad may still
 //! need the lane, it is only marked: it then writes no memory, and is killed when it ends.
 
-use maxrec_interface::{Faults, Features, Stage};
+use maxrec_interface::{Error, Faults, Features, Stage};
 use maxrec_ir::{Build, Builtin, Function, Note, Op, Port, Space, Traits, Value};
+use smallvec::SmallVec;
 
 use super::Lowering;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// Whether lanes may read each other after one was discarded.
 fn needs_discarded_lanes(f: &Function) -> bool {
-    let (mut open, mut loops, mut may_be_discarded, mut loop_reads_lanes) = (Vec::new(), 0, false, false);
+    let (mut open, mut loops, mut may_be_discarded, mut loop_reads_lanes) =
+        (SmallVec::<[Op; 64]>::new(), 0, false, false);
     f.body().iter().any(|&value| {
         match f[value].op {
             op @ (Op::If | Op::Loop | Op::Scope | Op::Switch) => {
@@ -38,14 +40,12 @@ fn is_marked(rw: &mut Rewriter) -> Value {
 
 impl Lowering<'_> {
     #[inline]
-    pub(super) fn prepare_discards(&mut self, rw: &mut Rewriter) {
+    pub(super) fn prepare_discards(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
         if !rw.has(Op::Discard) {
-            return;
+            return Ok(());
         }
         self.demotes = self.has(Features::DEMOTE) && !self.has_fault(Faults::DEMOTE);
-        if !self.demotes && needs_discarded_lanes(rw.f) {
-            defer_discards(rw);
-        }
+        if !self.demotes && needs_discarded_lanes(rw.f) { defer_discards(rw) } else { Ok(()) }
     }
 
     pub(super) fn is_helper(&self, rw: &mut Rewriter) -> Value {
@@ -57,7 +57,7 @@ impl Lowering<'_> {
     }
 }
 
-fn defer_discards(rw: &mut Rewriter) {
+fn defer_discards(rw: &mut Rewriter) -> Result<(), Error> {
     rw.visit_all(Traits::EFFECT | Traits::COMPOUND, |rw, value, inst| match inst.op {
         Op::Discard => Outcome::Replace(rw.remember(1, Note::DISCARDED)),
         Op::IsHelper => {
@@ -81,5 +81,5 @@ fn defer_discards(rw: &mut Rewriter) {
             rw.replaced_by(&words)
         }
         _ => Outcome::Keep,
-    });
+    })
 }

@@ -3,6 +3,7 @@
 
 use maxrec_interface::{ApproximationKind, Faults, Features};
 use maxrec_ir::{Build, FloatMode, Immediate, Inst, Op, Rounding, Traits, Value};
+use smallvec::smallvec;
 
 use super::Lowering;
 use super::soft_float::{DOUBLE, SINGLE};
@@ -37,7 +38,7 @@ fn widened(rw: &mut Rewriter, float: Value) -> Wide {
     let (top, bias) = (rw.ushr(magnitude, 3), rw.select(is_special, INFINITY - 255 * STEP, REBIAS));
     let (low, high) = (rw.shl(float, 29), rw.iadd(top, bias));
     let (low, high) = (rw.select(is_tiny, 0, low), rw.select(is_tiny, 0, high));
-    Wide(vec![low, rw.or(high, sign)])
+    Wide(smallvec![low, rw.or(high, sign)])
 }
 
 /// A reciprocal or a reciprocal root, to a float's precision but over a double's range.
@@ -85,7 +86,7 @@ impl Lowering<'_> {
             }
             Op::SToD => {
                 let (magnitude, is_negative) = (rw.sabs(a), rw.slt(a, 0));
-                DOUBLE.nearest_to(rw, Wide(vec![magnitude]), is_negative, Rounding::Zero)
+                DOUBLE.nearest_to(rw, Wide(smallvec![magnitude]), is_negative, Rounding::Zero)
             }
             Op::UToD => DOUBLE.nearest_to(rw, bits, Value::FALSE, Rounding::Zero),
             Op::DAbs => DOUBLE.magnitude(rw, &bits),
@@ -98,7 +99,7 @@ impl Lowering<'_> {
 
     fn in_single_precision(&mut self, rw: &mut Rewriter, inst: Inst) -> Value {
         rw.f.approximate(ApproximationKind::SinglePrecision);
-        let operands = inst.args.map(|operand| match self.singles.get(&operand) {
+        let operands = inst.args.map(|operand| match self.memory.singles.get(&operand) {
             Some(&float) => float,
             None if operand == Value::NONE => operand,
             None => {
@@ -114,7 +115,7 @@ impl Lowering<'_> {
         let float = rw.build(op, operands, FloatMode::LOOSE.encode());
         let bits = widened(rw, float);
         let double = rw.vector(&bits.0);
-        self.singles.insert(double, float);
+        self.memory.singles.insert(double, float);
         double
     }
 }

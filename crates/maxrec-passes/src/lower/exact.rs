@@ -3,6 +3,7 @@
 
 use maxrec_interface::Features;
 use maxrec_ir::{Build, FloatMode, Immediate, Inst, Op, Rounding, Type, Value};
+use smallvec::smallvec;
 
 use super::Lowering;
 use super::soft_float::{DOUBLE, Format, HALF, SINGLE};
@@ -13,7 +14,7 @@ const ONE: u32 = 1f32.to_bits();
 const DOUBLE_ONE: u32 = (1f64.to_bits() >> 32) as u32;
 
 fn to_half(rw: &mut Rewriter, value: Value, rounding: Rounding) -> Value {
-    HALF.convert(rw, SINGLE, &Wide(vec![value]), rounding).top()
+    HALF.convert(rw, SINGLE, &Wide(smallvec![value]), rounding).top()
 }
 
 impl Lowering<'_> {
@@ -22,9 +23,9 @@ impl Lowering<'_> {
         let halves = match rw.f[value].op.result() {
             Type::F64 => rw.halves(value),
             Type::Vector => value,
-            _ => return Wide(vec![self.flushed(rw, value, mode)]),
+            _ => return Wide(smallvec![self.flushed(rw, value, mode)]),
         };
-        Wide(vec![rw.extract(halves, 0), rw.extract(halves, 1)])
+        Wide(smallvec![rw.extract(halves, 0), rw.extract(halves, 1)])
     }
 
     /// The inverse of [`bits_of`](Self::bits_of). On a host without doubles, a pair of words stands for one.

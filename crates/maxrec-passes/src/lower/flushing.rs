@@ -5,6 +5,7 @@
 //! of the least normal number becomes that number, where a host that flushes may give zero.
 
 use maxrec_ir::{Build, FloatMode, Immediate, Inst, Op, Value};
+use smallvec::smallvec;
 
 use super::Lowering;
 use super::soft_float::SINGLE;
@@ -86,9 +87,9 @@ fn multiply_add(rw: &mut Rewriter, [a, b, c]: [Value; 3]) -> Value {
     let [a_exponent, b_exponent, c_exponent] = [a, b, c].map(|float| exponent(rw, float));
     // Both terms have their unit at bit 60, and enough zeros below that a sum which cancels is exact.
     let factors = (significand(rw, a, 0), significand(rw, b, 2));
-    let product = Wide(vec![rw.imul(factors.0, factors.1), rw.umul_high(factors.0, factors.1)]);
+    let product = Wide(smallvec![rw.imul(factors.0, factors.1), rw.umul_high(factors.0, factors.1)]);
     let (addend, adds_zero) = (significand(rw, c, 3), rw.ieq(c_exponent, 0));
-    let addend = Wide(vec![Value::ZERO, rw.select(adds_zero, 0, addend)]);
+    let addend = Wide(smallvec![Value::ZERO, rw.select(adds_zero, 0, addend)]);
     let product_exponent = rw.iadd(a_exponent, b_exponent);
     // A zero lies far below any product.
     let (product_exponent, addend_exponent) =
@@ -102,7 +103,7 @@ fn multiply_add(rw: &mut Rewriter, [a, b, c]: [Value; 3]) -> Value {
     let (subtracts, aligned) = (rw.slt(signs, 0), smaller.shifted_right_sticky(rw, distance));
     let sum = larger.plus_or_minus(rw, &aligned, subtracts);
     let is_negative = rw.slt(sum.top(), 0);
-    let magnitude = Wide(vec![Value::ZERO; 2]).plus_or_minus(rw, &sum, is_negative);
+    let magnitude = Wide(smallvec![Value::ZERO; 2]).plus_or_minus(rw, &sum, is_negative);
     let exponent = rw.smax(product_exponent, addend_exponent);
     let (magnitude, larger_sign) = (rounded(rw, &magnitude, exponent), rw.select(swaps, c, product_sign));
     let sign = rw.xor(larger_sign, sum.top());
@@ -121,8 +122,9 @@ fn multiply_add(rw: &mut Rewriter, [a, b, c]: [Value; 3]) -> Value {
 
 impl Lowering<'_> {
     fn is_flushed(&self, rw: &Rewriter, float: Value) -> bool {
-        let is_known =
-            |float: Value| self.flushed.contains(&float) || matches!(rw.f[float].op, Op::None | Op::SToF | Op::UToF);
+        let is_known = |float: Value| {
+            self.memory.flushed.contains(&float) || matches!(rw.f[float].op, Op::None | Op::SToF | Op::UToF)
+        };
         is_known(float) || matches!(rw.f[float].op, Op::FNeg | Op::FAbs) && is_known(rw.f[float].args[0])
     }
 
@@ -132,7 +134,7 @@ impl Lowering<'_> {
             return float;
         }
         let flushed = flush(rw, float);
-        self.flushed.insert(flushed);
+        self.memory.flushed.insert(flushed);
         flushed
     }
 
@@ -147,7 +149,7 @@ impl Lowering<'_> {
                 flush(rw, sum)
             }
         };
-        self.flushed.insert(result);
+        self.memory.flushed.insert(result);
         result
     }
 }

@@ -68,6 +68,7 @@ pub(super) fn run(
             lockstep.top().is_collective = true;
         }
         lockstep.instruction(position, value)?;
+        lockstep.f.check_work()?;
     }
     lockstep.f.ret();
     Ok(())
@@ -153,6 +154,7 @@ impl Lockstep<'_> {
                 let again = matches!(op, Op::Continue | Op::ContinueIf);
                 let target =
                     self.frames.iter().rposition(|frame| if again { frame.op == Op::Loop } else { frame.op != Op::If });
+                self.f.work.spend((self.frames.len() - target.unwrap_or(0)) / 32);
                 self.jump(target.unwrap_or(0), again, operand);
             }
             Op::Return | Op::Unreachable => self.active = None,
@@ -243,6 +245,7 @@ impl Lockstep<'_> {
         }
         let is_done = if frame.is_collective {
             let mut phis = Vec::new();
+            self.f.work.spend((position - frame.old_start) / 16);
             for exit in &mut frame.exits {
                 *exit = self.carried(*exit, frame.running, &mut phis)?;
             }
@@ -250,6 +253,7 @@ impl Lockstep<'_> {
                 if self.last_uses[value.index()] > position {
                     self.current[value.index()] =
                         self.carried(self.current[value.index()], frame.running, &mut phis)?;
+                    self.f.check_work()?;
                 }
             }
             self.f.body_mut().splice(frame.new_start..frame.new_start, phis);

@@ -4,6 +4,7 @@ use maxrec_interface::{CONSTANT_BUFFER_BYTES, Faults, Features};
 use maxrec_ir::{Array, Build, Field, Inst, Op, Space, Value, View, Width};
 
 use super::Lowering;
+use crate::choice::Words;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// With a lower displacement, a base may have wrapped round to a negative number.
@@ -71,6 +72,8 @@ impl Lowering<'_> {
         match space {
             _ if view == View::U32 => true,
             Space::Local => false,
+            // Zeros of a narrow type need arithmetic on that type, which a host may lack.
+            Space::Shared if view.bytes() < 4 && self.request.options.zero_shared_memory => false,
             Space::Shared | Space::Device => self.has(view.features(space)),
             // An aligned address is an aligned offset only if the buffer starts at one.
             Space::Buffer(_) => {
@@ -106,7 +109,7 @@ impl Lowering<'_> {
         if width.bytes() < 4 {
             return Outcome::Replace(self.narrow_access(rw, address, stored, width));
         }
-        let mut loaded = Vec::new();
+        let mut loaded = Words::new();
         for component in 0..width.bytes() / 4 {
             let pointer = self.element(rw, address, View::U32, 4 * component);
             match stored.map(|vector| rw.extract(vector, component)) {

@@ -20,6 +20,7 @@ mod portable;
 mod soft_float;
 mod texels;
 mod texture;
+mod vertices;
 mod warp;
 mod wide;
 mod workgroup;
@@ -30,7 +31,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::integer::expand_xmad;
 pub(crate) use self::warp::QUAD_CONTROL;
+pub(crate) use self::wide::Wide;
 use crate::Folding;
+use crate::choice::Descriptors;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The features whose fallbacks concern operations that are not otherwise visited.
@@ -41,7 +44,19 @@ const OF_PLAIN_OPERATIONS: Features = Features::VERTEX_LAYER
     .union(Features::IMAGE_READ_WITHOUT_FORMAT)
     .union(Features::IMAGE_WRITE_WITHOUT_FORMAT)
     .union(Features::MIN_LOD)
+    .union(texture::FAR_GATHERS)
     .union(Features::SPARSE_RESIDENCY);
+
+#[derive(Debug, Default)]
+pub(crate) struct Memory {
+    /// The floats that are known not to be denormals.
+    flushed: FxHashSet<Value>,
+    /// For doubles that were computed as floats, those floats.
+    singles: FxHashMap<Value, Value>,
+    /// The 64-bit atomics whose results are used, if they must be split.
+    read_atomics: FxHashSet<Value>,
+    spreading: Descriptors,
+}
 
 struct Lowering<'a> {
     request: &'a Request,
@@ -57,24 +72,21 @@ struct Lowering<'a> {
     /// For a tessellation control program: the depth of constructs, and whether outputs were written since a barrier.
     depth: u32,
     has_unsynchronized_outputs: bool,
-    /// The floats that are known not to be denormals.
-    flushed: FxHashSet<Value>,
-    /// For doubles that were computed as floats, those floats.
-    singles: FxHashMap<Value, Value>,
-    /// The 64-bit atomics whose results are used, if they must be split.
-    read_atomics: FxHashSet<Value>,
+    memory: &'a mut Memory,
     last_row: memory::LastRow,
     leaves_dead_code: bool,
     /// Vectors of words have replaced results, so their components are known.
     leaves_folds: bool,
 }
 
-#[inline(never)]
-pub(crate) fn run(mut rw: Rewriter, request: &Request, profile: &Profile) -> Result<bool, Error> {
+pub(crate) fn run(mut rw: Rewriter, memory: &mut Memory, request: &Request, profile: &Profile) -> Result<bool, Error> {
     profile.validate()?;
     if !matches!(request.options.warp_size, 4 | 8 | 16 | 32) {
         return Err(ErrorKind::BadRequest("a warp has 4, 8, 16 or 32 lanes").into());
     }
+    memory.flushed.clear();
+    memory.singles.clear();
+    memory.read_atomics.clear();
     let mut lowering = Lowering {
         request,
         profile,
@@ -85,16 +97,15 @@ pub(crate) fn run(mut rw: Rewriter, request: &Request, profile: &Profile) -> Res
         demotes: false,
         depth: 0,
         has_unsynchronized_outputs: false,
-        flushed: Default::default(),
-        singles: Default::default(),
-        read_atomics: Default::default(),
+        memory,
         last_row: Default::default(),
         leaves_dead_code: false,
         leaves_folds: false,
     };
     match rw.f.program.stage {
         Stage::Compute => lowering.prepare_workgroup(&mut rw)?,
-        Stage::Fragment => lowering.prepare_discards(&mut rw),
+        Stage::Fragment => lowering.prepare_discards(&mut rw)?,
+        Stage::Geometry => vertices::bound(&mut rw)?,
         _ => {}
     }
     lowering.unroll_descriptor_arrays(&mut rw)?;

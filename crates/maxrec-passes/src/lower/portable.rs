@@ -2,6 +2,7 @@
 
 use maxrec_interface::{Error, ErrorKind, NumberType, Stage, TextureKind};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, TextureOperands, Type, Value};
+use smallvec::smallvec;
 
 use super::soft_float::SINGLE;
 use super::wide::Wide;
@@ -61,7 +62,7 @@ fn fault(rw: &Rewriter, value: Value, inst: Inst) -> Option<&'static str> {
 }
 
 fn is_nan(rw: &mut Rewriter, float: Value) -> Value {
-    SINGLE.is_nan(rw, &Wide(vec![float]))
+    SINGLE.is_nan(rw, &Wide(smallvec![float]))
 }
 
 /// The high word of an unsigned product, from the products of halves.

@@ -1,8 +1,10 @@
 //! IEEE 754 multiply-add, conversion and rounding in integer operations, for any format and rounding, with no branches.
 
 use maxrec_ir::{Build, Field, Rounding, Value};
+use smallvec::smallvec;
 
 use super::wide::Wide;
+
 use crate::rewrite::Rewriter;
 
 /// A binary format. A value of it is the [`Wide`] of its bits.
@@ -69,7 +71,7 @@ impl Format {
 
     /// The value with this top word and all lower words the same.
     fn pattern(self, rw: &mut Rewriter, top: u32, lower: u32) -> Wide {
-        Wide(vec![rw.literal(lower); self.words()]).with_top(rw.literal(top))
+        Wide(smallvec![rw.literal(lower); self.words()]).with_top(rw.literal(top))
     }
 
     pub(super) fn is_negative(self, rw: &mut Rewriter, bits: &Wide) -> Value {

@@ -5,6 +5,7 @@ use maxrec_ir::{Build, FloatMode, Op, Rounding, Value};
 
 use super::Lowering;
 use super::texture::described;
+use crate::choice::Words;
 use crate::rewrite::Rewriter;
 
 /// The descriptors of a class that have a bit among the parameters.
@@ -73,7 +74,7 @@ impl Lowering<'_> {
         }
         let entry = rw.f[texture].args[1].present();
         let is_rectangle = entry.map_or(Value::TRUE, |entry| has_bit(rw, entry, DirectoryEntry::RECTANGLE.0));
-        let words: Vec<_> = (0..)
+        let words: Words = (0..)
             .zip(rw.components(texels))
             .map(|(axis, word)| {
                 let size = self.guest_size(rw, texture, Some(Value::ZERO), axis);

@@ -1,14 +1,20 @@
 //! Texture operands and queries that depend on the texture's kind or on the host.
 
+use std::ops::Range;
+
 use maxrec_interface::{ApproximationKind, Faults, Features, ImageFormat, NumberType, Texture, TextureKind, Uses};
 use maxrec_ir::{Build, FloatMode, Inst, Op, TextureOperands, Value};
 
 use super::Lowering;
 use super::texels::from_snorm;
+use crate::choice::Words;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The part of a texel by which a gather moves on a host that rounds otherwise than Maxwell.
 const GATHER_NUDGE: f32 = 1.0 / 512.0;
+/// The offsets that every host takes.
+const NEAR_OFFSETS: Range<i32> = -8..8;
+pub(super) const FAR_GATHERS: Features = Features::GATHER_EXTENDED.union(Features::WIDE_GATHER_OFFSETS);
 
 pub(super) fn described(rw: &Rewriter, texture: Value) -> Texture {
     rw.f.program.textures.get(rw.f[texture].imm as usize).copied().unwrap_or_default()
@@ -38,7 +44,7 @@ fn level_of_detail(rw: &mut Rewriter, operands: &TextureOperands) -> Value {
     }
     // A cube's face spans twice its major axis.
     let span = kind.is_cube().then(|| {
-        let sizes = coordinates[..3].iter().map(|&coordinate| rw.fabs(coordinate)).collect::<Vec<_>>();
+        let sizes = coordinates[..3].iter().map(|&coordinate| rw.fabs(coordinate)).collect::<Words>();
         let major = sizes.into_iter().fold(Value::ZERO, |major, size| rw.fmax(major, size, FloatMode::LOOSE));
         rw.fadd(major, major, FloatMode::LOOSE)
     });
@@ -109,18 +115,18 @@ impl Lowering<'_> {
         ((operands, flags) != (given, inst.imm)).then(|| rw.build_list(op, &operands.to_list(), flags))
     }
 
-    /// Vulkan takes a computed offset only in a gather. Elsewhere it moves the coordinates, by texels of one level.
+    /// Vulkan takes a far or computed offset only in a gather. Elsewhere it moves the coordinates, by texels of one level.
     fn move_offset(&self, rw: &mut Rewriter, op: Op, operands: &mut TextureOperands) {
         let offsets = rw.components(operands.offset);
-        if offsets.iter().all(|&offset| rw.f[offset].op == Op::Literal)
-            || op == Op::Gather && self.has(Features::GATHER_EXTENDED)
-        {
+        let is_near =
+            |&offset: &Value| rw.f.as_literal(offset).is_some_and(|it| NEAR_OFFSETS.contains(&it.cast_signed()));
+        if offsets.iter().all(is_near) || op == Op::Gather && self.has(FAR_GATHERS) {
             return;
         }
         if op != Op::Gather && (op, operands.level) != (Op::SampleLevel, Value::ZERO) {
             rw.f.approximate(ApproximationKind::TextureOperand);
         }
-        let texels: Vec<_> = offsets.into_iter().map(|offset| rw.s_to_f(offset)).collect();
+        let texels: Words = offsets.into_iter().map(|offset| rw.s_to_f(offset)).collect();
         operands.offset = Value::NONE;
         move_coordinates(rw, operands, &texels);
     }

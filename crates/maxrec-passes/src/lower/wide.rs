@@ -1,12 +1,14 @@
 //! Unsigned integers of one, two or four words, computed with 32-bit operations.
 
 use maxrec_ir::{Build, Value};
+use smallvec::{SmallVec, smallvec};
 
+use crate::choice::Words;
 use crate::rewrite::Rewriter;
 
 /// The words of an integer, lowest first.
 #[derive(Clone, Debug)]
-pub(super) struct Wide(pub(super) Vec<Value>);
+pub(crate) struct Wide(pub(crate) Words);
 
 impl Wide {
     pub(super) fn bits(&self) -> u32 {
@@ -61,7 +63,7 @@ impl Wide {
     }
 
     /// The sum with `other` and with a truth as 0 or 1, wrapping.
-    pub(super) fn plus(&self, rw: &mut Rewriter, other: &Self, mut carry: Value) -> Self {
+    pub(crate) fn plus(&self, rw: &mut Rewriter, other: &Self, mut carry: Value) -> Self {
         self.map(|index| {
             let (partial, one) = (rw.iadd(self.0[index], other.word(Some(index))), rw.select(carry, 1, 0));
             let sum = rw.iadd(partial, one);
@@ -80,10 +82,10 @@ impl Wide {
 
     /// The low `words` words of the product.
     pub(super) fn times(&self, rw: &mut Rewriter, other: &Self, words: usize) -> Self {
-        let mut product = Self(vec![Value::ZERO; words]);
+        let mut product = Self(smallvec![Value::ZERO; words]);
         for (i, &a) in self.0.iter().enumerate() {
             for (j, &b) in other.0.iter().enumerate() {
-                let mut term = vec![Value::ZERO; i + j];
+                let mut term = smallvec![Value::ZERO; i + j];
                 term.extend([rw.imul(a, b), rw.umul_high(a, b)]);
                 product = product.plus(rw, &Self(term), Value::FALSE);
             }
@@ -103,7 +105,7 @@ impl Wide {
     }
 
     /// Each step of whole words, with whether `amount` includes it.
-    fn word_steps(&self, rw: &mut Rewriter, amount: Value) -> Vec<(usize, Value)> {
+    fn word_steps(&self, rw: &mut Rewriter, amount: Value) -> SmallVec<[(usize, Value); 4]> {
         let steps = [1, 2].into_iter().filter(|&step| step < self.0.len());
         let mut includes = |step: usize| {
             let bit = rw.and(amount, 32 * step as u32);

@@ -5,7 +5,8 @@
 
 mod liveness;
 
-use maxrec_ir::{Build, Immediate, Op, Traits, Value, Variable};
+use maxrec_interface::Error;
+use maxrec_ir::{Build, Immediate, Op, Traits, Value, Variable, Work};
 
 use self::liveness::{Liveness, Summary, VariableSet};
 use crate::rewrite::Rewriter;
@@ -27,7 +28,8 @@ impl Edges {
         self.count = 0;
     }
 
-    fn add(&mut self, current: &[Value]) {
+    fn add(&mut self, current: &[Value], work: &mut Work) {
+        work.spend(self.variables.len() / 2);
         self.values.extend(self.variables.iter().map(|&variable| current[variable]));
         self.count += 1;
     }
@@ -64,17 +66,17 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
-    pub(crate) fn run(&mut self, mut rw: Rewriter) {
+    pub(crate) fn run(&mut self, mut rw: Rewriter) -> Result<(), Error> {
         self.liveness.compute(rw.f);
         self.depth = 0;
         self.frames.resize_with(self.frames.len().max(1), Frame::default);
         let mut current = [Value::ZERO; Variable::COUNT];
         current[Variable::flag(0).index()..].fill(Value::FALSE);
-        rw.fold_all(&mut current, |rw, current, value| self.flow(rw, current, value));
+        rw.fold_all(&mut current, |rw, current, value| self.flow(rw, current, value))
     }
 
     #[inline(never)]
-    fn flow(&mut self, rw: &mut Rewriter, current: &mut [Value], value: Value) {
+    fn flow(&mut self, rw: &mut Rewriter, current: &mut [Value], value: Value) -> Result<(), Error> {
         let op = rw.f[value].op;
         let falls = rw.f.body().last().is_none_or(|&last| !rw.f[last].traits.contains(Traits::TERMINATOR));
         rw.place(value);
@@ -83,7 +85,7 @@ impl Memory {
             Op::If | Op::Loop | Op::Scope | Op::Switch => self.open(rw, current, op),
             Op::Else | Op::Case => {
                 if falls {
-                    frame.exits.add(current);
+                    frame.exits.add(current, &mut rw.f.work);
                 }
                 frame.can_be_skipped = false;
                 restore(&frame.entries, current);
@@ -91,14 +93,15 @@ impl Memory {
             Op::End => self.close(rw, current, falls),
             Op::Break | Op::BreakIf => {
                 let target = frame.innermost_breakable;
-                self.frames[target].exits.add(current);
+                self.frames[target].exits.add(current, &mut rw.f.work);
             }
             Op::Continue | Op::ContinueIf => {
                 let target = frame.innermost_loop;
-                self.frames[target].entries.add(current);
+                self.frames[target].entries.add(current, &mut rw.f.work);
             }
             _ => {}
         }
+        rw.f.check_work()
     }
 
     fn open(&mut self, rw: &mut Rewriter, current: &mut [Value], op: Op) {
@@ -116,8 +119,9 @@ impl Memory {
         frame.live_round_loops = if op == Op::Loop { live_round_loops | live_in } else { live_round_loops };
         frame.exits.reset(written & (live_out | live_round_loops));
         frame.entries.reset(written & (live_in | live_round_loops));
-        frame.entries.add(current);
+        frame.entries.add(current, &mut rw.f.work);
         frame.head_phis.clear();
+        rw.f.work.spend(frame.exits.variables.len() / 4);
         if op == Op::Loop {
             for &variable in &frame.entries.variables {
                 current[variable] = rw.build_list(phi_for(variable), &[], 0);
@@ -130,11 +134,11 @@ impl Memory {
         let frame = &mut self.frames[self.depth];
         self.depth = self.depth.saturating_sub(1);
         if falls {
-            if frame.op == Op::Loop { &mut frame.entries } else { &mut frame.exits }.add(current);
+            if frame.op == Op::Loop { &mut frame.entries } else { &mut frame.exits }.add(current, &mut rw.f.work);
         }
         if frame.can_be_skipped {
             restore(&frame.entries, current);
-            frame.exits.add(current);
+            frame.exits.add(current, &mut rw.f.work);
         }
         for (column, &phi) in frame.head_phis.iter().enumerate() {
             frame.entries.column(column, &mut self.operands);

@@ -1,12 +1,12 @@
 //! Cuts the layouts of transform feedback into outputs. A whole vector is captured where it is. Other runs of words,
 //! and all that is captured twice or changed afterwards, go through copies.
 
-use maxrec_interface::{Attributes, Capture, Error, ErrorKind, Feedback, Limit, attribute};
+use maxrec_interface::{Attributes, Capture, Error, ErrorKind, Feedback, Limit, STREAMS, attribute};
 
 const BUFFERS: usize = 4;
-const STREAMS: u32 = 4;
+
 const WORDS: usize = 128;
-const LOCATIONS: usize = 32;
+const LOCATIONS: usize = attribute::LOCATIONS as usize;
 
 /// A capture that is a copy: its stream, and the addresses of its words.
 pub(super) type Copied = (u32, Vec<u32>);

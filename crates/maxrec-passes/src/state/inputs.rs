@@ -60,7 +60,7 @@ impl<'a> Plan<'a> {
                 };
             }
         } else {
-            reads.previous_outputs = *inputs & (Attributes::GENERIC | Attributes::LEGACY);
+            reads.previous_outputs = *inputs & Attributes::VARYINGS;
             // The stage before decides where the legacy varyings are.
             reads.all_previous_outputs |= !(*inputs & Attributes::LEGACY).is_empty();
             missing = state.previous_outputs.map_or(missing, |written| reads.previous_outputs - written);

@@ -76,7 +76,6 @@ fn stored_words(rw: &Rewriter, store: Inst) -> impl Iterator<Item = (Port, Value
 }
 
 /// Returns whether the program has changed.
-#[inline(never)]
 pub(crate) fn apply(mut rw: Rewriter, request: &Request, guest: &dyn Guest) -> Result<bool, Error> {
     let (mut survey, stage) = (Survey::of(rw.f, request, guest), rw.f.program.stage);
     let vertices = match stage {
@@ -96,6 +95,6 @@ pub(crate) fn apply(mut rw: Rewriter, request: &Request, guest: &dyn Guest) -> R
         (_, Some(plan), _) => plan.instruction(rw, &inputs, inst),
         (_, _, Some(plan)) => plan.instruction(rw, inst),
         _ => Outcome::Keep,
-    });
+    })?;
     Ok(true)
 }

@@ -4,9 +4,11 @@
 use maxrec_interface::attribute::{CLIP_DISTANCE, POINT_SIZE, POSITION};
 use maxrec_interface::{ApproximationKind, Attributes, Error, Guest, Parameter, Request, Stage};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program, Value};
+use smallvec::SmallVec;
 
 use super::{Survey, feedback, inputs, stored_words};
 use crate::layer::{corners, is_per_vertex};
+
 use crate::rewrite::{Outcome, Rewriter};
 
 pub(super) struct Plan<'a> {
@@ -74,7 +76,7 @@ impl<'a> Plan<'a> {
         let (written, may_be_last) = (survey.outputs | passed.unwrap_or_default(), stage != Stage::TessControl);
 
         program.reads.next_inputs = true;
-        let varyings = Attributes::GENERIC | Attributes::LEGACY;
+        let varyings = Attributes::VARYINGS;
         let wanted = state.next_inputs.unwrap_or(written) & varyings;
         let (mut dropped, mut defaults) = ((written & varyings) - wanted - survey.reread, wanted - written);
         if !(wanted & Attributes::LEGACY).is_empty() && !((survey.reread & varyings) - wanted).is_empty() {
@@ -141,7 +143,7 @@ impl<'a> Plan<'a> {
     fn store(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
         let words =
             stored_words(rw, inst).filter_map(|(port, word)| Some((port.address().filter(|it| !it.1)?.0, port, word)));
-        let words: Vec<_> = words.collect();
+        let words: SmallVec<[_; 4]> = words.collect();
         let is_whole = self.passed.is_none() && words.iter().all(|&(address, ..)| !self.dropped.contains(address));
         for (address, port, word) in words {
             if self.passed.is_some() || self.noted.contains(address) {

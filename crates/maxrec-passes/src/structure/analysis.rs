@@ -1,10 +1,14 @@
 //! Reverse post-order, the loop nest and dominators.
 
+use maxrec_interface::Error;
+use maxrec_ir::Function;
+
+use super::CLIMBS_IN_A_STEP;
 use super::graph::{EdgeKind, Facts, Graph, NONE};
 
 impl Graph {
     /// Fills in the facts. Returns false, with the loops and dominators unknown, if a loop has several entries.
-    pub(super) fn analyse(&mut self) -> bool {
+    pub(super) fn analyse(&mut self, function: &mut Function) -> Result<bool, Error> {
         self.facts.clear();
         self.facts.extend((0..self.nodes.len()).map(|node| Facts {
             rank: NONE,
@@ -19,9 +23,9 @@ impl Graph {
         self.link_incoming_edges();
         let is_reducible = (0..self.order.len()).rev().all(|rank| self.find_loop(self.order[rank]));
         if is_reducible {
-            self.find_dominators();
+            self.find_dominators(function)?;
         }
-        is_reducible
+        Ok(is_reducible)
     }
 
     fn search_depth_first(&mut self) {
@@ -108,17 +112,23 @@ impl Graph {
     }
 
     /// In a reducible graph, one round of Cooper, Harvey and Kennedy's method over the forward edges is enough.
-    fn find_dominators(&mut self) {
+    fn find_dominators(&mut self, function: &mut Function) -> Result<(), Error> {
+        let mut climbs = 0;
         for &node in &self.order {
-            let forward = self.predecessors(node).filter(|&from| !self.is_backward(from, node));
-            let dominator = forward.reduce(|mut a, mut b| {
-                while a != b {
-                    let later = if self.facts[a].rank > self.facts[b].rank { &mut a } else { &mut b };
+            let mut forward = self.predecessors(node).filter(|&from| !self.is_backward(from, node));
+            let mut dominator = forward.next().unwrap_or(NONE);
+            for mut other in forward {
+                while other != dominator {
+                    let is_later = self.facts[other].rank > self.facts[dominator].rank;
+                    let later = if is_later { &mut other } else { &mut dominator };
                     *later = self.facts[*later].dominator;
+                    climbs += 1;
                 }
-                a
-            });
-            self.facts[node].dominator = dominator.unwrap_or(NONE);
+                function.work.allows(climbs / CLIMBS_IN_A_STEP, function.address)?;
+            }
+            self.facts[node].dominator = dominator;
         }
+        function.work.spend(climbs / CLIMBS_IN_A_STEP);
+        Ok(())
     }
 }

@@ -2,70 +2,91 @@
 //!
 //! A round mends the outermost such loops. Those within them may look different afterwards, so they wait for the next.
 
-use maxrec_interface::{Error, ErrorKind, Limit};
+use maxrec_interface::Error;
 use maxrec_ir::{Build, Function, Value};
 
 use super::graph::{EdgeKind, Exit, Graph, NONE};
 
-/// The most edges to look at in all rounds: a few hundredths of a second.
-const WORK_LIMIT: usize = 5_000_000;
+/// The steps of work that an edge counts as in a round, for the analysis that it needs.
+const EDGE_STEPS: usize = 2;
 
-impl Graph {
-    pub(super) fn untangle(&mut self, function: &mut Function, work: &mut usize) -> Result<(), Error> {
-        // The head of the last loop that each node was found in, and whether that loop was mended.
-        let mut found_in = vec![NONE; self.nodes.len()];
-        let mut is_mended = vec![false; self.nodes.len()];
-        *work += 4 * self.edges.len();
-        for rank in 0..self.order.len() {
-            let head = self.order[rank];
-            if !self.facts[head].is_loop_head || is_mended[head] {
-                continue;
+#[derive(Debug, Default)]
+pub(super) struct Tangles {
+    /// For each node: the head of the last loop that it was found in, and whether that loop was mended.
+    found_in: Vec<(usize, bool)>,
+    members: Vec<usize>,
+    entries: Vec<usize>,
+    incoming: Vec<usize>,
+}
+
+impl Tangles {
+    pub(super) fn untangle(&mut self, graph: &mut Graph, function: &mut Function) -> Result<(), Error> {
+        self.found_in.clear();
+        self.found_in.resize(graph.nodes.len(), (NONE, false));
+        function.work.spend(EDGE_STEPS * graph.edges.len());
+        for rank in 0..graph.order.len() {
+            let head = graph.order[rank];
+            if graph.facts[head].is_loop_head && !self.found_in[head].1 {
+                function.work.spend(self.find_entries(graph, head) / 2);
+                function.check_work()?;
+                if self.entries.len() > 1 {
+                    self.add_dispatch(graph, function);
+                }
             }
-            found_in[head] = head;
-            let (mut members, mut entries, mut searched) = (vec![head], vec![head], 0);
-            let mut changed = false;
-            while let Some(&node) = members.get(searched) {
-                searched += 1;
-                for index in self.incoming(node).collect::<Vec<_>>() {
-                    *work += 1;
-                    let from = self.edges[index].from;
-                    if self.descends_from(from, head) {
-                        if std::mem::replace(&mut found_in[from], head) != head {
-                            members.push(from);
-                        }
-                    } else if node != head {
-                        changed = true;
-                        match self.edges[index].kind {
-                            EdgeKind::Real(_) if entries.last() != Some(&node) => entries.push(node),
-                            EdgeKind::Real(_) => {}
-                            _ => self.edges[index].kind = EdgeKind::Removed,
-                        }
+        }
+        function.check_work()
+    }
+
+    fn list_incoming(&mut self, graph: &Graph, node: usize) {
+        self.incoming.clear();
+        self.incoming.extend(graph.incoming(node));
+    }
+
+    /// Collects a loop and its entries, and returns the number of edges that it has looked at.
+    fn find_entries(&mut self, graph: &mut Graph, head: usize) -> usize {
+        self.found_in[head].0 = head;
+        for list in [&mut self.members, &mut self.entries] {
+            list.clear();
+            list.push(head);
+        }
+        let (mut searched, mut edges, mut changed) = (0, 0, false);
+        while let Some(&node) = self.members.get(searched) {
+            searched += 1;
+            self.list_incoming(graph, node);
+            edges += self.incoming.len();
+            for &index in &self.incoming {
+                let from = graph.edges[index].from;
+                if graph.descends_from(from, head) {
+                    if std::mem::replace(&mut self.found_in[from].0, head) != head {
+                        self.members.push(from);
+                    }
+                } else if node != head {
+                    changed = true;
+                    match graph.edges[index].kind {
+                        EdgeKind::Real(_) if self.entries.last() != Some(&node) => self.entries.push(node),
+                        EdgeKind::Real(_) => {}
+                        _ => graph.edges[index].kind = EdgeKind::Removed,
                     }
                 }
             }
-            if *work > WORK_LIMIT {
-                return Err(ErrorKind::Limit(Limit::IrreducibleWork, WORK_LIMIT as u32).into());
-            }
-            members.iter().for_each(|&member| is_mended[member] |= changed);
-            if entries.len() > 1 {
-                self.add_dispatch(function, &entries);
-            }
         }
-        Ok(())
+        self.members.iter().for_each(|&member| self.found_in[member].1 |= changed);
+        edges
     }
 
     /// Sends every edge into one of the entries through a node that sets the selector, and on to one that tests it.
-    fn add_dispatch(&mut self, function: &mut Function, entries: &[usize]) {
-        let cases = (0..).zip(entries).map(|(number, &entry)| (entry, function.literal(number)));
-        let dispatch = self.add_node(Exit::Switch(Value::NONE), cases.collect::<Vec<_>>());
-        for (number, &entry) in (0..).zip(entries) {
-            for index in self.incoming(entry).collect::<Vec<_>>() {
-                if let EdgeKind::Real(_) = self.edges[index].kind {
-                    let setter = self.add_node(Exit::Jump, [(dispatch, Value::NONE)]);
-                    self.nodes[setter].entry_selector = Some(number);
-                    self.edges[index].to = setter;
+    fn add_dispatch(&mut self, graph: &mut Graph, function: &mut Function) {
+        let cases = (0..).zip(&self.entries).map(|(number, &entry)| (entry, function.literal(number)));
+        let dispatch = graph.add_node(Exit::Switch(Value::NONE), cases);
+        for number in 0..self.entries.len() {
+            self.list_incoming(graph, self.entries[number]);
+            for &index in &self.incoming {
+                if let EdgeKind::Real(_) = graph.edges[index].kind {
+                    let setter = graph.add_node(Exit::Jump, [(dispatch, Value::NONE)]);
+                    graph.nodes[setter].entry_selector = Some(number as u32);
+                    graph.edges[index].to = setter;
                 } else {
-                    self.edges[index].kind = EdgeKind::Removed;
+                    graph.edges[index].kind = EdgeKind::Removed;
                 }
             }
         }

@@ -5,7 +5,10 @@
 //! says where lanes reconverge after it: then they run apart until there, as on the hardware. A jump to the node that
 //! comes `next` anyway is left out, and most scopes are then never left, and vanish.
 
-use maxrec_ir::Value;
+use maxrec_interface::Error;
+use maxrec_ir::{Function, Value};
+
+use super::CLIMBS_IN_A_STEP;
 
 use super::graph::{EdgeKind, Exit, Graph, NONE};
 
@@ -88,10 +91,10 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn run(&mut self, graph: &mut Graph) {
+    pub(super) fn run(&mut self, graph: &mut Graph, function: &Function) -> Result<(), Error> {
         self.items.clear();
         self.constructs.clear();
-        self.find_places(graph);
+        self.find_places(graph, function)?;
         self.tasks.push(Task::Node(graph.start, Context { next: NONE, depth: 0 }));
         while let Some(task) = self.tasks.pop() {
             match task {
@@ -111,9 +114,10 @@ impl Layout {
                 }
             }
         }
+        Ok(())
     }
 
-    fn find_places(&mut self, graph: &Graph) {
+    fn find_places(&mut self, graph: &Graph, function: &Function) -> Result<(), Error> {
         let empty = Place {
             follows_scope: false,
             inner_followers: NONE,
@@ -126,10 +130,12 @@ impl Layout {
         };
         self.places.clear();
         self.places.resize(graph.nodes.len(), empty);
+        let mut climbs = 0;
         for &node in &graph.order[1..] {
+            function.work.allows(climbs / CLIMBS_IN_A_STEP, function.address)?;
             let dominator = graph.facts[node].dominator;
             let is_merge = graph.predecessors(node).any(|from| from != dominator && !graph.is_backward(from, node));
-            let followers = match outermost_loop_left(graph, dominator, node) {
+            let followers = match outermost_loop_left(graph, dominator, node, &mut climbs) {
                 Some(head) => &mut self.places[head].outer_followers,
                 None if is_merge => &mut self.places[dominator].inner_followers,
                 None => continue,
@@ -140,6 +146,7 @@ impl Layout {
         for &node in graph.order[1..].iter().rev() {
             self.places[graph.facts[node].dominator].size += self.places[node].size;
         }
+        Ok(())
     }
 
     /// Opens a construct now, and leaves its end as a task.
@@ -258,17 +265,19 @@ impl Layout {
 }
 
 /// The outermost loop that holds `dominator` but not `node`, and that has no point of reconvergence after it.
-fn outermost_loop_left(graph: &Graph, dominator: usize, node: usize) -> Option<usize> {
+fn outermost_loop_left(graph: &Graph, dominator: usize, node: usize, climbs: &mut usize) -> Option<usize> {
     let facts = &graph.facts;
     let mut left = if facts[dominator].is_loop_head { dominator } else { facts[dominator].enclosing_loop };
     let mut kept = facts[node].enclosing_loop;
     let mut outermost = None;
     while left != kept && left != NONE {
+        *climbs += 1;
         if kept != NONE && facts[kept].rank > facts[left].rank {
             kept = facts[kept].enclosing_loop;
             continue;
         }
         let before = &graph.nodes[facts[left].dominator];
+        *climbs += 2 + before.first_real_edge - before.edges.start;
         let mut named = graph.edges[before.edges.start..before.first_real_edge].iter();
         if !named.any(|edge| {
             edge.kind == EdgeKind::Reconvergence && edge.to != left && facts[edge.to].enclosing_loop != left

@@ -14,10 +14,14 @@ mod write;
 use maxrec_interface::Error;
 use maxrec_ir::{Function, Op, Traits, Value};
 
+/// The nodes of a tree that a search climbs in one step of work.
+const CLIMBS_IN_A_STEP: usize = 32;
+
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     old_body: Vec<Value>,
     graph: graph::Graph,
+    tangles: irreducible::Tangles,
     layout: layout::Layout,
     writer: write::Writer,
 }
@@ -29,11 +33,10 @@ impl Memory {
         }
         self.graph.read(function);
         function.take_body(&mut self.old_body, Traits::UNSTRUCTURED);
-        let mut work = 0;
-        while !self.graph.analyse() {
-            self.graph.untangle(function, &mut work)?;
+        while !self.graph.analyse(function)? {
+            self.tangles.untangle(&mut self.graph, function)?;
         }
-        self.layout.run(&mut self.graph);
+        self.layout.run(&mut self.graph, function)?;
         self.writer.run(function, &self.old_body, &self.graph, &mut self.layout)
     }
 }

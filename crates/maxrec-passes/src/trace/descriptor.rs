@@ -5,6 +5,7 @@ use maxrec_interface::{
     TextureFacts, TextureInfo, TextureKind,
 };
 use maxrec_ir::{Build, Inst, Lookup, Op, Value};
+use smallvec::{SmallVec, smallvec};
 
 use super::{Choice, Context, Memory, array_length, handle, number_of, pool, stride};
 use crate::rewrite::{Outcome, Rewriter};
@@ -45,13 +46,13 @@ pub(super) fn declare(
         (image.handle, image.array, image.pooled) = (texture.handle, texture.array, texture.pooled);
         (image.kind, image.number) = (texture.kind, texture.number);
         image.format = lookup.format.or(info.format.filter(|format| format.number() == texture.number));
-        return number_of(&mut rw.f.program.images, image, find.address);
+        return number_of(rw.f, context.request, |program| &mut program.images, image);
     }
     (texture.compare, texture.rectangle) = (lookup.compare, info.rectangle || named.rectangle);
     texture.multisample = is_flat && if lookup.kind.is_some() { lookup.multisample } else { info.multisample };
     texture.snorm = info.format.filter(|format| format.snorm().is_some());
     texture.number = if texture.snorm.is_some() { NumberType::Signed } else { texture.number };
-    number_of(&mut rw.f.program.textures, texture, find.address)
+    number_of(rw.f, context.request, |program| &mut program.textures, texture)
 }
 
 /// Asks the guest just what matters of a traced texture or image. In an array, the first that it knows stands for all.
@@ -110,7 +111,8 @@ impl Memory {
             }
         };
         self.leaves_dead_code = true;
-        let recipes = traces.then(|| handle::recipes(rw, context.guest, &mut self.spills, computed)).flatten();
+        rw.f.work.spend(handle::STEPS as usize / 4);
+        let recipes = traces.then(|| self.handles.recipes(rw, context.guest, &mut self.spills, computed)).flatten();
         let (selector, arms) = match recipes.as_deref() {
             None if find.op == Op::HoldsSigned => return Ok(Outcome::Replace(pool::holds_signed(rw, computed))),
             Some(recipes) if find.op == Op::HoldsSigned => {
@@ -127,13 +129,15 @@ impl Memory {
             None => pool::choice(rw, context, find, computed)?,
             Some([only]) => {
                 let stride = only.offsets[0].map(|offset| stride(rw, offset));
-                (Value::ZERO, vec![self.traced(rw, context, find, only.handle, stride, only.offsets[0])?])
+                (Value::ZERO, smallvec![self.traced(rw, context, find, only.handle, stride, only.offsets[0])?])
             }
             Some(several) => self.alternatives(rw, context, find, computed, several)?,
         };
         rw.f.replace(value, arms[0].op, arms[0].args, arms[0].imm);
         if arms.len() > 1 {
-            self.choices.insert(value, (selector, arms));
+            rw.f.work.spend(arms.len());
+            self.choices.insert(value, (selector, self.arms.len()..self.arms.len() + arms.len()));
+            self.arms.extend(arms);
         }
         Ok(Outcome::Keep)
     }
@@ -146,7 +150,7 @@ impl Memory {
         computed: Value,
         recipes: &[handle::Recipe],
     ) -> Result<Choice, Error> {
-        let (mut selector, mut arms) = (Value::ZERO, Vec::new());
+        let (mut selector, mut arms) = (Value::ZERO, SmallVec::new());
         for (arm, recipe) in (0u32..).zip(recipes) {
             arms.push(self.traced(rw, context, find, recipe.handle, ALTERNATIVE, None)?);
             let is_meant = is_handle(rw, computed, &recipe.handle);
@@ -177,6 +181,8 @@ impl Memory {
                         .map_or(1, |first| array_length(rw, context.guest, first.word, stride, DEFAULT_ARRAY_LENGTH));
                     HandleArray { count: count.min(LONGEST_ARRAY), stride }
                 });
+                // The guest may be asked about each element, and a record keeps the answers.
+                rw.f.work.spend(named.array.map_or(0, |array| 4 * array.count as usize));
                 let number = declare(rw, context, find, named, ask(context, find, handle, named.array))?;
                 self.descriptors.insert(key, number);
                 number

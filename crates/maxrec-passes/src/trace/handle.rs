@@ -2,17 +2,20 @@
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Guest, Handle, HandlePart};
 use maxrec_ir::{Build, Field, Inst, Op, Value};
-use rustc_hash::FxHashSet;
+use smallvec::{SmallVec, smallvec};
 
 use super::COMPILER_SLOT;
 use super::spill::Spills;
 use crate::rewrite::Rewriter;
 
 const MOST_ALTERNATIVES: usize = 16;
-const DEPTH: u32 = 8;
+/// The instructions that are looked at for one recipe.
+pub(super) const STEPS: u32 = 32;
 
 /// The bits of a value when a handle's two words are all zeros, then when the first, the second and both are all ones.
 type Table = [u32; 4];
+
+type Recipes = SmallVec<[Recipe; MOST_ALTERNATIVES]>;
 
 /// A handle as far as it has been read off the instructions that compute it.
 #[derive(Default)]
@@ -24,6 +27,7 @@ pub(super) struct Recipe {
     chosen: Option<(Value, Value)>,
     /// The first other choice that was met.
     open: Option<Value>,
+    steps: u32,
 }
 
 impl Recipe {
@@ -36,7 +40,7 @@ impl Recipe {
         value: Value,
     ) -> Result<Self, Option<Value>> {
         let mut recipe = Self { chosen, ..Self::default() };
-        let [literal, first, second, both] = recipe.table(rw, guest, value, 0, DEPTH).ok_or(recipe.open)?;
+        let [literal, first, second, both] = recipe.table(rw, guest, value, 0).ok_or(recipe.open)?;
         if literal & !(first & second) != 0 || both != first | second || recipe.offsets.iter().all(Option::is_some) {
             return Err(None);
         }
@@ -52,14 +56,8 @@ impl Recipe {
     }
 
     /// The table of `value << shift`.
-    fn table(
-        &mut self,
-        rw: &Rewriter,
-        guest: Option<&dyn Guest>,
-        value: Value,
-        shift: u32,
-        depth: u32,
-    ) -> Option<Table> {
+    fn table(&mut self, rw: &Rewriter, guest: Option<&dyn Guest>, value: Value, shift: u32) -> Option<Table> {
+        self.steps = Some(self.steps + 1).filter(|&steps| steps <= STEPS)?;
         let value = self.chosen.filter(|&(choice, _)| choice == value).map_or(value, |(_, word)| word);
         let Inst { op, args: [a, b, _], imm, .. } = rw.f[value];
         let known = |value: Value| match rw.f[value].op {
@@ -73,7 +71,7 @@ impl Recipe {
         }
         let mut operand = |value, more: u32| {
             let shift = shift.checked_add(more).filter(|&shift| shift < 32)?;
-            self.table(rw, guest, value, shift, depth.checked_sub(1)?)
+            self.table(rw, guest, value, shift)
         };
         let join = |a: Table, b: Table, op: &dyn Fn(u32, u32) -> u32| Some([0, 1, 2, 3].map(|row| op(a[row], b[row])));
         match op {
@@ -113,37 +111,67 @@ impl Recipe {
     }
 }
 
-/// The words that a select, a phi or a spill may be, if there are few enough and all are known.
-fn alternatives(rw: &Rewriter, spills: &mut Spills, choice: Value) -> Option<Vec<Value>> {
-    let (mut seen, mut pending, mut leaves) = (FxHashSet::default(), vec![choice], Vec::new());
-    while let Some(value) = pending.pop() {
-        spills.visit(1)?;
-        match rw.f[value].op {
-            _ if !seen.insert(value) => {}
-            op @ (Op::Select | Op::Phi) => pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..]),
-            Op::Load | Op::Extract => spills.follow(rw.f, value, &mut pending)?,
-            _ => leaves.push(value),
-        }
-    }
-    (leaves.len() <= MOST_ALTERNATIVES).then_some(leaves)
+/// The memory of the search for the words that a choice may be.
+#[derive(Debug, Default)]
+pub(super) struct Search {
+    /// For each value: the last search that visited it.
+    visited_by: Vec<u32>,
+    searches: u32,
+    pending: Vec<Value>,
+    leaves: Vec<Value>,
 }
 
-/// The recipes of which one gives a handle. If there are several, none is in an array.
-pub(super) fn recipes(rw: &Rewriter, guest: &dyn Guest, spills: &mut Spills, handle: Value) -> Option<Vec<Recipe>> {
-    let of = |chosen| Recipe::of(rw, None, chosen, handle).or_else(|_| Recipe::of(rw, Some(guest), chosen, handle));
-    let choice = match of(None) {
-        Ok(recipe) => return Some(vec![recipe]),
-        Err(choice) => choice?,
-    };
-    let mut recipes: Vec<Recipe> = Vec::new();
-    for alternative in alternatives(rw, spills, choice)? {
-        // An index that only one path computes may not be there on the others.
-        let recipe = of(Some((choice, alternative))).ok().filter(|recipe| recipe.offsets == [None; 2])?;
-        if recipes.iter().all(|known| known.handle != recipe.handle) {
-            recipes.push(recipe);
-        }
+impl Search {
+    pub(super) fn reset(&mut self) {
+        self.visited_by.clear();
+        self.searches = 0;
     }
-    (!recipes.is_empty()).then_some(recipes)
+
+    /// The words that a select, a phi or a spill may be, if there are few enough and all are known.
+    fn alternatives(&mut self, rw: &Rewriter, spills: &mut Spills, choice: Value) -> Option<&[Value]> {
+        self.visited_by.resize(rw.f.value_count(), 0);
+        self.searches += 1;
+        self.leaves.clear();
+        self.pending.clear();
+        self.pending.push(choice);
+        while let Some(value) = self.pending.pop() {
+            spills.visit(1)?;
+            match rw.f[value].op {
+                _ if std::mem::replace(&mut self.visited_by[value.index()], self.searches) == self.searches => {}
+                op @ (Op::Select | Op::Phi) => {
+                    self.pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..])
+                }
+                Op::Load | Op::Extract => spills.follow(rw.f, value, &mut self.pending)?,
+                _ => self.leaves.push(value),
+            }
+        }
+        (self.leaves.len() <= MOST_ALTERNATIVES).then_some(&self.leaves)
+    }
+
+    /// The recipes of which one gives a handle. If there are several, none is in an array.
+    pub(super) fn recipes(
+        &mut self,
+        rw: &Rewriter,
+        guest: &dyn Guest,
+        spills: &mut Spills,
+        handle: Value,
+    ) -> Option<Recipes> {
+        let of = |chosen| Recipe::of(rw, None, chosen, handle).or_else(|_| Recipe::of(rw, Some(guest), chosen, handle));
+        let choice = match of(None) {
+            Ok(recipe) => return Some(smallvec![recipe]),
+            Err(choice) => choice?,
+        };
+        let mut recipes = Recipes::new();
+        for &alternative in self.alternatives(rw, spills, choice)? {
+            spills.visit(STEPS as usize / 2)?;
+            // An index that only one path computes may not be there on the others.
+            let recipe = of(Some((choice, alternative))).ok().filter(|recipe| recipe.offsets == [None; 2])?;
+            if recipes.iter().all(|known| known.handle != recipe.handle) {
+                recipes.push(recipe);
+            }
+        }
+        (!recipes.is_empty()).then_some(recipes)
+    }
 }
 
 /// Computes a handle as the renderer does.

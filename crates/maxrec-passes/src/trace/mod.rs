@@ -9,25 +9,29 @@ mod pool;
 mod spill;
 mod untraced;
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use maxrec_interface::{
     ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Error, ErrorKind, Features, Guest, Handle, Limit, Profile,
     Request,
 };
-use maxrec_ir::{Build, Inst, Op, Traits, Value};
+use maxrec_ir::{Build, Function, Inst, Op, Program, Traits, Value};
 use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use crate::choice::Descriptors;
 use crate::rewrite::{Outcome, Rewriter};
 
-/// The most buffers, textures or images of one program.
-pub(crate) const RESOURCE_LIMIT: usize = 1024;
+/// No limit admits more resources of one kind. With them, a module stays within SPIR-V's limit on variables.
+const MOST_RESOURCES: u32 = 4096;
 /// The slot in which drivers keep the addresses of buffers.
 pub(crate) const DRIVER_SLOT: u8 = 0;
 /// Compilers keep their own constants here, so its words are part of the program.
 pub(crate) const COMPILER_SLOT: u8 = 1;
 /// The instructions that all searches together may visit, for each one of the function.
 const VISITS_PER_VALUE: usize = 32;
+const MOST_VISITS: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {
@@ -37,27 +41,32 @@ pub(crate) struct Context<'a> {
 }
 
 /// A texture or an image that is one of several, and the selector that says which.
-type Choice = (Value, Vec<Inst>);
+type Choice = (Value, SmallVec<[Inst; 32]>);
 
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     /// The number of the texture or image for each handle, stride and use, so that the guest is asked once.
     descriptors: IndexMap<(Op, Handle, Option<u32>, u32), u32, FxBuildHasher>,
-    choices: IndexMap<Value, Choice, FxBuildHasher>,
+    /// For each descriptor that is one of several: its selector, and its range of `arms`.
+    choices: IndexMap<Value, (Value, Range<usize>), FxBuildHasher>,
+    arms: Vec<Inst>,
+    spreading: Descriptors,
     pointers: pointer::Search,
+    handles: handle::Search,
     spills: spill::Spills,
     leaves_dead_code: bool,
 }
 
 impl Memory {
-    #[inline(never)]
     pub(crate) fn run(&mut self, mut rw: Rewriter, context: Context) -> Result<bool, Error> {
         if !rw.f.traits().contains(Traits::UNTRACED) {
             return Ok(false);
         }
         self.descriptors.clear();
         self.choices.clear();
+        self.arms.clear();
         self.pointers.reset();
+        self.handles.reset();
         self.spills.reset(rw.f);
         self.leaves_dead_code = false;
         rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
@@ -79,12 +88,12 @@ impl Memory {
     }
 
     #[cold]
-    fn spread_choices(&self, rw: &mut Rewriter) -> Result<(), Error> {
-        Descriptors::spread(
+    fn spread_choices(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
+        self.spreading.spread(
             rw,
             |_, descriptor| self.choices.get(&descriptor).map(|(selector, arms)| (*selector, arms.len() as u32)),
             |rw, descriptor, index| {
-                let Inst { op, args, imm, .. } = self.choices[&descriptor].1[index as usize];
+                let Inst { op, args, imm, .. } = self.arms[self.choices[&descriptor].1.start + index as usize];
                 rw.build(op, args, imm)
             },
         )?;
@@ -111,14 +120,25 @@ fn array_length(rw: &mut Rewriter, guest: &dyn Guest, first: ConstantWord, strid
     length.min(CONSTANT_BUFFER_BYTES.saturating_sub(first.offset).div_ceil(stride)).max(1)
 }
 
+/// Fails unless a program may have so many resources of one kind.
+pub(crate) fn admit_resources(count: usize, request: &Request, address: u32) -> Result<(), Error> {
+    let most = request.limits.resources.min(MOST_RESOURCES);
+    if count <= most as usize { Ok(()) } else { Err(Error::at(address, ErrorKind::Limit(Limit::Resources, most))) }
+}
+
 /// The number of a resource in its list, to which it is added if it is new.
-fn number_of<T: PartialEq>(list: &mut Vec<T>, resource: T, address: u32) -> Result<u32, Error> {
+fn number_of<T: PartialEq>(
+    f: &mut Function,
+    request: &Request,
+    list: impl Fn(&mut Program) -> &mut Vec<T>,
+    resource: T,
+) -> Result<u32, Error> {
+    let list = list(&mut f.program);
     let index = list.iter().position(|known| *known == resource).unwrap_or(list.len());
-    if index == RESOURCE_LIMIT {
-        return Err(Error::at(address, ErrorKind::Limit(Limit::Resources, RESOURCE_LIMIT as u32)));
-    }
     if index == list.len() {
+        admit_resources(index + 1, request, f.address)?;
         list.push(resource);
     }
+    f.work.spend(index / 16);
     Ok(index as u32)
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Error, Guest, StorageBuffer};
 use maxrec_ir::{Build, Function, Inst, Op, Space, Value};
+use smallvec::{SmallVec, smallvec};
 
 use super::spill::Spills;
 use super::{Context, DRIVER_SLOT, array_length, number_of, stride, untraced};
@@ -17,6 +18,9 @@ use crate::rewrite::{Outcome, Rewriter};
 const DRIVER_BUFFERS: u32 = 16;
 /// The most bases of one address.
 pub(super) const MOST_BASES: usize = 32;
+
+/// The buffers that an address may be in. `None` stands for no buffer.
+pub(super) type Bases = SmallVec<[Option<ConstantWord>; 2 * MOST_BASES]>;
 
 /// What flows into one word of an address.
 #[derive(Clone, Debug, Default)]
@@ -210,7 +214,7 @@ impl Search {
             rw.f.operands_mut(access)[0] = pointer_into(rw, context, base, address)?;
             return Ok(Outcome::Keep);
         }
-        let bases: Vec<_> = self.bases.iter().copied().map(Some).collect();
+        let bases: Bases = self.bases.iter().copied().map(Some).collect();
         in_one_of(rw, context, access, &bases)
     }
 }
@@ -229,7 +233,7 @@ pub(super) fn in_one_of(
         selector = rw.select(is_within, arm, selector);
     }
     let words = rw.choose(selector, bases.len() as u32, |rw, arm| {
-        let Some(base) = bases[arm as usize] else { return Ok(vec![Value::ZERO; word_count(&inst) as usize]) };
+        let Some(base) = bases[arm as usize] else { return Ok(smallvec![Value::ZERO; word_count(&inst) as usize]) };
         let pointer = pointer_into(rw, context, base, address)?;
         let result = rw.with_first_operand(access, pointer);
         Ok(rw.yielded(result))
@@ -239,14 +243,17 @@ pub(super) fn in_one_of(
 
 /// The buffer for a pointer, and the alignment to which that is rounded down.
 fn buffer(rw: &mut Rewriter, context: Context, base: ConstantWord) -> Result<(Space, u32), Error> {
-    let buffers = &mut rw.f.program.storage_buffers;
-    if let Some((number, known)) = (0..).zip(&*buffers).find(|(_, known)| known.pointer == base) {
+    if let Some((number, known)) = (0..).zip(&rw.f.program.storage_buffers).find(|(_, known)| known.pointer == base) {
+        rw.f.work.spend(number as usize / 64);
         return Ok((Space::Buffer(number), known.alignment));
     }
     let (mut buffer, alignment) = (StorageBuffer::default(), context.profile.storage_alignment.max(4));
     (buffer.pointer, buffer.alignment) =
         (base, if context.guest.is_misaligned(base, alignment) { alignment } else { 1 });
-    Ok((Space::Buffer(number_of(buffers, buffer, rw.f.address)?), buffer.alignment))
+    Ok((
+        Space::Buffer(number_of(rw.f, context.request, |program| &mut program.storage_buffers, buffer)?),
+        buffer.alignment,
+    ))
 }
 
 /// The low word of the address from which a buffer is bound.

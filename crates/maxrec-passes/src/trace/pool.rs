@@ -1,15 +1,18 @@
 //! The slow path of a handle: the directory gives the texture's slot and type, and the module has an array of the whole
 //! pool for each type that the instruction allows.
 
-use maxrec_interface::{DirectoryEntry, Error, HandleArray, NumberType, PoolSizes, Texture, TextureInfo, TextureKind};
+use maxrec_interface::{
+    DirectoryEntry, Error, Handle, HandleArray, NumberType, PoolSizes, Texture, TextureInfo, TextureKind,
+};
 use maxrec_ir::{Build, Field, Inst, Lookup, Op, Table, Value};
+use smallvec::SmallVec;
 
 use super::descriptor::{declare, fixed_type, may_be_rectangle};
 use super::{Choice, Context};
 use crate::rewrite::Rewriter;
 
 const USUAL: PoolSizes = PoolSizes { textures: 4096, samplers: 2048 };
-const TEXTURE_BITS: u32 = 20;
+const TEXTURE_BITS: u32 = Handle::TEXTURE_BITS;
 const NUMBERS: [NumberType; 3] = [NumberType::Float, NumberType::Signed, NumberType::Unsigned];
 
 fn mask((low, width): (u32, u32)) -> u32 {
@@ -33,7 +36,7 @@ pub(super) fn holds_signed(rw: &mut Rewriter, handle: Value) -> Value {
 }
 
 /// The shapes that an instruction leaves open, each with the bits that tell it from those before.
-fn shapes(lookup: Lookup) -> Vec<(TextureInfo, u32)> {
+fn shapes(lookup: Lookup) -> SmallVec<[(TextureInfo, u32); 10]> {
     let (plain, kind_bits) = (|kind| TextureInfo::new(kind, NumberType::Float), mask(DirectoryEntry::KIND));
     let Some(kind) = lookup.kind else {
         let sampled = [TextureKind::D2, TextureKind::D2Array].map(plain).map(|mut info| {
@@ -70,7 +73,7 @@ pub(super) fn choice(rw: &mut Rewriter, context: Context, find: Inst, handle: Va
     (named.pooled, named.array) = (true, Some(HandleArray { count: textures, stride: 0 }));
     let (numbers, number_bits) =
         if fixed_type(lookup).is_some() { (&NUMBERS[..1], 0) } else { (&NUMBERS[..], mask(DirectoryEntry::NUMBER)) };
-    let (mut selector, mut arms) = (Value::ZERO, Vec::new());
+    let (mut selector, mut arms) = (Value::ZERO, SmallVec::new());
     for (mut info, shape_bits) in shapes(lookup) {
         for &number in numbers {
             info.number = number;

@@ -2,12 +2,13 @@
 
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
-use super::VISITS_PER_VALUE;
+use super::{MOST_VISITS, VISITS_PER_VALUE};
 
 #[derive(Debug, Default)]
 pub(super) struct Spills {
-    /// Every instruction that writes local or shared memory, once one was asked for.
-    stores: Option<Vec<Value>>,
+    /// Every instruction that writes local or shared memory, once they are listed.
+    stores: Vec<Value>,
+    are_listed: bool,
     /// The instructions that searches may still visit.
     pub(super) visits_left: usize,
 }
@@ -25,7 +26,8 @@ fn parts(f: &Function, address: Inst) -> (Value, u32) {
 
 impl Spills {
     pub(super) fn reset(&mut self, f: &Function) {
-        (self.stores, self.visits_left) = (None, VISITS_PER_VALUE * f.value_count());
+        (self.are_listed, self.visits_left) =
+            (false, MOST_VISITS.min(f.value_count().saturating_mul(VISITS_PER_VALUE)));
     }
 
     /// Spends some visits, if there are so many left.
@@ -45,10 +47,12 @@ impl Spills {
         let (base, offset) = parts(f, address);
         let is_store =
             |inst: &Inst| inst.traits.contains(Traits::ACCESS | Traits::EFFECT) && own_address(f, inst).is_some();
-        let all = || (0..f.value_count()).map(Value::from_index).filter(|&value| is_store(&f[value])).collect();
-        let count = self.stores.get_or_insert_with(all).len();
-        self.visit(count)?;
-        for store in self.stores.iter().flatten().map(|&store| f[store]) {
+        if !std::mem::replace(&mut self.are_listed, true) {
+            self.stores.clear();
+            self.stores.extend((0..f.value_count()).map(Value::from_index).filter(|&value| is_store(&f[value])));
+        }
+        self.visit(self.stores.len())?;
+        for store in self.stores.iter().map(|&store| f[store]) {
             let Some(own) = own_address(f, &store).filter(|own| own.imm == address.imm) else { continue };
             let (own_base, own_offset) = parts(f, own);
             let distance = offset.wrapping_add(further).wrapping_sub(own_offset);

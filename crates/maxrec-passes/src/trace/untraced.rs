@@ -6,18 +6,18 @@ use maxrec_interface::{
 use maxrec_ir::{Build, Field, Op, Space, Table, Traits, Value};
 
 use super::Context;
-use super::pointer::{MOST_BASES, in_one_of};
+use super::pointer::{Bases, MOST_BASES, in_one_of};
+use crate::choice::Words;
+use crate::lower::Wide;
 use crate::rewrite::{Outcome, Rewriter};
 
 const PAGE_BITS: u32 = PageTable::PAGE_BITS;
 const LEVEL_BITS: u32 = PageTable::LEVEL_BITS;
 
 /// A 64-bit sum.
-fn plus(rw: &mut Rewriter, [low, high]: [Value; 2], [other_low, other_high]: [Value; 2]) -> [Value; 2] {
-    let (sum, high) = (rw.iadd(low, other_low), rw.iadd(high, other_high));
-    let carries = rw.ult(sum, other_low);
-    let carry = rw.select(carries, 1, 0);
-    [sum, rw.iadd(high, carry)]
+fn plus(rw: &mut Rewriter, a: [Value; 2], b: [Value; 2]) -> [Value; 2] {
+    let sum = Wide(Words::from_slice(&a)).plus(rw, &Wide(Words::from_slice(&b)), Value::FALSE);
+    [sum.0[0], sum.0[1]]
 }
 
 #[cold]
@@ -69,7 +69,7 @@ fn search(rw: &mut Rewriter, context: Context, access: Value) -> Result<Outcome,
     let exists = |word: &ConstantWord| {
         word.slot < CONSTANT_SLOTS && word.offset < CONSTANT_BUFFER_BYTES && word.offset.is_multiple_of(4)
     };
-    let mut bases: Vec<_> = [None].into_iter().chain(bound.filter(exists).map(Some)).collect();
+    let mut bases: Bases = [None].into_iter().chain(bound.filter(exists).map(Some)).collect();
     if bases.len() == 1 {
         bases.extend(rw.f.program.storage_buffers.iter().take(MOST_BASES).map(|buffer| Some(buffer.pointer)));
     }

@@ -1,0 +1,61 @@
+//! The targets for all that is parsed.
+
+use std::fmt::Debug;
+use std::path::Path;
+
+use maxrec::{Profile, Record, Reflection, Setup, Stored};
+use maxrec_cases::Case;
+use maxrec_formats::dksh;
+use maxrec_ir::Function;
+use maxrec_isa::{Header, assemble, assemble_word, disassemble, disassemble_word};
+
+use crate::{Made, oracle};
+
+/// A program header, and each kind of file that holds programs.
+pub fn containers(bytes: &[u8]) -> Made {
+    if let Ok(header) = Header::parse(bytes) {
+        let _ = (header.inputs(), header.outputs(), header.fragment_inputs(), header.output_topology());
+    }
+    let program = dksh::read(bytes).ok()?.swap_remove(0);
+    oracle::translate_stored(program.request, &program.guest, Profile::desktop())
+}
+
+/// Assembly text, and the way from code to text and back.
+pub fn assembly(bytes: &[u8]) -> Made {
+    if let Some(word) = bytes.first_chunk().copied().map(u64::from_le_bytes) {
+        assert_eq!(assemble_word(&disassemble_word(word, 8), 8), Ok(word));
+    }
+    let listing = assemble(&String::from_utf8_lossy(bytes)).ok()?;
+    let text = disassemble(&listing).ok()?;
+    let again = assemble(&text).unwrap_or_else(|error| panic!("{error} in\n{text}"));
+    assert!(again.code == listing.code && again.constants == listing.constants, "it changes as\n{text}");
+    None
+}
+
+fn stays_the_same<T: Stored + PartialEq + Debug>(bytes: &[u8]) -> Option<T> {
+    let value = T::from_json(bytes).ok()?;
+    assert_eq!(T::from_json(value.to_json().as_bytes()).expect("what is written is read"), value);
+    Some(value)
+}
+
+/// The text of the IR, and each kind of JSON. The first byte says which.
+pub fn stored(bytes: &[u8]) -> Made {
+    let (kind, text) = bytes.split_first()?;
+    match kind % 6 {
+        0 => {
+            let printed = String::from_utf8_lossy(text).parse::<Function>().ok()?.to_string();
+            assert_eq!(printed.parse::<Function>().map(|again| again.to_string()), Ok(printed));
+        }
+        1 => return oracle::replay(&stays_the_same::<Record>(text)?),
+        2 => {
+            let Setup { request, guest, .. } = stays_the_same(text)?;
+            return oracle::translate_stored(request, &guest, Profile::desktop());
+        }
+        3 => _ = stays_the_same::<Profile>(text)?.validate(),
+        4 => _ = stays_the_same::<Reflection>(text)?.bindings().count(),
+        // A case could name any file, so those that name one by more than a plain name are left out.
+        _ if text.contains(&b'/') || text.contains(&b'\\') => {}
+        _ => _ = Case::from_json(text, Path::new("no such folder")),
+    }
+    None
+}

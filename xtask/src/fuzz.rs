@@ -1,0 +1,52 @@
+//! `cargo xtask fuzz` and `cargo xtask mutate`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::{cargo, cases, root, run, target, tools::Tools};
+
+/// The address space of the process that mutates.
+const MEMORY_BYTES: u32 = 512_000_000;
+
+/// Runs the helper with a folder for the modules that it makes, and validates those.
+fn with_modules(name: &str, arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<()> {
+    let folder = target()?.join("fuzz/modules").join(name);
+    let _ = fs::remove_dir_all(&folder);
+    fs::create_dir_all(&folder)?;
+    run(arguments(helper()?.arg("--modules").arg(&folder)))?;
+    // Each folder within is named after the validator's flags for its modules.
+    for entry in fs::read_dir(&folder)? {
+        let (entry, wrapper) = (entry?, Tools::find_or_install(&target()?)?.wrapper());
+        eprintln!("xtask: validating {} modules in {}", fs::read_dir(entry.path())?.count(), entry.path().display());
+        let mut command = Command::new(&wrapper[0]);
+        command.args(&wrapper[1..]).args(["spirv-val", "--target-env"]);
+        run(command.args(entry.file_name().to_string_lossy().split(' ')).arg(entry.path()))?;
+    }
+    Ok(())
+}
+
+fn helper() -> Result<Command> {
+    run(cargo().args(["build", "--quiet", "--profile", "checked", "--package", "maxrec-fuzz", "--bin", "helper"]))?;
+    let mut command = Command::new("prlimit");
+    command.arg(format!("--as={MEMORY_BYTES}")).arg(target()?.join("checked/helper"));
+    Ok(command)
+}
+
+pub(crate) fn mutate(first: u64, count: u64) -> Result<()> {
+    with_modules("mutations", |helper| helper.arg("mutate").arg(cases()).args([first, count].map(|it| it.to_string())))
+}
+
+pub(crate) fn fuzz(name: &str, seconds: u32) -> Result<()> {
+    let corpus: PathBuf = target()?.join("fuzz/corpus").join(name);
+    run(helper()?.args(["seed", name]).arg(root().join("tests/cases")).arg(&corpus))?;
+    let mut command = cargo();
+    // The libraries have no unsafe code for a sanitizer to watch, and without one stable Rust will do.
+    command.args(["fuzz", "run", "--sanitizer", "none", "--debug-assertions", "--features", "libfuzzer"]);
+    command.args(["--fuzz-dir", "tests/fuzz", "--codegen-units", "16", name]).arg::<&Path>(&corpus);
+    command.args(["--", "-timeout=5", "-rss_limit_mb=512", "-max_len=8192", &format!("-max_total_time={seconds}")]);
+    run(command.env("CARGO_PROFILE_RELEASE_LTO", "off"))?;
+    with_modules(name, |helper| helper.args(["replay", name]).arg(&corpus))
+}
