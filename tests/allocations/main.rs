@@ -7,7 +7,7 @@ use maxrec_tests::{cases_in, own_cases, shared_cases};
 
 #[test]
 fn a_warm_translation_frees_nothing_before_its_result_is_dropped() {
-    let (mut translator, profile, mut faults) = (Translator::new(), Profile::desktop(), Vec::new());
+    let (mut translator, profile, mut faults) = (Translator::new().verifying(false), Profile::desktop(), Vec::new());
     for (name, case) in [own_cases()].into_iter().chain(shared_cases()).flat_map(|folder| cases_in(&folder)) {
         for (shader, exact) in case.shaders().flat_map(|shader| [(shader, false), (shader, true)]) {
             let (mut request, mut result) = (shader.request(None), None);

@@ -105,7 +105,7 @@ pub enum ErrorKind {
         /// The pass that removes it.
         pass: &'static str,
     },
-    /// A stage of maxrec left IR that does not verify. Only builds with debug assertions check that.
+    /// A stage of maxrec left IR that does not verify. Only a verifying translator checks that.
     #[error("bug in maxrec: after {stage}, {reason}")]
     Bug {
         /// The stage.

@@ -60,12 +60,20 @@ pub struct Translator {
     passes: Passes,
     emitter: Emitter,
     answers: Answers,
+verifies: Option<bool>,
 }
 
 impl Translator {
     /// A translator that has no memory to reuse yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Sets whether the IR is checked after each pass, so that a fault gives [`ErrorKind::Bug`]. That takes several
+    /// times as long, and allocates. By default it is checked only with debug assertions.
+    #[must_use]
+    pub fn verifying(self, verifies: bool) -> Self {
+        Self { verifies: Some(verifies), ..self }
     }
 
     /// Translates one program. The result depends only on the request, the guest's answers and the profile.
@@ -107,7 +115,9 @@ impl Translator {
     }
 
     fn prepare(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<(), Error> {
-        let Self { function, lifter, passes, .. } = self;
+        let Self { function, lifter, passes, verifies, .. } = self;
+let verifies = verifies.unwrap_or(cfg!(debug_assertions));
+let verify = |function: &Function, stage| if verifies { verify(function, stage) } else { Ok(()) };
 
         if request.sets_layer {
             return maxrec_passes::write_layer_stage(function, request);
@@ -143,11 +153,8 @@ impl Translator {
     }
 }
 
-/// With debug assertions, as in all tests, checks what a stage has left.
-#[inline]
+/// Checks what a stage has left.
+#[cold]
 fn verify(function: &Function, stage: &'static str) -> Result<(), Error> {
-    match cfg!(debug_assertions).then(|| maxrec_ir::verify(function)) {
-        Some(Err(error)) => Err(Error::at(error.address, ErrorKind::Bug { stage, reason: error.reason })),
-        _ => Ok(()),
-    }
+    maxrec_ir::verify(function).map_err(|error| Error::at(error.address, ErrorKind::Bug { stage, reason: error.reason }))
 }
