@@ -1,6 +1,8 @@
 //! Where SPIR-V or Vulkan leaves something undefined, a module keeps away from it.
 
-use maxrec::{Features, Profile, TextureKind};
+use maxrec::{Features, Image, ImageFormat, Profile, Request, Stage, TextureKind};
+use maxrec_ir::Function;
+use maxrec_passes::Passes;
 use maxrec_cases::{Format, Sampler, Texture};
 
 use crate::support::{bind, bits, compute, options, passes_on, text, translated, without};
@@ -54,6 +56,16 @@ fn a_loop_budget_leaves_other_dead_ends_as_they_are() {
     for case in [case, stuck] {
         translated(&Profile::desktop(), &case, options(|it| it.loop_budget = Some(9)));
     }
+}
+
+#[test]
+fn a_descriptor_whose_uses_are_gone_still_has_its_capability() {
+    let mut function: Function = ".stage \"compute\"\nret".parse().unwrap();
+    let mut image = Image::default();
+    image.format = Some(ImageFormat::Rg32Uint);
+    function.program.images.push(image);
+    let reflection = Passes::new().collect_info(&function, &Request::new(Stage::Compute), &Profile::desktop()).unwrap();
+    assert_eq!(reflection.info.features, Features::IMAGE_EXTENDED_FORMATS);
 }
 
 #[test]

@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
-use maxrec::{ErrorKind, Profile, Request, Snapshot, Stage, Translator};
+use maxrec::{Request, Snapshot, Stage};
+use maxrec_ir::Function;
+use maxrec_lift::Lifter;
 use maxrec_isa::schedule::{NEUTRAL, is_scheduling_word};
 use maxrec_isa::{Encoding, Header, Kind, Opcode, assemble, assemble_word};
 
 use crate::choices::Choices;
 
-const MOST_INSTRUCTIONS: usize = 96;
+const MOST_INSTRUCTIONS: usize = 48;
 const REGISTERS: u32 = 8;
 /// How often an instruction that is refused is taken out.
 const REPAIRS: usize = 6;
@@ -91,11 +93,10 @@ pub(crate) fn program(request: &Request, choices: &mut Choices) -> Vec<u8> {
         code.extend(word.to_le_bytes());
     }
 
-    let (mut guest, mut translator) = (Snapshot::new(code), Translator::new());
+    let (mut guest, mut lifter, mut function) = (Snapshot::new(code), Lifter::new(), Function::default());
     for _ in 0..REPAIRS {
-        let Err(error) = translator.translate(request, &guest, &Profile::desktop()) else { break };
-        let Some(address) = error.address().filter(|_| !matches!(error.kind(), ErrorKind::Bug { .. })) else { break };
-        let place = guest.code.iter_mut().skip(header_bytes + address as usize);
+        let Some(address) = lifter.lift(request, &guest, &mut function).err().and_then(|error| error.address()) else { break };
+let place = guest.code.iter_mut().skip(header_bytes + address as usize);
         place.zip(nothing[0].to_le_bytes()).for_each(|(byte, new)| *byte = new);
     }
     guest.code

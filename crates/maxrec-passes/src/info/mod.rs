@@ -69,11 +69,20 @@ pub(crate) fn collect(function: &Function, request: &Request, profile: &Profile)
             collector.check_features(Some(inst.address))?;
         }
     }
-    collector.choose_float_controls(request.options.exact);
+    collector.declare_descriptors();
+collector.choose_float_controls(request.options.exact);
     collector.list_constant_buffers();
     collector.apply_options(request, profile);
     collector.check_features(None)?;
     collector.finish(request, profile)
+}
+
+fn features_of(format: ImageFormat) -> Features {
+    match format {
+        ImageFormat::R64Uint => Features::INT64 | Features::IMAGE_INT64_ATOMICS,
+        _ if format.is_extended() => Features::IMAGE_EXTENDED_FORMATS,
+        _ => Features::empty(),
+    }
 }
 
 /// The reflection of a program that uses none of its inputs, outputs and constants.
@@ -221,8 +230,7 @@ impl Collector<'_> {
             match image.format {
                 None if access.contains(Access::WRITE) => self.need(Features::IMAGE_WRITE_WITHOUT_FORMAT),
                 None => self.need(Features::IMAGE_READ_WITHOUT_FORMAT),
-                Some(ImageFormat::R64Uint) => self.need(Features::IMAGE_INT64_ATOMICS),
-                Some(format) => self.need_if(format.is_extended(), Features::IMAGE_EXTENDED_FORMATS),
+                Some(format) => self.need(features_of(format)),
             }
         } else if let Space::Buffer(index) = target.immediate() {
             self.reflection.storage_buffers[index as usize].access |= access;
@@ -277,6 +285,13 @@ impl Collector<'_> {
             _ => return,
         };
         self.need(features);
+    }
+
+    /// A module declares a texture or an image even if all its uses have been removed since it was traced.
+    fn declare_descriptors(&mut self) {
+        let program = &self.function.program;
+        program.images.iter().filter_map(|image| image.format).for_each(|format| self.need(features_of(format)));
+        self.need_if(program.textures.iter().any(|it| it.kind == TextureKind::CubeArray), Features::CUBE_ARRAY);
     }
 
     fn list_constant_buffers(&mut self) {
