@@ -5,22 +5,22 @@
 
 use std::array;
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Stage, Tessellation};
+use maxrec_interface::{Attributes, CONSTANT_BUFFER_BYTES, Stage, Tessellation};
 use maxrec_isa::Header;
 
-use crate::{Error, MAX_FILE_BYTES, Program};
+use crate::{ALIGNMENT, Error, MAX_FILE_BYTES, OWN_CONSTANTS, Program, word, words_at};
 
-const MAGIC: &[u8; 4] = b"DKSH";
-/// Sections, and constants within the code section, start at multiples of this.
-const ALIGNMENT: usize = 256;
+pub(crate) const MAGIC: &[u8; 4] = b"DKSH";
 /// Where a graphics program is written, so that its first instruction lies at 0x80.
 const GRAPHICS_ENTRY: usize = 0x80 - Header::BYTES;
 const MAX_PROGRAMS: usize = 1024;
-const OWN_CONSTANTS: ConstantWord = ConstantWord { slot: 1, offset: 0 };
 const HANDLE_SLOT: u8 = 0;
 /// The stages, by their numbers in a record.
-const STAGES: [Stage; 6] =
+pub(crate) const STAGES: [Stage; 6] =
     [Stage::Vertex, Stage::Fragment, Stage::Geometry, Stage::TessControl, Stage::TessEval, Stage::Compute];
+
+/// The geometry flag that says that the record has a mask of the attributes that are not passed through.
+const HAS_SKIP_MASK: u32 = 0xff00;
 
 /// The words of the file's header.
 mod header {
@@ -40,7 +40,11 @@ mod record {
     pub(super) const CONSTANTS: usize = 3;
     pub(super) const CONSTANT_BYTES: usize = 4;
     pub(super) const WARP_SCRATCH_BYTES: usize = 5;
-    pub(super) const VERTEX_SECOND_REGISTERS: usize = 7;
+    pub(super) const FIRST_HALF_ENTRY: usize = 6;
+    /// Zero if a vertex program has no first half.
+    pub(super) const FIRST_HALF_REGISTERS: usize = 7;
+    pub(super) const GEOMETRY_FLAGS: usize = 6;
+    pub(super) const SKIP_MASK: usize = 7;
     pub(super) const FRAGMENT_FLAGS: usize = 6;
     pub(super) const FRAGMENT_SCHEDULING: usize = 11;
     pub(super) const TESSELLATION: usize = 6;
@@ -54,7 +58,8 @@ mod record {
 
 /// Reads every program of a file; there is at least one.
 ///
-/// A program's code lies at address 0 of its guest, and its own constants are constant buffer 1.
+/// A program's code lies at address 0 of its guest, and its own constants are constant buffer 1. Several
+/// programs are named by their numbers, from 0.
 ///
 /// # Errors
 /// If the file is of another format, is cut short, has an impossible field or holds more than 1,024 programs.
@@ -67,7 +72,7 @@ pub fn read(file: &[u8]) -> Result<Vec<Program>, Error> {
         let range = usize::try_from(end).ok().and_then(|end| file.get(start as usize..end));
         range.ok_or(Error::Short { part, end, length: file.len() })
     };
-    let head: [u32; header::WORDS] = fields(section("header", 0, 4 * header::WORDS as u64)?);
+    let head: [u32; header::WORDS] = words_at(section("header", 0, 4 * header::WORDS as u64)?, 0);
     let bad = |word: usize, reason| Err(Error::Field { offset: 4 * word, reason });
     if (head[header::SIZE] as usize) < 4 * header::WORDS {
         return bad(header::SIZE, "the header's size is too small");
@@ -83,21 +88,29 @@ pub fn read(file: &[u8]) -> Result<Vec<Program>, Error> {
     let Some(table) = control.get(first..).and_then(|rest| rest.get(..count * record_bytes)) else {
         return bad(header::RECORDS, "the program records lie outside the control section");
     };
-    let records: Vec<[u32; record::WORDS]> = table.chunks_exact(record_bytes).map(fields).collect();
+    let records: Vec<[u32; record::WORDS]> =
+        table.chunks_exact(record_bytes).map(|record| words_at(record, 0)).collect();
 
     // No length is stored, so a program ends where something else starts.
     let constants = records.iter().filter(|record| record[record::CONSTANT_BYTES] != 0);
     let starts = records.iter().map(|record| record[record::ENTRY]).chain(constants.map(|it| it[record::CONSTANTS]));
-    let starts: Vec<usize> = starts.map(|start| start as usize).collect();
+    let starts: Vec<usize> = starts.chain(records.iter().filter_map(first_half)).map(|start| start as usize).collect();
 
     let mut total = 0;
     let programs = records.iter().enumerate().map(|(index, record)| {
-        let program = read_program(record, code, &starts)
+        let mut program = read_program(record, code, &starts)
             .map_err(|(word, reason)| Error::Field { offset: first + index * record_bytes + 4 * word, reason })?;
+        program.name = (count > 1).then(|| index.to_string());
         total += program.guest.code.len();
         if total > MAX_FILE_BYTES { Err(Error::TooLarge) } else { Ok(program) }
     });
     programs.collect()
+}
+
+/// The entry of a vertex program's VertexA half.
+fn first_half(record: &[u32; record::WORDS]) -> Option<u32> {
+    let is_vertex = STAGES.get(record[record::STAGE] as usize) == Some(&Stage::Vertex);
+    (is_vertex && record[record::FIRST_HALF_REGISTERS] != 0).then_some(record[record::FIRST_HALF_ENTRY])
 }
 
 /// Reads one program, or names the word of its record that is at fault.
@@ -107,13 +120,17 @@ fn read_program(
     starts: &[usize],
 ) -> Result<Program, (usize, &'static str)> {
     let stage = *STAGES.get(record[record::STAGE] as usize).ok_or((record::STAGE, "the program type is unknown"))?;
-    let entry = record[record::ENTRY] as usize;
-    if entry >= code.len() {
-        return Err((record::ENTRY, "the entry point lies outside the code section"));
-    }
-    let end = starts.iter().copied().filter(|&start| start > entry).fold(code.len(), usize::min);
-    let mut program = Program::new(stage, &code[entry..end]);
+    let code_at = |word: usize| {
+        let entry = record[word] as usize;
+        let end = starts.iter().copied().filter(|&start| start > entry).fold(code.len(), usize::min);
+        if entry < end { Ok(&code[entry..end]) } else { Err((word, "the entry point lies outside the code section")) }
+    };
+    let mut program = Program::new(stage, code_at(record::ENTRY)?);
     program.registers = record[record::REGISTERS];
+    if first_half(record).is_some() {
+        program.add_first_half(code_at(record::FIRST_HALF_ENTRY)?);
+        program.registers = program.registers.max(record[record::FIRST_HALF_REGISTERS]);
+    }
     program.guest.handle_slot = Some(HANDLE_SLOT);
 
     let constant_bytes = record[record::CONSTANT_BYTES];
@@ -123,13 +140,14 @@ fn read_program(
     if constant_bytes != 0 {
         let bytes = code.get(record[record::CONSTANTS] as usize..).and_then(|rest| rest.get(..constant_bytes as usize));
         let bytes = bytes.ok_or((record::CONSTANTS, "the constants lie outside the code section"))?;
-        program.guest.constants.push((OWN_CONSTANTS, bytes.chunks(4).map(word).collect()));
+        program.set_own_constants(bytes);
     }
 
     let request = &mut program.request;
     match stage {
-        Stage::Vertex if record[record::VERTEX_SECOND_REGISTERS] != 0 => {
-            return Err((record::VERTEX_SECOND_REGISTERS, "a vertex program with two entry points is not supported"));
+        Stage::Geometry if record[record::GEOMETRY_FLAGS] & HAS_SKIP_MASK != 0 => {
+            let passed = array::from_fn(|index| !record[record::SKIP_MASK + index]);
+            program.guest.passed_through = Some(Attributes::from_words(passed));
         }
         Stage::Fragment => {
             [_, request.state.early_tests, request.state.post_depth_coverage, request.state.per_sample] =
@@ -157,9 +175,11 @@ fn read_program(
 /// handles from another slot than 0, or is past [`MAX_FILE_BYTES`].
 pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
     let Program { request, guest, .. } = program;
-    let code = guest.code.get(request.address as usize..).unwrap_or_default();
+    let start = request.first_half().map_or(request.address, |first| first.min(request.address));
+    let last = request.first_half().map_or(request.address, |first| first.max(request.address));
+    let code = guest.code.get(start as usize..).unwrap_or_default();
     let (entry, header_bytes) = if request.stage == Stage::Compute { (0, 0) } else { (GRAPHICS_ENTRY, Header::BYTES) };
-    if code.len() <= header_bytes {
+    if code.len().saturating_sub((last - start) as usize) <= header_bytes {
         return Err(Error::Unwritable("a program without code"));
     }
     if guest.handle_slot.is_some_and(|slot| slot != HANDLE_SLOT) {
@@ -184,8 +204,12 @@ pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
     head[header::RECORDS] = head[header::SIZE];
     head[header::COUNT] = 1;
 
-    let mut record = stage_record(program, code);
-    record[record::ENTRY] = entry as u32;
+    let mut record = stage_record(program, &guest.code[request.address as usize..]);
+    record[record::ENTRY] = entry as u32 + (request.address - start);
+    if let Some(first) = request.first_half() {
+        record[record::FIRST_HALF_ENTRY] = entry as u32 + (first - start);
+        record[record::FIRST_HALF_REGISTERS] = program.registers.max(1);
+    }
     if !constants.is_empty() {
         record[record::CONSTANTS] = constants_start as u32;
         record[record::CONSTANT_BYTES] = 4 * constants.len() as u32;
@@ -233,18 +257,13 @@ fn stage_record(program: &Program, code: &[u8]) -> [u32; record::WORDS] {
             record[record::STACK_BYTES] = stack_bytes;
             record[record::BARRIERS] = program.barriers;
         }
-        Stage::Vertex | Stage::TessControl | Stage::Geometry => {}
+        Stage::Geometry => {
+            if let Some(passed) = program.guest.passed_through {
+                record[record::GEOMETRY_FLAGS] = u32::from_le_bytes([0, 1, 0, 0]);
+                record[record::SKIP_MASK..][..8].copy_from_slice(&passed.words().map(|word| !word));
+            }
+        }
+        Stage::Vertex | Stage::TessControl => {}
     }
     record
-}
-
-/// Up to four little-endian bytes.
-fn word(bytes: &[u8]) -> u32 {
-    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
-}
-
-/// The first `N` words.
-fn fields<const N: usize>(bytes: &[u8]) -> [u32; N] {
-    let mut words = bytes.chunks(4).map(word);
-    array::from_fn(|_| words.next().unwrap_or(0))
 }

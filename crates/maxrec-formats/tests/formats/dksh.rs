@@ -89,3 +89,30 @@ fn damage_gives_an_error_or_a_program_within_the_file() {
         }
     }
 }
+
+#[test]
+fn several_programs_are_named_by_their_numbers() {
+    let names = |records: &[&[u32]]| Vec::from_iter(dksh::read(&file(records)).unwrap().into_iter().map(|it| it.name));
+    assert_eq!(names(&[COMPUTE]), [None]);
+    assert_eq!(names(&[COMPUTE, COMPUTE]), [Some("0".into()), Some("1".into())]);
+}
+
+#[test]
+fn the_alternate_entry_is_the_first_half() {
+    let program = dksh::read(&file(&[&[0, 0x230, 4, 0, 0, 0, 0x30, 9]])).unwrap().remove(0);
+    let first = program.request.vertex_a.unwrap() as usize;
+    assert_eq!((program.guest.code[0], program.guest.code[first], program.registers), (0x8c, 0x0c, 9));
+    assert_eq!(program.guest.code.len() - first, 0x200);
+
+    let again = dksh::read(&dksh::write(&program).unwrap()).unwrap().remove(0);
+    assert_eq!(again.request, program.request);
+    assert!(again.guest.code.starts_with(&program.guest.code));
+}
+
+#[test]
+fn a_geometry_record_may_say_what_is_passed_through() {
+    let program =
+        dksh::read(&file(&[&[2, 0x30, 4, 0, 0, 0, 0x100, !0, !1, !0, !0, !0, !0, !0, !0]])).unwrap().remove(0);
+    assert_eq!(program.guest.passed_through, Some([0x80].into_iter().collect()));
+    assert_eq!(dksh::read(&dksh::write(&program).unwrap()).unwrap(), [program]);
+}

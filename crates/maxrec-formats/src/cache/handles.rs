@@ -1,0 +1,52 @@
+//! The recipes by which a translation may ask about a texture.
+//!
+//! A cache says which words make a handle, but not how the code masks them or in which order it joins them. So each
+//! answer is listed under every recipe that compilers use.
+
+use std::collections::BTreeSet;
+
+use maxrec_interface::{ConstantWord, Handle, HandlePart};
+use maxrec_isa::{Opcode, Source, ops};
+
+use crate::{Program, code};
+
+/// The sampler's index lies above the texture's.
+pub(super) const SAMPLER_SHIFT: u8 = 20;
+const TEXTURE_MASK: u32 = (1 << SAMPLER_SHIFT) - 1;
+
+fn part(word: ConstantWord, mask: u32, shift: u8) -> Option<HandlePart> {
+    Some(HandlePart { word, mask, shift })
+}
+
+/// For a texture's word that is joined with a sampler's, which is `shift` bits below its place.
+pub(super) fn joined(texture: ConstantWord, sampler: ConstantWord, shift: u8) -> impl Iterator<Item = Handle> {
+    let masks = [(u32::MAX, u32::MAX >> shift), (TEXTURE_MASK, !TEXTURE_MASK >> shift)];
+    masks.into_iter().flat_map(move |(texture_mask, sampler_mask)| {
+        let (texture, sampler) = (part(texture, texture_mask, 0), part(sampler, sampler_mask, shift));
+        [[texture, sampler], [sampler, texture]].map(|parts| {
+            let mut handle = Handle::default();
+            handle.parts = parts;
+            handle
+        })
+    })
+}
+
+/// The indices of the samplers that a program's code may state.
+pub(super) fn stated_samplers(program: &Program) -> BTreeSet<u32> {
+    let logic = code::of_program(program).filter(|instruction| instruction.opcode() == Opcode::Lop);
+    let samplers = logic.filter_map(|instruction| match ops::Lop::from(instruction).b() {
+        Source::Immediate(bits) if bits != 0 && bits & TEXTURE_MASK == 0 => Some(bits >> SAMPLER_SHIFT),
+        _ => None,
+    });
+    samplers.collect()
+}
+
+/// For a texture's word that is joined with a sampler that the code states.
+pub(super) fn with_sampler(texture: ConstantWord, sampler: u32) -> impl Iterator<Item = Handle> {
+    let literal = sampler << SAMPLER_SHIFT;
+    [!literal, TEXTURE_MASK].into_iter().map(move |mask| {
+        let mut handle = Handle::default();
+        (handle.parts[0], handle.literal) = (part(texture, mask, 0), literal);
+        handle
+    })
+}

@@ -1,0 +1,78 @@
+//! What the names of files say.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use maxrec_interface::Stage;
+
+/// The words for each stage in the names that compilers, emulators and people give.
+const STAGE_WORDS: [(Stage, &[&str]); 6] = [
+    (Stage::Vertex, &["vert", "vertex", "vs", "vsh", "va", "vb"]),
+    (Stage::TessControl, &["tesc", "tessctrl", "tesscontrol", "tc", "tcs"]),
+    (Stage::TessEval, &["tese", "tesseval", "te", "tes"]),
+    (Stage::Geometry, &["geom", "geometry", "gs", "gsh"]),
+    (Stage::Fragment, &["frag", "fragment", "fs", "fsh"]),
+    (Stage::Compute, &["comp", "compute", "cs", "csh"]),
+];
+
+/// The words that tell an NVN control blob from its program, or that say nothing.
+const ROLE_WORDS: [&str; 12] =
+    ["control", "ctrl", "nvnctrl", "program", "prog", "gpu", "nvngpu", "code", "bytecode", "nvn", "data", "bin"];
+
+/// The runs of letters and digits in a file's name, in lower case.
+fn words(path: &Path) -> Vec<String> {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = name.replace("tess_", "tess").replace("tess-", "tess");
+    name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
+}
+
+/// The last stage that a file's name mentions.
+pub(crate) fn stage(path: &Path) -> Option<Stage> {
+    let of_word = |word: &String| STAGE_WORDS.iter().find(|(_, words)| words.contains(&word.as_str()));
+    words(path).iter().rev().find_map(of_word).map(|&(stage, _)| stage)
+}
+
+pub(crate) fn is_named(path: &Path, name: &str) -> bool {
+    path.file_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
+}
+
+pub(crate) fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|own| extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension)))
+}
+
+/// Whether it is `ShaderNNNN.bin`.
+pub(crate) fn is_ryujinx_dump(path: &Path) -> bool {
+    let number = path.file_name().and_then(|name| name.to_str()?.strip_prefix("Shader")?.strip_suffix(".bin"));
+    number.is_some_and(|number| number.len() >= 4 && number.bytes().all(|digit| digit.is_ascii_digit()))
+}
+
+/// Whether an emulator gave the name, so that the code is likely to be a game's.
+pub(crate) fn is_emulator_dump(path: &Path) -> bool {
+    is_ryujinx_dump(path) || has_extension(path, &["ash"])
+}
+
+pub(crate) fn folder(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Files beside one blob of an NVN program that may be the other, the likeliest first. They need not exist.
+pub(crate) fn partners(path: &Path) -> impl Iterator<Item = PathBuf> {
+    /// Keeps the search of a whole folder from taking quadratic time.
+    const MOST_ENTRIES: usize = 4096;
+
+    let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
+    let parts = ROLE_WORDS.iter().filter_map(move |own| name.rsplit_once(own));
+    let swapped = parts.flat_map(|(before, after)| ROLE_WORDS.map(|role| format!("{before}{role}{after}")));
+    let extended = ROLE_WORDS.iter().flat_map(move |role| [path.with_added_extension(role), path.with_extension(role)]);
+
+    let subject = |path: &Path| -> Vec<_> {
+        words(path).into_iter().filter(|word| !ROLE_WORDS.contains(&word.as_str())).collect()
+    };
+    let own = subject(path);
+    let entries = std::iter::once(folder(path)).filter_map(|folder| folder.read_dir().ok()).flatten();
+    let listed = entries.take(MOST_ENTRIES).flatten().map(|entry| entry.path());
+    let listed = listed.filter(move |other| other.file_stem() == path.file_stem() || subject(other) == own);
+
+    let all = swapped.map(move |name| path.with_file_name(name)).chain(extended).chain(listed);
+    all.filter(move |other| other.file_name() != path.file_name())
+}
