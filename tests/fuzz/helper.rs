@@ -16,7 +16,7 @@ use std::panic::{UnwindSafe, catch_unwind};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use maxrec::{Features, SpirvVersion};
+use maxrec::Features;
 use maxrec_fuzz::{Made, Mutator, TARGETS, programs_in, seeds};
 use rustc_hash::FxBuildHasher;
 
@@ -54,12 +54,7 @@ impl Tally {
         if self.distinct.insert(FxBuildHasher.hash_one(&translation.words))
             && self.distinct.len().is_multiple_of(kept_one_in)
         {
-            let environment = match profile.spirv {
-                SpirvVersion::V1_3 => "vulkan1.1",
-                SpirvVersion::V1_4 => "vulkan1.1spv1.4",
-                SpirvVersion::V1_5 => "vulkan1.2",
-                _ => "vulkan1.3",
-            };
+            let environment = profile.spirv.target_environment();
             let is_scalar = translation.reflection.info.features.contains(Features::SCALAR_LAYOUT);
             let folder =
                 Path::new(folder).join(environment.to_owned() + if is_scalar { " --scalar-block-layout" } else { "" });

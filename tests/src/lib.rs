@@ -10,7 +10,10 @@ mod tools;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
-struct Readme;
+#[doc = include_str!("../../docs/extending.md")]
+#[doc = include_str!("../../docs/limits.md")]
+#[doc = include_str!("../../docs/migrating.md")]
+struct Manual;
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -1,9 +1,9 @@
 //! Where SPIR-V or Vulkan leaves something undefined, a module keeps away from it.
 
 use maxrec::{Features, Image, ImageFormat, Profile, Request, Stage, TextureKind};
+use maxrec_cases::{Format, Sampler, Texture};
 use maxrec_ir::Function;
 use maxrec_passes::Passes;
-use maxrec_cases::{Format, Sampler, Texture};
 
 use crate::support::{bind, bits, compute, options, passes_on, text, translated, without};
 

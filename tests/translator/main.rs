@@ -28,6 +28,7 @@ mod records;
 mod scaling;
 mod snapshots;
 mod sparse;
+mod stored;
 mod support;
 mod surfaces;
 mod textures;

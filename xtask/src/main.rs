@@ -7,6 +7,7 @@ mod c_examples;
 mod fuzz;
 mod header;
 mod install;
+mod interface;
 mod tools;
 
 use std::env;
@@ -16,6 +17,7 @@ use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use walkdir::WalkDir;
 
 use tools::Tools;
 
@@ -75,6 +77,12 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Build the documentation, and write the listings of the Rust interfaces anew
+    Interface {
+        /// Only fail if they are out of date
+        #[arg(long)]
+        check: bool,
+    },
     /// Build the C libraries, and install them with the header and the files for pkg-config and CMake
     Install {
         /// The folder that gets `include` and `lib`
@@ -100,6 +108,7 @@ fn main() -> ExitCode {
             run(cargo_test(&[], &generator).env("MAXREC_WRITE_COVERAGE", "1"))
         }
         Task::Header { check } => header::update(check),
+        Task::Interface { check } => interface::update(check),
         Task::Install { prefix, profile } => install::install(&prefix, &profile),
         Task::CExamples => c_examples::build_and_run(),
         Task::Snapshots => run(cargo_test(&[], &[]).env("INSTA_UPDATE", "always").env(WITHOUT_TOOLS, "1")),
@@ -130,6 +139,11 @@ fn target() -> Result<PathBuf> {
 fn runner_with_tools() -> Result<String> {
     let tools = Tools::find_or_install(&target()?)?;
     Ok(format!("target.'cfg(all())'.runner = {}", serde_json::to_string(&tools.wrapper())?))
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
 }
 
 /// The full set of cases if it lies beside the checkout, or else the project's own.

@@ -13,6 +13,10 @@
 
 mod convert;
 mod error;
+/// cbindgen:ignore
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod growable;
 mod guest;
 mod profile;

@@ -15,7 +15,7 @@ const EXTENSION: &str = "sass";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Assembly text, or folders to search for .sass files
+    /// Assembly text, or folders to search for .sass files (`-` is standard input)
     #[arg(required = true, value_name = "IN")]
     inputs: Vec<PathBuf>,
     /// The DKSH file to write, or for several inputs a folder
@@ -28,16 +28,15 @@ pub(crate) struct Arguments {
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let Some(output) = &arguments.output else {
-        return words::assemble(&inputs::find(&arguments.inputs, words::EXTENSION, console), console);
+        return words::assemble(&inputs::with_extension(&arguments.inputs, words::EXTENSION, console), console);
     };
-    let inputs = inputs::find(&arguments.inputs, EXTENSION, console);
+    let inputs = inputs::with_extension(&arguments.inputs, EXTENSION, console);
     let mut outputs = Outputs::new(&inputs);
     let names_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
     for input in &inputs {
         let is_alone = arguments.inputs.len() == 1 && input.named && !names_folder;
         ensure!(is_alone || output != STANDARD, "standard output takes only one program");
-        let path =
-            if is_alone { output.clone() } else { output.join(&input.relative).with_extension(inputs::PROGRAMS) };
+        let path = if is_alone { output.clone() } else { output.join(&input.relative).with_extension("dksh") };
         console.ok(assemble(input).and_then(|file| outputs.write(input, &path, &file)));
     }
     Ok(())

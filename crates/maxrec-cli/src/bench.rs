@@ -2,14 +2,14 @@
 
 use std::hint::black_box;
 use std::num::NonZero;
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
-use maxrec::{Record, Setup, Translation, Translator};
+use anyhow::{Result, ensure};
+use maxrec::{Record, Translation, Translator};
+use maxrec_formats::Program;
 
 use crate::console::{self, Console};
-use crate::inputs::{self, Source};
+use crate::programs::{Programs, Source};
 use crate::settings::ProgramSettings;
 
 /// A check is too short for the clock, so this many are timed together.
@@ -17,9 +17,8 @@ const CHECKS: u32 = 100;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// DKSH files, or folders to search for them
-    #[arg(required = true, value_name = "IN")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    programs: Programs,
     /// How many times each program is translated
     #[arg(long, value_name = "N", default_value = "10")]
     repeats: NonZero<u32>,
@@ -34,11 +33,11 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let mut translator = Translator::new();
     let checks = if arguments.records { "\tcheck_ns\tsame_code_ns" } else { "" };
     console::print(format!("path\tmaxwell_instructions\tmin_ns\tspirv_words{checks}\n").as_bytes())?;
-    for input in inputs::find(&arguments.inputs, inputs::PROGRAMS, console) {
-        for source in console.ok(input.programs()).unwrap_or_default() {
-            if let Some(row) = console.ok(arguments.row(&mut translator, &source)) {
-                console::print(row.as_bytes())?;
-            }
+    for source in arguments.programs.read(&arguments.programs.find(console)) {
+        let Some(source) = console.ok(source.and_then(|source| arguments.settings.apply(source))) else { continue };
+        console.notes(&source);
+        if let Some(row) = console.ok(arguments.row(&mut translator, &source)) {
+            console::print(row.as_bytes())?;
         }
     }
     Ok(())
@@ -46,10 +45,9 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 
 impl Arguments {
     fn row(&self, translator: &mut Translator, source: &Source) -> Result<String> {
-        let (Setup { request, guest, .. }, profile) =
-            (&self.settings.setup(&source.program)?, &self.settings.common.profile());
+        let (Program { request, guest, .. }, profile) = (&source.program, &self.settings.common.profile());
         let (translation, best) = self.best(|| translator.translate(request, guest, profile));
-        let Translation { words, reflection, record, .. } = translation.with_context(|| source.to_string())?;
+        let Translation { words, reflection, record, .. } = translation.map_err(|error| source.refusal(error))?;
         let mut figures = format!("{}\t{}\t{}", reflection.instructions, best.as_nanos(), words.len());
         for check in [Record::holds, Record::holds_for_same_code].into_iter().filter(|_| self.records) {
             let (holds, best) =

@@ -2,12 +2,23 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
+
+use clap::builder::styling::{AnsiColor, Style};
+
+use crate::excerpt::Refusal;
+use crate::programs::Source;
+
+const ERROR: Style = AnsiColor::Red.on_default().bold();
+const NOTE: Style = AnsiColor::Yellow.on_default();
 
 /// Prints results and messages, and remembers whether anything failed.
 #[derive(Default)]
 pub(crate) struct Console {
     failed: bool,
+    /// The last file that had notes, and those notes.
+    noted: (PathBuf, Vec<&'static str>),
 }
 
 impl Console {
@@ -16,15 +27,26 @@ impl Console {
         print(format!("{}\n", plain(text)).as_bytes())
     }
 
-    /// Prints a message.
-    pub(crate) fn note(&self, text: impl Display) {
-        // There is nowhere left to report a failure to print a message.
-        let _ = writeln!(io::stderr(), "maxrec: {}", plain(text));
+    /// Prints what was inferred or assumed of a program, once for each file.
+    pub(crate) fn notes(&mut self, source: &Source) {
+        if self.noted.0 != source.input.path {
+            self.noted = (source.input.path.clone(), Vec::new());
+        }
+        for &note in &source.program.notes {
+            if !self.noted.1.contains(&note) {
+                self.noted.1.push(note);
+                message(NOTE, format_args!("{source}: {note}"));
+            }
+        }
     }
 
     /// Prints an error with its causes, and fails the command once it ends.
     pub(crate) fn error(&mut self, error: &anyhow::Error) {
-        self.note(format_args!("{error:#}"));
+        message(ERROR, format_args!("{error:#}"));
+        for line in error.downcast_ref::<Refusal>().into_iter().flat_map(|refusal| &refusal.excerpt) {
+            let style = if line.starts_with('>') { ERROR } else { Style::new() };
+            let _ = writeln!(anstream::stderr(), "  {style}{line}{style:#}");
+        }
         self.fail();
     }
 
@@ -41,6 +63,12 @@ impl Console {
     pub(crate) fn status(&self) -> ExitCode {
         if self.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
+}
+
+/// Colour shows only on a terminal.
+fn message(style: Style, text: impl Display) {
+    // There is nowhere left to report a failure to print a message.
+    let _ = writeln!(anstream::stderr(), "{style}maxrec:{style:#} {}", plain(text));
 }
 
 /// Prints results. A reader that has left is no failure, and the work goes on so that the exit status stays true.

@@ -1,24 +1,21 @@
 //! `maxrec info`.
 
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use maxrec::{Attributes, Reflection, Stage, Translator};
 use maxrec_isa::Header;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::console::{self, Console};
-use crate::inputs::{self, Source};
+use crate::programs::{Programs, Source};
 use crate::settings::ProgramSettings;
 
 const JSON_VERSION: u32 = 1;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// DKSH files, or folders to search for them
-    #[arg(required = true, value_name = "IN")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    programs: Programs,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -52,32 +49,41 @@ struct Record {
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let (mut translator, mut programs) = (Translator::new(), Vec::new());
-    for input in inputs::find(&arguments.inputs, inputs::PROGRAMS, console) {
-        for source in console.ok(input.programs()).unwrap_or_default() {
-            programs.extend(console.ok(arguments.describe(&mut translator, &source)));
+    let mut separator = "";
+    for source in arguments.programs.read(&arguments.programs.find(console)) {
+        let Some(source) = console.ok(source.and_then(|source| arguments.settings.apply(source))) else { continue };
+        console.notes(&source);
+        match console.ok(arguments.describe(&mut translator, &source)) {
+            Some(described) if !arguments.json => {
+                console::print((std::mem::replace(&mut separator, "\n").to_owned() + &described.text()).as_bytes())?
+            }
+            described => programs.extend(described),
         }
     }
-    let text = match arguments.json {
-        true => serde_json::to_string_pretty(&Document { version: JSON_VERSION, programs })? + "\n",
-        false => programs.iter().map(Description::text).collect::<Vec<_>>().join("\n"),
-    };
-    Ok(console::print(text.as_bytes())?)
+    if arguments.json {
+        console::print(
+            (serde_json::to_string_pretty(&Document { version: JSON_VERSION, programs })? + "\n").as_bytes(),
+        )?;
+    }
+    Ok(())
 }
 
 impl Arguments {
     fn describe(&self, translator: &mut Translator, source: &Source) -> Result<Description> {
         let program = &source.program;
-        let (setup, stage) = (self.settings.setup(program)?, program.request.stage);
-        let translation = translator.translate(&setup.request, &setup.guest, &self.settings.common.profile());
+        let stage = program.request.stage;
+        let translation = translator.translate(&program.request, &program.guest, &self.settings.common.profile());
         let file = Record {
             stage,
             registers: program.registers,
             barriers: program.barriers,
             constant_bytes: program.guest.constants.iter().map(|(_, words)| 4 * words.len()).sum(),
         };
-        let header = Header::parse(&program.guest.code).ok().filter(|_| stage != Stage::Compute);
+        let header = Header::parse(program.guest.code.get(program.request.address as usize..).unwrap_or_default())
+            .ok()
+            .filter(|_| stage != Stage::Compute);
         let header = header.as_ref().map_or(Value::Null, header_fields);
-        let reflection = translation.with_context(|| source.to_string())?.reflection;
+        let reflection = translation.map_err(|error| source.refusal(error))?.reflection;
         Ok(Description { path: source.to_string(), file, header, reflection })
     }
 }

@@ -1,16 +1,15 @@
-//! Turns a command's arguments into files, and files into programs.
+//! Turns a command's arguments into files.
 
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::{fmt, fs};
 
-use anyhow::{Context, Result, anyhow};
-use maxrec_formats::{Program, dksh, read_file};
+use anyhow::{Context, Result, anyhow, ensure};
+use maxrec_formats::{MAX_FILE_BYTES, read_file};
 use walkdir::WalkDir;
 
 use crate::console::Console;
-
-/// The extension of the files in a folder that hold programs.
-pub(crate) const PROGRAMS: &str = "dksh";
+use crate::output::STANDARD;
 
 /// A file to work on.
 pub(crate) struct Input {
@@ -21,20 +20,26 @@ pub(crate) struct Input {
     pub(crate) named: bool,
 }
 
-/// One program of a file.
-pub(crate) struct Source<'a> {
-    pub(crate) input: &'a Input,
-    /// Its number, if the file has several.
-    pub(crate) number: Option<usize>,
-    pub(crate) program: Program,
+/// The files among the arguments, and those with `extension` under the folders among them, in order of name.
+pub(crate) fn with_extension(arguments: &[PathBuf], extension: &str, console: &mut Console) -> Vec<Input> {
+    let wanted = |path: &Path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
+    find(arguments, &format!(".{extension} file"), wanted, console)
 }
 
-/// The files among the arguments, and those with `extension` under the folders among them, in order of name.
-pub(crate) fn find(arguments: &[PathBuf], extension: &str, console: &mut Console) -> Vec<Input> {
-    let wanted = |path: &Path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
+/// The same for any kind of file.
+pub(crate) fn find(
+    arguments: &[PathBuf],
+    kind: &str,
+    wanted: impl Fn(&Path) -> bool,
+    console: &mut Console,
+) -> Vec<Input> {
     let mut inputs = Vec::new();
     let mut common: Option<PathBuf> = None;
     for argument in arguments {
+        if argument == STANDARD {
+            inputs.push(Input { path: argument.clone(), relative: "stdin".into(), named: true });
+            continue;
+        }
         let named = !argument.is_dir();
         let folder = if named { argument.parent().unwrap_or(argument) } else { argument };
         let absolute = fs::metadata(argument).and_then(|_| Path::new(".").join(folder).canonicalize());
@@ -59,9 +64,12 @@ pub(crate) fn find(arguments: &[PathBuf], extension: &str, console: &mut Console
         while !absolute.starts_with(&common) && common.pop() {}
     }
     if let Some(common) = &common {
-        inputs.iter_mut().for_each(|input| input.relative = tail(&input.relative, common));
+        inputs
+            .iter_mut()
+            .filter(|input| !input.is_standard())
+            .for_each(|input| input.relative = tail(&input.relative, common));
         if inputs.is_empty() {
-            console.error(&anyhow!("found no .{extension} file"));
+            console.error(&anyhow!("found no {kind}"));
         }
     }
     inputs
@@ -73,23 +81,23 @@ fn tail(path: &Path, start: &Path) -> PathBuf {
 }
 
 impl Input {
-    pub(crate) fn programs(&self) -> Result<Vec<Source<'_>>> {
-        let programs = read_file(&self.path).and_then(|bytes| dksh::read(&bytes)).with_context(|| self.to_string())?;
-        let several = programs.len() > 1;
-        let source = |(number, program)| Source { input: self, number: several.then_some(number), program };
-        Ok(programs.into_iter().enumerate().map(source).collect())
+    pub(crate) fn is_standard(&self) -> bool {
+        self.path == *STANDARD
+    }
+
+    pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
+        if !self.is_standard() {
+            return read_file(&self.path).with_context(|| self.to_string());
+        }
+        let mut bytes = Vec::new();
+        io::stdin().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(|| self.to_string())?;
+        ensure!(bytes.len() <= MAX_FILE_BYTES, "{self}: {}", maxrec_formats::Error::TooLarge);
+        Ok(bytes)
     }
 }
 
 impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.path.display().fmt(f)
-    }
-}
-
-impl fmt::Display for Source<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.input.fmt(f)?;
-        self.number.map_or(Ok(()), |number| write!(f, "#{number}"))
+        if self.is_standard() { f.write_str("standard input") } else { self.path.display().fmt(f) }
     }
 }

@@ -10,7 +10,7 @@ use maxrec_vulkan::{Module, Runner};
 
 use crate::console::Console;
 use crate::inputs::{self, Input};
-use crate::output::Outputs;
+use crate::output::{Outputs, STANDARD};
 use crate::picture;
 use crate::settings::Settings;
 use crate::workers::Workers;
@@ -66,15 +66,16 @@ struct Report {
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
-    let inputs = inputs::find(&arguments.cases, "json", console);
+    let inputs = inputs::with_extension(&arguments.cases, "json", console);
     let mut outputs = Outputs::new(&inputs);
     // An argument that does not exist has been named already, and counts as a failed case.
-    let (mut passed, mut failed, mut skipped) = (0, arguments.cases.iter().filter(|path| !path.exists()).count(), 0);
+    let (mut passed, mut failed, mut skipped) =
+        (0, arguments.cases.iter().filter(|&path| path != STANDARD && !path.exists()).count(), 0);
     arguments.workers.for_each(
-        &inputs,
+        inputs.iter(),
         || arguments.backend(),
-        |backend, input| arguments.run(backend, input),
-        |input, report| {
+        |backend, input| (input, arguments.run(backend, input)),
+        |(input, report)| {
             let Some(Report { verdict, pictures }) = report else { return Ok(()) };
             for (target, (picture, folder)) in pictures.into_iter().zip(arguments.png.iter().cycle()).enumerate() {
                 let extension = if target == 0 { "png".into() } else { format!("{target}.png") };
@@ -134,7 +135,12 @@ impl Arguments {
     /// Runs one file, or gives `None` for JSON of another kind that a folder holds.
     fn run(&self, backend: &mut Backend, input: &Input) -> Option<Report> {
         let mut pictures = Vec::new();
-        let verdict = match Case::read(&input.path) {
+        let case = match input.is_standard().then(|| input.bytes()) {
+            Some(Ok(text)) => Case::from_json(&text, ".".as_ref()),
+            Some(Err(error)) => return Some(Report { verdict: Err(Miss::Failed(format!("{error:#}"))), pictures }),
+            None => Case::read(&input.path),
+        };
+        let verdict = match case {
             Err(maxrec_cases::Error::Foreign) if !input.named => return None,
             Err(error) => Err(Miss::Failed(error.to_string())),
             Ok(case) => backend(&case).and_then(|(outcome, translations)| {

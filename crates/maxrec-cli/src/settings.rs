@@ -8,7 +8,9 @@ use clap::builder::{OsStringValueParser, PathBufValueParser, TypedValueParser};
 use maxrec::{Options, Profile, Setup, Stored};
 use maxrec_formats::{Program, read_file};
 use maxrec_vulkan::Runner;
-use serde_json::Value;
+use serde_json::{Value, json};
+
+use crate::programs::Source;
 
 #[derive(clap::Args)]
 pub(crate) struct Settings {
@@ -38,16 +40,16 @@ pub(crate) struct ProgramSettings {
 }
 
 impl ProgramSettings {
-    pub(crate) fn setup(&self, program: &Program) -> Result<Setup> {
-        let mut setup = Setup::default();
-        (setup.request, setup.guest) = (program.request.clone(), program.guest.clone());
+    /// Gives a program the request file and the flags.
+    pub(crate) fn apply<'a>(&self, mut source: Source<'a>) -> Result<Source<'a>> {
+        let Program { request, guest, .. } = &mut source.program;
         if let Some(given) = &self.request {
-            let mut merged = serde_json::to_value(setup)?;
+            let mut merged = json!({ "request": request, "guest": guest });
             json_patch::merge(&mut merged, given);
-            setup = serde_json::from_value(merged)?;
+            Setup { request: *request, guest: *guest, .. } = serde_json::from_value(merged)?;
         }
-        setup.request.options = self.common.options(setup.request.options);
-        Ok(setup)
+        request.options = self.common.options(request.options);
+        Ok(source)
     }
 }
 
@@ -76,7 +78,7 @@ fn parse_request(path: PathBuf) -> Result<Value, String> {
     let read = || -> Result<Value> {
         let text = read_file(&path)?;
         Setup::from_json(&text)?;
-        Ok(serde_json::from_slice(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text))?)
+        Ok(serde_json::from_str(str::from_utf8(&text)?.trim_start_matches('\u{feff}'))?)
     };
     read().map_err(|error| format!("{error:#}"))
 }

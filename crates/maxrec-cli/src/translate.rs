@@ -4,19 +4,20 @@ use std::path::{self, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use maxrec::naga::{self, Language};
-use maxrec::{Profile, Setup, Stored, Translation, Translator};
+use maxrec::{Profile, Stored, Translation, Translator};
+use maxrec_formats::Program;
 
 use crate::console::Console;
-use crate::inputs::{self, Source};
+use crate::dot;
 use crate::output::{Outputs, STANDARD};
+use crate::programs::{Programs, Source};
 use crate::settings::ProgramSettings;
 use crate::workers::Workers;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// DKSH files, or folders to search for them
-    #[arg(required = true, value_name = "IN")]
-    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    programs: Programs,
     /// The file for one program (`-` is standard output), or the folder for several
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -37,6 +38,8 @@ enum Emit {
     SpirvAsm,
     /// The IR from which the module is written (.ir)
     Ir,
+    /// The control flow of the Maxwell code, for Graphviz (.dot)
+    Dot,
     /// How to bind and run the module (.reflection.json)
     Reflection,
     /// All that has shaped the module (.record.json)
@@ -58,6 +61,7 @@ impl Emit {
             Self::Spirv => ("spv", None),
             Self::SpirvAsm => ("spvasm", None),
             Self::Ir => ("ir", None),
+            Self::Dot => ("dot", None),
             Self::Reflection => ("reflection.json", None),
             Self::Record => ("record.json", None),
             Self::Wgsl => ("wgsl", Some(Language::Wgsl)),
@@ -69,23 +73,24 @@ impl Emit {
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
-    let inputs = inputs::find(&arguments.inputs, inputs::PROGRAMS, console);
+    let inputs = arguments.programs.find(console);
     let mut outputs = Outputs::new(&inputs);
     let (settings, (_, language)) = (&arguments.settings.common, arguments.emit.kind());
     let profile = if language.is_some() { settings.portable_profile() } else { settings.profile() };
     arguments.workers.for_each(
-        &inputs,
+        arguments.programs.read(&inputs),
         || Ok(Translator::new()),
-        |translator, input| {
-            let translate = |source| {
-                let bytes = arguments.emit(translator, &source, &profile).with_context(|| source.to_string());
-                (source, bytes)
-            };
-            input.programs().map(|sources| sources.into_iter().map(translate).collect::<Vec<_>>())
+        |translator, source| {
+            let mut source = arguments.settings.apply(source?)?;
+            // Text is for people to read.
+            source.program.request.options.debug_names |= language.is_some();
+            Ok((arguments.emit(translator, &source, &profile), source))
         },
-        |input, results| {
-            for (source, bytes) in console.ok(results).unwrap_or_default() {
-                console.ok(bytes.and_then(|bytes| outputs.write(input, &arguments.destination(&source)?, &bytes)));
+        |result| {
+            if let Some((bytes, source)) = console.ok(result) {
+                console.notes(&source);
+                console
+                    .ok(bytes.and_then(|bytes| outputs.write(source.input, &arguments.destination(&source)?, &bytes)));
             }
             Ok(())
         },
@@ -94,17 +99,21 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 
 impl Arguments {
     fn emit(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Result<Vec<u8>> {
-        let Setup { request, guest, .. } = &self.settings.setup(&source.program)?;
-        if let Emit::Ir = self.emit {
-            return Ok(translator.ir(request, guest, profile)?.into());
-        }
-        let Translation { words, reflection, record, .. } = translator.translate(request, guest, profile)?;
+        let (Program { request, guest, .. }, refused) = (&source.program, |error| source.refusal(error));
+        let Translation { words, reflection, record, .. } = match self.emit {
+            Emit::Ir => return Ok(translator.ir(request, guest, profile).map_err(refused)?.into()),
+            Emit::Dot => return Ok(dot::draw(&source.program).map_err(refused)?.into()),
+            _ => translator.translate(request, guest, profile).map_err(refused)?,
+        };
         Ok(match (self.emit, self.emit.kind().1) {
-            (_, Some(language)) => naga::write(&words, &reflection, language)?.into(),
+            (_, Some(language)) => {
+                naga::write(&words, &reflection, language).with_context(|| source.to_string())?.into()
+            }
             (Emit::Reflection, _) => (reflection.to_json() + "\n").into(),
             (Emit::Record, _) => (record.to_json() + "\n").into(),
             (Emit::SpirvAsm, _) => {
-                let text = maxrec::disassemble(&words).context("the module cannot be disassembled")?;
+                let text = maxrec::disassemble(&words)
+                    .with_context(|| format!("{source}: its module cannot be disassembled"))?;
                 format!("{}\n", text.trim_end()).into()
             }
             _ => words.into_iter().flat_map(u32::to_le_bytes).collect(),
@@ -112,7 +121,7 @@ impl Arguments {
     }
 
     fn destination(&self, source: &Source) -> Result<PathBuf> {
-        let alone = self.inputs.len() == 1 && source.input.named && source.number.is_none();
+        let alone = self.programs.inputs.len() == 1 && source.input.named && source.program.name.is_none();
         let standard = self.output.as_os_str() == STANDARD;
         let folder = self.output.is_dir() || self.output.to_string_lossy().ends_with(path::is_separator);
         if alone && (standard || !folder) {
@@ -120,7 +129,7 @@ impl Arguments {
         }
         ensure!(!standard, "{source}: standard output takes only one program");
         let (extension, _) = self.emit.kind();
-        let extension = source.number.map_or(extension.into(), |number| format!("{number}.{extension}"));
+        let extension = source.program.name.as_ref().map_or(extension.into(), |name| format!("{name}.{extension}"));
         Ok(self.output.join(&source.input.relative).with_extension(extension))
     }
 }

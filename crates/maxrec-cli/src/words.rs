@@ -1,7 +1,7 @@
 //! The `--words` mode of `asm` and `disasm`: files with one instruction on each line.
 
 use anyhow::{Context, Result, anyhow};
-use maxrec_formats::read_file;
+
 use maxrec_isa::{assemble_word, disassemble_word};
 
 use crate::console::{self, Console};
@@ -13,8 +13,7 @@ pub(crate) const EXTENSION: &str = "txt";
 const ADDRESS: u32 = 8;
 
 pub(crate) fn read_text(input: &Input) -> Result<String> {
-    let bytes = read_file(&input.path).with_context(|| input.to_string())?;
-    String::from_utf8(bytes).with_context(|| format!("{input}: not UTF-8 text"))
+    String::from_utf8(input.bytes()?).with_context(|| format!("{input}: not UTF-8 text"))
 }
 
 pub(crate) fn assemble(inputs: &[Input], console: &mut Console) -> Result<()> {

@@ -11,5 +11,4 @@ pub(crate) const NVN_HANDLES: &str = "the slot of texture handles is not stored:
 pub(crate) const DEKO3D_HANDLES: &str =
     "the slot of texture handles is not stored: slot 0 was assumed, as under deko3d";
 pub(crate) const VIEWPORT: &str = "the stored state needs the viewport's size, which is not stored: 1 by 1 was assumed";
-pub(crate) const DRAW_PARAMETERS: &str = "the stored draw parameters are in no known layout, so they stay constants";
 pub(crate) const ABSOLUTE_JUMPS: &str = "the program jumps to absolute addresses, but was moved to address 0";

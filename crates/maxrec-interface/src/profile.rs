@@ -46,6 +46,18 @@ data! {
     }
 }
 
+impl SpirvVersion {
+    /// The name that SPIRV-Tools gives to the first Vulkan that takes it.
+    pub const fn target_environment(self) -> &'static str {
+        match self {
+            Self::V1_3 => "vulkan1.1",
+            Self::V1_4 => "vulkan1.1spv1.4",
+            Self::V1_5 => "vulkan1.2",
+            Self::V1_6 => "vulkan1.3",
+        }
+    }
+}
+
 /// The union of some features, in a constant.
 macro_rules! features {
     ($($name:ident)*) => {

@@ -66,7 +66,7 @@ data! {
         /// Bytes of shared memory for a workgroup. The default is Maxwell's 96 KiB, and the most is 16 MiB.
         pub shared_bytes: u32,
         /// All work, which bounds time and memory. A step is an instruction of IR, or as much of a search. A real
-        /// instruction takes 2 to 5 steps, and the default is 3,000,000.
+        /// instruction takes 2 to 6 steps, and the default is 4,000,000.
         pub work: u32,
     }
 }
@@ -100,7 +100,7 @@ impl Default for Limits {
             resources: 1024,
             local_bytes: 512 << 10,
             shared_bytes: 96 << 10,
-            work: 3_000_000,
+            work: 4_000_000,
         }
     }
 }

@@ -17,6 +17,8 @@ data! {
         pub layout: Option<Layout>,
         /// The layout's draw parameters come from the host's built-ins.
         pub indirect: bool,
+/// Further answers to [`Guest::draw_parameter`], which go before the layout's.
+pub draw_parameters: Vec<(ConstantWord, DrawParameter)>,
         /// The answer to [`Guest::handle_slot`], if it is not the layout's.
         pub handle_slot: Option<u8>,
         /// The answer to [`Guest::bound_slots`].
@@ -77,7 +79,8 @@ impl Guest for Snapshot {
     }
 
     fn draw_parameter(&self, word: ConstantWord) -> Option<DrawParameter> {
-        self.layout.filter(|_| self.indirect)?.draw_parameter(word)
+        let listed = self.draw_parameters.iter().find(|&&(known, _)| known == word).map(|&(_, parameter)| parameter);
+        listed.or_else(|| self.layout.filter(|_| self.indirect)?.draw_parameter(word))
     }
 
     fn is_misaligned(&self, pointer: ConstantWord, _alignment: u32) -> bool {

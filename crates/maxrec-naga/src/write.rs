@@ -99,8 +99,19 @@ pub(crate) fn text(mut module: Module, language: Language) -> Result<String, Str
         }
         Language::Msl => metal(&module, &info),
         Language::Hlsl => direct3d(&module, &info),
-        Language::Glsl => opengl(&module, &info),
+        Language::Glsl => opengl(&module, &info).map(|text| with_own_names(text, &module)),
     }
+}
+
+/// In GLSL, naga names a resource after its binding. One that has a name of its own gets that back.
+fn with_own_names(mut text: String, module: &Module) -> String {
+    let named = module.global_variables.iter().filter_map(|(_, it)| it.name.as_ref().zip(it.binding.as_ref()));
+    for (name, place) in named {
+        for stage in ["vs", "fs", "cs"] {
+            text = text.replace(&format!("_group_{}_binding_{}_{stage}", place.group, place.binding), name);
+        }
+    }
+    text
 }
 
 /// The push constants take the buffer slot after the last binding, and the buffers' sizes the one after that.

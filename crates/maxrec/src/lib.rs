@@ -60,7 +60,7 @@ pub struct Translator {
     passes: Passes,
     emitter: Emitter,
     answers: Answers,
-verifies: Option<bool>,
+    verifies: Option<bool>,
 }
 
 impl Translator {
@@ -116,8 +116,8 @@ impl Translator {
 
     fn prepare(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<(), Error> {
         let Self { function, lifter, passes, verifies, .. } = self;
-let verifies = verifies.unwrap_or(cfg!(debug_assertions));
-let verify = |function: &Function, stage| if verifies { verify(function, stage) } else { Ok(()) };
+        let verifies = verifies.unwrap_or(cfg!(debug_assertions));
+        let verify = |function: &Function, stage| if verifies { verify(function, stage) } else { Ok(()) };
 
         if request.sets_layer {
             return maxrec_passes::write_layer_stage(function, request);
@@ -156,5 +156,6 @@ let verify = |function: &Function, stage| if verifies { verify(function, stage) 
 /// Checks what a stage has left.
 #[cold]
 fn verify(function: &Function, stage: &'static str) -> Result<(), Error> {
-    maxrec_ir::verify(function).map_err(|error| Error::at(error.address, ErrorKind::Bug { stage, reason: error.reason }))
+    maxrec_ir::verify(function)
+        .map_err(|error| Error::at(error.address, ErrorKind::Bug { stage, reason: error.reason }))
 }

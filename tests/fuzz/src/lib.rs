@@ -5,8 +5,6 @@
 
 #![allow(clippy::expect_used, clippy::panic, clippy::missing_panics_doc, reason = "a target fails by panicking")]
 
-#[path = "../../../crates/maxrec-capi/fuzz/calls.rs"]
-mod calls;
 mod choices;
 mod guest;
 mod host;
@@ -66,6 +64,6 @@ pub fn instructions(bytes: &[u8]) -> Made {
 /// Any code through the C interface, with any words in its structs and its callbacks' answers.
 pub fn c_interface(bytes: &[u8]) -> Made {
     let (mut choices, code) = split(bytes);
-    let record = calls::translate(code, &mut || choices.word())?;
+    let record = maxrec_capi::fuzzing::translate(code, &mut || choices.word())?;
     oracle::replay(&record)
 }

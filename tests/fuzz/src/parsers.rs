@@ -3,20 +3,40 @@
 use std::fmt::Debug;
 use std::path::Path;
 
-use maxrec::{Profile, Record, Reflection, Setup, Stored};
+use maxrec::{Profile, Record, Reflection, Setup, Stage, Stored};
 use maxrec_cases::Case;
-use maxrec_formats::dksh;
+use maxrec_formats::{Format, Hints};
 use maxrec_ir::Function;
 use maxrec_isa::{Header, assemble, assemble_word, disassemble, disassemble_word};
 
+use crate::choices::Choices;
 use crate::{Made, oracle};
+
+/// The bytes before a file, which choose its hints.
+pub(crate) const HINT_BYTES: usize = 4;
 
 /// A program header, and each kind of file that holds programs.
 pub fn containers(bytes: &[u8]) -> Made {
     if let Ok(header) = Header::parse(bytes) {
         let _ = (header.inputs(), header.outputs(), header.fragment_inputs(), header.output_topology());
     }
-    let program = dksh::read(bytes).ok()?.swap_remove(0);
+    let (mut hints, mut choices) = (Hints::default(), Choices::new(bytes));
+    hints.format = choices.sometimes(2, |it| it.of(Format::ALL));
+    hints.stage = choices.sometimes(2, |it| it.of(&Stage::ALL));
+    let mut file = bytes.get(HINT_BYTES..)?;
+    let programs = if hints.format == Some(Format::Ryujinx) {
+        // Each of the four files follows its length.
+        maxrec_formats::read_ryujinx([0; 4].map(|_| {
+            let Some((&length, rest)) = file.split_first_chunk() else { return Vec::new() };
+            let own;
+            (own, file) = rest.split_at(rest.len().min(u16::from_le_bytes(length).into()));
+            own.to_vec()
+        }))
+    } else {
+        maxrec_formats::read(file.to_vec(), hints)
+    };
+    let is_plain = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
+    let program = programs.ok()?.flatten().inspect(|program| assert!(program.name.iter().all(is_plain))).last()?;
     oracle::translate_stored(program.request, &program.guest, Profile::desktop())
 }
 

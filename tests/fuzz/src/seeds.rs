@@ -6,10 +6,11 @@ use std::path::Path;
 use maxrec::{Profile, Setup, Stored, Translator};
 use maxrec_cases::Case;
 use maxrec_formats::{Program, dksh};
-use maxrec_isa::{Listing, disassemble};
+use maxrec_isa::{Header, Listing, disassemble};
 use walkdir::WalkDir;
 
 use crate::SETTINGS_BYTES;
+use crate::parsers::HINT_BYTES;
 
 /// Longer programs slow a fuzzer more than they help it.
 const LONGEST_CODE: usize = 1536;
@@ -32,13 +33,24 @@ pub fn seeds(target: &str, folder: &Path) -> Vec<Vec<u8>> {
     let of_programs = (0..).zip(&programs).flat_map(|(number, program)| seeds_of(target, program, number));
     let cases =
         cases_in(folder).filter(|_| target == "stored").filter_map(|case| Some(format!("5{}", case.to_json().ok()?)));
-    of_programs.chain(cases.map(String::into_bytes).filter(|text| text.len() < 4 * LONGEST_CODE)).collect()
+    let stored = WalkDir::new(folder.join("../fuzz/seeds").join(target)).sort_by_file_name().into_iter().flatten();
+    let stored = stored.filter_map(|entry| std::fs::read(entry.path()).ok());
+    of_programs
+        .chain(cases.map(String::into_bytes).filter(|text| text.len() < 4 * LONGEST_CODE))
+        .chain(stored)
+        .collect()
 }
 
 fn seeds_of(target: &str, program: &Program, number: u64) -> Vec<Vec<u8>> {
     let Program { request, guest, .. } = program;
     match target {
-        "containers" => dksh::write(program).into_iter().collect(),
+        "containers" => {
+            let code = &guest.code[Header::bytes_in(request.stage) as usize..];
+            let files = [&dksh::write(program).unwrap_or_default()[..], &guest.code, code].map(<[u8]>::to_vec);
+            // No format is named, but the stage is.
+            let hints: [u8; HINT_BYTES] = [0, 1, request.stage as u8, 0];
+            files.map(|file| [&hints, &file[..]].concat()).into()
+        }
         "assembly" => {
             disassemble(&Listing::new(request.stage, guest.code.clone())).map(String::into_bytes).into_iter().collect()
         }

@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use maxrec::{Request, Snapshot, Stage};
 use maxrec_ir::Function;
-use maxrec_lift::Lifter;
 use maxrec_isa::schedule::{NEUTRAL, is_scheduling_word};
 use maxrec_isa::{Encoding, Header, Kind, Opcode, assemble, assemble_word};
+use maxrec_lift::Lifter;
 
 use crate::choices::Choices;
 
@@ -95,8 +95,10 @@ pub(crate) fn program(request: &Request, choices: &mut Choices) -> Vec<u8> {
 
     let (mut guest, mut lifter, mut function) = (Snapshot::new(code), Lifter::new(), Function::default());
     for _ in 0..REPAIRS {
-        let Some(address) = lifter.lift(request, &guest, &mut function).err().and_then(|error| error.address()) else { break };
-let place = guest.code.iter_mut().skip(header_bytes + address as usize);
+        let Some(address) = lifter.lift(request, &guest, &mut function).err().and_then(|error| error.address()) else {
+            break;
+        };
+        let place = guest.code.iter_mut().skip(header_bytes + address as usize);
         place.zip(nothing[0].to_le_bytes()).for_each(|(byte, new)| *byte = new);
     }
     guest.code

@@ -17,9 +17,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use wait4::Wait4;
-use walkdir::WalkDir;
 
-use crate::{cargo, root, run, target};
+use crate::{cargo, files_in, root, run, target};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Part {
@@ -68,11 +67,6 @@ fn scratch() -> Result<PathBuf> {
 
 fn full_cases() -> Option<PathBuf> {
     Some(crate::cases()).filter(|cases| !cases.starts_with(root()))
-}
-
-fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
 }
 
 fn programs_in(folder: &Path) -> Vec<PathBuf> {

@@ -84,9 +84,9 @@ pub(super) const BOMBS: [Shape; 14] = [
             + &lines(levels - 4, |n| format!("f{n}: CAL f{0}; CAL f{0}; RET", n + 1))
             + &format!("f{}: {leaf}RET", levels - 4)
     }),
-    ("a stack that grows in a loop", 1, |_| program("head: SSY end; @P0 BRA head; SYNC; end: @P1 SYNC\n")),
+    ("a stack that grows in a loop", 1, |_| program("head: PRET end; @P0 BRA head; end: @P1 RET\n")),
     ("a stack that branches as it grows", 1, |_| {
-        program("head: @P0 BRA b; SSY end; BRA c; b: PBK end; c: @P1 BRA head; end: @P2 SYNC; @P3 BRK\n")
+        program("head: @P0 BRA b; PRET b; BRA c; b: PRET end; c: @P1 BRA head; end: @P2 RET\n")
     }),
     ("a dense irreducible graph", 30_000, |count| {
         program(lines(count, |n| {
@@ -115,8 +115,6 @@ pub(super) const BOMBS: [Shape; 14] = [
     ("handles that cannot be traced", 200_000, |count| {
         program(lines(count, |_| "TXQ.B R0, R0, TEX_HEADER_DIMENSION, 0, 0xf"))
     }),
-    ("a million predicated stores", 700_000, |count| {
-        program(lines(count, |n| format!("@P{} STG.E [R240], R0", n % 2)))
-    }),
+    ("700,000 predicated stores", 700_000, |count| program(lines(count, |n| format!("@P{} STG.E [R240], R0", n % 2)))),
     ("600,000 ordinary instructions", 75_000, diamonds),
 ];

@@ -230,17 +230,9 @@ fn program(mut stored: Stored, first_half: Option<Stored>) -> Result<Program, &'
     guest.handle_slot = Some(place(stored.handle_slot, 0)?.slot);
     guest.layout = Some(Layout::Nvn).filter(|layout| guest.handle_slot == Some(layout.handle_slot()));
 
-    if !stored.replacements.is_empty() {
-        let agrees = |layout: &Layout| {
-            stored.replacements.iter().all(|&[offset, slot, which]| {
-                let parameter = place(slot, offset).ok().and_then(|word| layout.draw_parameter(word));
-                parameter.is_some() && parameter.as_ref() == DRAW_PARAMETERS.get(which as usize)
-            })
-        };
-        match [Layout::Nvn, Layout::Deko3d].into_iter().find(agrees) {
-            Some(layout) => (guest.layout, guest.indirect) = (Some(layout), true),
-            None => program.notes.push(note::DRAW_PARAMETERS),
-        }
+    for &[offset, slot, which] in &stored.replacements {
+        let parameter = DRAW_PARAMETERS.get(which as usize).ok_or("a draw parameter is unknown")?;
+        guest.draw_parameters.push((place(slot, offset)?, *parameter));
     }
     Ok(program)
 }

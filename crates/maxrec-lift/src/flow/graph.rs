@@ -16,7 +16,9 @@ use super::code::Code;
 use super::control::{Action, Control, Token};
 
 /// The steps of work that a node counts as, with all that later passes do for it.
-const NODE_STEPS: usize = 8;
+const NODE_STEPS: usize = 4;
+/// What a node counts as on top, if its run has one already. Calls can double those without end.
+const COPY_STEPS: usize = 8;
 /// The entries of the control stack that are looked at in one step.
 const ENTRIES_IN_A_STEP: usize = 16;
 
@@ -83,6 +85,7 @@ pub(crate) struct Graph {
     cuts: Vec<(Stack, u8)>,
     may_cut: bool,
     entries_seen: usize,
+    copies: usize,
 }
 
 fn instructions_before(address: u32) -> u32 {
@@ -129,7 +132,10 @@ impl Graph {
     }
 
     fn steps(&self) -> usize {
-        NODE_STEPS * self.nodes.len() + self.cases.len() + self.entries_seen / ENTRIES_IN_A_STEP
+        NODE_STEPS * self.nodes.len()
+            + COPY_STEPS * self.copies
+            + self.cases.len()
+            + self.entries_seen / ENTRIES_IN_A_STEP
     }
 
     fn walk(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits, work: &Work) -> Result<(), Error> {
@@ -140,7 +146,7 @@ impl Graph {
         self.entries.clear();
         self.cases.clear();
         self.counted.clear();
-        (self.end, self.instructions, self.inlined_instructions, self.entries_seen) = (0, 0, 0, 0);
+        (self.end, self.instructions, self.inlined_instructions, self.entries_seen, self.copies) = (0, 0, 0, 0, 0);
         self.reach(code, 0, instruction_at(0).into(), 0, true)?;
         let mut index = 0;
         while let Some((&(start, stack), _)) = self.nodes.get_index(index) {
@@ -173,6 +179,8 @@ impl Graph {
             self.counted[word] |= bit;
             self.instructions += count;
             self.end = self.end.max(end);
+        } else {
+            self.copies += 1;
         }
         self.inlined_instructions += count as usize;
         if self.inlined_instructions + self.cases.len() > limits.instructions as usize {

@@ -70,7 +70,7 @@ pub(crate) fn collect(function: &Function, request: &Request, profile: &Profile)
         }
     }
     collector.declare_descriptors();
-collector.choose_float_controls(request.options.exact);
+    collector.choose_float_controls(request.options.exact);
     collector.list_constant_buffers();
     collector.apply_options(request, profile);
     collector.check_features(None)?;
@@ -95,7 +95,11 @@ fn declared(function: &Function) -> Reflection {
     reflection.storage_buffers = program.storage_buffers.clone();
     reflection.textures = program.textures.clone();
     reflection.images = program.images.clone();
-    reflection.approximations = program.approximations.clone();
+    if !program.approximations.is_empty() {
+        // There is room for the kinds that this pass adds.
+        reflection.approximations.reserve_exact(program.approximations.len() + 5);
+        reflection.approximations.extend_from_slice(&program.approximations);
+    }
     reflection.info.uses = program.uses;
     let (used, declared) = (&mut reflection.interface, &program.interface);
     (used.flat, used.screen_linear) = (declared.flat, declared.screen_linear);

@@ -8,7 +8,7 @@ use maxrec_ir::{Build, Function, Value};
 use super::graph::{EdgeKind, Exit, Graph, NONE};
 
 /// The steps of work that an edge counts as in a round, for the analysis that it needs.
-const EDGE_STEPS: usize = 2;
+const EDGE_STEPS: usize = 4;
 
 #[derive(Debug, Default)]
 pub(super) struct Tangles {

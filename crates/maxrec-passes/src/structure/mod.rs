@@ -15,7 +15,7 @@ use maxrec_interface::Error;
 use maxrec_ir::{Function, Op, Traits, Value};
 
 /// The nodes of a tree that a search climbs in one step of work.
-const CLIMBS_IN_A_STEP: usize = 32;
+const CLIMBS_IN_A_STEP: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Memory {

@@ -2,6 +2,14 @@
 
 #![cfg(test)]
 
+mod caches;
+mod manual;
+mod mishaps;
+mod native;
+#[path = "../../../maxrec-formats/tests/formats/writers.rs"]
+#[allow(dead_code, reason = "the tests of the formats use the rest")]
+mod writers;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -122,7 +130,7 @@ fn translate_names_outputs_after_the_folders_and_goes_on_after_a_failure() {
 
     sandbox.call("translate in/deep/b.comp.dksh -o one/", 0);
     assert_eq!(sandbox.list("one"), ["b.comp.spv"]);
-    assert_has(&sandbox.call("translate one -o none", 1).stderr, "found no .dksh file");
+    assert_has(&sandbox.call("translate one -o none", 1).stderr, "found no shader file or cache");
 }
 
 #[test]
@@ -147,7 +155,10 @@ fn translate_loses_no_file() {
     sandbox.write("bad.dksh", bad);
     sandbox.write("out/old.spv", "old");
     assert_has(&sandbox.call("translate bad.dksh -o out/old.spv", 1).stderr, "bad.dksh: at address 0x8: ");
-    assert_has(&sandbox.call("translate in/notes.txt -o out/old.spv", 1).stderr, "in/notes.txt: not a DKSH file");
+    assert_has(
+        &sandbox.call("translate in/notes.txt -o out/old.spv", 1).stderr,
+        "in/notes.txt: not a file of a known format",
+    );
     assert_has(&sandbox.call("translate in -o out/old.spv", 1).stderr, "cannot write out/old.spv/a.frag.spv");
     assert_eq!((sandbox.list("out"), sandbox.read("out/old.spv")), (vec!["old.spv".into()], b"old".into()));
 

@@ -1,6 +1,6 @@
 //! The calls that the fuzz target for the C interface makes. They are here because they are unsafe.
 
-#![allow(unsafe_code, reason = "this calls the C interface")]
+#![allow(clippy::expect_used, clippy::missing_panics_doc, reason = "a fuzz target fails by panicking")]
 #![allow(clippy::undocumented_unsafe_blocks, reason = "every pointer comes from a live value")]
 
 use std::ffi::{CStr, c_void};
@@ -8,8 +8,10 @@ use std::hash::{BuildHasher, Hash};
 use std::mem::MaybeUninit;
 
 use maxrec::{Guest, Record, Snapshot, Stored};
-use maxrec_capi::*;
+
 use rustc_hash::FxBuildHasher;
+
+use crate::*;
 
 type Outcome = Option<Box<MaxrecError>>;
 type Words<'a> = &'a mut dyn FnMut() -> u32;
@@ -109,7 +111,7 @@ fn request(words: Words) -> Option<Box<MaxrecRequest>> {
 }
 
 /// Translates code with settings and answers that `words` chooses, and gives the record.
-pub(crate) fn translate(code: &[u8], words: Words) -> Option<Record> {
+pub fn translate(code: &[u8], words: Words) -> Option<Record> {
     let request = request(words)?;
     let preset = [c"desktop", c"mobile", c"minimal", c"portable"][words() as usize % 4];
     let profile = changed(words, |out| unsafe { maxrec_profile_preset(preset.as_ptr(), out) })?;

@@ -1,0 +1,53 @@
+//! What `check` finds, by cause. A cause holds nothing of a program's own, so there are few of them.
+
+use maxrec::{Approximation, ApproximationKind, Error, ErrorKind};
+use serde::Serialize;
+
+/// How much something matters, worst first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Severity {
+    /// There is no usable module.
+    Failure,
+    /// The picture may be visibly wrong.
+    Harmful,
+    /// Results may differ in their last bits, or for unusual values.
+    Slight,
+    /// The file did not say something, or no public source does.
+    Assumed,
+}
+
+pub(super) struct Finding {
+    pub(super) severity: Severity,
+    pub(super) cause: String,
+    /// The whole message.
+    pub(super) detail: String,
+}
+
+impl Finding {
+    pub(super) fn failure(cause: impl ToString, detail: impl ToString) -> Self {
+        Self { severity: Severity::Failure, cause: cause.to_string(), detail: detail.to_string() }
+    }
+
+    pub(super) fn refusal(error: &Error) -> Self {
+        match error.kind() {
+            ErrorKind::UnknownWord(_) => Self::failure("a word is no instruction", error),
+            ErrorKind::LeavesProgram(_) => Self::failure("control leaves the program", error),
+            kind => Self::failure(kind, error),
+        }
+    }
+
+    pub(super) fn approximation(approximation: &Approximation) -> Self {
+        use ApproximationKind::*;
+        let severity = match approximation.kind {
+            Denormals | UnfusedMultiplyAdd | FloatSpecials | PixelCentre => Severity::Slight,
+            UnconfirmedMeaning => Severity::Assumed,
+            _ => Severity::Harmful,
+        };
+        Self { severity, cause: approximation.kind.to_string(), detail: approximation.to_string() }
+    }
+
+    pub(super) fn note(note: &str) -> Self {
+        Self { severity: Severity::Assumed, cause: note.into(), detail: note.into() }
+    }
+}

@@ -1,0 +1,91 @@
+//! `maxrec check`.
+
+mod cause;
+mod report;
+mod validate;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use maxrec::{Profile, Translator};
+
+use self::cause::Finding;
+use self::report::Summary;
+use crate::console::{self, Console};
+use crate::output::Outputs;
+use crate::programs::{Programs, Source};
+use crate::settings::ProgramSettings;
+use crate::workers::Workers;
+
+const BAR_STEPS: f64 = 1000.0;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    programs: Programs,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    /// Also give each module to spirv-val, which must be on PATH and takes far longer than a translation
+    #[arg(long)]
+    spirv_val: bool,
+    /// For a bug report, write the first shader of each failure into this folder, with all that it was translated with
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    #[command(flatten)]
+    settings: ProgramSettings,
+    #[command(flatten)]
+    workers: Workers,
+}
+
+pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
+    let (inputs, profile) = (arguments.programs.find(console), arguments.settings.common.profile());
+    if arguments.spirv_val {
+        validate::expect_spirv_val()?;
+    }
+    // It shows only on a terminal.
+    let bar = ProgressBar::new(BAR_STEPS as u64).with_finish(ProgressFinish::AndClear);
+    bar.set_style(ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")?);
+    let mut summary = Summary::default();
+    arguments.workers.for_each(
+        arguments.programs.read(&inputs),
+        || Ok(Translator::new().verifying(true)),
+        |translator, source| {
+            let source = arguments.settings.apply(source?)?;
+            anyhow::Ok((arguments.examine(translator, &source, &profile), source))
+        },
+        |result| {
+            match result {
+                Ok((findings, source)) => {
+                    bar.set_position((BAR_STEPS * source.progress / inputs.len() as f64) as u64);
+                    summary.add_program(&source, findings);
+                }
+                Err(error) => summary.add_unread(&error),
+            }
+            Ok(())
+        },
+    )?;
+    drop(bar);
+
+    let report = summary.finish();
+    if report.has_failures() {
+        console.fail();
+    }
+    console::print(
+        if arguments.json { serde_json::to_string_pretty(&report)? + "\n" } else { report.text() }.as_bytes(),
+    )?;
+    arguments.save.as_ref().map_or(Ok(()), |folder| report.save(folder, &profile, &mut Outputs::new(&inputs)))
+}
+
+impl Arguments {
+    fn examine(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Vec<Finding> {
+        match translator.translate(&source.program.request, &source.program.guest, profile) {
+            Err(error) => vec![Finding::refusal(&error)],
+            Ok(translation) => match validate::module(&translation, profile, self.spirv_val) {
+                Err(finding) => vec![finding],
+                Ok(()) => translation.reflection.approximations.iter().map(Finding::approximation).collect(),
+            },
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Turns files into programs, one at a time, so that a cache of any size fits in memory.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use maxrec::{Setup, Stage, Stored};
+use maxrec_formats::{Format, Hints, Program};
+
+use crate::console::Console;
+use crate::inputs::{self, Input};
+
+/// The other names of each stage: GLSL's extension, and that of emulators' dumps.
+const STAGE_ALIASES: [[&str; 2]; 6] =
+    [["vert", "vs"], ["tesc", "tc"], ["tese", "te"], ["geom", "gs"], ["frag", "fs"], ["comp", "cs"]];
+
+#[derive(clap::Args)]
+pub(crate) struct Programs {
+    /// Shader files, emulators' caches, or folders to search for them (`-` is standard input)
+    #[arg(required = true, value_name = "IN")]
+    pub(crate) inputs: Vec<PathBuf>,
+    /// The stage of dumps that do not say it
+    #[arg(long, ignore_case = true, value_parser = one_of(Stage::ALL.into_iter().zip(STAGE_ALIASES).map(
+        |(stage, aliases)| (PossibleValue::new(stage.name()).aliases(aliases), stage),
+    )))]
+    stage: Option<Stage>,
+    /// The kind of the files, if it cannot be told: a `dump` has a program header, and `code` has none
+    #[arg(long, ignore_case = true, value_parser = one_of(Format::ALL.iter().map(
+        |&format| (PossibleValue::new(format.name()), format),
+    )))]
+    format: Option<Format>,
+}
+
+fn one_of<T: Copy + Send + Sync + 'static>(
+    choices: impl Iterator<Item = (PossibleValue, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.collect();
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0.clone())).try_map(move |name| {
+        choices.iter().find(|choice| choice.0.matches(&name, true)).map(|choice| choice.1).ok_or("unknown name")
+    })
+}
+
+/// One program of a file.
+pub(crate) struct Source<'a> {
+    pub(crate) input: &'a Input,
+    pub(crate) program: Program,
+    /// The inputs that have been read with this program, and the share of its own.
+    pub(crate) progress: f64,
+}
+
+type Stream<'a> = Box<dyn Iterator<Item = Result<(Program, f64)>> + Send + 'a>;
+
+impl Programs {
+    pub(crate) fn find(&self, console: &mut Console) -> Vec<Input> {
+        inputs::find(&self.inputs, "shader file or cache", maxrec_formats::recognise, console)
+    }
+
+    /// Each program of the files, or what kept some from being read.
+    pub(crate) fn read<'a>(&'a self, inputs: &'a [Input]) -> impl Iterator<Item = Result<Source<'a>>> + Send {
+        (0..).zip(inputs).flat_map(|(before, input)| {
+            let programs = self.open(input).unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
+            programs.map(move |read| {
+                read.map(|(program, share)| Source { input, program, progress: f64::from(before) + share })
+            })
+        })
+    }
+
+    fn open<'a>(&self, input: &'a Input) -> Result<Stream<'a>> {
+        let named = || input.to_string();
+        if self.format.is_none() && input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
+            let Setup { request, guest, .. } = Setup::from_json(&input.bytes()?).with_context(named)?;
+            let mut program = Program::new(request.stage, []);
+            (program.request, program.guest) = (request, guest);
+            return Ok(Box::new([Ok((program, 1.0))].into_iter()));
+        }
+        let mut hints = Hints::default();
+        (hints.stage, hints.format) = (self.stage, self.format);
+        let programs = if input.is_standard() {
+            maxrec_formats::read(input.bytes()?, hints)
+        } else {
+            maxrec_formats::open(&input.path, hints)
+        };
+        let mut programs = programs.with_context(named)?;
+        Ok(Box::new(std::iter::from_fn(move || {
+            Some(programs.next()?.with_context(|| input.to_string()).map(|program| (program, programs.progress())))
+        })))
+    }
+}
+
+impl fmt::Display for Source<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.input.fmt(f)?;
+        self.program.name.as_ref().map_or(Ok(()), |name| write!(f, "#{name}"))
+    }
+}

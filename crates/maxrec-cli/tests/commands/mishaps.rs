@@ -1,0 +1,57 @@
+//! A full disk, an interrupt and hostile names.
+
+#![cfg(unix)]
+
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::ExitStatusExt;
+
+use crate::*;
+
+#[test]
+fn a_write_that_fails_halfway_leaves_the_old_file_and_no_other() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/a.spv", "old");
+    let script = format!("ulimit -f 1; exec {} translate in/a.frag.dksh -o out/a.spv", env!("CARGO_BIN_EXE_maxrec"));
+    let call = finish(Command::new("sh").args(["-c", &script]).current_dir(sandbox.0.path()));
+    assert_eq!(call.status, 1);
+    assert_has(&call.stderr, "cannot write out/a.spv");
+    assert_eq!((sandbox.list("out"), sandbox.read("out/a.spv")), (vec!["a.spv".into()], b"old".into()));
+}
+
+#[test]
+fn an_interrupt_leaves_only_whole_files() {
+    let sandbox = Sandbox::new();
+    let expected: Vec<_> =
+        sandbox.translation("in/a.frag.dksh").words.iter().flat_map(|word| word.to_le_bytes()).collect();
+    let line = |round| format!("translate {} -o out{round}/", "in/a.frag.dksh ".repeat(5000));
+    for round in 0..5 {
+        let mut child = sandbox.command(&line(round)).spawn().unwrap();
+        while !sandbox.0.path().join(format!("out{round}/a.frag.spv")).exists() {
+            std::thread::yield_now();
+        }
+        Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(15));
+        assert_eq!(sandbox.list(&format!("out{round}")), ["a.frag.spv"]);
+        assert_eq!(sandbox.read(&format!("out{round}/a.frag.spv")), expected);
+    }
+}
+
+#[test]
+fn a_replaced_file_keeps_its_permissions() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.spv", "old");
+    let path = sandbox.0.path().join("a.spv");
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+    sandbox.call("translate in/a.frag.dksh -o a.spv", 0);
+    assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o777, 0o600);
+}
+
+#[test]
+fn no_name_leads_out_of_the_chosen_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("in/deep/...dksh", sandbox.read("in/a.frag.dksh"));
+    let before = sandbox.list("");
+    sandbox.call("translate in/deep/../a.frag.dksh in/deep/../../in/deep -o in/deep/out", 0);
+    let made: Vec<_> = sandbox.list("").into_iter().filter(|name| !before.contains(name)).collect();
+    assert!(made.len() == 3 && made.iter().all(|name| name.starts_with("in/deep/out/")), "{made:?}");
+}
