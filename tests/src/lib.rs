@@ -3,7 +3,7 @@
 //! When a tool is missing, what needs it is left out with one plain notice. When `CI` is set, that is a failure.
 //! `cargo xtask test` provides the tools.
 
-#![allow(clippy::expect_used, clippy::panic, reason = "a test fails by panicking")]
+#![allow(clippy::expect_used, clippy::missing_panics_doc, clippy::panic, reason = "a test fails by panicking")]
 
 pub mod random;
 mod tools;

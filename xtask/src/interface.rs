@@ -33,15 +33,16 @@ impl Reader {
         let (inherent, of_traits) = own.split_once("id=\"trait-implementations\"").unwrap_or((own, ""));
         let declarations = |html| self.declaration.captures_iter(html).map(|found| self.plain(&found[1]));
         let mut lines: Vec<_> = declarations(inherent).collect();
-        // The methods that bitflags makes change with its version.
-        if own.contains("trait.Flags.html") {
-            lines.retain(|line| !line.contains("fn "));
-        }
+        
         lines.retain(|line| !line.starts_with("impl") || line.contains(" for "));
         let traits = declarations(of_traits).filter_map(|line| Some(self.trait_name.captures(&line)?[1].to_owned()));
         let mut traits: Vec<_> =
             traits.filter(|name| !["StructuralPartialEq", "PublicFlags"].contains(&&**name)).collect();
         traits.sort();
+        // The methods that bitflags makes change with its version.
+        if traits.iter().any(|name| name == "Flags") {
+            lines.retain(|line| !line.contains("fn "));
+        }
         lines.extend((!traits.is_empty()).then(|| format!("implements {}", traits.join(", "))));
         lines.join("\n    ")
     }

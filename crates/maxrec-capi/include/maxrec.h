@@ -96,7 +96,8 @@ enum {
   MAXREC_FAULT_DIVERGENT_BARRIER = 0x1,
   // A gather on a texel's edge picks other texels than Maxwell (AMD, Intel). It moves by 1/512 of a texel.
   MAXREC_FAULT_GATHER_ROUNDING = 0x2,
-  // A read past the end of a uniform buffer is not 0 (NVIDIA up to Pascal). The module checks the offset.
+  // A read past the end of a uniform buffer is not 0 (NVIDIA up to Pascal, and any driver without
+  // `robustBufferAccess2`). The module checks the offset.
   MAXREC_FAULT_CONSTANT_BOUNDS = 0x4,
   // Float clamps are wrong (Intel on Windows). A maximum and a minimum stand in.
   MAXREC_FAULT_CLAMP = 0x8,
@@ -270,6 +271,10 @@ enum {
   MAXREC_FEATURE_DUAL_SOURCE = 57,
   // The 8- and 16-bit SNORM formats can be uniform texel buffers.
   MAXREC_FEATURE_SNORM_BUFFERS = 58,
+  // `minTexelGatherOffset` and `maxTexelGatherOffset` reach from -32 to 31.
+  MAXREC_FEATURE_WIDE_GATHER_OFFSETS = 59,
+  // `shaderRoundingModeRTEFloat32`, with a `roundingModeIndependence` other than none.
+  MAXREC_FEATURE_FLOAT32_NEAREST = 60,
 };
 
 // The place of a word in constant memory.

@@ -46,7 +46,7 @@ pub unsafe extern "C" fn maxrec_profile_preset(
     // SAFETY: the pointer rule.
     guard(|| unsafe {
         let name = required((!name.is_null()).then(|| CStr::from_ptr(name)), "name")?.to_string_lossy();
-        let preset = Profile::PRESETS.iter().cloned().find(|(known, _)| *known == name);
+        let preset = Profile::PRESETS.iter().find(|(known, _)| *known == name);
         write(result, preset.ok_or_else(|| unknown(name, "preset"))?.1.to_c())
     })
 }

@@ -84,9 +84,9 @@ fn parse_request(path: PathBuf) -> Result<Value, String> {
 }
 
 fn parse_profile(name: OsString) -> Result<Profile, String> {
-    let preset = Profile::PRESETS.iter().cloned().find(|(preset, _)| name.eq_ignore_ascii_case(preset));
+    let preset = Profile::PRESETS.iter().find(|(preset, _)| name.eq_ignore_ascii_case(preset));
     match preset {
-        Some((_, profile)) => Ok(profile),
+        Some((_, profile)) => Ok(profile.clone()),
         None if name.eq_ignore_ascii_case("device") => {
             Runner::new(Default::default()).map(|runner| runner.profile().clone()).map_err(|error| error.to_string())
         }

@@ -247,16 +247,7 @@ mod tests {
             .shader_denorm_preserve_float64(true);
         let extensions = extensions(Features::all());
         let limits = vk::PhysicalDeviceLimits::default().min_texel_gather_offset(-32).max_texel_gather_offset(31);
-        device_profile(&Offer {
-            switches: offered,
-            extensions,
-            v11,
-            v12,
-            limits,
-            has_snorm_buffers: true,
-            ..Offer::default()
-        })
-        .features
+        device_profile(&Offer { switches: offered, extensions, v11, v12, limits, has_snorm_buffers: true }).features
     }
 
     #[test]

@@ -141,7 +141,8 @@ fn whole_command(command: &Path) -> Result<()> {
         println!("{} programs on {name}: {time:.0?}, with {cores:.1} cores busy", files_in(&folder).count());
     }
     ensure!(contents[0] == contents[1], "the modules depend on the number of cores");
-    Ok(println!("both give the same bytes"))
+    println!("both give the same bytes");
+    Ok(())
 }
 
 fn modules() -> Result<()> {
