@@ -66,8 +66,8 @@ fn check_all<T: Sync + RefUnwindSafe>(
 fn on_the_device(name: &str, case: &Case) -> Result<Verdict, String> {
     let mut options = Options::default();
     options.exact = name.starts_with("isa-exact/");
-    for (preset, profile) in Profile::PRESETS.iter().filter(|(_, profile)| !profile.portable).cloned() {
-        let translations = translate(case, &profile, options).map_err(|error| format!("for {preset}: {error}"))?;
+    for (preset, profile) in Profile::PRESETS.iter().filter(|(_, profile)| !profile.portable) {
+        let translations = translate(case, profile, options).map_err(|error| format!("for {preset}: {error}"))?;
         assert!(!translations.is_empty(), "{preset} has no fallback for it");
     }
     if let Some(profile) = device_profile() {

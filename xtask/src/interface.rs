@@ -33,7 +33,7 @@ impl Reader {
         let (inherent, of_traits) = own.split_once("id=\"trait-implementations\"").unwrap_or((own, ""));
         let declarations = |html| self.declaration.captures_iter(html).map(|found| self.plain(&found[1]));
         let mut lines: Vec<_> = declarations(inherent).collect();
-        
+
         lines.retain(|line| !line.starts_with("impl") || line.contains(" for "));
         let traits = declarations(of_traits).filter_map(|line| Some(self.trait_name.captures(&line)?[1].to_owned()));
         let mut traits: Vec<_> =

@@ -39,7 +39,8 @@ pub(crate) enum Part {
 }
 
 pub(crate) fn main(parts: &[Part]) -> Result<()> {
-    let usual = [Part::Speed, Part::Growth, Part::Command, Part::Modules, Part::Bombs];
+    // The peak memory of a child includes this process's own, so it is measured while that is small.
+    let usual = [Part::Command, Part::Speed, Part::Growth, Part::Modules, Part::Bombs];
     let command = || built("maxrec-cli", "maxrec");
     for part in if parts.is_empty() { &usual } else { parts } {
         match part {
@@ -154,8 +155,8 @@ fn bombs(command: &Path) -> Result<()> {
     for (name, size, text) in shapes::BOMBS {
         let program = assembled(command, &text(size))?;
         let Run { time, megabytes, message, .. } = translate(command, &program, "/dev/null".as_ref(), &[])?;
-        let outcome = message.trim_end().rsplit(": ").next().filter(|it| !it.is_empty()).unwrap_or("translated");
-        println!("{name}: {time:.0?}, {megabytes:.0} MB: {outcome}");
+        let outcome = message.lines().next().and_then(|line| line.rsplit(": ").next()).unwrap_or("translated");
+        println!("{name}: {} ms, {megabytes:.0} MB: {outcome}", time.as_millis());
     }
     Ok(())
 }
