@@ -12,8 +12,8 @@ fn a_warm_translation_frees_nothing_before_its_result_is_dropped() {
         for (shader, exact) in case.shaders().flat_map(|shader| [(shader, false), (shader, true)]) {
             let (mut request, mut result) = (shader.request(None), None);
             request.options.exact = exact;
-            // The passes swap their two lists of instructions, so both have grown only after two translations.
-            (0..2).for_each(|_| drop(translator.translate(&request, &shader, &profile)));
+            // The stages pass four lists of instructions round, and each must have had its turn as the longest.
+            (0..4).for_each(|_| drop(translator.translate(&request, &shader, &profile)));
             let counts =
                 allocation_counter::measure(|| result = translator.translate(&request, &shader, &profile).ok());
             let freed = counts.count_total as i64 - counts.count_current;
