@@ -60,10 +60,12 @@ data! {
         ImageFormat,
         /// Loops end when [`Options::loop_budget`](crate::Options::loop_budget) is spent.
         LoopBudget,
-/// A pointer that cannot be traced reaches only the buffers that are bound.
-BoundBuffers,
-/// A stage that links backwards keeps an output that moves the legacy varyings.
-Linking, } }
+        /// A pointer that cannot be traced reaches only the buffers that are bound.
+        BoundBuffers,
+        /// A stage that links backwards keeps an output that moves the legacy varyings.
+        Linking,
+    }
+}
 
 impl Approximation {
     /// Adds an approximation of the instruction at `address` to a list, which keeps only the first of each kind.

@@ -64,8 +64,8 @@ pub const PATCH_GENERIC: u32 = 0x18;
 data! {
     /// A set of attribute components, named by their byte addresses.
     #[derive(Copy, Default)]
-#[cfg_attr(feature = "serde", serde(try_from = "Vec<u32>", into = "Vec<u32>"))]
-pub struct Attributes([u32; 8]);
+    #[cfg_attr(feature = "serde", serde(try_from = "Vec<u32>", into = "Vec<u32>"))]
+    pub struct Attributes([u32; 8]);
 }
 
 impl Attributes {

@@ -63,8 +63,8 @@ data! {
         /// The fragment program must run for each sample: enable sample shading in the pipeline.
         pub per_sample: bool,
         /// The coverage mask that the fragment program reads is the one that the early tests leave.
-pub post_depth_coverage: bool,
-/// What the depth that the fragment program writes keeps to.
+        pub post_depth_coverage: bool,
+        /// What the depth that the fragment program writes keeps to.
         pub depth_promise: DepthPromise,
     }
 
@@ -87,12 +87,12 @@ pub post_depth_coverage: bool,
         pub screen_linear: Attributes,
         /// The type of each vertex input location.
         #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
-pub input_types: [NumberType; 32],
+        pub input_types: [NumberType; 32],
         /// The colour components written: bit `4 * target + component`.
         pub targets: u32,
         /// The type of each colour output.
         #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
-pub target_types: [NumberType; 8],
+        pub target_types: [NumberType; 8],
         /// The fragment program writes its depth.
         pub depth: bool,
         /// The fragment program writes its sample mask.

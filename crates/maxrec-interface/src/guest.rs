@@ -94,8 +94,8 @@ data! {
         pub multisample: bool,
         /// Its format, which a host may need to know of a storage image.
         pub format: Option<ImageFormat>,
-/// Its coordinates are texels, and not fractions of its size.
-pub rectangle: bool,
+        /// Its coordinates are texels, and not fractions of its size.
+        pub rectangle: bool,
     }
 
     /// The lengths of the arrays in which a renderer binds whole pools.

@@ -43,7 +43,6 @@ data! {
         /// Where the module may differ from the hardware: the first instruction for each kind.
         pub approximations: Vec<Approximation>,
     }
-
 }
 
 impl Reflection {

@@ -41,12 +41,12 @@ data! {
     ///
     /// A handle has the texture's index in bits 0 to 19 and the sampler's in bits 20 to 31.
     #[derive(Copy, Default)]
-#[cfg_attr(feature = "serde", serde(default))]
-#[non_exhaustive]
-pub struct Handle {
+    #[cfg_attr(feature = "serde", serde(default))]
+    #[non_exhaustive]
+    pub struct Handle {
         /// The words that go into it.
         #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
-pub parts: [Option<HandlePart>; 2],
+        pub parts: [Option<HandlePart>; 2],
         /// The bits that the code supplies.
         pub literal: u32,
     }
@@ -105,8 +105,8 @@ pub parts: [Option<HandlePart>; 2],
     /// A uniform buffer that holds one slot of constant memory.
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(default))]
-#[non_exhaustive]
-pub struct ConstantBuffer {
+    #[non_exhaustive]
+    pub struct ConstantBuffer {
         /// Where to bind it.
         pub binding: Binding,
         /// The guest's slot.
@@ -120,25 +120,25 @@ pub struct ConstantBuffer {
     /// A storage buffer that holds global memory from a guest address on.
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(default))]
-#[non_exhaustive]
-pub struct StorageBuffer {
+    #[non_exhaustive]
+    pub struct StorageBuffer {
         /// Where to bind it.
         pub binding: Binding,
         /// Where constant memory holds the 64-bit address of its first byte. Drivers often put a 32-bit size after it.
         pub pointer: ConstantWord,
         /// Bind from that address rounded down to a multiple of this. It is 1 unless the guest said that it is misaligned.
-pub alignment: u32,
-/// What the module does to it.
-pub access: Access,
-/// The types through which the module reaches it.
+        pub alignment: u32,
+        /// What the module does to it.
+        pub access: Access,
+        /// The types through which the module reaches it.
         pub views: Views,
     }
 
     /// A combined image sampler, a sampled image if it is `separate`, or for [`TextureKind::Buffer`] a uniform texel buffer.
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(default))]
-#[non_exhaustive]
-pub struct Texture {
+    #[non_exhaustive]
+    pub struct Texture {
         /// Where to bind it.
         pub binding: Binding,
         /// Where to bind its sampler, if that is apart and the module uses one.
@@ -160,7 +160,7 @@ pub struct Texture {
         /// It has several samples.
         pub multisample: bool,
         /// The module turns texels into fractions of its size, so its sampler takes normalized coordinates. In the pool,
-/// it does so for the rectangles.
+        /// it does so for the rectangles.
         pub rectangle: bool,
         /// It is a buffer of this SNORM format, which the host lacks. Bind a view of signed integers of the same size.
         pub snorm: Option<ImageFormat>,
@@ -171,8 +171,8 @@ pub struct Texture {
     /// A storage image, or for [`TextureKind::Buffer`] a storage texel buffer.
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(default))]
-#[non_exhaustive]
-pub struct Image {
+    #[non_exhaustive]
+    pub struct Image {
         /// Where to bind it.
         pub binding: Binding,
         /// Which texture it is.
@@ -186,9 +186,11 @@ pub struct Image {
         /// The format that the view must have, which may reinterpret the texture. With `None`, it has the texture's.
         pub format: Option<ImageFormat>,
         /// What the module does to it.
-pub access: Access,
-/// It has no handle: its array is the whole pool, by the directory's slots.
-pub pooled: bool, } }
+        pub access: Access,
+        /// It has no handle: its array is the whole pool, by the directory's slots.
+        pub pooled: bool,
+    }
+}
 
 bitflags::bitflags! {
     /// What a module does to a buffer or an image.

@@ -17,8 +17,8 @@ data! {
         pub layout: Option<Layout>,
         /// The layout's draw parameters come from the host's built-ins.
         pub indirect: bool,
-/// Further answers to [`Guest::draw_parameter`], which go before the layout's.
-pub draw_parameters: Vec<(ConstantWord, DrawParameter)>,
+        /// Further answers to [`Guest::draw_parameter`], which go before the layout's.
+        pub draw_parameters: Vec<(ConstantWord, DrawParameter)>,
         /// The answer to [`Guest::handle_slot`], if it is not the layout's.
         pub handle_slot: Option<u8>,
         /// The answer to [`Guest::bound_slots`].
