@@ -53,6 +53,20 @@ fn hosts() -> [(Profile, Options); 4] {
 }
 
 #[test]
+fn a_records_guest_knows_the_textures_that_shaped_it() {
+    let mut numbers = BTreeSet::new();
+    for translation in translations(&own_cases(), &hosts()[..1]) {
+        let guest = translation.record.guest();
+        for texture in translation.reflection.textures.iter().filter(|texture| !texture.pooled && !texture.compare) {
+            let info = guest.texture(&texture.handle).unwrap_or_default();
+            assert_eq!(info.number, texture.number);
+            numbers.insert(info.number as u32);
+        }
+    }
+    assert!(numbers.len() > 1, "no case has a texture of integers");
+}
+
+#[test]
 fn the_output_version_rises_when_the_output_changes() {
     let now = digest(&translations(&own_cases(), &hosts()));
     assert!(OUTPUTS.is_sorted_by(|a, b| a.0 < b.0));
@@ -147,7 +161,7 @@ impl Guest for Altered<'_> {
     fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
         let mut info = self.shader.texture(handle)?;
         info.number = self.or("number", info.number, NumberType::Signed);
-        info.kind = self.or("kind", info.kind, TextureKind::ALL[self.noise as usize % 8]);
+        info.kind = self.or("kind", info.kind, TextureKind::ALL[self.noise as usize % TextureKind::ALL.len()]);
         (info.rectangle, info.format) = (self.or("rectangle", false, true), self.or("format", info.format, None));
         Some(info)
     }

@@ -65,7 +65,7 @@ pub trait Guest {
         None
     }
 
-    /// The arrays for handles that cannot be traced. If unknown, they have 4,096 textures and 2,048 samplers.
+    /// The arrays for handles that cannot be traced. If unknown, they are [`PoolSizes::USUAL`].
     fn pool_sizes(&self) -> Option<PoolSizes> {
         None
     }
@@ -76,7 +76,8 @@ pub trait Guest {
     #[inline]
     fn texture_facts(&self, handle: &Handle, facts: TextureFacts) -> Option<TextureInfo> {
         let info = self.texture(handle);
-        (info.is_some() || !facts.contains(TextureFacts::KNOWN)).then(|| info.unwrap_or_default().only(facts))
+        (info.is_some() || !facts.contains(TextureFacts::KNOWN))
+            .then(|| TextureInfo::default().with(facts, info.unwrap_or_default()))
     }
 }
 
@@ -109,6 +110,7 @@ data! {
 
     /// A value that a driver keeps in constant memory, and that the host has as a built-in.
     #[derive(Copy)]
+    #[non_exhaustive]
     pub enum DrawParameter {
         /// The draw's first vertex.
         BaseVertex,
@@ -139,23 +141,28 @@ bitflags::bitflags! {
     }
 }
 
+impl PoolSizes {
+    /// What is assumed of a guest that does not know.
+    pub const USUAL: Self = Self { textures: 4096, samplers: 2048 };
+}
+
 impl TextureInfo {
     /// A texture with one sample.
     pub const fn new(kind: TextureKind, number: NumberType) -> Self {
         Self { kind, number, multisample: false, format: None, rectangle: false }
     }
 
-    /// The same, with the defaults for all but some facts.
+    /// The same, with some facts taken from another.
     #[inline]
-    fn only(self, facts: TextureFacts) -> Self {
-        let has = |fact| facts.contains(fact);
-        let has_kind = has(TextureFacts::SHAPE) || has(TextureFacts::BUFFER) && self.kind == TextureKind::Buffer;
+    pub(crate) fn with(self, facts: TextureFacts, other: Self) -> Self {
+        let source = |fact| if facts.contains(fact) { other } else { self };
+        let is_buffer = source(TextureFacts::BUFFER).kind == TextureKind::Buffer;
         Self {
-            kind: if has_kind { self.kind } else { TextureKind::default() },
-            number: if has(TextureFacts::NUMBER) { self.number } else { NumberType::default() },
-            multisample: self.multisample && has(TextureFacts::SHAPE),
-            format: self.format.filter(|_| has(TextureFacts::FORMAT)),
-            rectangle: self.rectangle && has(TextureFacts::RECTANGLE),
+            kind: if is_buffer { TextureKind::Buffer } else { source(TextureFacts::SHAPE).kind },
+            number: source(TextureFacts::NUMBER).number,
+            multisample: source(TextureFacts::SHAPE).multisample,
+            format: source(TextureFacts::FORMAT).format,
+            rectangle: source(TextureFacts::RECTANGLE).rectangle,
         }
     }
 }

@@ -60,7 +60,7 @@ pub use execution::{Capture, Execution, Interface, OutputTopology, STREAMS, Stag
 pub use faults::Faults;
 pub use features::Features;
 pub use format::ImageFormat;
-pub use guest::{DrawParameter, Guest, PoolSizes, TextureFacts, TextureInfo};
+pub use guest::{DrawParameter, Guest, PoolSizes, TextureInfo};
 pub use info::{Info, Uses, Views};
 #[cfg(feature = "serde")]
 pub use json::{JsonError, Setup, Stored};
@@ -68,8 +68,7 @@ pub use layout::Layout;
 pub use options::{Decorated, Extras, Options};
 pub use parameter::{Float, Parameter, Parameters, Setting, Supplied, Supply};
 pub use profile::{Profile, SpirvVersion};
-pub use reads::Reads;
-pub use record::{Answers, OUTPUT_VERSION, Record, Recorder};
+pub use record::{OUTPUT_VERSION, Record};
 pub use reflection::Reflection;
 pub use request::{Launch, Limits, Request};
 pub use resource::{
@@ -82,3 +81,10 @@ pub use state::{
     TessellationOutput, TessellationSpacing,
 };
 pub use tables::{DirectoryEntry, PageTable};
+// What the stages share to make a record.
+#[doc(hidden)]
+pub use {
+    guest::TextureFacts,
+    reads::Reads,
+    record::{Answers, Recorder},
+};

@@ -64,6 +64,7 @@ impl From<Float> for u32 {
 
 impl Supplied {
     /// A parameter at a place.
+    #[doc(hidden)]
     pub const fn new(parameter: Parameter, supply: Supply, place: u32) -> Self {
         Self { parameter, supply, place }
     }
@@ -82,8 +83,8 @@ macro_rules! parameters {
             /// Each [`Parameter`], and how it reaches a module.
             #[derive(Copy)]
             #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
-#[non_exhaustive]
-pub struct Parameters {
+            #[non_exhaustive]
+            pub struct Parameters {
                 $($(#[$doc])* pub $field: Setting<$ty>,)*
             }
         }

@@ -38,7 +38,9 @@ macro_rules! questions {
             /// The same, with the answer of a guest that knows nothing.
             fn question(self) -> Self {
                 match self {
-                    $(Self::$variant { $($argument,)* .. } => Self::$variant { $($argument,)* answer: Default::default() },)*
+                    $(Self::$variant { $($argument,)* .. } => {
+                        Self::$variant { $($argument,)* answer: Default::default() }
+                    })*
                 }
             }
         }
@@ -57,7 +59,8 @@ macro_rules! questions {
 
             $(fn $method(&self, $($argument: $($by)? $ty),*) -> $answer {
                 let answer = self.guest.$method($($argument),*);
-                self.memory.borrow_mut().answers.insert(Answer::$variant { $($argument: $argument.to_owned(),)* answer });
+                let asked = Answer::$variant { $($argument: $argument.to_owned(),)* answer };
+                self.memory.borrow_mut().answers.insert(asked);
                 answer
             })*
         }
@@ -70,11 +73,12 @@ macro_rules! questions {
             }
 
             fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
-                self.texture_facts(handle, TextureFacts::all())
+                self.textures.get(handle).copied().flatten()
             }
 
             $(fn $method(&self, $($argument: $($by)? $ty),*) -> $answer {
-                match self.answers.get(&Answer::$variant { $($argument: $argument.to_owned(),)* answer: Default::default() }) {
+                let question = Answer::$variant { $($argument: $argument.to_owned(),)* answer: Default::default() };
+                match self.answers.get(&question) {
                     Some(&Answer::$variant { answer, .. }) => answer,
                     _ => Default::default(),
                 }
@@ -141,9 +145,18 @@ impl Record {
         &self.code[0].0
     }
 
-    /// A guest that answers as the recorded one did. Translating [`request`](Self::request) with it gives the same again.
+    /// A guest that answers as the recorded one did, so that [`request`](Self::request) gives the same again. What did
+    /// not matter of a texture has its default.
     pub fn guest(&self) -> impl Guest {
-        Replay { record: self, answers: self.answers.iter().map(|&answer| (answer.question(), answer)).collect() }
+        let mut textures = IndexMap::default();
+        for answer in &self.answers {
+            if let Answer::Texture { handle, facts, answer } = *answer {
+                let known = textures.entry(handle).or_insert(Some(TextureInfo::default()));
+                *known = known.zip(answer).map(|(known, answer)| known.with(facts, answer));
+            }
+        }
+        let answers = self.answers.iter().map(|&answer| (answer.question(), answer)).collect();
+        Replay { record: self, answers, textures }
     }
 
     /// Whether translating now would give the same as it did then. Limits are not compared.
@@ -216,4 +229,6 @@ impl<'a> Recorder<'a> {
 struct Replay<'a> {
     record: &'a Record,
     answers: IndexMap<Answer, Answer, FxBuildHasher>,
+    /// All facts of each texture together, for a caller's guest that passes its questions on to this one.
+    textures: IndexMap<Handle, Option<TextureInfo>, FxBuildHasher>,
 }

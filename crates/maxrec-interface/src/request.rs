@@ -78,6 +78,7 @@ impl Request {
     }
 
     /// [`vertex_a`](Self::vertex_a), if the stage can have it.
+    #[doc(hidden)]
     #[inline]
     pub fn first_half(&self) -> Option<u32> {
         self.vertex_a.filter(|_| self.stage == Stage::Vertex)

@@ -126,7 +126,7 @@ data! {
         pub binding: Binding,
         /// Where constant memory holds the 64-bit address of its first byte. Drivers often put a 32-bit size after it.
         pub pointer: ConstantWord,
-        /// Bind from that address rounded down to a multiple of this. It is 1 unless the guest said that it is misaligned.
+        /// Bind from that address rounded down to a multiple of this: 1, unless the guest said that it is misaligned.
         pub alignment: u32,
         /// What the module does to it.
         pub access: Access,
@@ -134,7 +134,8 @@ data! {
         pub views: Views,
     }
 
-    /// A combined image sampler, a sampled image if it is `separate`, or for [`TextureKind::Buffer`] a uniform texel buffer.
+    /// A combined image sampler, a sampled image if it is `separate`, or for [`TextureKind::Buffer`] a uniform texel
+    /// buffer.
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]
@@ -235,8 +236,8 @@ impl Handle {
 
 impl TextureKind {
     /// Every kind, in the order of its number.
-    pub const ALL: [Self; 8] =
-        [Self::D1, Self::D1Array, Self::D2, Self::D2Array, Self::D3, Self::Cube, Self::CubeArray, Self::Buffer];
+    pub const ALL: &[Self] =
+        &[Self::D1, Self::D1Array, Self::D2, Self::D2Array, Self::D3, Self::Cube, Self::CubeArray, Self::Buffer];
 
     /// The number of coordinates, without the layer.
     pub const fn dimensions(self) -> usize {

@@ -132,7 +132,7 @@ data! {
         pub stream: u32,
         /// Bytes from one vertex to the next.
         pub stride: u32,
-        /// Up to 128 words of a vertex, each as its attribute's address divided by 4. [`SKIP`](Self::SKIP) leaves one out.
+        /// Up to 128 words of a vertex, each as its attribute's address divided by 4, or as [`SKIP`](Self::SKIP).
         pub words: Vec<u8>,
     }
 }

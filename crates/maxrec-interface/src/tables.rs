@@ -60,7 +60,6 @@ impl DirectoryEntry {
     pub const MULTISAMPLE: (u32, u32) = (25, 1);
     /// The bit that says that it is a rectangle.
     pub const RECTANGLE: (u32, u32) = (26, 1);
-
     /// The bit that says that its resolution is scaled.
     pub const SCALED: (u32, u32) = (27, 1);
 

@@ -57,6 +57,7 @@ impl Width {
 
 /// A memory that is addressed from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Space {
     /// The invocation's own.
     Local,
@@ -102,7 +103,10 @@ impl Immediate for Space {
 pub struct Array(pub Space, pub View);
 
 macro_rules! views {
-    ($($(#[$doc:meta])* $view:ident $name:literal $flag:ident $bytes:literal [$($buffer:ident)*] [$($shared:ident)*];)*) => {
+    ($(
+        $(#[$doc:meta])*
+        $view:ident $name:literal $flag:ident $bytes:literal [$($buffer:ident)*] [$($shared:ident)*];
+    )*) => {
         /// The type of the elements through which a memory is reached.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -112,7 +116,7 @@ macro_rules! views {
 
         impl View {
             /// Every view, in the order of its number.
-            pub const ALL: [Self; 8] = [$(Self::$view),*];
+            pub const ALL: &[Self] = &[$(Self::$view),*];
 
             /// The size of an element.
             #[inline]
@@ -144,7 +148,8 @@ macro_rules! views {
             }
         }
 
-        const ARRAY_NAMES: &[(&str, u32, u32)] = &[LOCAL, SHARED, DEVICE, $(($name, !SPACE, (View::$view as u32) << 16)),*];
+        const ARRAY_NAMES: &[(&str, u32, u32)] =
+            &[LOCAL, SHARED, DEVICE, $(($name, !SPACE, (View::$view as u32) << 16)),*];
     };
 }
 

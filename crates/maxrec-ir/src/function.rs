@@ -50,6 +50,7 @@ impl Value {
 
 /// One instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Inst {
     /// The operands, unless the operation has a list: then ask [`Function::operands`].
     pub args: [Value; 3],
@@ -108,9 +109,11 @@ pub struct Program {
     /// It is a geometry program that passes its primitive on, and emits nothing itself.
     pub is_passthrough: bool,
     /// The parts of the request that have shaped it so far.
+    #[doc(hidden)]
     #[cfg_attr(feature = "text", serde(skip))]
     pub reads: Reads,
     /// What it did before lowering replaced that.
+    #[doc(hidden)]
     pub uses: Uses,
     /// The first approximation of each kind.
     pub approximations: Vec<Approximation>,
@@ -133,6 +136,7 @@ pub struct Function {
     /// The Maxwell address that new instructions are given.
     pub address: u32,
     /// The work that is still allowed. The lifter sets it, and until then it is not bounded.
+    #[doc(hidden)]
     pub work: Work,
     insts: Vec<Inst>,
     lists: Vec<Value>,
@@ -200,6 +204,7 @@ impl Function {
     /// # Errors
     ///
     /// [`Limit::Work`](maxrec_interface::Limit::Work), at [`address`](Self::address).
+    #[doc(hidden)]
     #[inline]
     pub fn check_work(&self) -> Result<(), Error> {
         self.work.allows(self.insts.len(), self.address)
@@ -219,18 +224,21 @@ impl Function {
 
     /// All instructions, by [`Value::index`], and the body, for a pass's innermost loop. It must change only operands
     /// there.
+    #[doc(hidden)]
     #[inline]
     pub fn parts_mut(&mut self) -> (&mut [Inst], &mut Vec<Value>) {
         (&mut self.insts, &mut self.body)
     }
 
     /// All instructions, by [`Value::index`].
+    #[doc(hidden)]
     #[inline]
     pub fn insts(&self) -> &[Inst] {
         &self.insts
     }
 
     /// The number of values at the start of a list whose instructions have none of some traits.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn count_without(&self, values: &[Value], traits: Traits) -> usize {
         let insts = &self.insts[..];
@@ -247,6 +255,7 @@ impl Function {
     }
 
     /// Calls `visit` for each instruction of the body that has one of some traits, with its position.
+    #[doc(hidden)]
     #[inline(always)]
     pub fn for_each_with(&self, traits: Traits, mut visit: impl FnMut(usize, &Inst)) {
         let mut rest = &self.body[..];
@@ -271,6 +280,7 @@ impl Function {
     }
 
     /// Narrows [`traits`](Self::traits) after instructions were removed.
+    #[doc(hidden)]
     pub fn set_traits(&mut self, traits: Traits) {
         self.traits = traits;
     }

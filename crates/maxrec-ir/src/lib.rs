@@ -27,6 +27,7 @@ mod access;
 mod build;
 mod function;
 mod immediate;
+mod notation;
 mod op;
 mod port;
 mod table;
@@ -43,9 +44,11 @@ pub use immediate::{
     XmadMode,
 };
 pub use op::{Op, TextureOperands, Traits, Type};
-pub use port::{Builtin, Place, Port, Shape};
+pub use port::{Builtin, Place, Port};
 pub use table::Build;
 #[cfg(feature = "text")]
 pub use text::ParseError;
 pub use verify::{VerifyError, verify};
-pub use work::Work;
+// What only maxrec's own stages need.
+#[doc(hidden)]
+pub use {port::Shape, work::Work};

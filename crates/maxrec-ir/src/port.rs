@@ -3,8 +3,7 @@
 use maxrec_interface::{Attributes, attribute};
 
 use crate::Type;
-use crate::immediate::wrapper;
-use crate::immediate::{Immediate, Syntax};
+use crate::immediate::{Immediate, Syntax, wrapper};
 
 /// How the components of a built-in are arranged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,7 +27,10 @@ struct Row {
 const PATCH: u32 = attribute::END;
 
 macro_rules! builtins {
-    ($($(#[$doc:meta])* $variant:ident $name:literal $ty:ident $shape:ident $(($count:literal))? $(at $address:expr)?;)*) => {
+    ($(
+        $(#[$doc:meta])*
+        $variant:ident $name:literal $ty:ident $shape:ident $(($count:literal))? $(at $address:expr)?;
+    )*) => {
         /// An input or output with a fixed meaning.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         #[non_exhaustive]
@@ -135,6 +137,7 @@ impl Builtin {
     }
 
     /// How the components are arranged.
+    #[doc(hidden)]
     pub const fn shape(self) -> Shape {
         self.row().shape
     }
@@ -142,6 +145,7 @@ impl Builtin {
 
 /// What a [`Port`] is a component of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Place {
     /// The generic vector at a location below 32.
     Generic(u32),
@@ -159,6 +163,7 @@ pub enum Place {
 
 impl Place {
     /// The vector that stands in for the layer and the viewport.
+    #[doc(hidden)]
     pub const LAYER: Self = Self::Moved(attribute::MOVED.len() as u32 - 1);
 
     /// Whether it passes from stage to stage at a location.
@@ -180,6 +185,7 @@ const FIRST_BUILTIN: u32 = 120;
 
 impl Port {
     /// The number of places.
+    #[doc(hidden)]
     pub const PLACES: usize = FIRST_BUILTIN as usize + Builtin::ALL.len();
 
     /// A component of a place.
@@ -260,6 +266,7 @@ impl Port {
     }
 
     /// A number for its place, below [`PLACES`](Self::PLACES).
+    #[doc(hidden)]
     #[inline]
     pub fn place_index(self) -> usize {
         (self.0 as usize >> 3).min(Self::PLACES - 1)

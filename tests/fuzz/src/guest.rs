@@ -53,7 +53,7 @@ impl Guest for Random {
 
     fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
         self.answer(3, handle, |it| {
-            let mut info = TextureInfo::new(it.of(&TextureKind::ALL), it.of(&NUMBERS));
+            let mut info = TextureInfo::new(it.of(TextureKind::ALL), it.of(&NUMBERS));
             (info.multisample, info.rectangle) = (it.one_in(4), it.one_in(4));
             info.format = it.sometimes(2, |it| it.of(ImageFormat::ALL));
             (!it.one_in(8)).then_some(info)

@@ -1,0 +1,75 @@
+//! The immediates that name what an invocation keeps.
+
+use super::{Immediate, Syntax, wrapper};
+
+/// A variable, which carries a value from block to block until the SSA pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variable(u32);
+wrapper!(Variable, Syntax::Decimal);
+
+impl Variable {
+    /// The number of variables.
+    #[doc(hidden)]
+    pub const COUNT: usize = 320;
+    const FIRST_FLAG: u32 = 288;
+    /// The word in which structuring says how far a break goes.
+    #[doc(hidden)]
+    pub const EXIT_SELECTOR: Self = Self(256);
+    /// The word in which structuring says which entry of a loop is meant.
+    #[doc(hidden)]
+    pub const ENTRY_SELECTOR: Self = Self(257);
+    /// The word that counts the rounds of all loops.
+    #[doc(hidden)]
+    pub const ROUNDS: Self = Self(258);
+
+    /// One of 256 variables that hold words.
+    #[inline]
+    pub const fn word(number: u8) -> Self {
+        Self(number as u32)
+    }
+
+    /// One of 32 variables that hold truths.
+    #[inline]
+    pub const fn flag(number: u8) -> Self {
+        Self(Self::FIRST_FLAG + number as u32 % 32)
+    }
+
+    /// Its number, below [`COUNT`](Self::COUNT) in a function that verifies.
+    #[doc(hidden)]
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    /// Whether it holds a truth.
+    #[inline]
+    pub const fn is_flag(self) -> bool {
+        self.0 >= Self::FIRST_FLAG
+    }
+}
+
+/// A word that an invocation keeps to itself. It starts as 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Note(u32);
+wrapper!(Note, Syntax::Decimal);
+
+impl Note {
+    /// It is never written, which no compiler of a module's text takes for granted.
+    pub const ZERO: Self = Self(256);
+    /// The fragment is discarded, but runs on.
+    pub const DISCARDED: Self = Self(257);
+    /// The alpha of target 0.
+    pub const ALPHA: Self = Self(258);
+    /// The vertices that a geometry program has emitted.
+    pub const EMITTED: Self = Self(259);
+
+    /// The last value that was written to an output.
+    pub const fn output(address: u32) -> Self {
+        Self(address / 4 % 256)
+    }
+
+    /// What the first half of a vertex program has written to an output.
+    pub const fn handed_on(address: u32) -> Self {
+        Self(512 + address / 4 % 256)
+    }
+}
