@@ -100,6 +100,18 @@ fn trace_resources_finds_a_buffer_and_a_texture() {
 }
 
 #[test]
+fn trace_resources_takes_a_phi_as_an_index_where_lists_outnumber_values() {
+    let (breaks, zeros) = ("leave_if %c |".repeat(32), ", 0".repeat(32));
+    let mut function = parse(&format!(
+        "%c = input_flag [front_facing.0] | scope | {breaks} end | %other = phi 1{zeros} | %offset = phi 4{zeros}
+        %handle = constant_at %offset, 0x20 [2] | %t = find_texture %handle | ret"
+    ));
+    let (request, guest, profile) = (Request::default(), Snapshot::default(), Profile::desktop());
+    Passes::new().trace_resources(&mut function, &request, &guest, &profile).unwrap();
+    assert_eq!(function.program.textures[0].array.map(|array| array.stride), Some(4));
+}
+
+#[test]
 fn lower_chooses_by_the_hosts_features() {
     for (features, expected) in [(Features::DEMOTE, "demote | ret"), (Features::empty(), "kill | ret")] {
         let mut profile = Profile::desktop();

@@ -104,7 +104,10 @@ impl Memory {
 
 /// The largest step that all values of a byte offset are seen to be multiples of.
 fn stride(rw: &Rewriter, offset: Value) -> u32 {
-    let factor = rw.f.as_literal(rw.f[offset].args[1]).filter(|_| rw.f[offset].op == Op::IMul);
+    let factor = match rw.f[offset] {
+        Inst { op: Op::IMul, args: [_, factor, _], .. } => rw.f.as_literal(factor),
+        _ => None,
+    };
     let power_of_two = 1 << rw.possible_bits(offset).trailing_zeros().clamp(2, 15);
     factor
         .filter(|factor| factor.is_multiple_of(4) && (4..CONSTANT_BUFFER_BYTES).contains(factor))
