@@ -1,7 +1,7 @@
 //! Sequences that compilers write for one operation which Maxwell lacks.
 
 use maxrec_interface::Stage;
-use maxrec_ir::{Build, Builtin, Immediate, Inst, Op, Port, ShuffleMode, Value, XmadMode};
+use maxrec_ir::{Build, Builtin, Immediate, Inst, Op, Port, ShuffleMode, Traits, Value, XmadMode};
 
 use crate::Folding;
 use crate::lower::{QUAD_CONTROL, expand_xmad};
@@ -10,6 +10,8 @@ use crate::rewrite::Rewriter;
 /// FSWZADD's operations that subtract the left pixel from the right one, and the upper from the lower.
 const ALONG_X: u32 = 0x99;
 const ALONG_Y: u32 = 0xa5;
+/// How many instructions back a derivative's shuffle is looked for.
+const SHUFFLE_REACH: usize = 256;
 
 impl Rewriter<'_> {
     /// Turns the last XMAD of a 32-bit multiply-add into that.
@@ -68,6 +70,7 @@ impl Rewriter<'_> {
             || source != own
             || self.f.as_literal(control)? != QUAD_CONTROL
             || self.f.program.stage != Stage::Fragment
+            || !self.is_in_this_block(neighbour)
         {
             return None;
         }
@@ -77,5 +80,11 @@ impl Rewriter<'_> {
             (2, ALONG_Y) if rounds_to_nearest => Some(self.ddy(own)),
             _ => None,
         }
+    }
+
+    /// A derivative needs the neighbour to be active where it stands, and past a branch the neighbour may not be.
+    fn is_in_this_block(&self, shuffle: Value) -> bool {
+        let earlier = self.f.body().iter().rev().take(SHUFFLE_REACH);
+        earlier.take_while(|&&value| !self.f[value].traits.contains(Traits::FLOW)).any(|&value| value == shuffle)
     }
 }
