@@ -26,6 +26,7 @@ mod layer;
 mod lower;
 mod rewrite;
 mod shared;
+mod spread;
 mod ssa;
 mod state;
 mod structure;

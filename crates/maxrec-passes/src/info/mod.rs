@@ -3,18 +3,14 @@
 mod bindings;
 mod floats;
 mod locations;
+mod ports;
+mod resources;
 
 use maxrec_interface::{
-    Access, Approximation, ApproximationKind, Attributes, Binding, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS,
-    ConstantBuffer, ConstantWord, Error, ErrorKind, Features, HandleArray, ImageFormat, Parameter, Profile, Reflection,
-    Request, Stage, Supplied, TextureKind, Uses, Views,
+    Access, Approximation, ApproximationKind, Binding, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Features,
+    Parameter, Profile, Reflection, Request, Stage, Supplied, TextureKind, Uses, Views,
 };
-use maxrec_ir::{
-    Array, AtomicOp, Builtin, Function, Inst, Op, Place, Port, Space, Table, TextureOperands, Traits, Type, Value,
-    View, Width,
-};
-
-use smallvec::SmallVec;
+use maxrec_ir::{Array, AtomicOp, Function, Inst, Op, Table, TextureOperands, Traits, Type, Value, View, Width};
 
 use self::floats::{FloatUses, KnownArithmetic};
 
@@ -75,14 +71,6 @@ pub(crate) fn collect(function: &Function, request: &Request, profile: &Profile)
     collector.apply_options(request, profile);
     collector.check_features(None)?;
     collector.finish(request, profile)
-}
-
-fn features_of(format: ImageFormat) -> Features {
-    match format {
-        ImageFormat::R64Uint => Features::INT64 | Features::IMAGE_INT64_ATOMICS,
-        _ if format.is_extended() => Features::IMAGE_EXTENDED_FORMATS,
-        _ => Features::empty(),
-    }
 }
 
 /// The reflection of a program that uses none of its inputs, outputs and constants.
@@ -196,120 +184,6 @@ impl Collector<'_> {
             Op::Demote | Op::Kill => self.reflection.info.discards = true,
             _ => {}
         }
-    }
-
-    fn view(&mut self, Array(space, view): Array) {
-        self.need(view.features(space));
-        match space {
-            Space::Local => {}
-            Space::Device => self.need(Features::DEVICE_ADDRESSES),
-            Space::Shared => self.reflection.info.shared_views |= view.flag(),
-            Space::Buffer(index) => {
-                let views = &mut self.reflection.storage_buffers[index as usize].views;
-                *views |= view.flag();
-                let has_several = *views != view.flag();
-                self.need_if(has_several, Features::BUFFER_ALIASING);
-            }
-        }
-    }
-
-    fn descriptor(&mut self, inst: &Inst, array: Option<HandleArray>) {
-        let is_fixed = |operand: &Value| matches!(self.function[*operand].op, Op::None | Op::Literal);
-        if array.is_none_or(|array| array.count == 1) || inst.args[..2].iter().all(is_fixed) {
-            return;
-        }
-        self.need(Features::DYNAMIC_INDEXING | self.features & Features::NON_UNIFORM_INDEXING);
-        if !self.features.contains(Features::NON_UNIFORM_INDEXING) {
-            self.approximate(ApproximationKind::UniformIndex, inst.address);
-        }
-    }
-
-    /// Notes an access through a pointer, or to an image.
-    fn access(&mut self, target: Value, access: Access) {
-        let target = &self.function[target];
-        let target = if target.op == Op::TexelPointer { &self.function[target.args[0]] } else { target };
-        if target.op == Op::Image {
-            let image = &mut self.reflection.images[target.imm as usize];
-            image.access |= access;
-            match image.format {
-                None if access.contains(Access::WRITE) => self.need(Features::IMAGE_WRITE_WITHOUT_FORMAT),
-                None => self.need(Features::IMAGE_READ_WITHOUT_FORMAT),
-                Some(format) => self.need(features_of(format)),
-            }
-        } else if let Space::Buffer(index) = target.immediate() {
-            self.reflection.storage_buffers[index as usize].access |= access;
-        } else if target.immediate::<Space>() != Space::Device {
-            return;
-        }
-        if access.contains(Access::WRITE) {
-            self.reflection.info.writes_memory = true;
-            match self.reflection.stage {
-                Stage::Compute => {}
-                Stage::Fragment => self.need(Features::FRAGMENT_STORES),
-                _ => self.need(Features::VERTEX_STORES),
-            }
-        }
-    }
-
-    fn port(&mut self, port: Port, is_output: bool, count: u32) {
-        let (interface, stage) = (&mut self.reflection.interface, self.reflection.stage);
-        if let Place::Moved(index) = port.place() {
-            self.moved[usize::from(is_output)] |= 1 << index;
-        }
-        if let Some((address, per_patch)) = port.address() {
-            let set: &mut Attributes = match (per_patch, is_output) {
-                (false, false) => &mut interface.inputs,
-                (false, true) => &mut interface.outputs,
-                (true, false) => &mut interface.patch_inputs,
-                (true, true) => &mut interface.patch_outputs,
-            };
-            (0..count).for_each(|component| set.insert(address + 4 * component));
-        }
-        let builtin = match port.place() {
-            Place::Builtin(builtin) => builtin,
-            Place::Target(target) => return interface.targets |= ((1 << count) - 1) << (4 * target + port.component()),
-            _ => return,
-        };
-        let before_geometry =
-            if matches!(stage, Stage::Geometry | Stage::Fragment) { Features::empty() } else { Features::VERTEX_LAYER };
-        let features = match builtin {
-            Builtin::FragDepth => return interface.depth = true,
-            Builtin::SampleMask => return interface.sample_mask |= is_output,
-            Builtin::SampleId | Builtin::SamplePosition => {
-                self.reflection.execution.per_sample = true;
-                Features::SAMPLE_SHADING
-            }
-            Builtin::ClipDistance => Features::CLIP_DISTANCE,
-            Builtin::BaseVertex | Builtin::BaseInstance | Builtin::DrawIndex => Features::DRAW_PARAMETERS,
-            Builtin::ViewportMask => Features::VIEWPORT_MASK | Features::MULTI_VIEWPORT | Features::VERTEX_LAYER,
-            Builtin::PointSize if stage != Stage::Vertex => Features::LATE_POINT_SIZE,
-            Builtin::PrimitiveId | Builtin::Layer if stage == Stage::Fragment => Features::GEOMETRY,
-            Builtin::Layer => before_geometry,
-            Builtin::ViewportIndex => before_geometry | Features::MULTI_VIEWPORT,
-            _ => return,
-        };
-        self.need(features);
-    }
-
-    /// A module declares a texture or an image even if all its uses have been removed since it was traced.
-    fn declare_descriptors(&mut self) {
-        let program = &self.function.program;
-        program.images.iter().filter_map(|image| image.format).for_each(|format| self.need(features_of(format)));
-        self.need_if(program.textures.iter().any(|it| it.kind == TextureKind::CubeArray), Features::CUBE_ARRAY);
-    }
-
-    fn list_constant_buffers(&mut self) {
-        let mut buffers = SmallVec::<[_; CONSTANT_SLOTS as usize]>::new();
-        for (slot, end) in (0..).zip(self.constant_ends) {
-            let indexed = self.indexed_slots >> slot & 1 != 0;
-            if indexed || end > 0 {
-                let mut buffer = ConstantBuffer::default();
-                (buffer.slot, buffer.indexed) = (slot, indexed);
-                buffer.bytes = if indexed { CONSTANT_BUFFER_BYTES } else { end.next_multiple_of(16) };
-                buffers.push(buffer);
-            }
-        }
-        self.reflection.constant_buffers = buffers.to_vec();
     }
 
     fn apply_options(&mut self, request: &Request, profile: &Profile) {

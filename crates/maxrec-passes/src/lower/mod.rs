@@ -33,8 +33,8 @@ pub(crate) use self::integer::expand_xmad;
 pub(crate) use self::warp::QUAD_CONTROL;
 pub(crate) use self::wide::Wide;
 use crate::Folding;
-use crate::choice::Descriptors;
 use crate::rewrite::{Outcome, Rewriter};
+use crate::spread::Spreading;
 
 /// The features whose fallbacks concern operations that are not otherwise visited.
 const OF_PLAIN_OPERATIONS: Features = Features::VERTEX_LAYER
@@ -55,7 +55,7 @@ pub(crate) struct Memory {
     singles: FxHashMap<Value, Value>,
     /// The 64-bit atomics whose results are used, if they must be split.
     read_atomics: FxHashSet<Value>,
-    spreading: Descriptors,
+    spreading: Spreading,
 }
 
 struct Lowering<'a> {

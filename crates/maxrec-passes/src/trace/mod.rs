@@ -2,6 +2,7 @@
 //! A renderer reads those words before each draw, and binds what they name. What cannot be followed is looked up as the
 //! program runs.
 
+mod buffer;
 mod descriptor;
 mod handle;
 mod pointer;
@@ -20,8 +21,8 @@ use maxrec_ir::{Build, Function, Inst, Op, Program, Traits, Value};
 use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
-use crate::choice::Descriptors;
 use crate::rewrite::{Outcome, Rewriter};
+use crate::spread::Spreading;
 
 /// No limit admits more resources of one kind. With them, a module stays within SPIR-V's limit on variables.
 const MOST_RESOURCES: u32 = 4096;
@@ -50,7 +51,7 @@ pub(crate) struct Memory {
     /// For each descriptor that is one of several: its selector, and its range of `arms`.
     choices: IndexMap<Value, (Value, Range<usize>), FxBuildHasher>,
     arms: Vec<Inst>,
-    spreading: Descriptors,
+    spreading: Spreading,
     pointers: pointer::Search,
     handles: handle::Search,
     spills: spill::Spills,

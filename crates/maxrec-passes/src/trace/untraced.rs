@@ -6,7 +6,8 @@ use maxrec_interface::{
 use maxrec_ir::{Build, Field, Op, Space, Table, Traits, Value};
 
 use super::Context;
-use super::pointer::{Bases, MOST_BASES, in_one_of};
+use super::buffer::in_one_of;
+use super::pointer::{Bases, MOST_BASES};
 use crate::choice::Words;
 use crate::lower::Wide;
 use crate::rewrite::{Outcome, Rewriter};
