@@ -70,14 +70,12 @@ impl Memory {
         self.handles.reset();
         self.spills.reset(rw.f);
         self.leaves_dead_code = false;
-        rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
-            Op::FindTexture | Op::FindImage | Op::HoldsSigned => self.descriptor(rw, context, value, inst),
-            Op::GlobalAddress => Ok(Outcome::Drop),
-            _ if rw.f[inst.args[0]].op == Op::GlobalAddress => {
-                self.leaves_dead_code = true;
-                self.pointers.access(rw, context, &mut self.spills, value)
+        visit_untraced(&mut rw, |rw, value, inst| {
+            if !inst.traits.contains(Traits::ACCESS) {
+                return self.descriptor(rw, context, value, inst);
             }
-            _ => Ok(Outcome::Keep),
+            self.leaves_dead_code = true;
+            self.pointers.access(rw, context, &mut self.spills, value)
         })?;
         if !self.choices.is_empty() {
             self.spread_choices(&mut rw)?;
@@ -101,6 +99,19 @@ impl Memory {
         rw.fold();
         Ok(())
     }
+}
+
+/// Shows `visit` each look-up of a handle and each access to a global address, and drops those addresses.
+#[inline(always)]
+fn visit_untraced(
+    rw: &mut Rewriter,
+    mut visit: impl FnMut(&mut Rewriter, Value, Inst) -> Result<Outcome, Error>,
+) -> Result<(), Error> {
+    rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
+        Op::GlobalAddress => Ok(Outcome::Drop),
+        _ if inst.traits.contains(Traits::ACCESS) && rw.f[inst.args[0]].op != Op::GlobalAddress => Ok(Outcome::Keep),
+        _ => visit(rw, value, inst),
+    })
 }
 
 /// The largest step that all values of a byte offset are seen to be multiples of.

@@ -3,11 +3,11 @@
 use maxrec_interface::{
     ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Features, PageTable,
 };
-use maxrec_ir::{Build, Field, Op, Space, Table, Traits, Value};
+use maxrec_ir::{Build, Field, Space, Table, Value};
 
-use super::Context;
 use super::buffer::in_one_of;
 use super::pointer::{Bases, MOST_BASES};
+use super::{Context, visit_untraced};
 use crate::choice::Words;
 use crate::lower::Wide;
 use crate::rewrite::{Outcome, Rewriter};
@@ -58,11 +58,7 @@ pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Outc
 /// Gives each access that still has a global address its search.
 #[cold]
 pub(super) fn search_for_the_rest(rw: &mut Rewriter, context: Context) -> Result<(), Error> {
-    rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
-        Op::GlobalAddress => Ok(Outcome::Drop),
-        _ if rw.f[inst.args[0]].op == Op::GlobalAddress => search(rw, context, value),
-        _ => Ok(Outcome::Keep),
-    })
+    visit_untraced(rw, |rw, access, _| search(rw, context, access))
 }
 
 fn search(rw: &mut Rewriter, context: Context, access: Value) -> Result<Outcome, Error> {
