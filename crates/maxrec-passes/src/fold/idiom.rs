@@ -1,7 +1,7 @@
 //! Sequences that compilers write for one operation which Maxwell lacks.
 
 use maxrec_interface::Stage;
-use maxrec_ir::{Build, Builtin, Immediate, Inst, Op, Port, ShuffleMode, Traits, Value, XmadMode};
+use maxrec_ir::{Build, Builtin, FloatMode, Immediate, Inst, Op, Port, Rounding, ShuffleMode, Traits, Value, XmadMode};
 
 use crate::Folding;
 use crate::lower::{QUAD_CONTROL, expand_xmad};
@@ -74,7 +74,7 @@ impl Rewriter<'_> {
         {
             return None;
         }
-        let rounds_to_nearest = inst.imm & 3 == 0;
+        let rounds_to_nearest = inst.immediate::<FloatMode>().rounding() == Rounding::Nearest;
         match (self.f.as_literal(lane)?, inst.imm >> 8) {
             (1, ALONG_X) if rounds_to_nearest => Some(self.ddx(own)),
             (2, ALONG_Y) if rounds_to_nearest => Some(self.ddy(own)),

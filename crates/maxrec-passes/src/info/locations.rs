@@ -12,8 +12,8 @@ fn take(used: &mut u32) -> Result<Option<u8>, Error> {
 }
 
 /// The locations of the legacy varyings among some attributes, and all the locations that are then in use.
-fn legacy(attributes: Attributes) -> Result<([Option<u8>; 16], u32), Error> {
-    let (mut locations, mut used, legacy) = ([None; 16], attributes.locations(), attributes & Attributes::LEGACY);
+fn legacy(attributes: Attributes) -> Result<([Option<u8>; attribute::MOVED.len()], u32), Error> {
+    let (mut locations, mut used, legacy) = ([None; _], attributes.locations(), attributes & Attributes::LEGACY);
     for (location, _) in locations.iter_mut().zip(attribute::MOVED).filter(|&(_, address)| legacy.vector(address) != 0)
     {
         *location = take(&mut used)?;

@@ -14,6 +14,10 @@ use maxrec_ir::{Array, AtomicOp, Function, Inst, Op, Table, TextureOperands, Tra
 
 use self::floats::{FloatUses, KnownArithmetic};
 
+/// The kinds of approximation that this pass may add: three of floats, `UniformIndex` and `FixedValue`. The list has
+/// room for them from the start, so that it is allocated once.
+const OWN_APPROXIMATIONS: usize = 5;
+
 struct Collector<'a> {
     function: &'a Function,
     /// What the host has.
@@ -84,8 +88,7 @@ fn declared(function: &Function) -> Reflection {
     reflection.textures = program.textures.clone();
     reflection.images = program.images.clone();
     if !program.approximations.is_empty() {
-        // There is room for the kinds that this pass adds.
-        reflection.approximations.reserve_exact(program.approximations.len() + 5);
+        reflection.approximations.reserve_exact(program.approximations.len() + OWN_APPROXIMATIONS);
         reflection.approximations.extend_from_slice(&program.approximations);
     }
     reflection.info.uses = program.uses;

@@ -4,6 +4,7 @@ use maxrec_interface::{Attributes, Features, Stage};
 use maxrec_ir::{Builtin, Place, Port};
 
 use super::Collector;
+use crate::lower::VIEWPORT_MASKS;
 
 impl Collector<'_> {
     pub(super) fn port(&mut self, port: Port, is_output: bool, count: u32) {
@@ -36,7 +37,7 @@ impl Collector<'_> {
             }
             Builtin::ClipDistance => Features::CLIP_DISTANCE,
             Builtin::BaseVertex | Builtin::BaseInstance | Builtin::DrawIndex => Features::DRAW_PARAMETERS,
-            Builtin::ViewportMask => Features::VIEWPORT_MASK | Features::MULTI_VIEWPORT | Features::VERTEX_LAYER,
+            Builtin::ViewportMask => VIEWPORT_MASKS,
             Builtin::PointSize if stage != Stage::Vertex => Features::LATE_POINT_SIZE,
             Builtin::PrimitiveId | Builtin::Layer if stage == Stage::Fragment => Features::GEOMETRY,
             Builtin::Layer => before_geometry,

@@ -30,12 +30,14 @@ use maxrec_ir::{Build, Builtin, Inst, Op, Port, Traits, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::integer::expand_xmad;
+pub(crate) use self::port::VIEWPORT_MASKS;
 pub(crate) use self::warp::QUAD_CONTROL;
 pub(crate) use self::wide::Wide;
 use crate::Folding;
 use crate::rewrite::{Outcome, Rewriter};
 use crate::spread::Spreading;
 
+const CLIP_DISTANCES: u32 = Builtin::ClipDistance.shape().components();
 /// The features whose fallbacks concern operations that are not otherwise visited.
 const OF_PLAIN_OPERATIONS: Features = Features::VERTEX_LAYER
     .union(Features::MULTI_VIEWPORT)
@@ -135,7 +137,7 @@ impl Lowering<'_> {
     fn walk(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
         let program = &rw.f.program;
         let changes_plain_operations = !self.has(OF_PLAIN_OPERATIONS)
-            || self.profile.clip_distances < 8
+            || self.profile.clip_distances < CLIP_DISTANCES
             || self.request.state.scales_resolution
             || program.textures.iter().any(|texture| texture.rectangle || texture.snorm.is_some())
             || self.has_fault(Faults::GATHER_ROUNDING)

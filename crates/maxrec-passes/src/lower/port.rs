@@ -6,6 +6,10 @@ use maxrec_ir::{Build, Builtin, Inst, Op, Place, Port, Value};
 use super::Lowering;
 use crate::rewrite::{Outcome, Rewriter};
 
+/// What a host needs to take a mask of viewports.
+pub(crate) const VIEWPORT_MASKS: Features =
+    Features::VIEWPORT_MASK.union(Features::MULTI_VIEWPORT).union(Features::VERTEX_LAYER);
+
 impl Lowering<'_> {
     /// Whether the host has a clip distance. If not, that is reported.
     fn has_clip_distance(&self, rw: &mut Rewriter, port: Port) -> bool {
@@ -37,7 +41,7 @@ impl Lowering<'_> {
         let builtin = match port.place() {
             Place::Builtin(Builtin::ClipDistance) if !self.has_clip_distance(rw, port) => return Outcome::Drop,
             Place::Builtin(Builtin::ViewportMask) => {
-                if self.has(Features::VIEWPORT_MASK | Features::MULTI_VIEWPORT | Features::VERTEX_LAYER) {
+                if self.has(VIEWPORT_MASKS) {
                     return Outcome::Keep;
                 }
                 // Only the first of the viewports is drawn to.

@@ -7,6 +7,9 @@ use super::exchange::Exchange;
 use super::{Lowering, lockstep};
 use crate::rewrite::Rewriter;
 
+/// The largest workgroup that Maxwell has.
+const MOST_INVOCATIONS: u32 = 1024;
+
 /// Whether some invocations may not reach a barrier with the others, for all that a driver can tell.
 fn has_barrier_in_flow(f: &Function) -> bool {
     let mut depth = 0u32;
@@ -42,7 +45,8 @@ impl Lowering<'_> {
         let spans_subgroups =
             self.is_narrow(f) && f.body().iter().any(|&value| self.reaches_past_subgroup(f, &f[value]));
         let runs_in_lockstep = spans_subgroups || self.has_fault(Faults::DIVERGENT_BARRIER) && has_barrier_in_flow(f);
-        let invocations = f.program.execution.workgroup_size.into_iter().fold(1, u32::saturating_mul).clamp(1, 1024);
+        let invocations =
+            f.program.execution.workgroup_size.into_iter().fold(1, u32::saturating_mul).clamp(1, MOST_INVOCATIONS);
         let mut exchange = Exchange::new(invocations, self.warp_size());
 
         let room = (self.profile.shared_bytes & !15) - if runs_in_lockstep { exchange.bytes() } else { 0 };

@@ -6,6 +6,8 @@ use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program,
 use super::{Survey, stored_words};
 use crate::rewrite::{Outcome, Rewriter};
 
+/// The colour targets. A set of them is a byte.
+const TARGETS: u32 = u8::BITS;
 /// The eighths of alpha from which each pixel of a quad is covered, row by row.
 const DITHER: [f32; 4] = [1.0, 5.0, 7.0, 3.0];
 
@@ -29,12 +31,13 @@ impl<'a> Plan<'a> {
             execution.depth_promise = *reads.depth_promise(state);
         }
         let written =
-            (0..8).rfold(0, |written, target| written << 1 | u8::from(survey.targets >> (4 * target) & 15 != 0));
+            (0..TARGETS).rfold(0, |written, target| written << 1 | u8::from(survey.targets >> (4 * target) & 15 != 0));
         let single_color = if written & 1 != 0 { *reads.single_color(state) } else { 0 };
         let targets = if single_color == 0 { written } else { single_color };
         let dual_source = targets > 1 && *reads.dual_source(state);
         reads.targets = if dual_source { 1 } else { targets | written & 1 };
-        for target in (0..8 - reads.targets.leading_zeros() as usize).filter(|target| reads.targets >> target & 1 != 0)
+        for target in
+            (0..(TARGETS - reads.targets.leading_zeros()) as usize).filter(|target| reads.targets >> target & 1 != 0)
         {
             program.interface.target_types[target] = state.target_types[target];
         }
@@ -63,7 +66,9 @@ impl<'a> Plan<'a> {
                     (targets, 0) => targets,
                     _ => 0,
                 };
-                for target in (0..if self.dual_source { 2 } else { 8 }).filter(|target| targets >> target & 1 != 0) {
+                for target in
+                    (0..if self.dual_source { 2 } else { TARGETS }).filter(|target| targets >> target & 1 != 0)
+                {
                     rw.store_output(inst.args[0], Port::target(target, port.component()));
                 }
                 return Outcome::Drop;

@@ -30,9 +30,6 @@ const MOST_RESOURCES: u32 = 4096;
 pub(crate) const DRIVER_SLOT: u8 = 0;
 /// Compilers keep their own constants here, so its words are part of the program.
 pub(crate) const COMPILER_SLOT: u8 = 1;
-/// The instructions that all searches together may visit, for each one of the function.
-const VISITS_PER_VALUE: usize = 32;
-const MOST_VISITS: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Context<'a> {

@@ -2,7 +2,9 @@
 
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
-use super::{MOST_VISITS, VISITS_PER_VALUE};
+/// The instructions that all searches together may visit, for each one of the function.
+const VISITS_PER_VALUE: usize = 32;
+const MOST_VISITS: usize = 4 << 20;
 
 #[derive(Debug, Default)]
 pub(super) struct Spills {
@@ -10,7 +12,7 @@ pub(super) struct Spills {
     stores: Vec<Value>,
     are_listed: bool,
     /// The instructions that searches may still visit.
-    pub(super) visits_left: usize,
+    visits_left: usize,
 }
 
 fn own_address(f: &Function, access: &Inst) -> Option<Inst> {
@@ -60,7 +62,7 @@ impl Spills {
                 Op::StoreWords if f[store.args[1]].op == Op::Vector => f.operands(store.args[1]),
                 Op::Store if store.immediate::<Width>().bytes() == 4 => &store.args[1..2],
                 // Anything else may change the word unless it is well clear of it.
-                _ if own_base == base && distance.wrapping_add(3) >= 16 + 3 => continue,
+                _ if own_base == base && distance.wrapping_add(3) >= Width::QUAD.bytes() + 3 => continue,
                 _ => return None,
             };
             sources.extend(
