@@ -94,7 +94,8 @@ impl Family {
 }
 
 impl Rewriter<'_> {
-    /// A simpler value for an instruction that has no list, and that passes [`Family::may_apply`]. New instructions are made as needed.
+    /// A simpler value for an instruction that has no list, and that passes [`Family::may_apply`]. New instructions are
+    /// made as needed.
     #[inline(always)]
     pub(crate) fn simplify(&mut self, inst: &Inst) -> Option<Value> {
         match Family::of(inst.op) {

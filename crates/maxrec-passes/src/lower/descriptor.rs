@@ -4,7 +4,6 @@ use maxrec_interface::{Error, Features, Handle, HandleArray, Request, TextureKin
 use maxrec_ir::{Build, Inst, Op, Value};
 
 use super::Lowering;
-
 use crate::rewrite::Rewriter;
 use crate::trace::admit_resources;
 

@@ -1,8 +1,8 @@
 //! Exact sums, products and multiply-adds that flush denormals and round to the nearest.
 //!
 //! Nearly all of a shader's arithmetic is of this kind, so it gets forms of its own, a fraction the size of the general
-//! ones. A result is rounded as if denormals were kept, and then flushed. So one that lies within half a denormal's step
-//! of the least normal number becomes that number, where a host that flushes may give zero.
+//! ones. A result is rounded as if denormals were kept, and then flushed. So one that lies within half a denormal's
+//! step of the least normal number becomes that number, where a host that flushes may give zero.
 
 use maxrec_ir::{Build, FloatMode, Immediate, Inst, Op, Value};
 use smallvec::smallvec;

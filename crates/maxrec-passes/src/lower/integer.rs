@@ -4,7 +4,6 @@ use maxrec_ir::{Build, Field, FloatMode, Inst, Op, Rounding, Type, Value, XmadMo
 
 use super::Lowering;
 use super::soft_float::{DOUBLE, Format, SINGLE};
-
 use crate::rewrite::Rewriter;
 
 pub(crate) fn expand_xmad(rw: &mut Rewriter, inst: Inst) -> Value {

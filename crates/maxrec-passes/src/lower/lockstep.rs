@@ -2,8 +2,8 @@
 //!
 //! Subgroups can meet only at a barrier, which all invocations must reach. So no invocation branches any more: each
 //! has a truth that says whether it is active, every arm runs under that, effects are guarded by it, and phis become
-//! selects. Reads need no guard, as only those of device addresses can fault. A loop in which lanes meet runs until no invocation is active
-//! in it, and those that have left carry their results round with them.
+//! selects. Reads need no guard, as only those of device addresses can fault. A loop in which lanes meet runs until no
+//! invocation is active in it, and those that have left carry their results round with them.
 
 use maxrec_interface::{Error, ErrorKind};
 use maxrec_ir::{Build, Function, Inst, Op, Space, Traits, Type, Value};

@@ -1,7 +1,7 @@
 //! The operations that naga misreads or refuses, in other forms, or else as errors that name what it cannot express.
 
 use maxrec_interface::{Error, ErrorKind, NumberType, Stage, TextureKind};
-use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, TextureOperands, Type, Value};
+use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, TextureOperands, Traits, Type, Value};
 use smallvec::smallvec;
 
 use super::soft_float::SINGLE;
@@ -110,7 +110,7 @@ pub(super) fn instruction(rw: &mut Rewriter, value: Value, inst: Inst) -> Result
     if let Some(what) = fault(rw, value, inst) {
         return Err(Error::at(inst.address, ErrorKind::NotPortable(what)));
     }
-    if inst.traits.contains(maxrec_ir::Traits::LIST) {
+    if inst.traits.contains(Traits::LIST) {
         return Ok(None);
     }
     hide_literals(rw, value);

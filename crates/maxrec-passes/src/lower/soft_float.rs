@@ -4,7 +4,6 @@ use maxrec_ir::{Build, Field, Rounding, Value};
 use smallvec::smallvec;
 
 use super::wide::Wide;
-
 use crate::rewrite::Rewriter;
 
 /// A binary format. A value of it is the [`Wide`] of its bits.

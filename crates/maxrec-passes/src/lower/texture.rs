@@ -115,7 +115,8 @@ impl Lowering<'_> {
         ((operands, flags) != (given, inst.imm)).then(|| rw.build_list(op, &operands.to_list(), flags))
     }
 
-    /// Vulkan takes a far or computed offset only in a gather. Elsewhere it moves the coordinates, by texels of one level.
+    /// Vulkan takes a far or computed offset only in a gather. Elsewhere it moves the coordinates, by texels of one
+    /// level.
     fn move_offset(&self, rw: &mut Rewriter, op: Op, operands: &mut TextureOperands) {
         let offsets = rw.components(operands.offset);
         let is_near =

@@ -4,7 +4,6 @@
 use maxrec_interface::{Attributes, Capture, Error, ErrorKind, Feedback, Limit, STREAMS, attribute};
 
 const BUFFERS: usize = 4;
-
 const WORDS: usize = 128;
 const LOCATIONS: usize = attribute::LOCATIONS as usize;
 

@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 
 use super::{Survey, feedback, inputs, stored_words};
 use crate::layer::{corners, is_per_vertex};
-
 use crate::rewrite::{Outcome, Rewriter};
 
 pub(super) struct Plan<'a> {

@@ -9,7 +9,6 @@ use maxrec_interface::Error;
 use maxrec_ir::{Function, Value};
 
 use super::CLIMBS_IN_A_STEP;
-
 use super::graph::{EdgeKind, Exit, Graph, NONE};
 
 /// Past this depth, a branch leaves by a jump where it could have nested.
