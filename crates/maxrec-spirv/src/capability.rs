@@ -1,16 +1,12 @@
-//! The table that leads from a host's features to capabilities, extensions and modes, and the check of any module
-//! against it.
+//! The table that leads from a host's features to capabilities, extensions and modes.
 
-use std::fmt;
-
-use maxrec_interface::{Features, Profile};
-use rspirv::spirv::{Capability, ExecutionMode, MAGIC_NUMBER, Op};
+use maxrec_interface::Features;
+use rspirv::spirv::{Capability, ExecutionMode};
 
 /// An extension, and the minor version of SPIR-V that took it in.
 pub(crate) type Extension = (&'static str, u32);
 
 const NEVER: u32 = u32::MAX;
-const HEADER_WORDS: usize = 5;
 
 /// What a feature lets a module declare.
 #[derive(Debug)]
@@ -20,7 +16,7 @@ pub(crate) struct Row {
     /// Every module that uses the feature declares this.
     pub(crate) declared: Option<Capability>,
     /// A module declares these where an instruction needs them.
-    allowed: &'static [Capability],
+    pub(crate) allowed: &'static [Capability],
     pub(crate) extension: Option<Extension>,
     /// An execution mode, with the width of the floats that it is for.
     pub(crate) mode: Option<(ExecutionMode, Option<u32>)>,
@@ -126,62 +122,4 @@ pub(crate) fn rows(features: Features) -> impl Iterator<Item = &'static Row> + C
 fn set_bits(bits: u128) -> impl Iterator<Item = usize> + Clone {
     let rest = std::iter::successors(Some(bits), |bits| Some(bits & bits.wrapping_sub(1)));
     rest.take_while(|&bits| bits != 0).map(|bits| bits.trailing_zeros() as usize)
-}
-
-/// Something that a module declares and a profile does not allow.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Missing {
-    /// A version of SPIR-V: the major number, then the minor.
-    Version(u32, u32),
-    /// A capability, by its number. It is displayed by its name.
-    Capability(u32),
-    /// An extension.
-    Extension(String),
-}
-
-impl fmt::Display for Missing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Version(major, minor) => write!(f, "SPIR-V {major}.{minor}"),
-            Self::Capability(number) => match Capability::from_u32(*number) {
-                Some(capability) => write!(f, "{capability:?}"),
-                None => write!(f, "capability {number}"),
-            },
-            Self::Extension(name) => name.escape_debug().fmt(f),
-        }
-    }
-}
-
-/// Lists what any SPIR-V module declares and a profile does not allow, or gives `None` if the words are no module.
-///
-/// A profile allows only what one of its features stands for, so all else is listed.
-pub fn missing(words: &[u32], profile: &Profile) -> Option<Vec<Missing>> {
-    let (&[MAGIC_NUMBER, version, ..], mut rest) = words.split_first_chunk::<HEADER_WORDS>()? else { return None };
-    let version = (version >> 16 & 0xff, version >> 8 & 0xff);
-    let mut missing =
-        Vec::from_iter((version > (1, profile.spirv as u32)).then_some(Missing::Version(version.0, version.1)));
-    let rows = rows(profile.usable());
-    let has_subgroups = !profile.subgroup_stages.is_empty() && !profile.portable;
-    let basic = has_subgroups.then_some(Capability::GroupNonUniform);
-    let capabilities = rows.clone().flat_map(|row| row.declared.iter().chain(row.allowed)).chain(&basic);
-    // Vulkan 1.1 took this one in.
-    let extensions = rows.filter_map(|row| Some(row.extension?.0)).chain(["SPV_KHR_storage_buffer_storage_class"]);
-    while let Some(&first) = rest.first() {
-        let (instruction, after) = rest.split_at_checked((first >> 16) as usize)?;
-        match (Op::from_u32(first & 0xffff), instruction.get(1..)?) {
-            (Some(Op::Capability), &[number]) if capabilities.clone().all(|&known| known as u32 != number) => {
-                missing.push(Missing::Capability(number));
-            }
-            (Some(Op::Extension), text) => {
-                let bytes: Vec<_> =
-                    text.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0).collect();
-                let name = String::from_utf8_lossy(&bytes);
-                missing.extend(extensions.clone().all(|known| known != name).then(|| Missing::Extension(name.into())));
-            }
-            _ => {}
-        }
-        rest = after;
-    }
-    Some(missing)
 }

@@ -21,12 +21,15 @@
 
 mod annotate;
 mod arithmetic;
+mod atomic;
 mod capability;
 mod constants;
 mod conversion;
+mod descriptor;
 mod flow;
 mod head;
 mod memory;
+mod missing;
 mod module;
 mod order;
 mod port;
@@ -41,7 +44,7 @@ use maxrec_ir::{Function, Inst, Op, Value};
 use rspirv::binary::Disassemble;
 use rspirv::spirv::Op as Spv;
 
-pub use crate::capability::{Missing, missing};
+pub use crate::missing::{Missing, missing};
 use crate::module::Module;
 use crate::types::Ty;
 

@@ -1,13 +1,13 @@
-//! Storage buffers, local and shared memory, and atomics.
+//! Storage buffers, and local and shared memory.
 
 use std::fmt::Arguments;
 
 use maxrec_interface::{Access, Binding, Decorated, Error, ErrorKind, Features};
-use maxrec_ir::{Array, AtomicOp, Op, Space, Table, Value, View, Width};
+use maxrec_ir::{Array, Op, Space, Table, Value, View, Width};
 use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
 
+use crate::descriptor::Descriptor;
 use crate::module::Id;
-use crate::texture::Descriptor;
 use crate::types::Ty;
 use crate::{Writer, port};
 
@@ -27,24 +27,6 @@ pub(crate) struct Resources {
     notes: Vec<(u32, Id)>,
     /// Those of the page table and the directory.
     tables: [Id; 2],
-}
-
-fn atomic_opcode(op: AtomicOp) -> Spv {
-    match op {
-        AtomicOp::Add => Spv::AtomicIAdd,
-        AtomicOp::UMin => Spv::AtomicUMin,
-        AtomicOp::UMax => Spv::AtomicUMax,
-        AtomicOp::SMin => Spv::AtomicSMin,
-        AtomicOp::SMax => Spv::AtomicSMax,
-        AtomicOp::And => Spv::AtomicAnd,
-        AtomicOp::Or => Spv::AtomicOr,
-        AtomicOp::Xor => Spv::AtomicXor,
-        AtomicOp::Exchange => Spv::AtomicExchange,
-        AtomicOp::FloatAdd | AtomicOp::HalfAdd => Spv::AtomicFAddEXT,
-        AtomicOp::HalfMin => Spv::AtomicFMinEXT,
-        AtomicOp::HalfMax => Spv::AtomicFMaxEXT,
-        _ => Spv::AtomicCompareExchange,
-    }
 }
 
 impl Writer<'_> {
@@ -260,42 +242,5 @@ impl Writer<'_> {
         self.m.body.list(Spv::Load, [ty, id, pointer], operands.words());
         let (ty, id) = if is_narrow { (Ty::U32, self.m.compute(Spv::UConvert, Ty::U32, [id])) } else { (element, id) };
         self.define(access, ty, id);
-    }
-
-    fn atomic(&mut self, value: Value) -> (Ty, Id) {
-        let inst = &self.f[value];
-        let ([pointer, stored, expected], op) = (inst.args, atomic_opcode(inst.immediate()));
-        let is_shared = self.f[pointer].op == Op::Element && self.f[pointer].immediate::<Space>() == Space::Shared;
-        let (scope, pointer, relaxed) = (self.scope(is_shared), self.slot(pointer).id, self.m.uint(0));
-        let ty = match inst.immediate() {
-            _ if inst.op == Op::LongAtomic => Ty::U64,
-            AtomicOp::FloatAdd => Ty::F32,
-            AtomicOp::HalfAdd | AtomicOp::HalfMin | AtomicOp::HalfMax => Ty::F16,
-            _ => Ty::U32,
-        };
-        let mut operand = |value: Value| match ty {
-            Ty::U64 => {
-                let words = self.words(value, Ty::U32);
-                self.m.compute(Spv::Bitcast, ty, [words])
-            }
-            Ty::F16 => {
-                let halves = self.as_halves(value);
-                self.m.compute(Spv::CompositeExtract, ty, [halves, 0])
-            }
-            _ => self.scalar(value, ty),
-        };
-        let stored = operand(stored);
-        let old = match expected.present().map(operand) {
-            Some(expected) => self.m.compute(op, ty, [pointer, scope, relaxed, relaxed, stored, expected]),
-            None => self.m.compute(op, ty, [pointer, scope, relaxed, stored]),
-        };
-        match ty {
-            Ty::U64 => (Ty::U32.times(2), self.m.compute(Spv::Bitcast, Ty::U32.times(2), [old])),
-            Ty::F16 => {
-                let twice = self.m.compute(Spv::CompositeConstruct, ty.times(2), [old, old]);
-                (Ty::U32, self.m.compute(Spv::Bitcast, Ty::U32, [twice]))
-            }
-            _ => (ty, old),
-        }
     }
 }

@@ -1,0 +1,65 @@
+//! Atomics on memory and on images.
+
+use maxrec_ir::{AtomicOp, Op, Space, Value};
+use rspirv::spirv::Op as Spv;
+
+use crate::Writer;
+use crate::module::Id;
+use crate::types::Ty;
+
+fn atomic_opcode(op: AtomicOp) -> Spv {
+    match op {
+        AtomicOp::Add => Spv::AtomicIAdd,
+        AtomicOp::UMin => Spv::AtomicUMin,
+        AtomicOp::UMax => Spv::AtomicUMax,
+        AtomicOp::SMin => Spv::AtomicSMin,
+        AtomicOp::SMax => Spv::AtomicSMax,
+        AtomicOp::And => Spv::AtomicAnd,
+        AtomicOp::Or => Spv::AtomicOr,
+        AtomicOp::Xor => Spv::AtomicXor,
+        AtomicOp::Exchange => Spv::AtomicExchange,
+        AtomicOp::FloatAdd | AtomicOp::HalfAdd => Spv::AtomicFAddEXT,
+        AtomicOp::HalfMin => Spv::AtomicFMinEXT,
+        AtomicOp::HalfMax => Spv::AtomicFMaxEXT,
+        _ => Spv::AtomicCompareExchange,
+    }
+}
+
+impl Writer<'_> {
+    pub(crate) fn atomic(&mut self, value: Value) -> (Ty, Id) {
+        let inst = &self.f[value];
+        let ([pointer, stored, expected], op) = (inst.args, atomic_opcode(inst.immediate()));
+        let is_shared = self.f[pointer].op == Op::Element && self.f[pointer].immediate::<Space>() == Space::Shared;
+        let (scope, pointer, relaxed) = (self.scope(is_shared), self.slot(pointer).id, self.m.uint(0));
+        let ty = match inst.immediate() {
+            _ if inst.op == Op::LongAtomic => Ty::U64,
+            AtomicOp::FloatAdd => Ty::F32,
+            AtomicOp::HalfAdd | AtomicOp::HalfMin | AtomicOp::HalfMax => Ty::F16,
+            _ => Ty::U32,
+        };
+        let mut operand = |value: Value| match ty {
+            Ty::U64 => {
+                let words = self.words(value, Ty::U32);
+                self.m.compute(Spv::Bitcast, ty, [words])
+            }
+            Ty::F16 => {
+                let halves = self.as_halves(value);
+                self.m.compute(Spv::CompositeExtract, ty, [halves, 0])
+            }
+            _ => self.scalar(value, ty),
+        };
+        let stored = operand(stored);
+        let old = match expected.present().map(operand) {
+            Some(expected) => self.m.compute(op, ty, [pointer, scope, relaxed, relaxed, stored, expected]),
+            None => self.m.compute(op, ty, [pointer, scope, relaxed, stored]),
+        };
+        match ty {
+            Ty::U64 => (Ty::U32.times(2), self.m.compute(Spv::Bitcast, Ty::U32.times(2), [old])),
+            Ty::F16 => {
+                let twice = self.m.compute(Spv::CompositeConstruct, ty.times(2), [old, old]);
+                (Ty::U32, self.m.compute(Spv::Bitcast, Ty::U32, [twice]))
+            }
+            _ => (ty, old),
+        }
+    }
+}
