@@ -1,8 +1,8 @@
 //! Operations on values alone: a table for those that map one to one, and the few that do not.
 
-use maxrec_interface::{Faults, Features};
+use maxrec_interface::Faults;
 use maxrec_ir::{Field, FloatMode, Inst, Op, Type, Value};
-use rspirv::spirv::{Capability, GlslStd450Op as Glsl, Op as Spv, Scope};
+use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv};
 
 use crate::Writer;
 use crate::module::Id;
@@ -297,43 +297,6 @@ impl Writer<'_> {
                 let Some(ops) = COMPARISONS.get((mode.relations() as usize & 7).wrapping_sub(1)) else { return false };
                 let operands = [self.scalar(a, operand_type), self.scalar(b, operand_type)];
                 self.m.compute(ops[mode.relations() as usize >> 3], ty, operands)
-            }
-            Op::Ddx | Op::Ddy => {
-                self.m.need(Capability::DerivativeControl);
-                let operand = self.float(a);
-                self.m.compute(if inst.op == Op::Ddx { Spv::DPdxFine } else { Spv::DPdyFine }, ty, [operand])
-            }
-            Op::HostBallot => {
-                ty = Ty::U32.times(4);
-                let operands = [self.m.uint(Scope::Subgroup as u32), self.scalar(a, Ty::BOOL)];
-                self.m.compute(Spv::GroupNonUniformBallot, ty, operands)
-            }
-            Op::HostShuffle | Op::QuadBroadcast | Op::QuadSwap => {
-                ty = self.common_type(&[a]);
-                let (op, lane) = match inst.op {
-                    Op::HostShuffle => (Spv::GroupNonUniformShuffle, self.uint(b)),
-                    Op::QuadBroadcast => (Spv::GroupNonUniformQuadBroadcast, self.m.uint(inst.imm)),
-                    _ => (Spv::GroupNonUniformQuadSwap, self.m.uint(inst.imm.wrapping_sub(1))),
-                };
-                let operands = [self.m.uint(Scope::Subgroup as u32), self.scalar(a, ty), lane];
-                self.m.compute(op, ty, operands)
-            }
-            Op::EmitVertex | Op::EndPrimitive if self.reflection.info.features.contains(Features::GEOMETRY_STREAMS) => {
-                let stream = self.m.uint(inst.imm);
-                self.m.body.op(
-                    if inst.op == Op::EmitVertex { Spv::EmitStreamVertex } else { Spv::EndStreamPrimitive },
-                    [stream],
-                );
-                return true;
-            }
-            Op::EmitVertex | Op::EndPrimitive | Op::Demote => {
-                let op = match inst.op {
-                    Op::EmitVertex => Spv::EmitVertex,
-                    Op::EndPrimitive => Spv::EndPrimitive,
-                    _ => Spv::DemoteToHelperInvocation,
-                };
-                self.m.body.op(op, []);
-                return true;
             }
             _ => return false,
         };

@@ -152,6 +152,8 @@ impl Writer<'_> {
                 let next = self.m.id();
                 self.label(next);
             }
+            Op::Demote => self.m.body.op(Spv::DemoteToHelperInvocation, []),
+            // A loop's phis were written with its head.
             _ if self.slot(value).id != 0 => {}
             _ => {
                 let (ty, edges) = (self.phi_type(value), std::mem::take(&mut self.flow.merged));

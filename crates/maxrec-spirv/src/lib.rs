@@ -28,6 +28,7 @@ mod conversion;
 mod descriptor;
 mod flow;
 mod head;
+mod lanes;
 mod memory;
 mod missing;
 mod module;
@@ -161,8 +162,9 @@ impl Writer<'_> {
             FRcp => self.reciprocal(value, inst.args[0], Ty::F32),
             Extract | ExtractAt => self.extract(value, inst),
             If | Else | Loop | Scope | Switch | Case | End | Break | BreakIf | Continue | ContinueIf | Return
-            | Unreachable | Kill | Phi | PhiFlag => self.control(place),
+            | Unreachable | Kill | Demote | Phi | PhiFlag => self.control(place),
             Input | InputFlag | Interpolate | Output | StoreOutput => self.port_access(value),
+            EmitVertex | EndPrimitive => self.write_to_stream(inst.op, inst.imm),
             Constant | ConstantRow => self.constant(value, inst),
             Parameter => self.parameter(value, inst.immediate()),
             Element | Entry | BufferWords | Load | Store | LoadWords | StoreWords | Atomic | LongAtomic | Recall
@@ -172,6 +174,7 @@ impl Writer<'_> {
             | UnpackHalves | PackHalves | HalfPairs => self.conversion(value),
             Texture | Image | Sample | SampleLevel | Fetch | Gather | Resident | QueryLevel | QuerySize
             | QueryLevels | QuerySamples | ImageLoad | ImageStore | TexelPointer => self.texture(value),
+            Ddx | Ddy | HostBallot | HostShuffle | QuadBroadcast | QuadSwap => self.across_lanes(value),
             Vector => {}
             Select => self.select(value),
             _ if self.arithmetic(value, inst) => {}

@@ -1,6 +1,6 @@
 //! Input and output variables, each declared at its first use.
 
-use maxrec_interface::{Capture, Decorated, Interface, Stage};
+use maxrec_interface::{Capture, Decorated, Features, Interface, Stage};
 use maxrec_ir::{Builtin, Op, Place, Port, Shape, Type, Value};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
@@ -299,5 +299,20 @@ impl Writer<'_> {
             _ => self.component_pointer(variable, port, vertex),
         };
         self.m.body.op(Spv::Store, [pointer, id]);
+    }
+
+    /// Emits a geometry program's vertex, or ends its strip.
+    #[inline(never)]
+    pub(crate) fn write_to_stream(&mut self, op: Op, stream: u32) {
+        let (plain, numbered) = match op {
+            Op::EmitVertex => (Spv::EmitVertex, Spv::EmitStreamVertex),
+            _ => (Spv::EndPrimitive, Spv::EndStreamPrimitive),
+        };
+        if self.reflection.info.features.contains(Features::GEOMETRY_STREAMS) {
+            let stream = self.m.uint(stream);
+            self.m.body.op(numbered, [stream]);
+        } else {
+            self.m.body.op(plain, []);
+        }
     }
 }
