@@ -115,14 +115,9 @@ impl Writer<'_> {
     fn vertices(&self, place: Place, class: StorageClass) -> Option<u32> {
         use Builtin::{ClipDistance, PointSize, Position};
         let execution = &self.reflection.execution;
+        let is_per_vertex = place.is_varying() || matches!(place, Place::Builtin(Position | PointSize | ClipDistance));
         match (self.reflection.stage, class == StorageClass::Input) {
-            _ if !matches!(
-                place,
-                Place::Generic(_) | Place::Moved(_) | Place::Builtin(Position | PointSize | ClipDistance)
-            ) =>
-            {
-                None
-            }
+            _ if !is_per_vertex => None,
             (Stage::TessControl | Stage::TessEval, true) => Some(PATCH_VERTICES),
             (Stage::TessControl, false) => Some(execution.output_vertices),
             (Stage::Geometry, true) => Some(execution.input_topology.unwrap_or_default().vertices()),
@@ -136,7 +131,10 @@ impl Writer<'_> {
         match place {
             Place::Builtin(Builtin::ClipDistance) => {
                 let used = if is_input { &interface.inputs } else { &interface.outputs }.clip_distances();
-                (Ty::F32, Shape::Array(used.checked_ilog2().map_or(8, |highest| highest + 1)))
+                (
+                    Ty::F32,
+                    used.checked_ilog2().map_or(Builtin::ClipDistance.shape(), |highest| Shape::Array(highest + 1)),
+                )
             }
             Place::Builtin(builtin) => (Ty::of(builtin.component_type()), builtin.shape()),
             Place::Generic(location) if is_input => (interface.input_types[location as usize].into(), Shape::Vector(4)),
@@ -184,6 +182,29 @@ impl Writer<'_> {
         }
         let pointer_type = self.m.pointer(class, ty);
         let id = self.m.variable(class, pointer_type);
+        self.decorate_place(id, place, class);
+        self.decorate_destination(id, place, class);
+        if is_split {
+            self.m.decorate_with(id, Decoration::Component, port.component());
+        }
+        self.decorate_rate(id, port, class, component);
+        match place {
+            Place::Builtin(Builtin::SubgroupLane) => self.m.need(Capability::GroupNonUniform),
+            Place::Builtin(Builtin::SampleId | Builtin::SamplePosition) => self.m.need(Capability::SampleRateShading),
+            _ => {}
+        }
+        let component_pointer = self.m.pointer_to(class, component);
+        Variable {
+            id,
+            component_pointer,
+            component,
+            is_scalar: shape == Shape::Scalar,
+            is_per_vertex: vertices.is_some(),
+        }
+    }
+
+    /// Says which built-in or location a variable is, and names it.
+    fn decorate_place(&mut self, id: Id, place: Place, class: StorageClass) {
         let side = if class == StorageClass::Input { "in" } else { "out" };
         match place {
             Place::Builtin(builtin) => {
@@ -205,6 +226,10 @@ impl Writer<'_> {
                 self.annotate(id, Some(target), format_args!("{side}_{location}"));
             }
         }
+    }
+
+    /// Says which source of blending an output is, and where it is captured.
+    fn decorate_destination(&mut self, id: Id, place: Place, class: StorageClass) {
         if let (Place::Target(source), true) = (place, self.reflection.interface.dual_source) {
             self.m.decorate_with(id, Decoration::Index, source);
         }
@@ -217,35 +242,23 @@ impl Writer<'_> {
                 self.m.decorate_with(id, decoration, value);
             }
         }
-        if is_split {
-            self.m.decorate_with(id, Decoration::Component, port.component());
-        }
+    }
+
+    /// Says whether a variable is per patch, or how it is interpolated.
+    fn decorate_rate(&mut self, id: Id, port: Port, class: StorageClass, component: Ty) {
         let (address, interface) = (port.address(), &self.reflection.interface);
         let is_interpolated = (self.reflection.stage, class) == (Stage::Fragment, StorageClass::Input);
-        match (place, address) {
+        match (port.place(), address) {
             (_, Some((_, true))) => self.m.decorate(id, Decoration::Patch),
             _ if !is_interpolated => {}
-            (Place::Generic(_) | Place::Moved(_), Some((address, _))) if interface.screen_linear.contains(address) => {
+            (place, Some((address, _))) if place.is_varying() && interface.screen_linear.contains(address) => {
                 self.m.decorate(id, Decoration::NoPerspective);
             }
-            (Place::Generic(_) | Place::Moved(_), Some((address, _))) if interface.flat.contains(address) => {
+            (place, Some((address, _))) if place.is_varying() && interface.flat.contains(address) => {
                 self.m.decorate(id, Decoration::Flat)
             }
             _ if component == Ty::U32 => self.m.decorate(id, Decoration::Flat),
             _ => {}
-        }
-        match place {
-            Place::Builtin(Builtin::SubgroupLane) => self.m.need(Capability::GroupNonUniform),
-            Place::Builtin(Builtin::SampleId | Builtin::SamplePosition) => self.m.need(Capability::SampleRateShading),
-            _ => {}
-        }
-        let component_pointer = self.m.pointer_to(class, component);
-        Variable {
-            id,
-            component_pointer,
-            component,
-            is_scalar: shape == Shape::Scalar,
-            is_per_vertex: vertices.is_some(),
         }
     }
 
