@@ -4,6 +4,8 @@ use rspirv::spirv::Op;
 
 /// The most words of one instruction.
 pub(crate) const LONGEST_INSTRUCTION: usize = 0xffff;
+/// The words that a section has to spare once it has grown.
+const SPARE_WORDS: usize = 1024;
 
 /// It keeps its own length, because `Vec`'s ways of appending a few words are not reliably inlined.
 #[derive(Debug, Default)]
@@ -47,7 +49,7 @@ impl Section {
     #[cold]
     #[inline(never)]
     fn grown(&mut self, start: usize) -> &mut [u32] {
-        self.storage.resize(self.length + 1024, 0);
+        self.storage.resize(self.length + SPARE_WORDS, 0);
         &mut self.storage[start..]
     }
 

@@ -7,6 +7,7 @@ use rspirv::spirv::{Capability, ImageOperands, Op as Spv, StorageClass};
 use crate::Writer;
 use crate::module::Id;
 use crate::types::Ty;
+use crate::value::AS_UINT;
 
 /// The opcode of a read: plain, with a depth comparison, sparse, and sparse with a comparison.
 fn read_opcodes(op: Op) -> [Spv; 4] {
@@ -37,7 +38,7 @@ impl Writer<'_> {
             Op::Texture | Op::Image => (Ty::VOID, self.descriptor_pointer(value)),
             Op::Sample | Op::SampleLevel | Op::Fetch | Op::Gather => return self.read(value),
             Op::Resident => {
-                (Ty::BOOL, self.m.compute(Spv::ImageSparseTexelsResident, Ty::BOOL, [self.slot(a).views[0]]))
+                (Ty::BOOL, self.m.compute(Spv::ImageSparseTexelsResident, Ty::BOOL, [self.slot(a).views[AS_UINT]]))
             }
             Op::TexelPointer => {
                 let operands = [self.slot(a).id, self.words(b, Ty::U32), self.m.uint(0)];
@@ -132,7 +133,7 @@ impl Writer<'_> {
             let code = self.m.compute(Spv::CompositeExtract, Ty::U32, [result, 0]);
             let texel = self.m.compute(Spv::CompositeExtract, ty, [result, 1]);
             self.define(value, ty, texel);
-            self.values.slots[value.index()].views[0] = code;
+            self.values.slots[value.index()].views[AS_UINT] = code;
         } else {
             self.define(value, ty, result);
         }

@@ -83,11 +83,14 @@ impl From<View> for Ty {
 }
 
 const UINT_CACHE: usize = 128;
+/// Small numbers come back as indices. Large ones are literals, which the IR has once each.
+const CACHED_BELOW: u32 = 0x1000;
 /// The declarations that are searched one by one.
 const LISTED: usize = 128;
 
 #[derive(Debug, Default)]
 pub(crate) struct Types {
+    /// By [`Ty::index`]. It is in two halves because longer arrays have no `Default`.
     plain: [[Id; 32]; 2],
     one: Id,
     /// The last unsigned constant declared with each hash: its value and its id.
@@ -150,9 +153,9 @@ impl Module {
         let id = self.id();
         write(self, id);
         if self.types.others.len() < LISTED {
-            self.types.others.push((key, id))
+            self.types.others.push((key, id));
         } else {
-            _ = self.types.rare.insert(key, id)
+            self.types.rare.insert(key, id);
         }
         id
     }
@@ -197,8 +200,7 @@ impl Module {
     #[inline(never)]
     fn new_uint(&mut self, value: u32) -> Id {
         let id = self.constant(Ty::U32, value);
-        // Small numbers come back as indices. Large ones are literals, which the IR has once each.
-        if value < 0x1000 {
+        if value < CACHED_BELOW {
             self.types.uints[value as usize % UINT_CACHE] = (value, id);
         }
         id

@@ -1,5 +1,7 @@
 //! The ids of the IR's values. A word has the type of what made it, and is cast where another is first wanted.
 
+use std::ops::Range;
+
 use maxrec_ir::{Function, Op, Type, Value};
 use rspirv::spirv::Op as Spv;
 
@@ -8,11 +10,19 @@ use crate::module::Id;
 use crate::section::first_word;
 use crate::types::Ty;
 
+/// The places in [`Slot::views`]. A sparse result has its code in the first.
+pub(crate) const AS_UINT: usize = 0;
+const AS_FLOAT: usize = 1;
+/// The biased exponents of everyday floats.
+const EVERYDAY_EXPONENTS: Range<u32> = 100..155;
+/// How many phis and selects are looked through for a word's type.
+const TYPE_DEPTH: u32 = 4;
+
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Slot {
     /// The id in the value's own type. Literals and vectors of words have none.
     pub(crate) id: Id,
-    /// The ids as an unsigned integer and as a float that are valid here, or 0. A sparse result has its code first.
+    /// The ids as an unsigned integer and as a float that are valid here, or 0.
     pub(crate) views: [Id; 2],
     pub(crate) ty: Ty,
 }
@@ -41,9 +51,9 @@ impl Values {
     }
 }
 
-/// Whether a literal is more likely a float than an integer: its exponent is that of an everyday number.
+/// Whether a literal is more likely a float than an integer.
 fn looks_like_float(bits: u32) -> bool {
-    (100..155).contains(&(bits >> 23 & 0xff))
+    EVERYDAY_EXPONENTS.contains(&(bits >> 23 & 0xff))
 }
 
 impl Writer<'_> {
@@ -60,7 +70,7 @@ impl Writer<'_> {
 
     #[inline(always)]
     pub(crate) fn float(&mut self, value: Value) -> Id {
-        match self.values.slots[value.index()].views[1] {
+        match self.values.slots[value.index()].views[AS_FLOAT] {
             0 => self.convert(value, Ty::F32, None),
             id => id,
         }
@@ -68,7 +78,7 @@ impl Writer<'_> {
 
     #[inline(always)]
     pub(crate) fn uint(&mut self, value: Value) -> Id {
-        match self.values.slots[value.index()].views[0] {
+        match self.values.slots[value.index()].views[AS_UINT] {
             0 => self.convert(value, Ty::U32, None),
             id => id,
         }
@@ -154,7 +164,7 @@ impl Writer<'_> {
     /// The type, unsigned or float, in which to move one of some words so that few casts are needed.
     #[inline]
     pub(crate) fn common_type(&self, words: &[Value]) -> Ty {
-        let is_float = words.iter().find_map(|&word| self.is_float(word, 4));
+        let is_float = words.iter().find_map(|&word| self.is_float(word, TYPE_DEPTH));
         let guess = || words.iter().any(|&word| self.f.as_literal(word).is_some_and(looks_like_float));
         if is_float.unwrap_or_else(guess) { Ty::F32 } else { Ty::U32 }
     }
