@@ -8,7 +8,9 @@ use std::array;
 use maxrec_interface::{Attributes, CONSTANT_BUFFER_BYTES, Stage, Tessellation};
 use maxrec_isa::Header;
 
-use crate::{ALIGNMENT, Error, MAX_FILE_BYTES, OWN_CONSTANTS, Program, word, words_at};
+use crate::bytes::{word, words_at};
+use crate::program::{ALIGNMENT, OWN_CONSTANTS};
+use crate::{Error, MAX_FILE_BYTES, Program};
 
 pub(crate) const MAGIC: &[u8; 4] = b"DKSH";
 /// Where a graphics program is written, so that its first instruction lies at 0x80.

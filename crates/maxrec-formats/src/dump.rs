@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use maxrec_interface::{Layout, Stage};
 use maxrec_isa::Header;
 
-use crate::{Error, Format, Hints, OWN_CONSTANTS, Program, code, infer, names, note, read_file};
+use crate::program::OWN_CONSTANTS;
+use crate::{Error, Format, Hints, Program, code, infer, names, note, read_file};
 
 /// Reads a file without a signature, and tells whether it is a [`Format::Dump`] or [`Format::Code`].
 pub(crate) fn read(bytes: Vec<u8>, hints: Hints, path: Option<&Path>) -> Result<(Format, Program), Error> {

@@ -8,7 +8,9 @@ use std::path::Path;
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, Layout, Stage};
 use maxrec_isa::Header;
 
-use crate::{ALIGNMENT, Error, Hints, Program, code, dksh, infer, names, note, read_file, word_at, words_at};
+use crate::bytes::{word_at, words_at};
+use crate::program::ALIGNMENT;
+use crate::{Error, Hints, Program, code, dksh, infer, names, note, read_file};
 
 const PROGRAM_MAGIC: [u8; 4] = 0x1234_5678_u32.to_le_bytes();
 const CONTROL_MAGIC: [u8; 4] = 0x9876_1234_u32.to_le_bytes();

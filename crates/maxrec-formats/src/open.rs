@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 
+use crate::bytes::read_rest;
 use crate::cache::{ryujinx, yuzu};
-use crate::{Error, Format, Hints, MAX_FILE_BYTES, Programs, code, dksh, dump, names, nvn, read_rest};
+use crate::{Error, Format, Hints, MAX_FILE_BYTES, Programs, code, dksh, dump, names, nvn};
 
 /// Enough to tell any format, and to see past an NVN control blob.
 const HEAD_BYTES: u64 = 8 << 10;

@@ -17,7 +17,9 @@ use maxrec_isa::{Form, Header, Opcode};
 use super::draw::{self, COMPARISONS, Draw};
 use super::fields::{Fault, Fields};
 use super::{Cache, MOST_CODE_BYTES, TOO_MUCH_CODE, handles, texels};
-use crate::{Error, OWN_CONSTANTS, Program, code, note, word_at, words_at};
+use crate::bytes::{word_at, words_at};
+use crate::program::OWN_CONSTANTS;
+use crate::{Error, Program, code, note};
 
 pub(crate) const MAGIC: &[u8; 8] = b"yuzucach";
 const VERSIONS: RangeInclusive<u32> = 11..=18;

@@ -12,7 +12,8 @@ use maxrec_interface::{CONSTANT_BUFFER_BYTES, Stage};
 
 use super::fields::{Fault, Fields};
 use super::{Cache, MOST_CODE_BYTES, TOO_MUCH_CODE};
-use crate::{Error, Program, word_at};
+use crate::bytes::word_at;
+use crate::{Error, Program};
 use packed::Budget;
 use state::State;
 

@@ -10,10 +10,11 @@ use maxrec_interface::{
 };
 use maxrec_isa::{Opcode, ops};
 
+use crate::bytes::{word_at, words_at};
 use crate::cache::draw::{self, COMPARISONS, Draw};
 use crate::cache::fields::{Fault, Fields};
 use crate::cache::{handles, texels};
-use crate::{Program, code, word_at, words_at};
+use crate::{Program, code};
 
 /// The flags that say which lists a record has.
 const HAS_FEEDBACK: u32 = 1 << 3;

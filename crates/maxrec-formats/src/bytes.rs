@@ -1,0 +1,39 @@
+//! A file's bytes, up to a limit, and the words in them.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use crate::Error;
+
+/// The size of the largest file that is read, and of all the programs in one. A cache may be of any size.
+pub const MAX_FILE_BYTES: usize = 64 << 20;
+
+/// Reads a whole file.
+///
+/// # Errors
+/// If it cannot be read, or is past [`MAX_FILE_BYTES`].
+pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
+    read_rest(File::open(path)?, Vec::new())
+}
+
+pub(crate) fn read_rest(source: impl Read, mut bytes: Vec<u8>) -> Result<Vec<u8>, Error> {
+    source.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_FILE_BYTES { Err(Error::TooLarge) } else { Ok(bytes) }
+}
+
+/// Up to four little-endian bytes.
+pub(crate) fn word(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte))
+}
+
+/// The word at an offset. What lies past the end reads as zeros.
+pub(crate) fn word_at(bytes: &[u8], offset: usize) -> u32 {
+    let rest = bytes.get(offset..).unwrap_or_default();
+    word(&rest[..rest.len().min(4)])
+}
+
+/// The `N` words from an offset on.
+pub(crate) fn words_at<const N: usize>(bytes: &[u8], offset: usize) -> [u32; N] {
+    std::array::from_fn(|index| word_at(bytes, offset + 4 * index))
+}

@@ -1,0 +1,66 @@
+//! One program of a file.
+
+use maxrec_interface::{ConstantWord, Layout, Request, Snapshot, Stage};
+
+use crate::bytes::word;
+use crate::{code, note};
+
+/// Where a program finds the constants that its compiler made.
+pub(crate) const OWN_CONSTANTS: ConstantWord = ConstantWord { slot: 1, offset: 0 };
+/// Compilers put programs and their constants at multiples of this.
+pub(crate) const ALIGNMENT: usize = 256;
+
+/// One program, with what its file says of it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Program {
+    /// Its name within its file, such as `1` or `17.fragment`, unless it is the only one there. A name is made of ASCII
+    /// letters, digits, `_` and `.`.
+    pub name: Option<String>,
+    /// What was inferred or assumed because the file does not say, as sentences for the user.
+    pub notes: Vec<&'static str>,
+    /// Its stage, its launch and the pipeline state that the file gives.
+    pub request: Request,
+    /// Its code, from the header on, its own constants and the answers that the file gives.
+    pub guest: Snapshot,
+    /// The registers that each invocation is given.
+    pub registers: u32,
+    /// The barriers that each workgroup is given.
+    pub barriers: u32,
+}
+
+impl Program {
+    /// A program that may use every register and barrier. Unless it is for compute, `code` starts with the header.
+    pub fn new(stage: Stage, code: impl Into<Vec<u8>>) -> Self {
+        Self {
+            name: None,
+            notes: Vec::new(),
+            request: Request::new(stage),
+            guest: Snapshot::new(code),
+            registers: 255,
+            barriers: if stage == Stage::Compute { 16 } else { 0 },
+        }
+    }
+
+    pub(crate) fn set_own_constants(&mut self, bytes: &[u8]) {
+        if !bytes.is_empty() {
+            self.guest.constants.push((OWN_CONSTANTS, bytes.chunks(4).map(word).collect()));
+        }
+    }
+
+    /// Puts the VertexA half of a vertex program after the code that it has.
+    pub(crate) fn add_first_half(&mut self, code: &[u8]) {
+        let start = self.guest.code.len().next_multiple_of(ALIGNMENT);
+        self.guest.code.resize(start, 0);
+        self.guest.code.extend(code);
+        self.request.vertex_a = Some(start as u32);
+    }
+
+    /// Takes the program to be for a driver that its file does not name, and says so if that matters.
+    pub(crate) fn assume_driver(&mut self, layout: Layout) {
+        self.guest.layout = Some(layout);
+        if code::of_program(self).any(code::takes_handle) {
+            self.notes.push(if layout == Layout::Nvn { note::NVN_HANDLES } else { note::DEKO3D_HANDLES });
+        }
+    }
+}
