@@ -1,11 +1,10 @@
 //! Turns a command's arguments into files.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
+use std::{fmt, fs, io};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use maxrec_formats::{MAX_FILE_BYTES, read_file};
+use anyhow::{Context, Result, anyhow};
+use maxrec_formats::{read_file, read_stream};
 use walkdir::WalkDir;
 
 use crate::console::Console;
@@ -86,13 +85,8 @@ impl Input {
     }
 
     pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
-        if !self.is_standard() {
-            return read_file(&self.path).with_context(|| self.to_string());
-        }
-        let mut bytes = Vec::new();
-        io::stdin().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes).with_context(|| self.to_string())?;
-        ensure!(bytes.len() <= MAX_FILE_BYTES, "{self}: {}", maxrec_formats::Error::TooLarge);
-        Ok(bytes)
+        let bytes = if self.is_standard() { read_stream(io::stdin()) } else { read_file(&self.path) };
+        bytes.with_context(|| self.to_string())
     }
 }
 

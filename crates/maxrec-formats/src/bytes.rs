@@ -14,7 +14,15 @@ pub const MAX_FILE_BYTES: usize = 64 << 20;
 /// # Errors
 /// If it cannot be read, or is past [`MAX_FILE_BYTES`].
 pub fn read_file(path: &Path) -> Result<Vec<u8>, Error> {
-    read_rest(File::open(path)?, Vec::new())
+    read_stream(File::open(path)?)
+}
+
+/// Reads a stream, such as standard input, to its end.
+///
+/// # Errors
+/// As for [`read_file`].
+pub fn read_stream(source: impl Read) -> Result<Vec<u8>, Error> {
+    read_rest(source, Vec::new())
 }
 
 pub(crate) fn read_rest(source: impl Read, mut bytes: Vec<u8>) -> Result<Vec<u8>, Error> {

@@ -33,7 +33,7 @@ mod open;
 mod program;
 mod programs;
 
-pub use bytes::{MAX_FILE_BYTES, read_file};
+pub use bytes::{MAX_FILE_BYTES, read_file, read_stream};
 pub use error::Error;
 pub use format::{Format, Hints};
 pub use open::{open, read, read_ryujinx, recognise};
