@@ -6,14 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use maxrec::{Setup, Stage, Stored};
-use maxrec_formats::{Format, Hints, Program};
+use maxrec_formats::{Format, Hints, Program, stage_words};
 
 use crate::console::Console;
 use crate::inputs::{self, Input};
-
-/// The other names of each stage: GLSL's extension, and that of emulators' dumps.
-const STAGE_ALIASES: [[&str; 2]; 6] =
-    [["vert", "vs"], ["tesc", "tc"], ["tese", "te"], ["geom", "gs"], ["frag", "fs"], ["comp", "cs"]];
 
 #[derive(clap::Args)]
 pub(crate) struct Programs {
@@ -21,8 +17,8 @@ pub(crate) struct Programs {
     #[arg(required = true, value_name = "IN")]
     pub(crate) inputs: Vec<PathBuf>,
     /// The stage of dumps that do not say it
-    #[arg(long, ignore_case = true, value_parser = one_of(Stage::ALL.into_iter().zip(STAGE_ALIASES).map(
-        |(stage, aliases)| (PossibleValue::new(stage.name()).aliases(aliases), stage),
+    #[arg(long, ignore_case = true, value_parser = one_of(Stage::ALL.into_iter().map(
+        |stage| (PossibleValue::new(stage.name()).aliases(stage_words(stage).iter().copied()), stage),
     )))]
     stage: Option<Stage>,
     /// The kind of the files, if it cannot be told: a `dump` has a program header, and `code` has none

@@ -5,21 +5,23 @@ use std::path::{Path, PathBuf};
 
 use maxrec_interface::Stage;
 
-/// The words for each stage in the names that compilers, emulators and people give.
-const STAGE_WORDS: [(Stage, &[&str]); 6] = [
-    (Stage::Vertex, &["vert", "vertex", "vs", "vsh", "va", "vb"]),
-    (Stage::TessControl, &["tesc", "tessctrl", "tesscontrol", "tc", "tcs"]),
-    (Stage::TessEval, &["tese", "tesseval", "te", "tes"]),
-    (Stage::Geometry, &["geom", "geometry", "gs", "gsh"]),
-    (Stage::Fragment, &["frag", "fragment", "fs", "fsh"]),
-    (Stage::Compute, &["comp", "compute", "cs", "csh"]),
-];
+/// The words for a stage in the names that compilers, emulators and people give to files, in lower case.
+pub const fn stage_words(stage: Stage) -> &'static [&'static str] {
+    match stage {
+        Stage::Vertex => &["vert", "vertex", "vs", "vsh", "va", "vb"],
+        Stage::TessControl => &["tesc", "tess_ctrl", "tess_control", "tc", "tcs"],
+        Stage::TessEval => &["tese", "tess_eval", "te", "tes"],
+        Stage::Geometry => &["geom", "geometry", "gs", "gsh"],
+        Stage::Fragment => &["frag", "fragment", "fs", "fsh"],
+        Stage::Compute => &["comp", "compute", "cs", "csh"],
+    }
+}
 
 /// The words that tell an NVN control blob from its program, or that say nothing.
 const ROLE_WORDS: [&str; 12] =
     ["control", "ctrl", "nvnctrl", "program", "prog", "gpu", "nvngpu", "code", "bytecode", "nvn", "data", "bin"];
 
-/// The runs of letters and digits in a file's name, in lower case.
+/// The runs of letters and digits in a file's name, in lower case. `tess` is joined to the run after it.
 fn words(path: &Path) -> Vec<String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = name.replace("tess_", "tess").replace("tess-", "tess");
@@ -28,8 +30,8 @@ fn words(path: &Path) -> Vec<String> {
 
 /// The last stage that a file's name mentions.
 pub(crate) fn stage(path: &Path) -> Option<Stage> {
-    let of_word = |word: &String| STAGE_WORDS.iter().find(|(_, words)| words.contains(&word.as_str()));
-    words(path).iter().rev().find_map(of_word).map(|&(stage, _)| stage)
+    let is_word_of = |word: &str, stage| stage_words(stage).iter().any(|own| own.replace('_', "") == word);
+    words(path).iter().rev().find_map(|word| Stage::ALL.into_iter().find(|&stage| is_word_of(word, stage)))
 }
 
 pub(crate) fn is_named(path: &Path, name: &str) -> bool {
