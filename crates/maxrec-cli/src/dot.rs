@@ -3,14 +3,13 @@
 use maxrec_formats::Program;
 use maxrec_lift::{Edge, Lifter};
 
-use crate::excerpt::instructions;
+use crate::excerpt;
 
 pub(crate) fn draw(program: &Program) -> Result<String, maxrec::Error> {
     let mut text =
         format!("digraph {} {{\n  node [shape=box, fontname=monospace];\n  end [shape=oval];\n", program.request.stage);
     for (number, run) in Lifter::new().control_flow(&program.request, &program.guest)?.into_iter().enumerate() {
-        let lines = instructions(program, run.code)
-            .map(|(address, text)| format!("{address:#06x}  {}\\l", text.escape_default()));
+        let lines = excerpt::lines(program, run.code).map(|line| format!("{}\\l", line.to_string().escape_default()));
         text += &format!("  {number} [label=\"{}\"];\n", lines.collect::<String>());
         for edge in run.edges {
             let (to, attributes) = match edge {

@@ -9,13 +9,14 @@ use maxrec_isa::{Header, disassemble_word};
 
 use crate::programs::Source;
 
+const WORD_BYTES: u32 = u64::BITS / 8;
 /// The bytes of code that are shown on each side.
-const AROUND: u32 = 32;
+const AROUND: u32 = 4 * WORD_BYTES;
 
 /// A translation's error, with lines that the console prints below it.
 #[derive(Debug)]
 pub(crate) struct Refusal {
-    pub(crate) error: maxrec::Error,
+    error: maxrec::Error,
     pub(crate) excerpt: Vec<String>,
 }
 
@@ -27,14 +28,32 @@ impl fmt::Display for Refusal {
 
 impl std::error::Error for Refusal {}
 
-/// The address and the text of each instruction in a range.
-pub(crate) fn instructions(program: &Program, addresses: Range<u32>) -> impl Iterator<Item = (u32, String)> {
+/// A word of code that is no scheduling word. It shows as its address and its text.
+pub(crate) struct Line {
+    address: u32,
+    word: u64,
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:#06x}  {}", self.address, disassemble_word(self.word, self.address))
+    }
+}
+
+/// The instructions in a range of addresses.
+pub(crate) fn lines(program: &Program, addresses: Range<u32>) -> impl Iterator<Item = Line> {
     let start = program.request.address.saturating_add(Header::bytes_in(program.request.stage));
     let (words, _) = program.guest.code.get(start as usize..).unwrap_or_default().as_chunks();
-    let text = |address: u32| {
-        Some((address, disassemble_word(u64::from_le_bytes(*words.get(address as usize / 8)?), address)))
-    };
-    addresses.step_by(8).filter(|&address| !is_scheduling_word(address)).map_while(text)
+    let line =
+        |address: u32| Some(Line { address, word: u64::from_le_bytes(*words.get((address / WORD_BYTES) as usize)?) });
+    addresses.step_by(WORD_BYTES as usize).filter(|&address| !is_scheduling_word(address)).map_while(line)
+}
+
+fn excerpt(program: &Program, place: u32) -> Vec<String> {
+    let near = lines(program, place.saturating_sub(AROUND)..place.saturating_add(AROUND + WORD_BYTES));
+    // Files pad their code with zeros.
+    let shown = near.take_while(|line| line.address <= place || line.word != 0);
+    shown.map(|line| format!("{} {line}", if line.address == place { '>' } else { ' ' })).collect()
 }
 
 impl Source<'_> {
@@ -42,12 +61,7 @@ impl Source<'_> {
     pub(crate) fn refusal(&self, error: maxrec::Error) -> anyhow::Error {
         // An address does not say which half of a vertex program it is in.
         let place = error.address().filter(|_| self.program.request.first_half().is_none());
-        let lines = place.into_iter().flat_map(|place| {
-            let shown = instructions(&self.program, place.saturating_sub(AROUND)..place.saturating_add(AROUND + 8));
-            shown.map(move |(address, text)| {
-                format!("{} {address:#06x}  {text}", if address == place { '>' } else { ' ' })
-            })
-        });
-        anyhow::Error::new(Refusal { excerpt: lines.collect(), error }).context(self.to_string())
+        let excerpt = place.map(|place| excerpt(&self.program, place)).unwrap_or_default();
+        anyhow::Error::new(Refusal { error, excerpt }).context(self.to_string())
     }
 }

@@ -28,6 +28,7 @@ fn an_error_shows_the_instructions_round_it_without_colour() {
     let lines: Vec<_> = stderr.lines().collect();
     assert!(lines[0].starts_with("maxrec: x.dksh: at address 0x10: unsupported RTT"), "{stderr}");
     assert_eq!(lines[1..4], ["    0x0008  MOV R1, R2;", "  > 0x0010  RTT;", "    0x0018  EXIT;"]);
+    assert!(!stderr.contains(".word"), "{stderr}");
 }
 
 #[test]
