@@ -10,6 +10,7 @@ use maxrec_formats::{Program, read_file};
 use maxrec_vulkan::Runner;
 use serde_json::{Value, json};
 
+use crate::console::plain;
 use crate::programs::Source;
 
 #[derive(clap::Args)]
@@ -74,13 +75,18 @@ impl Settings {
     }
 }
 
+/// A message may quote its file, and clap prints it as it is.
+fn for_clap(error: anyhow::Error) -> String {
+    plain(format_args!("{error:#}"))
+}
+
 fn parse_request(path: PathBuf) -> Result<Value, String> {
     let read = || -> Result<Value> {
         let text = read_file(&path)?;
         Setup::from_json(&text)?;
         Ok(serde_json::from_str(str::from_utf8(&text)?.trim_start_matches('\u{feff}'))?)
     };
-    read().map_err(|error| format!("{error:#}"))
+    read().map_err(for_clap)
 }
 
 fn parse_profile(name: OsString) -> Result<Profile, String> {
@@ -90,7 +96,7 @@ fn parse_profile(name: OsString) -> Result<Profile, String> {
         None if name.eq_ignore_ascii_case("device") => {
             Runner::new(Default::default()).map(|runner| runner.profile().clone()).map_err(|error| error.to_string())
         }
-        None => read_profile(Path::new(&name)).map_err(|error| format!("{error:#}")),
+        None => read_profile(Path::new(&name)).map_err(for_clap),
     }
 }
 

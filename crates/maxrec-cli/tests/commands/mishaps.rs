@@ -55,3 +55,12 @@ fn no_name_leads_out_of_the_chosen_folder() {
     let made: Vec<_> = sandbox.list("").into_iter().filter(|name| !before.contains(name)).collect();
     assert!(made.len() == 3 && made.iter().all(|name| name.starts_with("in/deep/out/")), "{made:?}");
 }
+
+#[test]
+fn control_characters_of_a_flags_file_are_escaped() {
+    let sandbox = Sandbox::new();
+    sandbox.write("odd.json", r#"{"version": 1, "a\u001bb\nc": 0}"#);
+    for flag in ["--profile", "--request"] {
+        assert_has(&sandbox.call(&format!("info in {flag} odd.json"), 2).stderr, r"`a\u{1b}b\nc`");
+    }
+}
