@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use maxrec_formats::{Program, dksh};
 
 use crate::console::Console;
 use crate::inputs::{self, Input};
-use crate::output::{Outputs, STANDARD};
+use crate::output::{Destination, Outputs};
 use crate::words;
 
 /// The extension of the files in a folder that hold assembly text.
@@ -32,11 +32,9 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     };
     let inputs = inputs::with_extension(&arguments.inputs, EXTENSION, console);
     let mut outputs = Outputs::new(&inputs);
-    let names_folder = output.is_dir() || output.to_string_lossy().ends_with(std::path::is_separator);
+    let destination = Destination { output, arguments: &arguments.inputs };
     for input in &inputs {
-        let is_alone = arguments.inputs.len() == 1 && input.named && !names_folder;
-        ensure!(is_alone || output != STANDARD, "standard output takes only one program");
-        let path = if is_alone { output.clone() } else { output.join(&input.relative).with_extension("dksh") };
+        let path = destination.path(input, None, "dksh")?;
         console.ok(assemble(input).and_then(|file| outputs.write(input, &path, &file)));
     }
     Ok(())

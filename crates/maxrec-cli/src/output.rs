@@ -1,17 +1,39 @@
-//! Writes output files, each whole or not at all.
+//! Names output files, and writes each whole or not at all.
 
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::inputs::Input;
 use crate::{console, interrupts};
 
 /// The path that stands for standard output.
 pub(crate) const STANDARD: &str = "-";
+
+/// What `-o` says.
+pub(crate) struct Destination<'a> {
+    pub(crate) output: &'a Path,
+    /// The inputs as they were given.
+    pub(crate) arguments: &'a [PathBuf],
+}
+
+impl Destination<'_> {
+    /// The path for what is made of an input, or of the program of this name within it.
+    pub(crate) fn path(&self, input: &Input, name: Option<&str>, extension: &str) -> Result<PathBuf> {
+        let is_alone = self.arguments.len() == 1 && input.named && name.is_none();
+        let is_standard = self.output.as_os_str() == STANDARD;
+        let is_folder = self.output.is_dir() || self.output.to_string_lossy().ends_with(path::is_separator);
+        if is_alone && (is_standard || !is_folder) {
+            return Ok(self.output.into());
+        }
+        ensure!(!is_standard, "standard output takes only one program");
+        let extension = name.map_or(extension.into(), |name| format!("{name}.{extension}"));
+        Ok(self.output.join(&input.relative).with_extension(extension))
+    }
+}
 
 /// The files of one command, so that no output replaces an input or another input's output.
 pub(crate) struct Outputs {

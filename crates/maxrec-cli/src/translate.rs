@@ -1,15 +1,15 @@
 //! `maxrec translate`.
 
-use std::path::{self, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use maxrec::naga::{self, Language};
 use maxrec::{Profile, Stored, Translation, Translator};
 use maxrec_formats::Program;
 
 use crate::console::Console;
 use crate::dot;
-use crate::output::{Outputs, STANDARD};
+use crate::output::{Destination, Outputs};
 use crate::programs::{Programs, Source};
 use crate::settings::ProgramSettings;
 use crate::workers::Workers;
@@ -55,19 +55,29 @@ enum Emit {
 }
 
 impl Emit {
-    /// The files' extension, and the language if naga writes them.
-    fn kind(self) -> (&'static str, Option<Language>) {
+    fn extension(self) -> &'static str {
         match self {
-            Self::Spirv => ("spv", None),
-            Self::SpirvAsm => ("spvasm", None),
-            Self::Ir => ("ir", None),
-            Self::Dot => ("dot", None),
-            Self::Reflection => ("reflection.json", None),
-            Self::Record => ("record.json", None),
-            Self::Wgsl => ("wgsl", Some(Language::Wgsl)),
-            Self::Msl => ("metal", Some(Language::Msl)),
-            Self::Hlsl => ("hlsl", Some(Language::Hlsl)),
-            Self::Glsl => ("glsl", Some(Language::Glsl)),
+            Self::Spirv => "spv",
+            Self::SpirvAsm => "spvasm",
+            Self::Ir => "ir",
+            Self::Dot => "dot",
+            Self::Reflection => "reflection.json",
+            Self::Record => "record.json",
+            Self::Wgsl => "wgsl",
+            Self::Msl => "metal",
+            Self::Hlsl => "hlsl",
+            Self::Glsl => "glsl",
+        }
+    }
+
+    /// The language, if naga writes it.
+    fn language(self) -> Option<Language> {
+        match self {
+            Self::Wgsl => Some(Language::Wgsl),
+            Self::Msl => Some(Language::Msl),
+            Self::Hlsl => Some(Language::Hlsl),
+            Self::Glsl => Some(Language::Glsl),
+            _ => None,
         }
     }
 }
@@ -75,7 +85,7 @@ impl Emit {
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let inputs = arguments.programs.find(console);
     let mut outputs = Outputs::new(&inputs);
-    let (settings, (_, language)) = (&arguments.settings.common, arguments.emit.kind());
+    let (settings, language) = (&arguments.settings.common, arguments.emit.language());
     let profile = if language.is_some() { settings.portable_profile() } else { settings.profile() };
     arguments.workers.for_each(
         arguments.programs.read(&inputs),
@@ -105,7 +115,7 @@ impl Arguments {
             Emit::Dot => return Ok(dot::draw(&source.program).map_err(refused)?.into()),
             _ => translator.translate(request, guest, profile).map_err(refused)?,
         };
-        Ok(match (self.emit, self.emit.kind().1) {
+        Ok(match (self.emit, self.emit.language()) {
             (_, Some(language)) => {
                 naga::write(&words, &reflection, language).with_context(|| source.to_string())?.into()
             }
@@ -121,15 +131,8 @@ impl Arguments {
     }
 
     fn destination(&self, source: &Source) -> Result<PathBuf> {
-        let alone = self.programs.inputs.len() == 1 && source.input.named && source.program.name.is_none();
-        let standard = self.output.as_os_str() == STANDARD;
-        let folder = self.output.is_dir() || self.output.to_string_lossy().ends_with(path::is_separator);
-        if alone && (standard || !folder) {
-            return Ok(self.output.clone());
-        }
-        ensure!(!standard, "{source}: standard output takes only one program");
-        let (extension, _) = self.emit.kind();
-        let extension = source.program.name.as_ref().map_or(extension.into(), |name| format!("{name}.{extension}"));
-        Ok(self.output.join(&source.input.relative).with_extension(extension))
+        let destination = Destination { output: &self.output, arguments: &self.programs.inputs };
+        let path = destination.path(source.input, source.program.name.as_deref(), self.emit.extension());
+        path.with_context(|| source.to_string())
     }
 }
