@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::console::{self, Console};
+use crate::json::{self, Json};
 use crate::programs::{Programs, Source};
 use crate::settings::ProgramSettings;
 
@@ -16,16 +17,14 @@ const JSON_VERSION: u32 = 1;
 pub(crate) struct Arguments {
     #[command(flatten)]
     programs: Programs,
-    /// Print one JSON document
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    json: Json,
     #[command(flatten)]
     settings: ProgramSettings,
 }
 
 #[derive(Serialize)]
 struct Document {
-    version: u32,
     programs: Vec<Description>,
 }
 
@@ -54,16 +53,14 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
         let Some(source) = console.ok(source.and_then(|source| arguments.settings.apply(source))) else { continue };
         console.notes(&source);
         match console.ok(arguments.describe(&mut translator, &source)) {
-            Some(described) if !arguments.json => {
+            Some(described) if !arguments.json.is_wanted => {
                 console::print((std::mem::replace(&mut separator, "\n").to_owned() + &described.text()).as_bytes())?
             }
             described => programs.extend(described),
         }
     }
-    if arguments.json {
-        console::print(
-            (serde_json::to_string_pretty(&Document { version: JSON_VERSION, programs })? + "\n").as_bytes(),
-        )?;
+    if arguments.json.is_wanted {
+        json::print(JSON_VERSION, &Document { programs })?;
     }
     Ok(())
 }

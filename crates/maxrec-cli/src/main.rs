@@ -10,6 +10,7 @@ mod excerpt;
 mod info;
 mod inputs;
 mod interrupts;
+mod json;
 mod output;
 mod picture;
 mod programs;

@@ -11,8 +11,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use maxrec::{Profile, Translator};
 
 use self::cause::Finding;
-use self::report::Summary;
+use self::report::{JSON_VERSION, Summary};
 use crate::console::{self, Console};
+use crate::json::{self, Json};
 use crate::output::Outputs;
 use crate::programs::{Programs, Source};
 use crate::settings::ProgramSettings;
@@ -24,9 +25,8 @@ const BAR_STEPS: f64 = 1000.0;
 pub(crate) struct Arguments {
     #[command(flatten)]
     programs: Programs,
-    /// Print one JSON document
-    #[arg(long)]
-    json: bool,
+    #[command(flatten)]
+    json: Json,
     /// Also give each module to spirv-val, which must be on PATH and takes far longer than a translation
     #[arg(long)]
     spirv_val: bool,
@@ -72,9 +72,11 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     if report.has_failures() {
         console.fail();
     }
-    console::print(
-        if arguments.json { serde_json::to_string_pretty(&report)? + "\n" } else { report.text() }.as_bytes(),
-    )?;
+    if arguments.json.is_wanted {
+        json::print(JSON_VERSION, &report)?;
+    } else {
+        console::print(report.text().as_bytes())?;
+    }
     arguments.save.as_ref().map_or(Ok(()), |folder| report.save(folder, &profile, &mut Outputs::new(&inputs)))
 }
 

@@ -16,7 +16,7 @@ use crate::inputs::Input;
 use crate::output::Outputs;
 use crate::programs::Source;
 
-const JSON_VERSION: u32 = 1;
+pub(super) const JSON_VERSION: u32 = 1;
 
 #[derive(Serialize)]
 struct Row<'a> {
@@ -44,7 +44,6 @@ pub(super) struct Summary<'a> {
 
 #[derive(Serialize)]
 pub(super) struct Report<'a> {
-    version: u32,
     #[serde(flatten)]
     counts: Counts,
     causes: Vec<Row<'a>>,
@@ -79,7 +78,7 @@ impl<'a> Summary<'a> {
     pub(super) fn finish(self) -> Report<'a> {
         let mut causes: Vec<_> = self.rows.into_values().collect();
         causes.sort_by_key(|row| (row.severity, Reverse(row.count)));
-        Report { version: JSON_VERSION, counts: self.counts, causes }
+        Report { counts: self.counts, causes }
     }
 }
 
