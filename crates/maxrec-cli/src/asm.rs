@@ -41,7 +41,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 }
 
 fn assemble(input: &Input) -> Result<Vec<u8>> {
-    let listing = maxrec_isa::assemble(&words::read_text(input)?).with_context(|| input.to_string())?;
+    let listing = maxrec_isa::assemble(&input.text()?).with_context(|| input.to_string())?;
     let mut program = Program::new(listing.request.stage, []);
     program.guest = listing.snapshot();
     program.request = listing.request;

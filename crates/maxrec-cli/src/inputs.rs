@@ -19,10 +19,13 @@ pub(crate) struct Input {
     pub(crate) named: bool,
 }
 
+pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
+}
+
 /// The files among the arguments, and those with `extension` under the folders among them, in order of name.
 pub(crate) fn with_extension(arguments: &[PathBuf], extension: &str, console: &mut Console) -> Vec<Input> {
-    let wanted = |path: &Path| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension));
-    find(arguments, &format!(".{extension} file"), wanted, console)
+    find(arguments, &format!(".{extension} file"), |path| has_extension(path, extension), console)
 }
 
 /// The same for any kind of file.
@@ -44,18 +47,7 @@ pub(crate) fn find(
         let absolute = fs::metadata(argument).and_then(|_| Path::new(".").join(folder).canonicalize());
         let Some(absolute) = console.ok(absolute.with_context(|| argument.display().to_string())) else { continue };
 
-        let mut paths = Vec::from_iter(named.then(|| argument.clone()));
-        for entry in (!named).then(|| WalkDir::new(folder).follow_links(true).sort_by_file_name()).into_iter().flatten()
-        {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() && wanted(entry.path()) => paths.push(entry.into_path()),
-                // A link that loops or leads nowhere matters only if it has the name of an input.
-                Err(error) if error.path().is_none_or(|path| wanted(path) || !path.is_symlink()) => {
-                    console.error(&anyhow!("{error}"));
-                }
-                _ => {}
-            }
-        }
+        let paths = if named { vec![argument.clone()] } else { search(folder, &wanted, console) };
         for path in paths {
             inputs.push(Input { relative: absolute.join(tail(&path, folder)), path, named });
         }
@@ -74,6 +66,21 @@ pub(crate) fn find(
     inputs
 }
 
+fn search(folder: &Path, wanted: impl Fn(&Path) -> bool, console: &mut Console) -> Vec<PathBuf> {
+    let mut paths = Vec::new();
+    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
+        match entry {
+            Ok(entry) if entry.file_type().is_file() && wanted(entry.path()) => paths.push(entry.into_path()),
+            // A link that loops or leads nowhere matters only if it has the name of an input.
+            Err(error) if error.path().is_none_or(|path| wanted(path) || !path.is_symlink()) => {
+                console.error(&anyhow!("{error}"));
+            }
+            _ => {}
+        }
+    }
+    paths
+}
+
 /// The names in `path` that follow `start`.
 fn tail(path: &Path, start: &Path) -> PathBuf {
     path.components().skip(start.components().count()).collect()
@@ -87,6 +94,10 @@ impl Input {
     pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
         let bytes = if self.is_standard() { read_stream(io::stdin()) } else { read_file(&self.path) };
         bytes.with_context(|| self.to_string())
+    }
+
+    pub(crate) fn text(&self) -> Result<String> {
+        String::from_utf8(self.bytes()?).with_context(|| format!("{self}: not UTF-8 text"))
     }
 }
 

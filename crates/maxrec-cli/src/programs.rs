@@ -64,7 +64,7 @@ impl Programs {
 
     fn open<'a>(&self, input: &'a Input) -> Result<Stream<'a>> {
         let named = || input.to_string();
-        if self.format.is_none() && input.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) {
+        if self.format.is_none() && inputs::has_extension(&input.path, "json") {
             let Setup { request, guest, .. } = Setup::from_json(&input.bytes()?).with_context(named)?;
             let mut program = Program::new(request.stage, []);
             (program.request, program.guest) = (request, guest);

@@ -1,7 +1,6 @@
 //! The `--words` mode of `asm` and `disasm`: files with one instruction on each line.
 
-use anyhow::{Context, Result, anyhow};
-
+use anyhow::{Result, anyhow};
 use maxrec_isa::{assemble_word, disassemble_word};
 
 use crate::console::{self, Console};
@@ -11,10 +10,6 @@ use crate::inputs::Input;
 pub(crate) const EXTENSION: &str = "txt";
 /// Each instruction stands first in a program, after the scheduling word.
 const ADDRESS: u32 = 8;
-
-pub(crate) fn read_text(input: &Input) -> Result<String> {
-    String::from_utf8(input.bytes()?).with_context(|| format!("{input}: not UTF-8 text"))
-}
 
 pub(crate) fn assemble(inputs: &[Input], console: &mut Console) -> Result<()> {
     convert(inputs, console, |line| match assemble_word(line, ADDRESS) {
@@ -43,7 +38,7 @@ fn convert(
     convert: fn(&str) -> Result<String, (usize, String)>,
 ) -> Result<()> {
     for input in inputs {
-        let Some(text) = console.ok(read_text(input)) else { continue };
+        let Some(text) = console.ok(input.text()) else { continue };
         let mut output = String::new();
         for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
             let start = line.trim_start();
