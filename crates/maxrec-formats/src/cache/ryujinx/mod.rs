@@ -11,7 +11,7 @@ use std::io::{BufReader, Read, Seek, SeekFrom};
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, Stage};
 
 use super::fields::{Fault, Fields};
-use super::{Cache, MOST_CODE_BYTES, TOO_MUCH_CODE};
+use super::{Cache, LONE_FIRST_HALF, MOST_CODE_BYTES, TOO_MUCH_CODE};
 use crate::bytes::word_at;
 use crate::{Error, Program};
 use packed::Budget;
@@ -122,7 +122,7 @@ fn read_stored(source: &mut dyn Read) -> Result<([Option<u32>; 7], State), Fault
     let mask = match source.u32()? {
         0 => COMPUTE,
         COMPUTE.. => return Err("it has a stage that is unknown".into()),
-        mask if mask & 3 == 1 => return Err("it has the first half of a vertex program without the second".into()),
+        mask if mask & 3 == 1 => return Err(LONE_FIRST_HALF.into()),
         mask => mask,
     };
     let mut indices = [None; 7];

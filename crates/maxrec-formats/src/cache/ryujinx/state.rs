@@ -13,7 +13,7 @@ use maxrec_isa::{Opcode, ops};
 use crate::bytes::{word_at, words_at};
 use crate::cache::draw::{self, COMPARISONS, Draw};
 use crate::cache::fields::{Fault, Fields};
-use crate::cache::{handles, texels};
+use crate::cache::{OUTSIDE_CONSTANTS, handles, texels};
 use crate::{Program, code};
 
 /// The flags that say which lists a record has.
@@ -99,7 +99,7 @@ impl Key {
             (texture, sampler) => [texture, sampler - 1],
         };
         if slots.iter().any(|&slot| slot >= CONSTANT_SLOTS.into()) {
-            return Err("it names a place outside constant memory".into());
+            return Err(OUTSIDE_CONSTANTS.into());
         }
         let word = |part: usize| ConstantWord { slot: slots[part] as u8, offset: 4 * (handle >> (14 * part) & 0x3fff) };
         Ok(Self { stage, texture: word(0), sampler: word(1), recipe: handle >> 28 })
