@@ -19,7 +19,7 @@ pub(crate) fn instructions(code: &[u8]) -> impl Iterator<Item = (u32, Instructio
 
 /// The instructions of a program, with those of its first half.
 pub(crate) fn of_program(program: &Program) -> impl Iterator<Item = Instruction> {
-    let header_bytes = if program.request.stage == Stage::Compute { 0 } else { Header::BYTES };
+    let header_bytes = Header::bytes_in(program.request.stage) as usize;
     let code = &program.guest.code[..];
     let split = program.request.vertex_a.and_then(|first| code.split_at_checked(first as usize));
     let halves = <[&[u8]; 2]>::from(split.unwrap_or((code, &[])));

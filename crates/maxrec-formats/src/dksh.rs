@@ -180,8 +180,8 @@ pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
     let start = request.first_half().map_or(request.address, |first| first.min(request.address));
     let last = request.first_half().map_or(request.address, |first| first.max(request.address));
     let code = guest.code.get(start as usize..).unwrap_or_default();
-    let (entry, header_bytes) = if request.stage == Stage::Compute { (0, 0) } else { (GRAPHICS_ENTRY, Header::BYTES) };
-    if code.len().saturating_sub((last - start) as usize) <= header_bytes {
+    let entry = if request.stage == Stage::Compute { 0 } else { GRAPHICS_ENTRY };
+    if code.len().saturating_sub((last - start) as usize) <= Header::bytes_in(request.stage) as usize {
         return Err(Error::Unwritable("a program without code"));
     }
     if guest.handle_slot.is_some_and(|slot| slot != HANDLE_SLOT) {

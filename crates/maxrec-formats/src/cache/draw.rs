@@ -15,6 +15,20 @@ pub(super) const COMPARISONS: [Comparison; 8] = {
     [Never, Less, Equal, LessEqual, Greater, NotEqual, GreaterEqual, Always]
 };
 
+/// The hardware's numbers for primitives. Those that are not named give triangles.
+mod primitive {
+    pub(super) const POINTS: u32 = 0;
+    pub(super) const LINES: u32 = 1;
+    pub(super) const LINE_LOOP: u32 = 2;
+    pub(super) const LINE_STRIP: u32 = 3;
+    pub(super) const QUADS: u32 = 7;
+    pub(super) const QUAD_STRIP: u32 = 8;
+    pub(super) const LINES_ADJACENCY: u32 = 10;
+    pub(super) const LINE_STRIP_ADJACENCY: u32 = 11;
+    pub(super) const TRIANGLES_ADJACENCY: u32 = 12;
+    pub(super) const TRIANGLE_STRIP_ADJACENCY: u32 = 13;
+}
+
 /// The state that a cache stores for one graphics pipeline.
 #[derive(Default)]
 pub(super) struct Draw {
@@ -58,7 +72,8 @@ impl Draw {
 
         for (index, program) in programs.iter_mut().enumerate() {
             let (stage, state) = (program.request.stage, &mut program.request.state);
-            state.quads = stage == counts_primitives && matches!(self.topology, 7 | 8);
+            state.quads =
+                stage == counts_primitives && matches!(self.topology, primitive::QUADS | primitive::QUAD_STRIP);
             match stage {
                 Stage::Vertex => state.attribute_types = self.attribute_types,
                 Stage::TessEval => state.tessellation = tessellation.unwrap_or_default(),
@@ -75,13 +90,15 @@ impl Draw {
 
     /// The primitives that leave the vertex or the evaluation program.
     fn input_topology(&self, tessellation: Option<Tessellation>) -> InputTopology {
+        use primitive::*;
         match (tessellation, self.topology) {
-            (Some(Tessellation { output: TessellationOutput::Points, .. }), _) | (None, 0) => InputTopology::Points,
-            (Some(Tessellation { domain: TessellationDomain::Isolines, .. }), _) | (None, 1..=3) => {
-                InputTopology::Lines
+            (Some(Tessellation { output: TessellationOutput::Points, .. }), _) | (None, POINTS) => {
+                InputTopology::Points
             }
-            (None, 10 | 11) => InputTopology::LinesAdjacency,
-            (None, 12 | 13) => InputTopology::TrianglesAdjacency,
+            (Some(Tessellation { domain: TessellationDomain::Isolines, .. }), _)
+            | (None, LINES | LINE_LOOP | LINE_STRIP) => InputTopology::Lines,
+            (None, LINES_ADJACENCY | LINE_STRIP_ADJACENCY) => InputTopology::LinesAdjacency,
+            (None, TRIANGLES_ADJACENCY | TRIANGLE_STRIP_ADJACENCY) => InputTopology::TrianglesAdjacency,
             _ => InputTopology::Triangles,
         }
     }

@@ -11,7 +11,7 @@ use maxrec_isa::{Opcode, Source, ops};
 use crate::{Program, code};
 
 /// The sampler's index lies above the texture's.
-pub(super) const SAMPLER_SHIFT: u8 = 20;
+pub(super) const SAMPLER_SHIFT: u8 = Handle::TEXTURE_BITS as u8;
 const TEXTURE_MASK: u32 = (1 << SAMPLER_SHIFT) - 1;
 
 fn part(word: ConstantWord, mask: u32, shift: u8) -> Option<HandlePart> {

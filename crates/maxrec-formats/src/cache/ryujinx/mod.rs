@@ -22,6 +22,9 @@ pub(crate) const SHARED_MAGIC: &[u8; 4] = b"TOCS";
 pub(crate) const SHARED_TOC: &str = "shared.toc";
 pub(crate) const FILES: [&str; 4] = ["guest.toc", "guest.data", SHARED_TOC, "shared.data"];
 
+/// The major number is in the high half.
+const GUEST_VERSION: u32 = 0x1_0001;
+const SHARED_VERSION: u32 = 0x1_0002;
 const HEADER_BYTES: u64 = 32;
 const GUEST_ENTRY_BYTES: u64 = 16;
 const SHARED_ENTRY_BYTES: u64 = 8;
@@ -88,8 +91,8 @@ impl<R: Read + Seek> Reader<R> {
     pub(crate) fn new([guest_toc, guest_data, shared_toc, shared_data]: [R; 4]) -> Result<Self, Error> {
         let (mut guest_toc, guest_data) = (Part::new(FILES[0], guest_toc)?, Part::new(FILES[1], guest_data)?);
         let (mut shared_toc, shared_data) = (Part::new(FILES[2], shared_toc)?, Part::new(FILES[3], shared_data)?);
-        shared_toc.check(SHARED_MAGIC, 0x1_0002, "Ryujinx shared.toc")?;
-        guest_toc.check(GUEST_MAGIC, 0x1_0001, "Ryujinx guest.toc")?;
+        shared_toc.check(SHARED_MAGIC, SHARED_VERSION, "Ryujinx shared.toc")?;
+        guest_toc.check(GUEST_MAGIC, GUEST_VERSION, "Ryujinx guest.toc")?;
         let lengths = [guest_toc.length, guest_data.length, shared_toc.length, shared_data.length];
         let budget = Budget::new(lengths.into_iter().fold(0, u64::saturating_add));
         Ok(Self { guest_toc, guest_data, shared_toc, shared_data, position: HEADER_BYTES, budget })

@@ -8,6 +8,10 @@ use flate2::bufread::DeflateDecoder;
 use crate::MAX_FILE_BYTES;
 use crate::cache::fields::{Fault, Fields};
 
+const UNCOMPRESSED: u8 = 0;
+const DEFLATE: u8 = 1;
+const BROTLI: u8 = 2;
+
 pub(super) const BUFFER_BYTES: usize = 1024;
 /// How many times its size a cache may unpack to. Programs are shared between records, so it is far above what
 /// compression alone gives.
@@ -45,9 +49,9 @@ pub(super) fn read<T>(
     let most_input = 2 * most_bytes + 2 * BUFFER_BYTES as u64;
     let mut input = source.take(most_input);
     let decoder: Box<dyn Read> = match packing {
-        0 => Box::new(&mut input),
-        1 => Box::new(DeflateDecoder::new(&mut input)),
-        2 => {
+        UNCOMPRESSED => Box::new(&mut input),
+        DEFLATE => Box::new(DeflateDecoder::new(&mut input)),
+        BROTLI => {
             let mut decoder = Decompressor::new(&mut input, BUFFER_BYTES);
             // The extension would let a few bytes claim a window of 1 GiB.
             decoder.set_parameter(BrotliDecoderParameter::BROTLI_DECODER_PARAM_LARGE_WINDOW, 0);
@@ -58,7 +62,7 @@ pub(super) fn read<T>(
     let mut output = decoder.take(most_bytes);
     let result = parse(&mut output);
     let unpacked = most_bytes - output.limit();
-    let has_ended = packing == 0 || matches!(output.get_mut().read(&mut [0]), Ok(0));
+    let has_ended = packing == UNCOMPRESSED || matches!(output.get_mut().read(&mut [0]), Ok(0));
     drop(output);
     budget.spend(unpacked.max(most_input - input.limit()) + if has_ended { 0 } else { UNSEEN_BYTES })?;
     result
