@@ -1,5 +1,7 @@
 //! naga's back ends, set so that they change nothing of what a module does.
 
+use std::collections::{HashMap, HashSet};
+
 use naga::back::{glsl, hlsl, msl, spv, wgsl};
 use naga::valid::{Capabilities, ModuleInfo};
 use naga::{
@@ -23,16 +25,17 @@ pub(crate) fn spirv(module: &Module, info: &ModuleInfo) -> Result<Vec<u32>, Stri
 
 /// naga gives every array a stride, which Vulkan forbids in workgroup memory.
 fn without_workgroup_strides(words: Vec<u32>) -> Vec<u32> {
+    const HEADER_WORDS: usize = 5;
     const POINTER: u32 = 4 << 16 | spirv::Op::TypePointer as u32;
     const DECORATE: u32 = 4 << 16 | spirv::Op::Decorate as u32;
     const WORKGROUP: u32 = spirv::StorageClass::Workgroup as u32;
     const STRIDE: u32 = spirv::Decoration::ArrayStride as u32;
-    let (header, mut rest) = words.split_at(words.len().min(5));
+    let (header, mut rest) = words.split_at(words.len().min(HEADER_WORDS));
     let instructions: Vec<&[u32]> =
         std::iter::from_fn(|| rest.split_off(..(*rest.first()? as usize >> 16).max(1))).collect();
-    let is_shared =
-        |ty: u32| instructions.iter().any(|it| matches!(**it, [POINTER, _, WORKGROUP, pointee] if pointee == ty));
-    let kept = instructions.iter().filter(|it| !matches!(***it, [DECORATE, ty, STRIDE, _] if is_shared(ty)));
+    let pointee = |instruction: &&[u32]| if let [POINTER, _, WORKGROUP, ty] = **instruction { Some(ty) } else { None };
+    let shared: HashSet<u32> = instructions.iter().filter_map(pointee).collect();
+    let kept = instructions.iter().filter(|it| !matches!(***it, [DECORATE, ty, STRIDE, _] if shared.contains(&ty)));
     header.iter().chain(kept.copied().flatten()).copied().collect()
 }
 
@@ -99,19 +102,26 @@ pub(crate) fn text(mut module: Module, language: Language) -> Result<String, Str
         }
         Language::Msl => metal(&module, &info),
         Language::Hlsl => direct3d(&module, &info),
-        Language::Glsl => opengl(&module, &info).map(|text| with_own_names(text, &module)),
+        Language::Glsl => opengl(&module, &info).map(|text| with_own_names(&text, &module)),
     }
 }
 
 /// In GLSL, naga names a resource after its binding. One that has a name of its own gets that back.
-fn with_own_names(mut text: String, module: &Module) -> String {
+fn with_own_names(text: &str, module: &Module) -> String {
+    const START: &str = "_group_";
     let named = module.global_variables.iter().filter_map(|(_, it)| it.name.as_ref().zip(it.binding.as_ref()));
-    for (name, place) in named {
-        for stage in ["vs", "fs", "cs"] {
-            text = text.replace(&format!("_group_{}_binding_{}_{stage}", place.group, place.binding), name);
-        }
-    }
-    text
+    let names: HashMap<_, _> =
+        named.map(|(name, place)| (format!("{}_binding_{}", place.group, place.binding), name)).collect();
+    // A name goes on with the set, the word `binding`, the binding and the stage.
+    let renamed = |piece: &str| {
+        let (end, _) = piece.match_indices('_').nth(2)?;
+        let rest = ["_vs", "_fs", "_cs"].iter().find_map(|stage| piece[end..].strip_prefix(stage))?;
+        Some(format!("{}{rest}", names.get(&piece[..end])?))
+    };
+    let mut pieces = text.split(START);
+    let mut whole = pieces.next().unwrap_or_default().to_owned();
+    whole.extend(pieces.map(|piece| renamed(piece).unwrap_or_else(|| format!("{START}{piece}"))));
+    whole
 }
 
 /// The push constants take the buffer slot after the last binding, and the buffers' sizes the one after that.
