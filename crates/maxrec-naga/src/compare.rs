@@ -67,7 +67,13 @@ fn stated(reflection: &Reflection) -> BTreeSet<Fact> {
         let ((dimensions, _, is_array), is_written) = (shape(image.kind), image.access.contains(Access::WRITE));
         facts.insert(bound(image.binding, Resource::Image { dimensions, is_array, is_written }));
     }
-    for location in 0..32 {
+    facts.extend(stated_varyings(reflection));
+    facts
+}
+
+fn stated_varyings(Reflection { interface, .. }: &Reflection) -> BTreeSet<Fact> {
+    let mut facts = BTreeSet::new();
+    for location in 0..attribute::LOCATIONS {
         let of = |set: &Attributes| set.vector(attribute::GENERIC + 16 * location);
         let read = of(&interface.inputs);
         let [is_flat, is_linear] = [interface.flat, interface.screen_linear].map(|mode| of(&mode) & read != 0);
