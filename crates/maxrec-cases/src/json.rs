@@ -14,34 +14,47 @@ use crate::{Case, Constants, Draw, Error, Memory, Need, Program, Sampler, Textur
 
 const VERSION: u32 = 1;
 
-#[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a case")]
-struct StoredCase {
-    #[serde(default = "one")]
-    version: u32,
-    #[serde(default, skip_serializing_if = "is_default")]
-    about: String,
-    #[serde(default, skip_serializing_if = "is_default")]
-    needs: Vec<Need>,
-    programs: Vec<StoredProgram>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    handle_buffer: u8,
-    #[serde(default, skip_serializing_if = "is_default")]
-    constants: Vec<Constants>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    memory: Vec<Memory>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    textures: Vec<Texture>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    samplers: Vec<Sampler>,
-    #[serde(skip_serializing_if = "is_default")]
-    dispatch: Option<[u32; 3]>,
-    #[serde(skip_serializing_if = "is_default")]
-    draw: Option<Draw>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    state: PipelineState,
-    #[serde(default, skip_serializing_if = "is_default")]
-    parameters: Parameters,
+/// Declares the stored form from the fields that stand before the programs and those that stand after them.
+macro_rules! stored_case {
+    ([$($before:ident: $before_type:ty,)*] [$($after:ident: $after_type:ty,)*]) => {
+        #[derive(Serialize, Deserialize)]
+        #[serde(deny_unknown_fields, expecting = "a case")]
+        struct StoredCase {
+            #[serde(default = "one")]
+            version: u32,
+            $(#[serde(default, skip_serializing_if = "is_default")] $before: $before_type,)*
+            programs: Vec<StoredProgram>,
+            $(#[serde(default, skip_serializing_if = "is_default")] $after: $after_type,)*
+        }
+
+        impl StoredCase {
+            fn new(case: &Case, programs: Vec<StoredProgram>) -> Self {
+                Self { version: VERSION, $($before: case.$before.clone(),)* programs, $($after: case.$after.clone(),)* }
+            }
+
+            fn into_case(self, programs: Vec<Program>) -> Case {
+                Case { $($before: self.$before,)* programs, $($after: self.$after,)* }
+            }
+        }
+    };
+}
+
+stored_case! {
+    [
+        about: String,
+        needs: Vec<Need>,
+    ]
+    [
+        handle_buffer: u8,
+        constants: Vec<Constants>,
+        memory: Vec<Memory>,
+        textures: Vec<Texture>,
+        samplers: Vec<Sampler>,
+        dispatch: Option<[u32; 3]>,
+        draw: Option<Draw>,
+        state: PipelineState,
+        parameters: Parameters,
+    ]
 }
 
 /// A DKSH file by its path, a DKSH file by its words, or bare compute code with its launch.
@@ -79,46 +92,19 @@ impl Case {
     /// If the text is no valid case, or a program cannot be read.
     pub fn from_json(text: &[u8], folder: &Path) -> Result<Self, Error> {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let stored = serde_json::from_slice(text).map_err(|error| diagnose(text).unwrap_or(error.into()))?;
-        let StoredCase {
-            version,
-            about,
-            needs,
-            programs,
-            handle_buffer,
-            constants,
-            memory,
-            textures,
-            samplers,
-            dispatch,
-            draw,
-            state,
-            parameters,
-        } = stored;
-        if version != VERSION {
-            return Err(other_version(version));
+        let mut stored: StoredCase =
+            serde_json::from_slice(text).map_err(|error| diagnose(text).unwrap_or(error.into()))?;
+        if stored.version != VERSION {
+            return Err(other_version(stored.version));
         }
+        let programs = std::mem::take(&mut stored.programs);
         if programs.len() >= Stage::ALL.len() {
             return Err(Error::invalid("programs", "there are more than a pipeline has stages"));
         }
         let programs = programs.into_iter().enumerate().map(|(index, program)| {
             program.load(folder).map_err(|reason| Error::invalid(format_args!("programs[{index}]"), reason))
         });
-        let programs = programs.collect::<Result<_, _>>()?;
-        let case = Self {
-            about,
-            needs,
-            programs,
-            handle_buffer,
-            constants,
-            memory,
-            textures,
-            samplers,
-            dispatch,
-            draw,
-            state,
-            parameters,
-        };
+        let case = stored.into_case(programs.collect::<Result<_, _>>()?);
         case.validate()?;
         Ok(case)
     }
@@ -129,38 +115,8 @@ impl Case {
     /// If the case is not valid, or a program fits neither bare compute code nor a DKSH file.
     pub fn to_json(&self) -> Result<String, Error> {
         self.validate()?;
-        let Self {
-            about,
-            needs,
-            programs,
-            handle_buffer,
-            constants,
-            memory,
-            textures,
-            samplers,
-            dispatch,
-            draw,
-            state,
-            parameters,
-        } = self.clone();
-        let programs = programs.iter().map(StoredProgram::store).collect::<Result<_, _>>()?;
-        let version = VERSION;
-        let stored = StoredCase {
-            version,
-            about,
-            needs,
-            programs,
-            handle_buffer,
-            constants,
-            memory,
-            textures,
-            samplers,
-            dispatch,
-            draw,
-            state,
-            parameters,
-        };
-        Ok(serde_json::to_string_pretty(&stored)? + "\n")
+        let programs = self.programs.iter().map(StoredProgram::store).collect::<Result<_, _>>()?;
+        Ok(serde_json::to_string_pretty(&StoredCase::new(self, programs))? + "\n")
     }
 }
 
