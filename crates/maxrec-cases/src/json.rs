@@ -120,16 +120,19 @@ impl Case {
     }
 }
 
-/// Tells other JSON, and a case of another version, from a faulty case.
+/// Tells another encoding, other JSON, and a case of another version, from a faulty case.
 fn diagnose(text: &[u8]) -> Option<Error> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
 
+    if let Err(error) = str::from_utf8(text) {
+        return Some(Error::invalid(format_args!("byte {}", error.valid_up_to()), "not UTF-8 text"));
+    }
     serde_json::from_slice::<IgnoredAny>(text).ok()?;
     let keys: HashMap<String, IgnoredAny> = serde_json::from_slice(text).unwrap_or_default();
-    if !["programs", "dispatch", "draw"].iter().any(|&key| keys.contains_key(key)) {
+    if !keys.keys().any(|key| ["programs", "dispatch", "draw"].iter().any(|own| key.eq_ignore_ascii_case(own))) {
         return Some(Error::Foreign);
     }
     let Versioned { version } = serde_json::from_slice(text).ok()?;

@@ -66,6 +66,15 @@ fn text_as_people_save_it_gives_the_same_case() {
 }
 
 #[test]
+fn another_letter_case_or_encoding_is_named() {
+    let text = compute().to_string();
+    let capitals = text.replace("programs", "Programs").replace("dispatch", "Dispatch");
+    assert!(parse(capitals).unwrap_err().to_string().starts_with("unknown field `"));
+    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(Case::from_json(&utf16, ".".as_ref()).unwrap_err().to_string(), "byte 0: not UTF-8 text");
+}
+
+#[test]
 fn other_json_and_other_versions_are_told_from_faulty_cases() {
     assert!(matches!(parse(json!({"version": 1, "features": ""})), Err(Error::Foreign)));
     assert!(matches!(parse(json!([1, 2])), Err(Error::Foreign)));
