@@ -172,7 +172,7 @@ impl Guest for Shader<'_> {
     /// The buffers are those to which an aligned pair of the stage's constants points.
     fn buffer_pointer(&self, _stage: Stage, index: u32) -> Option<ConstantWord> {
         let words = self.runs().flat_map(|(first, words)| {
-            (first.offset..).step_by(4).take(words.len()).map(move |offset| ConstantWord { offset, ..first })
+            (first.offset..=u32::MAX).step_by(4).take(words.len()).map(move |offset| ConstantWord { offset, ..first })
         });
         words
             .filter(|&word| word.offset.is_multiple_of(8) && self.case.locate(self.pointer(word)).is_some())

@@ -53,3 +53,10 @@ fn the_request_takes_its_state_from_the_draw() {
         assert_eq!(state.target_types[..2], [NumberType::Float, NumberType::Signed]);
     }
 }
+
+#[test]
+fn constants_that_run_past_the_last_offset_hold_no_pointer() {
+    let mut case = Case::compute(&[0], [1; 3]);
+    case.constants.push(Constants::new(Stage::Compute, 0, u32::MAX - 3, [1, 2, 3]));
+    assert_eq!(case.shaders().next().unwrap().buffer_pointer(Stage::Compute, 0), None);
+}
