@@ -1,11 +1,8 @@
 //! A case, with its constant and global memory.
 
-use maxrec_interface::{Parameters, PipelineState, Stage};
+use maxrec_interface::{Handle, Parameters, PipelineState, Stage};
 
 use crate::{Draw, Expectation, Program, Sampler, Shader, Texture, hex, is_default};
-
-/// The bits of a handle that hold the texture's index. The sampler's index lies above them.
-pub(crate) const TEXTURE_INDEX_BITS: u32 = maxrec_interface::Handle::TEXTURE_BITS;
 
 /// Maxwell programs, the GPU state they run in, and the result they must give.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -115,12 +112,12 @@ impl Case {
 
     /// The position in [`textures`](Self::textures) of the one that a handle names.
     pub fn find_texture(&self, handle: u32) -> Option<usize> {
-        self.textures.iter().position(|texture| texture.index == handle % (1 << TEXTURE_INDEX_BITS))
+        self.textures.iter().position(|texture| texture.index == handle % (1 << Handle::TEXTURE_BITS))
     }
 
     /// The sampler that a handle names.
     pub fn find_sampler(&self, handle: u32) -> Option<&Sampler> {
-        self.samplers.iter().find(|sampler| sampler.index == handle >> TEXTURE_INDEX_BITS)
+        self.samplers.iter().find(|sampler| sampler.index == handle >> Handle::TEXTURE_BITS)
     }
 }
 

@@ -3,14 +3,16 @@
 use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, NumberType, PipelineState, Stage, TextureKind};
+use maxrec_interface::attribute::LOCATIONS;
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, Handle, NumberType, PipelineState, Stage, TextureKind};
 
-use crate::case::TEXTURE_INDEX_BITS;
 use crate::{Case, Comparison, Draw, Error, Expectation, Format, Texture, Topology};
 
 const MAX_LIST: usize = 1024;
 const MAX_SIDE: u32 = 16_384;
 const MAX_LAYERS: u32 = 2048;
+const MAX_TARGETS: usize = 8;
+const MAX_PATCH_SIZE: u32 = 32;
 const MAX_TARGET_WORDS: usize = 16 << 20;
 /// The most workgroups in a dispatch, and the most vertices in all instances of a draw.
 const MAX_WORK: u64 = 1 << 24;
@@ -61,8 +63,8 @@ impl Case {
         for (index, texture) in self.textures.iter().enumerate() {
             validate_texture(&format!("textures[{index}]"), texture)?;
         }
-        numbered("textures", "index", self.textures.iter().map(|it| it.index), 1 << TEXTURE_INDEX_BITS)?;
-        numbered("samplers", "index", self.samplers.iter().map(|it| it.index), 1 << (32 - TEXTURE_INDEX_BITS))
+        numbered("textures", "index", self.textures.iter().map(|it| it.index), 1 << Handle::TEXTURE_BITS)?;
+        numbered("samplers", "index", self.samplers.iter().map(|it| it.index), 1 << (32 - Handle::TEXTURE_BITS))
     }
 
     fn validate_work(&self) -> Result<(), Error> {
@@ -129,12 +131,12 @@ fn validate_draw(draw: &Draw) -> Result<(), Error> {
     let work = u64::from(draw.vertices) * u64::from(draw.instances);
     require!(work <= MAX_WORK, "draw.vertices", "past the limit of {MAX_WORK} in all instances");
     if draw.topology == Topology::Patches {
-        within("draw.patch_size", draw.patch_size, 1..=32)?;
+        within("draw.patch_size", draw.patch_size, 1..=MAX_PATCH_SIZE)?;
     }
     draw.size.iter().try_for_each(|&side| within("draw.size", side, 1..=MAX_SIDE))?;
     within("draw.layers", draw.layers, 1..=MAX_LAYERS)?;
 
-    numbered("draw.attributes", "location", draw.attributes.iter().map(|attribute| attribute.location), 32)?;
+    numbered("draw.attributes", "location", draw.attributes.iter().map(|attribute| attribute.location), LOCATIONS)?;
     for (index, attribute) in draw.attributes.iter().enumerate() {
         require!(attribute.format != Format::D32Float, "draw.attributes[{index}].format", "is for depth");
         require!(
@@ -147,7 +149,7 @@ fn validate_draw(draw: &Draw) -> Result<(), Error> {
         require!(given >= needed, "draw.attributes[{index}].words", "has {given} words, but needs {needed}");
     }
 
-    require!(draw.targets.len() <= 8, "draw.targets", "past the limit of 8 entries");
+    require!(draw.targets.len() <= MAX_TARGETS, "draw.targets", "past the limit of {MAX_TARGETS} entries");
     let target = |place: &str, format, expect| {
         let words = draw.target_words(format);
         require!(words <= MAX_TARGET_WORDS, "{place}", "past the limit of {} MiB", MAX_TARGET_WORDS >> 18);
