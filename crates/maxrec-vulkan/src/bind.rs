@@ -9,22 +9,12 @@ use maxrec::{
 use maxrec_cases::{Case, Compare, Filter, Sampler, Shader, Texture, Wrap};
 
 use crate::Error;
+use crate::descriptors::{Allowance, Descriptors};
 use crate::error::host_has;
 use crate::image::{Image, vulkan_format};
 use crate::job::{Buffer, Job};
 use crate::memory::Pages;
-use crate::pipeline::stage_flag;
 use crate::view::View;
-
-/// The descriptors of one binding. Only the list that its type uses is filled.
-#[derive(Default)]
-pub(crate) struct Descriptors {
-    pub(crate) place: Binding,
-    pub(crate) layout: vk::DescriptorSetLayoutBinding<'static>,
-    pub(crate) buffers: Vec<vk::DescriptorBufferInfo>,
-    pub(crate) images: Vec<vk::DescriptorImageInfo>,
-    pub(crate) texels: Vec<vk::BufferView>,
-}
 
 /// A texture on the device.
 #[derive(Clone, Copy)]
@@ -69,25 +59,6 @@ fn directory(case: &Case) -> Vec<u32> {
     words
 }
 
-/// Skips a case with more descriptors in a stage than the device allows.
-fn fits_limits(reflection: &Reflection, limits: &vk::PhysicalDeviceLimits) -> Result<(), Error> {
-    let length = |array: Option<HandleArray>| array.map_or(1, |array| u64::from(array.count));
-    let sampled = limits.max_per_stage_descriptor_sampled_images.min(limits.max_per_stage_descriptor_samplers);
-    let counts = [
-        ("uniform buffers", reflection.constant_buffers.len() as u64, limits.max_per_stage_descriptor_uniform_buffers),
-        ("storage buffers", reflection.storage_buffers.len() as u64, limits.max_per_stage_descriptor_storage_buffers),
-        ("textures", reflection.textures.iter().map(|it| length(it.array)).sum(), sampled),
-        (
-            "images",
-            reflection.images.iter().map(|it| length(it.array)).sum(),
-            limits.max_per_stage_descriptor_storage_images,
-        ),
-    ];
-    counts
-        .into_iter()
-        .try_for_each(|(name, count, most)| host_has(count <= most.into(), format_args!("{count} {name} in a stage")))
-}
-
 impl<'a, 'j> Binder<'a, 'j> {
     pub(crate) fn new(job: &'j Job, case: &'a Case, reflections: &[&Reflection]) -> Result<Self, Error> {
         let mut written = vec![false; case.textures.len()];
@@ -113,39 +84,15 @@ impl<'a, 'j> Binder<'a, 'j> {
         reflection: &Reflection,
         parameters: &[u32],
     ) -> Result<Vec<Descriptors>, Error> {
-        fits_limits(reflection, &self.job.device.limits)?;
-        let descriptors = |place: Binding, kind, count| {
-            let layout = vk::DescriptorSetLayoutBinding::default().binding(place.binding).descriptor_type(kind);
-            let layout = layout.descriptor_count(count).stage_flags(stage_flag(reflection.stage));
-            Descriptors { place, layout, ..Default::default() }
-        };
-        let (mut all, case) = (Vec::new(), self.case);
-        for buffer in &reflection.constant_buffers {
-            let (bytes, limit) = (buffer.bytes, self.job.device.limits.max_uniform_buffer_range);
-            host_has(bytes <= limit, format_args!("uniform buffers of {bytes} bytes"))?;
-            let buffers = vec![whole(self.job.buffer(&shader.constant_buffer(buffer.slot, bytes))?)];
-            all.push(Descriptors { buffers, ..descriptors(buffer.binding, vk::DescriptorType::UNIFORM_BUFFER, 1) });
-        }
-        if let Some(place) = reflection.parameter_buffer {
-            let buffers = vec![whole(self.job.buffer(parameters)?)];
-            all.push(Descriptors { buffers, ..descriptors(place, vk::DescriptorType::UNIFORM_BUFFER, 1) });
-        }
-        if let Some(place) = reflection.page_table {
-            host_has(self.job.has(Features::DEVICE_ADDRESSES), Features::DEVICE_ADDRESSES)?;
-            let buffers = vec![whole(self.job.buffer(self.memory.table(self.job).words())?)];
-            all.push(Descriptors { buffers, ..descriptors(place, vk::DescriptorType::STORAGE_BUFFER, 1) });
-        }
-        if let Some(place) = reflection.directory {
-            let buffers = vec![whole(self.job.buffer(&directory(case))?)];
-            all.push(Descriptors { buffers, ..descriptors(place, vk::DescriptorType::STORAGE_BUFFER, 1) });
+        let (mut allowance, case) = (Allowance::new(reflection.stage, &self.job.device.limits), self.case);
+        let mut all = Vec::new();
+        for (place, kind, buffer) in self.buffers(shader, reflection, parameters)? {
+            all.push(Descriptors { buffers: vec![buffer], ..allowance.binding(place, kind, 1)? });
         }
         for (texture, place) in reflection.textures.iter().filter_map(|it| Some((it, it.sampler?))) {
-            let mut binding = descriptors(
-                place,
-                vk::DescriptorType::SAMPLER,
-                if texture.pooled { reflection.pool_samplers } else { 1 },
-            );
-            for index in 0..binding.layout.descriptor_count {
+            let count = if texture.pooled { reflection.pool_samplers } else { 1 };
+            let mut binding = allowance.binding(place, vk::DescriptorType::SAMPLER, count)?;
+            for index in 0..count {
                 let named = match texture.pooled {
                     true => case.samplers.iter().find(|sampler| sampler.index == index),
                     false => case.find_sampler(shader.handle(&texture.handle)),
@@ -155,21 +102,50 @@ impl<'a, 'j> Binder<'a, 'j> {
             }
             all.push(binding);
         }
-        for buffer in &reflection.storage_buffers {
-            let buffers = vec![self.storage_buffer(shader, buffer)?];
-            all.push(Descriptors { buffers, ..descriptors(buffer.binding, vk::DescriptorType::STORAGE_BUFFER, 1) });
-        }
         let textures =
             reflection.textures.iter().map(|it| (it.binding, it.handle, it.array, it.pooled, Ok(View::of_texture(it))));
         let images =
             reflection.images.iter().map(|it| (it.binding, it.handle, it.array, it.pooled, View::of_image(it)));
         for (place, first, array, pooled, view) in textures.chain(images) {
             let view = view?;
-            let mut binding = descriptors(place, view.descriptor_type(), array.map_or(1, |array| array.count));
+            let mut binding = allowance.binding(place, view.descriptor_type(), array.map_or(1, |array| array.count))?;
             for element in elements(case, shader, first, array, pooled) {
                 self.add_view(&mut binding, view, element, array.is_some())?;
             }
             all.push(binding);
+        }
+        Ok(all)
+    }
+
+    /// Each buffer of one stage, with its binding.
+    fn buffers(
+        &self,
+        shader: Shader,
+        reflection: &Reflection,
+        parameters: &[u32],
+    ) -> Result<Vec<(Binding, vk::DescriptorType, vk::DescriptorBufferInfo)>, Error> {
+        let (uniform, storage) = (vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::STORAGE_BUFFER);
+        let (job, mut all) = (self.job, Vec::new());
+        for buffer in &reflection.constant_buffers {
+            let bytes = buffer.bytes;
+            host_has(
+                bytes <= job.device.limits.max_uniform_buffer_range,
+                format_args!("uniform buffers of {bytes} bytes"),
+            )?;
+            all.push((buffer.binding, uniform, whole(job.buffer(&shader.constant_buffer(buffer.slot, bytes))?)));
+        }
+        if let Some(place) = reflection.parameter_buffer {
+            all.push((place, uniform, whole(job.buffer(parameters)?)));
+        }
+        if let Some(place) = reflection.page_table {
+            host_has(job.has(Features::DEVICE_ADDRESSES), Features::DEVICE_ADDRESSES)?;
+            all.push((place, storage, whole(job.buffer(self.memory.table(job).words())?)));
+        }
+        if let Some(place) = reflection.directory {
+            all.push((place, storage, whole(job.buffer(&directory(self.case))?)));
+        }
+        for buffer in &reflection.storage_buffers {
+            all.push((buffer.binding, storage, self.storage_buffer(shader, buffer)?));
         }
         Ok(all)
     }

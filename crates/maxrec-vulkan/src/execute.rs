@@ -3,14 +3,14 @@
 use std::time::Instant;
 
 use ash::vk;
-use maxrec::{Parameter, Reflection, Stage};
+use maxrec::{Parameter, Reflection};
 use maxrec_cases::{Case, Outcome};
 
-use crate::bind::{Binder, Descriptors, Stored};
+use crate::bind::{Binder, Stored};
 use crate::device::Device;
-use crate::error::{driver, host_has};
+use crate::error::host_has;
 use crate::job::Job;
-use crate::pipeline::{Samples, stage_flag};
+use crate::pipeline::Samples;
 use crate::{Error, Module};
 
 /// The words of the parameters, which all stages share.
@@ -96,80 +96,6 @@ pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Resul
 }
 
 impl Job<'_> {
-    /// Fills and binds the descriptor sets, and gives their pipeline layout.
-    fn bind_descriptors(&self, all: &[Descriptors], point: vk::PipelineBindPoint) -> Result<vk::PipelineLayout, Error> {
-        let Some(last) = all.iter().map(|descriptors| descriptors.place.set).max() else {
-            return self.pipeline_layout(&[]);
-        };
-        host_has(last < self.device.limits.max_bound_descriptor_sets, format_args!("descriptor set {last}"))?;
-        self.admit_descriptors(all)?;
-        let set_layouts = (0..=last).map(|set| {
-            let bindings: Vec<_> = all.iter().filter(|it| it.place.set == set).map(|it| it.layout).collect();
-            let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
-            // SAFETY: reflections give each resource its own binding.
-            unsafe {
-                self.own(self.raw.create_descriptor_set_layout(&info, None), ash::Device::destroy_descriptor_set_layout)
-            }
-        });
-        let set_layouts = set_layouts.collect::<Result<Vec<_>, _>>()?;
-        let layout = self.pipeline_layout(&set_layouts)?;
-
-        let size = |it: &Descriptors| vk::DescriptorPoolSize {
-            ty: it.layout.descriptor_type,
-            descriptor_count: it.layout.descriptor_count,
-        };
-        let sizes: Vec<_> = all.iter().map(size).collect();
-        // SAFETY: the pool has room for every set, and each write fills one binding with objects of its type.
-        unsafe {
-            let info = vk::DescriptorPoolCreateInfo::default().max_sets(last + 1).pool_sizes(&sizes);
-            let pool = self.own(self.raw.create_descriptor_pool(&info, None), ash::Device::destroy_descriptor_pool)?;
-            let info = vk::DescriptorSetAllocateInfo::default().descriptor_pool(pool).set_layouts(&set_layouts);
-            let sets = self.raw.allocate_descriptor_sets(&info).map_err(driver)?;
-            let writes = all.iter().map(|it| {
-                vk::WriteDescriptorSet::default()
-                    .dst_set(sets[it.place.set as usize])
-                    .dst_binding(it.place.binding)
-                    .descriptor_type(it.layout.descriptor_type)
-                    .buffer_info(&it.buffers)
-                    .image_info(&it.images)
-                    .texel_buffer_view(&it.texels)
-                    .descriptor_count(it.layout.descriptor_count)
-            });
-            self.raw.update_descriptor_sets(&writes.collect::<Vec<_>>(), &[]);
-            self.raw.cmd_bind_descriptor_sets(self.commands, point, layout, 0, &sets, &[]);
-        }
-        Ok(layout)
-    }
-
-    /// Skips a case in which a stage has more descriptors of a type than the device allows.
-    fn admit_descriptors(&self, all: &[Descriptors]) -> Result<(), Error> {
-        use vk::DescriptorType as Type;
-        let limits = &self.device.limits;
-        let classes: [(_, &[_], _); 5] = [
-            ("uniform buffers", &[Type::UNIFORM_BUFFER], limits.max_per_stage_descriptor_uniform_buffers),
-            ("storage buffers", &[Type::STORAGE_BUFFER], limits.max_per_stage_descriptor_storage_buffers),
-            ("samplers", &[Type::SAMPLER, Type::COMBINED_IMAGE_SAMPLER], limits.max_per_stage_descriptor_samplers),
-            (
-                "textures",
-                &[Type::SAMPLED_IMAGE, Type::COMBINED_IMAGE_SAMPLER, Type::UNIFORM_TEXEL_BUFFER],
-                limits.max_per_stage_descriptor_sampled_images,
-            ),
-            (
-                "images",
-                &[Type::STORAGE_IMAGE, Type::STORAGE_TEXEL_BUFFER],
-                limits.max_per_stage_descriptor_storage_images,
-            ),
-        ];
-        for (stage, (name, types, most)) in Stage::ALL.into_iter().flat_map(|stage| classes.map(|class| (stage, class)))
-        {
-            let own = all.iter().map(|it| it.layout).filter(|it| it.stage_flags.contains(stage_flag(stage)));
-            let count: u64 =
-                own.filter(|it| types.contains(&it.descriptor_type)).map(|it| u64::from(it.descriptor_count)).sum();
-            host_has(count <= most.into(), format_args!("{count} {name} in one stage"))?;
-        }
-        Ok(())
-    }
-
     fn push(&self, layout: vk::PipelineLayout, parameters: &[u32]) {
         let bytes = bytemuck::cast_slice(parameters);
         // SAFETY: every layout has room for all parameters, in all stages.

@@ -18,6 +18,7 @@
 #![allow(unsafe_code, reason = "Vulkan is a C interface")]
 
 mod bind;
+mod descriptors;
 mod device;
 mod draw;
 mod error;
