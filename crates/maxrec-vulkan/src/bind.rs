@@ -6,7 +6,7 @@ use ash::vk;
 use maxrec::{
     Binding, DirectoryEntry, Features, Handle, HandleArray, NumberType, Reflection, StorageBuffer, TextureKind,
 };
-use maxrec_cases::{Case, Compare, Filter, Sampler, Shader, Texture, Wrap};
+use maxrec_cases::{Case, Compare, Filter, Sampler, Shader, Texture};
 
 use crate::Error;
 use crate::descriptors::{Allowance, Descriptors};
@@ -152,7 +152,7 @@ impl<'a, 'j> Binder<'a, 'j> {
 
     fn storage_buffer(&self, shader: Shader, buffer: &StorageBuffer) -> Result<vk::DescriptorBufferInfo, Error> {
         let address = shader.pointer(buffer.pointer);
-        let Some(range) = self.memory.from(address, buffer.alignment) else {
+        let Some(range) = self.memory.range_from(address, buffer.alignment) else {
             return Ok(whole(self.job.buffer(&[0; 4])?));
         };
         match self.job.device.limits.min_storage_buffer_offset_alignment {
@@ -232,38 +232,7 @@ impl<'a, 'j> Binder<'a, 'j> {
             return Ok(raw);
         }
 
-        let unsupported = || Error::Binding(format!("{sampler:?} is not supported"));
-        let filter = |filter| match filter {
-            Filter::Nearest => Ok((vk::Filter::NEAREST, vk::SamplerMipmapMode::NEAREST)),
-            Filter::Linear => Ok((vk::Filter::LINEAR, vk::SamplerMipmapMode::LINEAR)),
-            _ => Err(unsupported()),
-        };
-        let wrap = match sampler.wrap {
-            Wrap::Clamp => vk::SamplerAddressMode::CLAMP_TO_EDGE,
-            Wrap::Repeat => vk::SamplerAddressMode::REPEAT,
-            _ => return Err(unsupported()),
-        };
-        let compare = match sampler.compare {
-            None => vk::CompareOp::NEVER,
-            Some(Compare::Less) => vk::CompareOp::LESS,
-            Some(Compare::LessEqual) => vk::CompareOp::LESS_OR_EQUAL,
-            Some(Compare::Greater) => vk::CompareOp::GREATER,
-            Some(Compare::GreaterEqual) => vk::CompareOp::GREATER_OR_EQUAL,
-            Some(_) => return Err(unsupported()),
-        };
-        let ((texel, _), (_, mip)) = (filter(sampler.filter)?, filter(sampler.mip_filter)?);
-        let info = vk::SamplerCreateInfo::default()
-            .mag_filter(texel)
-            .min_filter(texel)
-            .mipmap_mode(mip)
-            .address_mode_u(wrap)
-            .address_mode_v(wrap)
-            .address_mode_w(wrap)
-            .compare_enable(view.compare)
-            .compare_op(compare)
-            .max_lod(vk::LOD_CLAMP_NONE);
-        // SAFETY: the sampler uses no optional feature.
-        let raw = unsafe { self.job.own(self.job.raw.create_sampler(&info, None), ash::Device::destroy_sampler)? };
+        let raw = self.job.sampler(sampler)?;
         self.samplers.push((sampler, raw));
         Ok(raw)
     }

@@ -63,7 +63,8 @@ pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Resul
         let pipeline =
             timed(device, || job.graphics_pipeline(modules, &parameters, layout, draw, Samples { count: 1, mask: 1 }))?;
         targets = job.targets(draw)?;
-        let feedback: Vec<_> = draw.feedback.iter().filter_map(|&address| binder.memory.from(address, 1)).collect();
+        let feedback: Vec<_> =
+            draw.feedback.iter().filter_map(|&address| binder.memory.range_from(address, 1)).collect();
         let captures = modules.iter().any(|module| !module.reflection.interface.captures.is_empty());
         job.draw(pipeline, draw, &targets, 0, vk::AttachmentLoadOp::CLEAR, if captures { &feedback } else { &[] })?;
     } else if let (Some(groups), [module]) = (case.dispatch, modules) {

@@ -29,6 +29,7 @@ mod job;
 mod memory;
 mod multisample;
 mod pipeline;
+mod sampler;
 mod sparse;
 mod view;
 

@@ -41,7 +41,7 @@ impl<'a> Pages<'a> {
     }
 
     /// From an address, rounded down, to the end of the range that holds it.
-    pub(crate) fn from(&self, address: u64, alignment: u32) -> Option<vk::DescriptorBufferInfo> {
+    pub(crate) fn range_from(&self, address: u64, alignment: u32) -> Option<vk::DescriptorBufferInfo> {
         let (range, start) =
             (&self.case.memory[self.case.locate(address)?.0], address - address % u64::from(alignment.max(1)));
         Some(vk::DescriptorBufferInfo {
