@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -10,6 +11,8 @@ use super::{built, callgrind, programs_in};
 use crate::root;
 
 const FILE: &str = "tests/cost/baseline.json";
+/// The last has the shaders that are in no folder of these names.
+const GROUPS: [&str; 3] = ["scenes", "random", "small"];
 /// Compilers and C libraries differ by a percent or two.
 const TOLERANCE: f64 = 1.04;
 
@@ -22,18 +25,17 @@ struct Figures {
 /// By architecture, since each has its own instructions, and then by group of shaders.
 type Baseline = BTreeMap<String, BTreeMap<String, Figures>>;
 
+fn group(path: &Path) -> &'static str {
+    let [named @ .., rest] = GROUPS;
+    named.into_iter().find(|name| path.parent().is_some_and(|folder| folder.ends_with(name))).unwrap_or(rest)
+}
+
 pub(super) fn compare(stores: bool) -> Result<()> {
     let (program, all) = (built("maxrec-cost", "maxrec-cost")?, programs_in(&root().join("tests/cases")));
-    let group = |path: &std::path::PathBuf| {
-        ["scenes", "random"]
-            .into_iter()
-            .find(|name| path.parent().is_some_and(|it| it.ends_with(name)))
-            .unwrap_or("small")
-    };
     let mut baseline: Baseline = serde_json::from_slice(&fs::read(root().join(FILE))?)?;
     let (mut measured, mut grown) = (BTreeMap::new(), Vec::new());
     let own = baseline.get(std::env::consts::ARCH);
-    for name in ["scenes", "random", "small"] {
+    for name in GROUPS {
         let files: Vec<_> = all.iter().filter(|path| group(path) == name).cloned().collect();
         let cost = callgrind::cost(&program, &files)?;
         measured.insert(name.to_owned(), Figures { cpu_instructions: cost.cpu as u64, spirv_words: cost.words as u64 });

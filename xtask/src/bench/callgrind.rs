@@ -6,6 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::table::Table;
+
 /// Each stage, with the functions whose calls make it up.
 pub(super) const STAGES: [(&str, &[&str]); 9] = [
     ("lift", &["maxrec_lift::Lifter::lift"]),
@@ -18,26 +20,6 @@ pub(super) const STAGES: [(&str, &[&str]); 9] = [
     ("info", &["maxrec_passes::Passes::collect_info"]),
     ("emit", &["maxrec_spirv::Emitter::emit"]),
 ];
-
-/// The table that `maxrec bench` prints, or another with tabs and a header.
-pub(super) struct Table(pub(super) String);
-
-impl Table {
-    pub(super) fn column(&self, name: &str) -> Result<Vec<&str>> {
-        let mut rows = self.0.lines().map(|line| line.split('\t'));
-        let place = rows.next().and_then(|mut names| names.position(|found| found == name));
-        let place = place.with_context(|| format!("the table has no column {name}"))?;
-        rows.map(|mut row| row.nth(place).context("a row of the table is short")).collect()
-    }
-
-    pub(super) fn numbers(&self, name: &str) -> Result<Vec<f64>> {
-        self.column(name)?.into_iter().map(|number| Ok(number.parse()?)).collect()
-    }
-
-    pub(super) fn total(&self, name: &str) -> Result<f64> {
-        Ok(self.numbers(name)?.into_iter().sum())
-    }
-}
 
 /// One warm translation of each of some programs.
 pub(super) struct Cost {
@@ -70,11 +52,9 @@ fn process(program: &Path, files: &[PathBuf], repeats: u32) -> Result<Cost> {
     let mut stages = [0.0; STAGES.len()];
     for (function, cost) in calls {
         let function = function.replace(['<', '>'], "");
-        STAGES
-            .iter()
-            .position(|(_, own)| own.contains(&&*function))
-            .into_iter()
-            .for_each(|stage| stages[stage] += cost);
+        if let Some(stage) = STAGES.iter().position(|(_, own)| own.contains(&&*function)) {
+            stages[stage] += cost;
+        }
     }
     Ok(Cost {
         cpu: summary.and_then(|line| last_number(line)).context("callgrind gave no total")?,

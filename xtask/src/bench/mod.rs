@@ -7,6 +7,7 @@ mod callgrind;
 mod chart;
 mod shapes;
 mod speed;
+mod table;
 
 use std::ffi::OsStr;
 use std::fs;

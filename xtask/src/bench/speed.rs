@@ -6,8 +6,9 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::callgrind::{self, STAGES, Table};
+use super::callgrind::{self, STAGES};
 use super::chart::Chart;
+use super::table::Table;
 use super::{full_cases, programs_in};
 use crate::root;
 
