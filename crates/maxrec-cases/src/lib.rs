@@ -65,6 +65,7 @@ pub enum Error {
     Foreign,
     /// A value is impossible, contradicts another or is past a limit.
     #[error("{place}: {reason}")]
+    #[non_exhaustive]
     Invalid {
         /// The way to the value, such as `textures[1].levels[0]`.
         place: String,

@@ -19,6 +19,7 @@ pub enum Error {
     Foreign(&'static str),
     /// It ends too soon.
     #[error("the file is cut short: its {part} ends at byte {end}, but it has {length} bytes")]
+    #[non_exhaustive]
     Short {
         /// The part that does not fit.
         part: &'static str,
@@ -29,6 +30,7 @@ pub enum Error {
     },
     /// One of its fields is impossible, or asks for something that is not supported.
     #[error("at byte {offset}: {reason}")]
+    #[non_exhaustive]
     Field {
         /// Where the field is in the file.
         offset: usize,
@@ -46,6 +48,7 @@ pub enum Error {
     NoHeader,
     /// It is a cache of a version that is not known.
     #[error("the cache has version {found}, but the versions that can be read are {lowest} to {highest}")]
+    #[non_exhaustive]
     Version {
         /// The file's version.
         found: u32,
@@ -59,6 +62,7 @@ pub enum Error {
     Unusable(&'static str),
     /// One of a cache's files could not be opened.
     #[error("the cache's {name}: {cause}")]
+    #[non_exhaustive]
     Part {
         /// The file's name.
         name: &'static str,
@@ -67,6 +71,7 @@ pub enum Error {
     },
     /// One record of a cache is damaged.
     #[error("record {record}, at byte {offset} of {file}: {reason}")]
+    #[non_exhaustive]
     Record {
         /// Its number, from 0, with which its programs' names would start.
         record: u64,

@@ -15,6 +15,7 @@ pub enum Error {
     Case(#[from] maxrec_cases::Error),
     /// A program could not be translated.
     #[error("{stage} program: {error}")]
+    #[non_exhaustive]
     Translation {
         /// The program's stage.
         stage: Stage,
