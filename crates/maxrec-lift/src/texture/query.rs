@@ -1,0 +1,63 @@
+//! Questions about a texture: TMML and TXQ.
+
+use maxrec_interface::{ApproximationKind, Stage};
+use maxrec_ir::{Build, FloatMode, Lookup, Value};
+use maxrec_isa::modifiers::Query;
+use maxrec_isa::ops;
+
+use super::operands::Operands;
+use super::results::Texel;
+use super::{LEVEL_STEPS, Read};
+use crate::state::Lift;
+
+/// The components of TMML that have a known meaning.
+const LEVEL_COMPONENTS: u32 = 0b11;
+
+impl Lift<'_> {
+    pub(crate) fn texture_level(&mut self, op: ops::Tmml) {
+        let read =
+            Read { bindless: op.bindless(), ..Read::bound(self.texture_kind(op.dimension()), op.index(), false) };
+        let operands = &mut Operands::run(op.a());
+        self.take_if(read.kind.is_array(), operands);
+        let coordinates = self.take_coordinates(read.kind, operands);
+        let mut values = [Value::ZERO; 4];
+        if op.components() & !LEVEL_COMPONENTS != 0 || self.stage() != Stage::Fragment {
+            self.f.approximate(ApproximationKind::FixedValue);
+        }
+        if self.stage() == Stage::Fragment {
+            let (coordinates, texture) = (
+                self.words(&coordinates[..read.kind.dimensions()]),
+                self.texture_of(read, &mut Operands::run(op.b()), false),
+            );
+            let levels = self.query_level(texture, coordinates);
+            // The computed level of detail comes first, then the level that is used.
+            for (value, component) in values.iter_mut().zip([1, 0]) {
+                let level = self.extract(levels, component);
+                let steps = self.fmul(level, LEVEL_STEPS, FloatMode::LOOSE);
+                let steps = self.fmax(steps, f32::from(i16::MIN), FloatMode::LOOSE);
+                let steps = self.fmin(steps, f32::from(i16::MAX), FloatMode::LOOSE);
+                let steps = self.f_to_s(steps);
+                *value = self.and(steps, 0xffff);
+            }
+        }
+        let values = self.vector(&values);
+        self.set_components(op.dest(), Texel::Vector(values), op.components());
+    }
+
+    pub(crate) fn texture_query(&mut self, op: ops::Txq) {
+        let operands = &mut Operands::run(op.a());
+        let handle = op.bindless().then(|| self.guarded_reg(operands.next()));
+        let mut lookup = Lookup::default();
+        lookup.word = if op.bindless() { 0 } else { op.index() as u16 };
+        let (texture, level) = (self.find_texture(handle, lookup), self.take(operands));
+        let values = [0, 1, 2, 3].map(|component| match op.query() {
+            _ if op.components() >> component & 1 == 0 => Value::ZERO,
+            Query::Dimension => self.dimension(texture, level, component),
+            Query::TextureType if component == 2 => self.sample_count(texture),
+            Query::Reserved => self.reserved(),
+            _ => self.fixed_value(0),
+        });
+        let values = self.vector(&values);
+        self.set_components(op.dest(), Texel::Vector(values), op.components());
+    }
+}
