@@ -26,7 +26,6 @@ mod halves;
 mod header;
 mod memory;
 mod state;
-mod surface;
 mod system;
 mod texture;
 

@@ -2,10 +2,11 @@
 
 use maxrec_interface::{ApproximationKind, ImageFormat, TextureKind};
 use maxrec_ir::{AtomicOp, Bits, Build, Lookup, Op, Value};
-use maxrec_isa::modifiers::{self, AtomicType, CasOperands, Clamp, Size, SurfaceDimension};
+use maxrec_isa::modifiers::{self, AtomicType, Clamp, Size, SurfaceDimension};
 use maxrec_isa::{Reg, Source, ops};
 
-use crate::memory::{Atomic, is_coherent_load, is_coherent_store, word_count};
+use super::atomic::Atomic;
+use super::{is_coherent_load, is_coherent_store, word_count};
 use crate::state::Lift;
 
 /// How an instruction names a texel.
@@ -34,6 +35,12 @@ macro_rules! surface {
 
 fn coherence(is_coherent: bool) -> Bits {
     Bits(if is_coherent { Op::COHERENT } else { 0 })
+}
+
+/// The components that are moved, each after the place of its register.
+fn moved_components(raw_size: Option<Size>, components: u32) -> impl Iterator<Item = (u8, u32)> {
+    let mask = raw_size.map_or(components, |size| (1 << word_count(size)) - 1);
+    (0..).zip((0..4).filter(move |component| mask >> component & 1 != 0))
 }
 
 impl Lift<'_> {
@@ -80,10 +87,10 @@ impl Lift<'_> {
     }
 
     pub(crate) fn surface_load(&mut self, op: ops::Suld) {
-        let (image, coordinates) = self.texel(surface!(op, op.raw().then(|| op.size())), false);
+        let raw_size = op.raw().then(|| op.size());
+        let (image, coordinates) = self.texel(surface!(op, raw_size), false);
         let texel = self.image_load(image, coordinates, coherence(is_coherent_load(op.cache())));
-        let mask = if op.raw() { (1 << word_count(op.size())) - 1 } else { op.components() };
-        for (index, component) in (0..).zip((0..4).filter(|component| mask >> component & 1 != 0)) {
+        for (index, component) in moved_components(raw_size, op.components()) {
             let value = self.extract(texel, component);
             let value = self.extend_sign(value, op.size());
             self.set_reg(op.dest().plus(index), value);
@@ -91,11 +98,11 @@ impl Lift<'_> {
     }
 
     pub(crate) fn surface_store(&mut self, op: ops::Sust) {
-        let (image, coordinates) = self.texel(surface!(op, op.raw().then(|| op.size())), false);
-        let mask = if op.raw() { (1 << word_count(op.size())) - 1 } else { op.components() };
+        let raw_size = op.raw().then(|| op.size());
+        let (image, coordinates) = self.texel(surface!(op, raw_size), false);
         let mut texel = [Value::ZERO; 4];
-        for (index, component) in (0..).zip((0..4).filter(|component| mask >> component & 1 != 0)) {
-            texel[component] = self.reg(op.data().plus(index));
+        for (index, component) in moved_components(raw_size, op.components()) {
+            texel[component as usize] = self.reg(op.data().plus(index));
         }
         if op.size().bytes() < 4 {
             texel[0] = self.and(texel[0], (1u32 << (8 * op.size().bytes())) - 1);
@@ -126,25 +133,13 @@ impl Lift<'_> {
     }
 
     pub(crate) fn surface_reduction(&mut self, op: ops::Sured) {
-        let atomic = Atomic {
-            op: op.op(),
-            ty: op.data_type(),
-            cas_operands: CasOperands::Packed,
-            data: op.data(),
-            dest: Reg::ZERO,
-        };
-        self.surface_atomic_at(surface!(op, Some(if atomic.is_long() { Size::B64 } else { Size::B32 })), atomic);
+        let atomic = Atomic::new(op.op(), op.data_type(), op.data(), Reg::ZERO);
+        self.surface_atomic_at(surface!(op, Some(atomic.size())), atomic);
     }
 
     pub(crate) fn surface_atomic(&mut self, op: ops::Suatom) {
-        let atomic = Atomic {
-            op: op.op(),
-            ty: op.data_type(),
-            cas_operands: CasOperands::Packed,
-            data: op.data(),
-            dest: op.dest(),
-        };
-        self.surface_atomic_at(surface!(op, Some(if atomic.is_long() { Size::B64 } else { Size::B32 })), atomic);
+        let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
+        self.surface_atomic_at(surface!(op, Some(atomic.size())), atomic);
         if !op.dest_pred().is_true() {
             // The host does not say whether an atomic's texel was resident.
             self.f.approximate(ApproximationKind::FixedValue);
