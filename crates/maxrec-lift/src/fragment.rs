@@ -1,4 +1,4 @@
-//! A fragment program's inputs and outputs.
+//! A fragment program's inputs and outputs, and KIL, which drops those.
 
 use maxrec_interface::{ApproximationKind, Attributes, Stage, attribute};
 use maxrec_ir::{Build, Builtin, Field, FloatMode, Place, Port, Value};
@@ -162,6 +162,21 @@ impl Lift<'_> {
         }
         self.set_reg(op.dest(), value);
         self.set_pred(op.dest_pred(), verdict);
+    }
+
+    pub(crate) fn kill_fragment(&mut self, op: ops::Kil) {
+        self.expect_stage(Stage::Fragment);
+        if !self.header.is_some_and(|header| header.kills()) {
+            return;
+        }
+        match self.holds(Condition::ALWAYS, op.test()) {
+            Value::TRUE => self.discard(),
+            condition => {
+                self.if_then(condition);
+                self.discard();
+                self.end()
+            }
+        };
     }
 
     /// A fragment program's outputs are its registers when it ends.

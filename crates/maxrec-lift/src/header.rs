@@ -1,6 +1,6 @@
 //! What the program header, or a compute launch, says of the program.
 
-use maxrec_interface::{Error, ErrorKind, Guest, Limit, Request, Stage};
+use maxrec_interface::{Error, ErrorKind, Guest, Launch, Limit, Request, Stage};
 use maxrec_ir::Program;
 use maxrec_isa::Header;
 
@@ -12,6 +12,10 @@ const MOST_OUTPUT_VERTICES: u32 = 1024;
 
 /// No limit admits more memory than this.
 const MOST_BYTES: u32 = 16 << 20;
+
+pub(crate) fn invocations(launch: &Launch) -> u32 {
+    launch.workgroup_size.into_iter().fold(1, u32::saturating_mul)
+}
 
 fn within(bytes: u32, most: u32, limit: Limit) -> Result<u32, Error> {
     let most = most.min(MOST_BYTES);
@@ -27,8 +31,7 @@ pub(crate) fn read(
     let execution = &mut program.execution;
     if request.stage == Stage::Compute {
         let launch = request.launch;
-        let invocations = launch.workgroup_size.into_iter().fold(1, u32::saturating_mul);
-        if !(1..=MOST_INVOCATIONS).contains(&invocations) {
+        if !(1..=MOST_INVOCATIONS).contains(&invocations(&launch)) {
             return Err(ErrorKind::BadRequest("a workgroup must have from 1 to 1024 invocations").into());
         }
         if launch.workgroup_size[2] > DEEPEST_WORKGROUP {

@@ -18,6 +18,7 @@
 
 mod alu;
 mod attribute;
+mod barrier;
 mod block;
 mod dispatch;
 mod flow;
@@ -25,9 +26,10 @@ mod fragment;
 mod halves;
 mod header;
 mod memory;
+mod special;
 mod state;
-mod system;
 mod texture;
+mod warp;
 
 use maxrec_interface::{Error, Guest, Request};
 use maxrec_ir::{Function, Work};
