@@ -9,6 +9,8 @@ use crate::state::Lift;
 
 /// The most vertices of an input patch.
 const PATCH_VERTICES: u32 = 32;
+/// The per-patch words that a computed address may name where the header counts none.
+const ASSUMED_PATCH_WORDS: u32 = 128;
 /// The steps of work that a search of all attributes counts as.
 const SEARCH_STEPS: usize = 128;
 pub(crate) const NO_PORT: &str = "SPIR-V has no such attribute in this stage";
@@ -18,18 +20,12 @@ fn has_port(stage: Stage, port: Port, is_output: bool) -> bool {
     use {Builtin::*, Stage::*};
     match (port.place(), is_output) {
         (Place::Generic(_), _) => true,
-        (Place::Moved(_), _) => is_output || stage != Vertex,
         (Place::Patch(_) | Place::Builtin(TessLevelOuter | TessLevelInner), _) => {
             stage == if is_output { TessControl } else { TessEval }
         }
-        (Place::Builtin(Position | PointSize | ClipDistance), _) => is_output || stage != Vertex,
-        (Place::Builtin(PrimitiveId), _) => {
-            if is_output {
-                stage == Geometry
-            } else {
-                stage != Vertex
-            }
-        }
+        (Place::Moved(_) | Place::Builtin(Position | PointSize | ClipDistance), _) => is_output || stage != Vertex,
+        (Place::Builtin(PrimitiveId), false) => stage != Vertex,
+        (Place::Builtin(PrimitiveId), true) => stage == Geometry,
         (Place::Builtin(Layer | ViewportIndex | ViewportMask), true) => stage != TessControl,
         (Place::Builtin(InstanceIndex | VertexIndex), false) => stage == Vertex,
         (Place::Builtin(TessCoord), false) => stage == TessEval,
@@ -74,17 +70,12 @@ impl Lift<'_> {
         let interface = &self.f.program.interface;
         let declared = if is_output { interface.outputs } else { interface.inputs };
         // Only a control program's header counts the per-patch words.
-        let patch_words = self.header.map(|header| header.patch_attributes()).filter(|&words| words > 0).unwrap_or(128);
+        let counted = self.header.map(|header| header.patch_attributes()).filter(|&words| words > 0);
+        let patch_words = counted.unwrap_or(ASSUMED_PATCH_WORDS);
         let is_declared = |address: u32| if per_patch { address < 4 * patch_words } else { declared.contains(address) };
         let is_usable =
             |address| Port::attribute(address, per_patch).is_some_and(|port| has_port(self.stage(), port, is_output));
         (0..attribute::END).step_by(4).filter(|&address| is_declared(address) && is_usable(address)).collect()
-    }
-
-    fn expect_vertex_stage(&mut self) {
-        if matches!(self.stage(), Stage::Fragment | Stage::Compute) {
-            self.invalid("programs of this stage cannot use it");
-        }
     }
 
     pub(crate) fn load_attribute(&mut self, op: ops::Ald) {

@@ -21,6 +21,7 @@ mod attribute;
 mod barrier;
 mod block;
 mod dispatch;
+mod fault;
 mod flow;
 mod fragment;
 mod halves;

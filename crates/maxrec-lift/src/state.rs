@@ -1,6 +1,6 @@
 //! The lifter's view of registers, predicates and condition codes within one block.
 
-use maxrec_interface::{ApproximationKind, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Guest, Request, Stage};
+use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Error, Guest, Request, Stage};
 use maxrec_ir::{Build, Function, Immediate, Op, Value, Variable};
 use maxrec_isa::{Condition, Header, Opcode, Pred, Reg, Source};
 
@@ -15,10 +15,10 @@ const TRUE: usize = PREDICATES + Pred::TRUE.0 as usize;
 /// What the last reducing barrier counted, which is a word.
 const BARRIER_COUNT: usize = SLOTS - 1;
 
-/// The condition codes, and the verdict of the last reducing barrier.
+/// The condition codes, and the verdict of the last reducing barrier. They are numbered on from the predicates.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Flag {
-    Zero = 8,
+    Zero = Pred::TRUE.0 as isize + 1,
     Sign,
     Carry,
     Overflow,
@@ -130,38 +130,6 @@ impl<'a> Lift<'a> {
 
     pub(crate) fn stage(&self) -> Stage {
         self.request.stage
-    }
-
-    #[cold]
-    fn fail(&mut self, kind: ErrorKind) {
-        self.error.get_or_insert_with(|| Error::at(self.f.address, kind));
-    }
-
-    pub(crate) fn invalid(&mut self, reason: &'static str) {
-        self.fail(ErrorKind::Invalid { instruction: self.opcode.name(), reason });
-    }
-
-    pub(crate) fn unsupported(&mut self, reason: &'static str) {
-        self.fail(ErrorKind::Unsupported { instruction: self.opcode.name(), reason });
-    }
-
-    /// Notes a reserved modifier, and gives a value to go on with.
-    pub(crate) fn reserved(&mut self) -> Value {
-        self.invalid("a modifier has a reserved value");
-        Value::ZERO
-    }
-
-    /// Reports that the instruction is given a meaning which no public source confirms.
-    #[cold]
-    pub(crate) fn unconfirmed(&mut self) {
-        self.f.approximate(ApproximationKind::UnconfirmedMeaning);
-    }
-
-    /// Notes a fault unless the program is of this stage.
-    pub(crate) fn expect_stage(&mut self, stage: Stage) {
-        if self.stage() != stage {
-            self.invalid("programs of this stage cannot use it");
-        }
     }
 
     /// The value that a slot had when the block began.
