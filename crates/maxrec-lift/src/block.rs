@@ -1,7 +1,7 @@
-//! Lifts the graph's nodes as labelled blocks, and runs of predicated instructions as selects or as an `if`.
+//! Lifts the graph's nodes as labelled blocks.
 
 use maxrec_interface::Error;
-use maxrec_ir::{Build, Immediate, Op, Traits, Value};
+use maxrec_ir::{Build, Immediate, Op, Value};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::schedule::next_instruction;
 use maxrec_isa::{Condition, Opcode, decode, ops};
@@ -14,16 +14,16 @@ use crate::state::{Lift, variable};
 const CHECKED_BYTES: u32 = 1024;
 
 impl Lift<'_> {
-    /// Returns the number of labels. If another program follows, this one's ends jump to the label with that number.
+    /// Returns the number of labels. The ends of a first half jump to the label with that number.
     pub(crate) fn blocks(&mut self, graph: &Graph) -> Result<u32, Error> {
         // An indirect branch with a guard gets a block of its own, after all the others.
         let guarded_tables =
             || graph.nodes().filter(|node| matches!(node.exit, Exit::Sometimes(Destination::Table, _)));
         let labels = graph.nodes().filter(|node| node.label.is_some()).count() as u32;
-        let after = if graph.goes_on { labels + guarded_tables().count() as u32 } else { labels };
+        let after = if graph.is_first_half { labels + guarded_tables().count() as u32 } else { labels };
         // A program that never jumps is structured as it is.
         let is_straight = labels == 1
-            && !graph.goes_on
+            && !graph.is_first_half
             && graph.nodes().any(|node| matches!(node.exit, Exit::Always(Destination::End)));
         let mut tables = SmallVec::<[&Node; 16]>::new();
         for first in graph.nodes() {
@@ -33,24 +33,19 @@ impl Lift<'_> {
                 self.label(label);
             }
             let start = self.f.body().len();
-            let last = self.chain(first, graph)?;
-            match last.exit {
-                Exit::Always(Destination::End) if graph.goes_on => {
+            let (last, exit) = self.chain(first, graph)?;
+            match exit {
+                Exit::Always(Destination::Table) => self.table(last, start, graph),
+                Exit::Always(Destination::End) if graph.is_first_half => {
                     self.end_block(start, false);
                     self.jump(after);
                 }
-                Exit::Always(Destination::Table) => self.table(last, start, graph),
                 Exit::Always(Destination::End) => {
                     self.finish_invocation();
                     self.end_block(start, false);
                     self.ret();
                 }
                 Exit::Always(Destination::Node(next)) => {
-                    self.end_block(start, true);
-                    self.jump(label_of(graph, next));
-                }
-                // The end itself is within the block.
-                Exit::Sometimes(Destination::End, next) if !graph.goes_on => {
                     self.end_block(start, true);
                     self.jump(label_of(graph, next));
                 }
@@ -79,8 +74,8 @@ impl Lift<'_> {
         self.error.take().map_or(Ok(after), Err)
     }
 
-    /// Lifts a node and those that go on its block, and returns the last.
-    fn chain<'g>(&mut self, mut node: &'g Node, graph: &'g Graph) -> Result<&'g Node, Error> {
+    /// Lifts a node and those that go on its block, and returns the last with the exit that is still to be made.
+    fn chain<'g>(&mut self, mut node: &'g Node, graph: &'g Graph) -> Result<(&'g Node, Exit), Error> {
         loop {
             let mut address = node.code.start;
             loop {
@@ -95,7 +90,7 @@ impl Lift<'_> {
             self.scratch.reconvergence_labels.extend(node.reconverges_at.map(|target| label_of(graph, target)));
             let next = match node.exit {
                 Exit::Always(Destination::Node(next)) => next,
-                Exit::Sometimes(Destination::End, next) if !graph.goes_on => {
+                Exit::Sometimes(Destination::End, next) if !graph.is_first_half => {
                     let condition = self.acts(node);
                     self.if_then(condition);
                     self.finish_invocation();
@@ -103,10 +98,10 @@ impl Lift<'_> {
                     self.end();
                     next
                 }
-                _ => return Ok(node),
+                exit => return Ok((node, exit)),
             };
             if graph.node(next).label.is_some() {
-                return Ok(node);
+                return Ok((node, Exit::Always(Destination::Node(next))));
             }
             node = graph.node(next);
         }
@@ -115,13 +110,9 @@ impl Lift<'_> {
     fn note_control(&mut self, control: &Control) {
         let instruction = control.instruction;
         self.opcode = instruction.opcode();
-        let is_unconfirmed = match self.opcode {
-            // With .U the hardware branches only if all lanes do. Compilers use it where either way gives the same.
-            Opcode::Bra => ops::Bra::from(instruction).uniform(),
-            Opcode::Jmp | Opcode::Jmx | Opcode::Jcal => true,
-            _ => false,
-        };
-        if is_unconfirmed || control.has_constant_target() || control.tests_culling() {
+        // With .U the hardware branches only if all lanes do. Compilers use it where either way gives the same.
+        let is_uniform = self.opcode == Opcode::Bra && ops::Bra::from(instruction).uniform();
+        if is_uniform || control.is_absolute() || control.has_constant_target() || control.tests_culling() {
             self.unconfirmed();
         }
     }
@@ -154,7 +145,7 @@ impl Lift<'_> {
     }
 
     /// Moves the block's reads of variables to its start, and ends its code with its writes if another may follow.
-    fn end_block(&mut self, start: usize, goes_on: bool) {
+    fn end_block(&mut self, start: usize, has_successor: bool) {
         self.deferred.forget();
         let (body, reads) = (self.f.body_mut(), &mut self.scratch.reads);
         if !reads.is_empty() {
@@ -169,7 +160,7 @@ impl Lift<'_> {
             #[inline(always)]
             |slot| {
                 let (variable, value) = (variable(slot), std::mem::take(&mut values[slot]));
-                if goes_on {
+                if has_successor {
                     let op = if variable.is_flag() { Op::SetFlag } else { Op::Set };
                     let set = f.create(op, [value, Value::NONE, Value::NONE], variable.encode());
                     f.body_mut().push(set);
@@ -177,7 +168,7 @@ impl Lift<'_> {
             },
         );
         std::mem::take(&mut self.read).for_each(|slot| self.values[slot] = Value::NONE);
-        for label in self.scratch.reconvergence_labels.drain(..).filter(|_| goes_on) {
+        for label in self.scratch.reconvergence_labels.drain(..).filter(|_| has_successor) {
             self.f.reconverge(label);
         }
     }
@@ -200,56 +191,6 @@ impl Lift<'_> {
             }
         }
         Ok(address)
-    }
-
-    /// Lifts the instructions from here on that share a guard, and returns the address after them.
-    #[cold]
-    fn predicated_run(&mut self, end: u32) -> Result<u32, Error> {
-        let mut instruction = self.code.instruction(self.f.address)?;
-        let guard = instruction.guard();
-        if guard == Condition::NEVER {
-            return Ok(next_instruction(self.f.address));
-        }
-        let predicate = self.pred(guard.pred());
-        let (before, written_before, start) = (self.values, std::mem::take(&mut self.written), self.f.body().len());
-        self.guard = Some((predicate, guard.negated()));
-        let next = loop {
-            self.instruction(instruction);
-            let next = next_instruction(self.f.address);
-            if next >= end || self.pred(guard.pred()) != predicate {
-                break next;
-            }
-            instruction = self.code.instruction(next)?;
-            if instruction.guard() != guard {
-                break next;
-            }
-            self.f.address = next;
-            self.f.check_work()?;
-        };
-        self.guard = None;
-        self.deferred.end_predicated_run();
-
-        let run = &self.f.body()[start..];
-        let needs_branch = run.iter().any(|&value| self.f[value].traits.intersects(Traits::EFFECT | Traits::PINNED));
-        if needs_branch {
-            let length = run.len();
-            let condition = if guard.negated() { self.negate(predicate) } else { predicate };
-            self.if_then(condition);
-            self.f.body_mut()[start..].rotate_left(length);
-            self.end();
-        }
-        self.written.for_each(|slot| {
-            let (new, old) = (self.values[slot], before[slot].present().unwrap_or_else(|| self.initial(slot)));
-            let [phi, select] =
-                if variable(slot).is_flag() { [Op::PhiFlag, Op::SelectFlag] } else { [Op::Phi, Op::Select] };
-            self.values[slot] = match (needs_branch, guard.negated()) {
-                (true, _) => self.build_list(phi, &[new, old], 0),
-                (false, false) => self.build(select, [predicate, new, old], 0),
-                (false, true) => self.build(select, [predicate, old, new], 0),
-            };
-        });
-        self.written.add(written_before);
-        Ok(next)
     }
 }
 

@@ -27,6 +27,7 @@ mod fragment;
 mod halves;
 mod header;
 mod memory;
+mod predicated;
 mod special;
 mod state;
 mod texture;
@@ -39,6 +40,15 @@ use maxrec_isa::Header;
 use crate::alu::Deferred;
 pub use crate::flow::{Edge, Run};
 use crate::state::Lift;
+
+/// Which of a request's programs is meant.
+#[derive(Clone, Copy)]
+enum Part {
+    /// The first half of a vertex program, at its address.
+    FirstHalf(u32),
+    /// The only program, or the second half.
+    Main,
+}
 
 /// The lifter, with the memory that it reuses.
 #[derive(Debug, Default)]
@@ -68,7 +78,7 @@ impl Lifter {
             self.scratch.deferred = deferred;
             match request.first_half() {
                 Some(first) => self.lift_halves(request, guest, function, first)?,
-                None => _ = self.lift_one(request, guest, function, request.address, false)?,
+                None => _ = self.lift_one(request, guest, function, Part::Main)?,
             }
             if !self.scratch.deferred.has_failed() {
                 break;
@@ -85,7 +95,7 @@ impl Lifter {
     pub fn control_flow(&mut self, request: &Request, guest: &dyn Guest) -> Result<Vec<Run>, Error> {
         let mut function = Function::new(request.stage);
         function.work = Work::new(request.limits.work);
-        self.find_flow(request, guest, &mut function, request.address, false)?;
+        self.find_flow(request, guest, &mut function, Part::Main)?;
         Ok(self.graph.runs())
     }
 
@@ -95,9 +105,12 @@ impl Lifter {
         request: &Request,
         guest: &dyn Guest,
         function: &mut Function,
-        address: u32,
-        goes_on: bool,
+        part: Part,
     ) -> Result<Option<Header>, Error> {
+        let (address, is_first_half) = match part {
+            Part::FirstHalf(address) => (address, true),
+            Part::Main => (request.address, false),
+        };
         let header = header::read(request, address, guest, &mut function.program)?;
         self.code.explore(
             guest,
@@ -105,25 +118,23 @@ impl Lifter {
             &request.limits,
             &mut function.work,
         )?;
-        self.graph.build(&self.code, guest, &request.limits, &mut function.work, goes_on)?;
+        self.graph.build(&self.code, guest, &request.limits, &mut function.work, is_first_half)?;
         Ok(header)
     }
 
-    /// Appends the program at an address. If it `goes_on`, its exits jump to the label after its own, which is returned.
+    /// Appends a program, and returns the label after its own. The exits of a first half jump there.
     fn lift_one(
         &mut self,
         request: &Request,
         guest: &dyn Guest,
         function: &mut Function,
-        address: u32,
-        goes_on: bool,
+        part: Part,
     ) -> Result<u32, Error> {
-        let (header, header_bytes) =
-            (self.find_flow(request, guest, function, address, goes_on)?, Header::bytes_in(request.stage));
-        let program = &mut function.program;
+        let header = self.find_flow(request, guest, function, part)?;
+        let (program, header_bytes) = (&mut function.program, Header::bytes_in(request.stage));
         program.code_bytes = header_bytes + self.graph.end();
         program.instructions += self.graph.instructions();
-        program.reads.code_bytes[usize::from(goes_on)] = header_bytes + self.code.explored_bytes();
+        program.reads.code_bytes[usize::from(self.graph.is_first_half)] = header_bytes + self.code.explored_bytes();
         program.reads.address |= self.code.jumps_absolutely;
         Lift::new(function, &mut self.scratch, request, guest, header, &self.code).blocks(&self.graph)
     }
@@ -136,9 +147,9 @@ impl Lifter {
         function: &mut Function,
         first: u32,
     ) -> Result<(), Error> {
-        let labels = self.lift_one(request, guest, function, first, true)?;
+        let labels = self.lift_one(request, guest, function, Part::FirstHalf(first))?;
         let (second, local_bytes) = (function.body().len(), function.program.execution.local_bytes);
-        self.lift_one(request, guest, function, request.address, false)?;
+        self.lift_one(request, guest, function, Part::Main)?;
         function.program.execution.local_bytes = function.program.execution.local_bytes.max(local_bytes);
         halves::join(function, &mut self.scratch.operands, second, labels);
         Ok(())

@@ -9,7 +9,7 @@ use crate::flow::Code;
 
 /// The first 256 slots are the registers, then come the predicates and the flags.
 const PREDICATES: usize = 256;
-const SLOTS: usize = 320;
+pub(crate) const SLOTS: usize = 320;
 const ZERO: usize = Reg::ZERO.0 as usize;
 const TRUE: usize = PREDICATES + Pred::TRUE.0 as usize;
 /// What the last reducing barrier counted, which is a word.

@@ -68,8 +68,8 @@ pub(crate) struct Node {
 
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
-    /// Another program follows, so an end is a jump.
-    pub(crate) goes_on: bool,
+    /// The program is the first half of a vertex program, so an end is a jump.
+    pub(crate) is_first_half: bool,
     nodes: IndexMap<(u32, Stack), Node, FxBuildHasher>,
     entries: IndexSet<Entry, FxBuildHasher>,
     /// For indirect branches: a value of the register, and its node.
@@ -116,9 +116,9 @@ impl Graph {
         guest: &dyn Guest,
         limits: &Limits,
         work: &mut Work,
-        goes_on: bool,
+        is_first_half: bool,
     ) -> Result<(), Error> {
-        (self.may_cut, self.goes_on) = (true, goes_on);
+        (self.may_cut, self.is_first_half) = (true, is_first_half);
         let mut result = self.walk(code, guest, limits, work);
         let is_out_of_work = matches!(&result, Err(error) if matches!(error.kind(), ErrorKind::Limit(Limit::Work, _)));
         let shows = |&(stack, dropped): &(Stack, u8)| result.is_err() || self.popped_by[stack as usize] & dropped != 0;
@@ -321,7 +321,7 @@ impl Graph {
         // A conditional end fits within a block.
         Ok(Exit::Sometimes(
             destination,
-            self.reach(code, address, next, stack, self.goes_on || destination != Destination::End)?,
+            self.reach(code, address, next, stack, self.is_first_half || destination != Destination::End)?,
         ))
     }
 
