@@ -41,7 +41,7 @@ pub(crate) struct Code {
     marks: Vec<u8>,
     pending: Vec<u32>,
     /// For each indirect branch, its address and its range of `indices`: the values that its register may have.
-    pub(super) tables: Vec<(u32, Range<usize>)>,
+    tables: Vec<(u32, Range<usize>)>,
     pub(super) indices: Vec<u32>,
 }
 
@@ -93,6 +93,12 @@ impl Code {
         let address =
             instruction_at(u32::try_from(target).ok().filter(|&at| at.is_multiple_of(8) && at < u32::MAX - 8)?);
         self.word(address).map(|_| address)
+    }
+
+    /// The values that the register of the indirect branch at an address may have: none if they are unknown.
+    pub(super) fn indices_at(&self, address: u32) -> &[u32] {
+        let table = self.tables.binary_search_by_key(&address, |&(address, _)| address);
+        table.map_or(&[], |table| &self.indices[self.tables[table].1.clone()])
     }
 
     /// Where the run from `start` ends, and whether at an instruction that stops it and not at another's start.

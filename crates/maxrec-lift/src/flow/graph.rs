@@ -1,39 +1,21 @@
 //! The control-flow graph: a node for each run of instructions and each control stack with which it is reached.
-//!
-//! A plain branch back to a loop's head may leave entries on the stack, more with each round, for a later pop of
-//! another kind to drop. Such a branch is taken to drop them itself. If some pop could then tell, the graph is built
-//! again with the stack as it really is.
 
 use std::ops::Range;
 
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use maxrec_interface::{Error, ErrorKind, Guest, Limit, Limits};
 use maxrec_ir::Work;
-use maxrec_isa::schedule::{instruction_at, next_instruction};
+use maxrec_isa::schedule::{BUNDLE_BYTES, instruction_at, next_instruction};
 use rustc_hash::FxBuildHasher;
 
 use super::code::Code;
 use super::control::{Action, Control, Token};
+use super::stack::{Stack, Stacks};
 
 /// The steps of work that a node counts as, with all that later passes do for it.
 const NODE_STEPS: usize = 4;
 /// What a node counts as on top, if its run has one already. Calls can double those without end.
 const COPY_STEPS: usize = 8;
-/// The entries of the control stack that are looked at in one step.
-const ENTRIES_IN_A_STEP: usize = 16;
-
-/// A control stack: 0 if it is empty, else the number of its top entry, counted from 1.
-type Stack = u32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-struct Entry {
-    below: Stack,
-    depth: u32,
-    token: Token,
-    target: i64,
-    /// The target lies after the instruction that pushed it.
-    is_ahead: bool,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Destination {
@@ -62,7 +44,9 @@ pub(crate) struct Node {
     pub(crate) reconverges_at: Option<usize>,
     /// Its label. Without one, it has one way in, and goes on the block of the node before it.
     pub(crate) label: Option<u32>,
+    /// The edges that lead here. One that needs a label counts twice.
     ways_in: u32,
+    /// The address and the stack of the node that its push or call names.
     pushed: Option<(u32, Stack)>,
 }
 
@@ -71,7 +55,7 @@ pub(crate) struct Graph {
     /// The program is the first half of a vertex program, so an end is a jump.
     pub(crate) is_first_half: bool,
     nodes: IndexMap<(u32, Stack), Node, FxBuildHasher>,
-    entries: IndexSet<Entry, FxBuildHasher>,
+    stacks: Stacks,
     /// For indirect branches: a value of the register, and its node.
     pub(crate) cases: Vec<(u32, usize)>,
     end: u32,
@@ -79,17 +63,14 @@ pub(crate) struct Graph {
     inlined_instructions: usize,
     /// A bit for each word at which a counted run starts.
     counted: Vec<u64>,
-    /// For each stack, a bit for each kind of pop that takes its top entry off, or that finds it empty.
-    popped_by: Vec<u8>,
-    /// Each stack that a branch has cut back to, with a bit for each kind of entry that it dropped.
-    cuts: Vec<(Stack, u8)>,
+    /// A backward branch may drop entries of the control stack.
     may_cut: bool,
-    entries_seen: usize,
+    /// The nodes whose run had one already.
     copies: usize,
 }
 
 fn instructions_before(address: u32) -> u32 {
-    address / 8 - address.div_ceil(32)
+    address / 8 - address.div_ceil(BUNDLE_BYTES)
 }
 
 impl Graph {
@@ -121,9 +102,8 @@ impl Graph {
         (self.may_cut, self.is_first_half) = (true, is_first_half);
         let mut result = self.walk(code, guest, limits, work);
         let is_out_of_work = matches!(&result, Err(error) if matches!(error.kind(), ErrorKind::Limit(Limit::Work, _)));
-        let shows = |&(stack, dropped): &(Stack, u8)| result.is_err() || self.popped_by[stack as usize] & dropped != 0;
         work.spend(self.steps());
-        if !is_out_of_work && self.cuts.iter().any(shows) {
+        if !is_out_of_work && self.stacks.has_wrong_cut(result.is_err()) {
             self.may_cut = false;
             result = self.walk(code, guest, limits, work);
             work.spend(self.steps());
@@ -132,22 +112,16 @@ impl Graph {
     }
 
     fn steps(&self) -> usize {
-        NODE_STEPS * self.nodes.len()
-            + COPY_STEPS * self.copies
-            + self.cases.len()
-            + self.entries_seen / ENTRIES_IN_A_STEP
+        NODE_STEPS * self.nodes.len() + COPY_STEPS * self.copies + self.cases.len() + self.stacks.steps()
     }
 
     fn walk(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits, work: &Work) -> Result<(), Error> {
-        self.cuts.clear();
-        self.popped_by.clear();
-        self.popped_by.push(0);
         self.nodes.clear();
-        self.entries.clear();
+        self.stacks.clear();
         self.cases.clear();
         self.counted.clear();
-        (self.end, self.instructions, self.inlined_instructions, self.entries_seen, self.copies) = (0, 0, 0, 0, 0);
-        self.reach(code, 0, instruction_at(0).into(), 0, true)?;
+        (self.end, self.instructions, self.inlined_instructions, self.copies) = (0, 0, 0, 0);
+        self.reach(code, 0, instruction_at(0).into(), Stacks::EMPTY, true)?;
         let mut index = 0;
         while let Some((&(start, stack), _)) = self.nodes.get_index(index) {
             let (end, stops) = code.end_of_run(start);
@@ -157,13 +131,10 @@ impl Graph {
             let control = if stops { Control::of(code.instruction(end)?) } else { None };
             self.nodes[index].exit = match control {
                 Some(control) => self.exit(index, control, stack, code, guest, limits)?,
-                None => Exit::Always(Destination::Node(self.reach(
-                    code,
-                    start.max(end - 8),
-                    instruction_at(end).into(),
-                    stack,
-                    false,
-                )?)),
+                None => {
+                    let (last, next) = (start.max(end - 8), instruction_at(end).into());
+                    Exit::Always(Destination::Node(self.reach(code, last, next, stack, false)?))
+                }
             };
             self.nodes[index].control = control;
             index += 1;
@@ -191,7 +162,9 @@ impl Graph {
 
     /// The node to which the instruction at `from` leads. An edge that is one of several needs a label there.
     fn reach(&mut self, code: &Code, from: u32, target: i64, stack: Stack, needs_label: bool) -> Result<usize, Error> {
-        let address = code.landing(target).ok_or_else(|| code.fault(from, target + 8 * i64::from(target % 32 == 0)))?;
+        let address = code
+            .landing(target)
+            .ok_or_else(|| code.fault(from, target + 8 * i64::from(target % i64::from(BUNDLE_BYTES) == 0)))?;
         let entry = self.nodes.entry((address, stack));
         let index = entry.index();
         let node = entry.or_insert_with(|| Node {
@@ -208,10 +181,6 @@ impl Graph {
         Ok(index)
     }
 
-    fn top(&self, stack: Stack) -> Option<Entry> {
-        self.entries.get_index(stack.checked_sub(1)? as usize).copied()
-    }
-
     fn push(
         &mut self,
         node: usize,
@@ -221,44 +190,9 @@ impl Graph {
         code: &Code,
         limits: &Limits,
     ) -> Result<Stack, Error> {
-        let (top, address) = (self.top(below), self.nodes[node].code.end);
-        let depth = top.map_or(1, |top| top.depth + 1);
-        if depth > limits.stack_depth {
-            return Err(Error::at(address, ErrorKind::Limit(Limit::StackDepth, limits.stack_depth)));
-        }
+        let stack = self.stacks.push(below, token, target, self.nodes[node].code.end, limits)?;
         self.nodes[node].pushed = code.landing(target).map(|target| (target, below));
-        let entry = Entry { below, depth, token, target, is_ahead: target > address.into() };
-        let stack = self.entries.insert_full(entry).0 as Stack + 1;
-        self.popped_by.resize(self.entries.len() + 1, 0);
         Ok(stack)
-    }
-
-    /// The stack with which a backward branch arrives: the longest part of this one that the target already has.
-    fn cut(&mut self, stack: Stack, target: Option<u32>) -> Stack {
-        let (mut kept, mut dropped) = (stack, 0);
-        while target.is_some_and(|target| !self.nodes.contains_key(&(target, kept))) {
-            let Some(entry) = self.top(kept) else { return stack };
-            (kept, dropped) = (entry.below, dropped | 1 << entry.token as u8);
-            // A look-up costs more than the entry.
-            self.entries_seen += 4;
-        }
-        self.cuts.extend((kept != stack).then_some((kept, dropped)));
-        kept
-    }
-
-    /// The target and the stack after a pop at `address`, or `None` if the stack has no such entry.
-    fn pop(&mut self, mut stack: Stack, token: Token, address: u32) -> Option<(i64, Stack)> {
-        loop {
-            self.popped_by[stack as usize] |= 1 << token as u8;
-            let entry = self.top(stack)?;
-            if entry.token == token {
-                // A PCNT that stands before its loop runs once, and serves every round.
-                let stays = token == Token::Continue && entry.is_ahead && entry.target <= address.into();
-                return Some((entry.target, if stays { stack } else { entry.below }));
-            }
-            stack = entry.below;
-            self.entries_seen += 1;
-        }
     }
 
     fn exit(
@@ -279,8 +213,9 @@ impl Graph {
         let target = match control.action {
             Action::Branch(target) => {
                 let target = resolve(target, 0)?;
-                let may_cut = self.may_cut && target <= address.into();
-                Some((target, if may_cut { self.cut(stack, code.landing(target)) } else { stack }))
+                let head = if self.may_cut && target <= address.into() { code.landing(target) } else { None };
+                let cut = |head| self.stacks.cut(stack, |kept| self.nodes.contains_key(&(head, kept)));
+                Some((target, head.map_or(stack, cut)))
             }
             Action::Call(target) => {
                 Some((resolve(target, 0)?, self.push(node, stack, Token::Return, next, code, limits)?))
@@ -288,15 +223,14 @@ impl Graph {
             Action::Push(token, target) => {
                 Some((next, self.push(node, stack, token, resolve(target, 0)?, code, limits)?))
             }
-            Action::Pop(token) => match self.pop(stack, token, address) {
+            Action::Pop(token) => match self.stacks.pop(stack, token, address) {
                 None if !matches!(token, Token::Exit | Token::Return) => {
                     return Err(control.invalid(address, "the control stack has no entry for it"));
                 }
                 popped => popped,
             },
             Action::Indirect(_, target) => {
-                let table = code.tables.binary_search_by_key(&address, |&(address, _)| address);
-                let indices = table.map_or(&[][..], |table| &code.indices[code.tables[table].1.clone()]);
+                let indices = code.indices_at(address);
                 if indices.is_empty() {
                     return Err(control
                         .unsupported(address, "its targets cannot be found, or the guest does not know its table"));
@@ -319,10 +253,8 @@ impl Graph {
             return Ok(Exit::Always(destination));
         }
         // A conditional end fits within a block.
-        Ok(Exit::Sometimes(
-            destination,
-            self.reach(code, address, next, stack, self.is_first_half || destination != Destination::End)?,
-        ))
+        let needs_label = self.is_first_half || destination != Destination::End;
+        Ok(Exit::Sometimes(destination, self.reach(code, address, next, stack, needs_label)?))
     }
 
     fn assign_labels(&mut self) {

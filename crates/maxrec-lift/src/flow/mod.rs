@@ -6,6 +6,7 @@ mod code;
 mod control;
 mod graph;
 mod runs;
+mod stack;
 mod table;
 
 pub(crate) use code::Code;
