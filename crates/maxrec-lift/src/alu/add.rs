@@ -173,20 +173,28 @@ impl Lift<'_> {
 
     pub(crate) fn integer_min_max(&mut self, op: ops::Imnmx) {
         let (a, b, wants_less) = (self.reg(op.a()), self.source(op.b()), self.condition(op.condition()));
-        let extended = op.extended();
-        let signed = op.signed();
-        if extended == Extended::None {
-            let least = (wants_less != Value::FALSE).then(|| if signed { self.smin(a, b) } else { self.umin(a, b) });
-            let greatest = (wants_less != Value::TRUE).then(|| if signed { self.smax(a, b) } else { self.umax(a, b) });
-            let result = match (least, greatest) {
-                (Some(least), Some(greatest)) => self.select(wants_less, least, greatest),
-                _ => least.or(greatest).unwrap_or(a),
-            };
-            return self.integer_result(op.dest(), result, op.cc());
+        if op.extended() != Extended::None {
+            return self.extended_min_max(op, a, b, wants_less);
         }
+        let min = |this: &mut Self| if op.signed() { this.smin(a, b) } else { this.umin(a, b) };
+        let max = |this: &mut Self| if op.signed() { this.smax(a, b) } else { this.umax(a, b) };
+        let result = match wants_less {
+            Value::TRUE => min(self),
+            Value::FALSE => max(self),
+            _ => {
+                let (least, greatest) = (min(self), max(self));
+                self.select(wants_less, least, greatest)
+            }
+        };
+        self.integer_result(op.dest(), result, op.cc());
+    }
+
+    /// One word of a wider minimum or maximum.
+    fn extended_min_max(&mut self, op: ops::Imnmx, a: Value, b: Value, wants_less: Value) {
+        let signed = op.signed();
         // The codes carry the comparison from the high word down: Z while the words are equal, S if `a` is less.
         let (mut is_equal, mut is_less) = (self.ieq(a, b), if signed { self.slt(a, b) } else { self.ult(a, b) });
-        if extended != Extended::High {
+        if op.extended() != Extended::High {
             let (was_equal, was_less) = (self.flag(Flag::Zero), self.flag(Flag::Sign));
             if was_equal != self.code_uses.equal_so_far || signed {
                 self.unconfirmed();

@@ -1,6 +1,6 @@
 //! Conversions.
 
-use maxrec_ir::{Build, Field, FloatMode, Immediate, Op, Value};
+use maxrec_ir::{Build, FloatMode, Immediate, Op, Value};
 use maxrec_isa::modifiers::{FloatType, IntType, Rounding};
 use maxrec_isa::{Reg, Source, ops};
 
@@ -8,7 +8,9 @@ use super::long::Long;
 use super::{ONE, SIGN, direction};
 use crate::state::Lift;
 
-const WORD_RANGE: f64 = 4_294_967_296.0;
+/// The number of 64-bit integers.
+const LONG_RANGE: f64 = (1u128 << 64) as f64;
+
 /// A float or a double.
 #[derive(Clone, Copy)]
 struct Real {
@@ -69,20 +71,6 @@ impl Lift<'_> {
 
     fn whole(&mut self, real: Real, rounding: Rounding, mode: FloatMode) -> Real {
         self.unary([Op::FWhole, Op::DWhole], real, mode.with_rounding(direction(rounding)).encode())
-    }
-
-    /// As `part`, but it counts as a use of the narrow type.
-    fn converted_part(&mut self, word: Value, ty: IntType, byte: u32) -> Value {
-        let op = match (ty.bits(), ty.is_signed()) {
-            (32.., _) => return self.part(word, ty, byte),
-            (8, false) => Op::UByte,
-            (8, true) => Op::SByte,
-            (_, false) => Op::UShort,
-            (_, true) => Op::SShort,
-        };
-        let is_aligned = (8 * byte).is_multiple_of(ty.bits());
-        let (word, low) = if is_aligned { (word, 8 * byte) } else { (self.part(word, ty, byte), 0) };
-        self.build(op, [word, Value::NONE, Value::NONE], Field::new(low, ty.bits()).encode())
     }
 
     fn half_of(&mut self, real: Real, rounding: Rounding) -> Value {
@@ -190,12 +178,12 @@ impl Lift<'_> {
     fn word_of(&mut self, real: Real, ty: IntType) -> Value {
         let lowest: i64 = if ty.is_signed() { -1 << (ty.bits() - 1) } else { 0 };
         let highest = lowest + (1 << ty.bits()) - 1;
-        let is_a_float = real.is_double || ty.bits() < 32;
-        let bound = if is_a_float { highest as f64 } else { (highest as f32).next_down().into() };
+        let fits_exactly = real.is_double || ty.bits() < 32;
+        let bound = if fits_exactly { highest as f64 } else { (highest as f32).next_down().into() };
         let clamped = self.clamped(real, lowest as f64, bound);
         let word =
             self.unary(if ty.is_signed() { [Op::FToS, Op::DToS] } else { [Op::FToU, Op::DToU] }, clamped, 0).value;
-        if is_a_float {
+        if fits_exactly {
             return self.converted_part(word, ty, 0);
         }
         let is_above = self.compare_with(real, FloatMode::GREATER, bound);
@@ -205,7 +193,7 @@ impl Lift<'_> {
     /// Cuts a number to a 64-bit integer, saturating.
     fn long_of(&mut self, real: Real, signed: bool) -> Long {
         let magnitude = if signed { self.unary([Op::FAbs, Op::DAbs], real, 0) } else { real };
-        let limit = WORD_RANGE * WORD_RANGE / if signed { 2.0 } else { 1.0 };
+        let limit = LONG_RANGE / if signed { 2.0 } else { 1.0 };
         let is_too_large = self.compare_with(magnitude, FloatMode::GREATER | FloatMode::EQUAL, limit);
         let below_limit = if real.is_double { limit.next_down() } else { (limit as f32).next_down().into() };
         let magnitude = self.clamped(magnitude, 0.0, below_limit);
@@ -238,8 +226,8 @@ impl Lift<'_> {
         let mut is_negative = if abs { Value::FALSE } else { was_negative };
         if neg {
             let any = self.or(magnitude.low, magnitude.high);
-            let is_other = self.ine(any, 0);
-            is_negative = self.select_flag(is_negative, false, is_other);
+            let is_nonzero = self.ine(any, 0);
+            is_negative = self.select_flag(is_negative, false, is_nonzero);
         }
         Integer { magnitude, is_negative }
     }

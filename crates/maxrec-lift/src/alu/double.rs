@@ -56,7 +56,7 @@ impl Lift<'_> {
         }
     }
 
-    pub(super) fn double_sum(&mut self, a: Value, b: Value, rounding: Rounding) -> Value {
+    fn double_sum(&mut self, a: Value, b: Value, rounding: Rounding) -> Value {
         if rounding == Rounding::Nearest {
             return self.dadd(a, b);
         }

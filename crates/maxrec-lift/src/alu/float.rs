@@ -4,10 +4,14 @@ use maxrec_ir::{Bits, Build, Field, FloatMode, Immediate, Value};
 use maxrec_isa::modifiers::{Check, Denormals, Function, Rounding, Scale};
 use maxrec_isa::{Reg, Source, ops};
 
-use super::{ONE, SIGN, direction};
+use super::{EXPONENT_BIAS, FRACTION_BITS, ONE, SIGN, direction};
 use crate::state::Lift;
 
 const INFINITY: u32 = f32::INFINITY.to_bits();
+/// FCHK takes an exponent within so much of 0 to be far from the extremes.
+const MODERATE_EXPONENT: u32 = 47;
+/// The operations of FSWZADD with which compilers take derivatives.
+const DERIVATIVES: [u32; 4] = [0x99, 0x66, 0xa5, 0x5a];
 
 /// The zero that leaves any product unchanged when added to it.
 pub(super) fn neutral_zero(rounding: Rounding) -> u32 {
@@ -45,12 +49,16 @@ impl Lift<'_> {
         }
     }
 
+    fn biased_exponent(&mut self, value: Value) -> Value {
+        self.ufield(value, Field::new(FRACTION_BITS, INFINITY.count_ones()))
+    }
+
     #[cold]
     fn zeroed_together(&mut self, factors: [Value; 2], denormals: Denormals) -> [Value; 2] {
         if denormals == Denormals::Reserved {
             self.reserved();
         }
-        let [a, b] = factors.map(|factor| self.ufield(factor, Field::new(23, 8)));
+        let [a, b] = factors.map(|factor| self.biased_exponent(factor));
         let lowest_exponent = self.umin(a, b);
         let has_zero = self.ieq(lowest_exponent, 0);
         factors.map(|factor| self.select(has_zero, 0, factor))
@@ -108,10 +116,17 @@ impl Lift<'_> {
     #[cold]
     fn scaled(&mut self, a: Value, op: ops::Fmul) -> Value {
         self.unconfirmed();
-        match [0.5, 0.25, 0.125, 8.0, 4.0, 2.0f32].get(op.scale() as usize - 1) {
-            Some(&scale) => self.fmul(a, scale, FloatMode::flush_if(op.denormals() != Denormals::Keep)),
-            None => self.reserved(),
-        }
+        let scale: f32 = match op.scale() {
+            Scale::Div8 => 0.125,
+            Scale::Div4 => 0.25,
+            Scale::Div2 => 0.5,
+            Scale::None => 1.0,
+            Scale::Mul2 => 2.0,
+            Scale::Mul4 => 4.0,
+            Scale::Mul8 => 8.0,
+            Scale::Reserved => return self.reserved(),
+        };
+        self.fmul(a, scale, FloatMode::flush_if(op.denormals() != Denormals::Keep))
     }
 
     #[inline(always)]
@@ -147,18 +162,18 @@ impl Lift<'_> {
         }
         self.unconfirmed();
         let [a, b] = [self.reg(op.a()), self.source(op.b())].map(|operand| {
-            let exponent = self.ufield(operand, Field::new(23, 8));
-            self.isub(exponent, 127 - 47)
+            let exponent = self.biased_exponent(operand);
+            self.isub(exponent, EXPONENT_BIAS - MODERATE_EXPONENT)
         });
         let furthest = self.umax(a, b);
-        let is_extreme = self.ult(2 * 47, furthest);
+        let is_extreme = self.ult(2 * MODERATE_EXPONENT, furthest);
         self.set_pred(op.dest_pred(), is_extreme);
     }
 
     pub(crate) fn float_swizzle_add(&mut self, op: ops::Fswzadd) {
         // The order of the lanes is known only from compilers' derivatives.
         let [first, second, third, fourth] = [0, 2, 4, 6].map(|place| op.operations() >> place & 3);
-        if (first, second) != (fourth, third) && !matches!(op.operations(), 0x99 | 0x66 | 0xa5 | 0x5a) {
+        if (first, second) != (fourth, third) && !DERIVATIVES.contains(&op.operations()) {
             self.unconfirmed();
         }
         let (a, b, mode) = (self.reg(op.a()), self.reg(op.b()), FloatMode::flush_if(op.ftz()));

@@ -5,14 +5,14 @@ use maxrec_ir::{Build, Field, FloatMode, Op, Value};
 use maxrec_isa::modifiers::{BoolOp, Denormals, FloatCompare, Merge, Swizzle};
 use maxrec_isa::{Condition, Reg, Source, ops};
 
-use super::{ONE, SIGN};
+use super::{EXPONENT_BIAS, FRACTION_BITS, ONE, SIGN};
 use crate::state::Lift;
 
 const HALF_ONE: u32 = 0x3c00;
 const HALF_EXPONENT: u32 = 0x7c00;
 const HALF_FRACTION: u32 = 0x03ff;
 /// 2^-14, as a float.
-const LEAST_NORMAL_HALF: u32 = (127 - 14) << 23;
+const LEAST_NORMAL_HALF: u32 = (EXPONENT_BIAS - 14) << FRACTION_BITS;
 
 type Pair = [Value; 2];
 
@@ -20,7 +20,7 @@ type Pair = [Value; 2];
 type Operand = (Source, Swizzle, bool, bool);
 
 impl Lift<'_> {
-    pub(super) fn flush_halves(&mut self, pair: Value) -> Value {
+    fn flush_halves(&mut self, pair: Value) -> Value {
         [0, 16].into_iter().fold(pair, |pair, place| {
             let (exponent, cleared) =
                 (self.and(pair, HALF_EXPONENT << place), self.and(pair, !(HALF_FRACTION << place)));

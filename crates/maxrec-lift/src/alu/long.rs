@@ -1,7 +1,6 @@
 //! 64-bit integers as pairs of words, for instructions that compute with more than 32 bits.
 
-use maxrec_ir::{Build, Field, Value};
-use maxrec_isa::modifiers::IntType;
+use maxrec_ir::{Build, Value};
 
 use crate::state::Lift;
 
@@ -14,21 +13,6 @@ pub(super) struct Long {
 impl Lift<'_> {
     pub(super) fn widen(&mut self, low: Value, signed: bool) -> Long {
         Long { low, high: if signed { self.sshr(low, 31) } else { Value::ZERO } }
-    }
-
-    /// The integer of up to 32 bits that starts at a byte of a word, extended to a word.
-    pub(super) fn part(&mut self, word: Value, ty: IntType, byte: u32) -> Value {
-        if !(8 * byte).is_multiple_of(ty.bits()) {
-            self.unconfirmed();
-            let shifted = if ty.bits() < 32 { self.ushr(word, 8 * byte) } else { word };
-            return self.part(shifted, ty, 0);
-        }
-        let field = Field::new(8 * byte, ty.bits());
-        match (ty.bits(), ty.is_signed()) {
-            (32.., _) => word,
-            (_, true) => self.sfield(word, field),
-            (_, false) => self.ufield(word, field),
-        }
     }
 
     pub(super) fn long_literal(&mut self, value: i64) -> Long {

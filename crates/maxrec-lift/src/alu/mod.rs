@@ -12,16 +12,19 @@ mod half;
 mod long;
 mod moves;
 mod multiply;
+mod parts;
 mod video;
 
 use maxrec_ir::Rounding;
 use maxrec_isa::modifiers;
 
+pub(crate) use self::codes::CodeUses;
 pub(crate) use self::deferred::Deferred;
-pub(crate) use codes::CodeUses;
 
 const ONE: u32 = 1f32.to_bits();
 const SIGN: u32 = 1 << 31;
+const FRACTION_BITS: u32 = f32::MANTISSA_DIGITS - 1;
+const EXPONENT_BIAS: u32 = ONE >> FRACTION_BITS;
 
 fn direction(rounding: modifiers::Rounding) -> Rounding {
     match rounding {

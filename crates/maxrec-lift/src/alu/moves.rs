@@ -8,6 +8,11 @@ use crate::state::{Flag, Lift};
 const CODES: [Flag; 4] = [Flag::Zero, Flag::Sign, Flag::Carry, Flag::Overflow];
 const ALL_LANES: u32 = 15;
 
+/// The bits of a byte that stand for the condition codes, or else for the predicates.
+fn bit_count(of_codes: bool) -> u8 {
+    if of_codes { CODES.len() as u8 } else { Pred::TRUE.0 }
+}
+
 impl Lift<'_> {
     fn has_bit(&mut self, word: Value, place: u32) -> Value {
         let bit = self.and(word, 1u32 << place);
@@ -37,7 +42,7 @@ impl Lift<'_> {
 
     pub(crate) fn predicates_to_register(&mut self, op: ops::P2r) {
         let (base, mask, shift) = (self.reg(op.a()), self.source(op.b()), 8 * op.byte());
-        let bits = (0..if op.flags() { 4 } else { 7 }).fold(Value::ZERO, |bits, place: u8| {
+        let bits = (0..bit_count(op.flags())).fold(Value::ZERO, |bits, place: u8| {
             let holds = if op.flags() { self.read_code(CODES[usize::from(place)]) } else { self.pred(Pred(place)) };
             let bit = self.select(holds, 1u32 << (shift + u32::from(place)), 0);
             self.or(bits, bit)
@@ -51,7 +56,7 @@ impl Lift<'_> {
 
     pub(crate) fn register_to_predicates(&mut self, op: ops::R2p) {
         let (bits, mask) = (self.reg(op.a()), self.source(op.b()));
-        for place in 0..if op.flags() { 4 } else { 7 } {
+        for place in 0..bit_count(op.flags()) {
             let code = op.flags().then(|| CODES[usize::from(place)]);
             let old = if let Some(code) = code { self.flag(code) } else { self.pred(Pred(place)) };
             let (is_marked, new) =

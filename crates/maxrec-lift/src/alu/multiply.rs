@@ -1,17 +1,13 @@
 //! Integer multiplications.
 
 use maxrec_ir::{Build, Field, Value, XmadMode};
-use maxrec_isa::modifiers::{self, IntType, PartType};
+use maxrec_isa::modifiers::{self, PartType};
 use maxrec_isa::ops;
 
 use super::add::Adder;
 use super::long::Long;
+use super::parts::int_type;
 use crate::state::Lift;
-
-pub(super) fn int_type(bits: u32, signed: bool) -> IntType {
-    use IntType::*;
-    [[U8, S8], [U16, S16], [U32, S32]][(bits / 16).min(2) as usize][usize::from(signed)]
-}
 
 impl Lift<'_> {
     pub(crate) fn integer_multiply(&mut self, op: ops::Imul) {
@@ -55,7 +51,8 @@ impl Lift<'_> {
                 PartType::U16H0 | PartType::S16H0 => Field::new(0, 16),
                 PartType::U16H1 | PartType::S16H1 => Field::new(16, 16),
             };
-            if ty as u8 & 1 != 0 { self.sfield(word, field) } else { self.ufield(word, field) }
+            let is_signed = matches!(ty, PartType::S32 | PartType::S24 | PartType::S16H0 | PartType::S16H1);
+            if is_signed { self.sfield(word, field) } else { self.ufield(word, field) }
         });
         let product = self.imul(a, b);
         let sum = self.add(product, c, Adder { cc: op.cc(), ..Adder::default() });

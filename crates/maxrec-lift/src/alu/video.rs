@@ -1,11 +1,11 @@
 //! Arithmetic on bytes and halves, which is exact until its result is cut or clamped.
 
 use maxrec_ir::{Build, Field, Value};
-use maxrec_isa::modifiers::{BytesA, BytesB, IntType, Select, VideoOp, VideoReduce, VideoScale};
+use maxrec_isa::modifiers::{BytesA, BytesB, IntCompare, IntType, Select, VideoOp, VideoReduce, VideoScale};
 use maxrec_isa::{Reg, Source, ops};
 
 use super::long::Long;
-use super::multiply::int_type;
+use super::parts::int_type;
 use crate::state::Lift;
 
 /// How a result reaches its register.
@@ -131,12 +131,13 @@ impl Lift<'_> {
             Long { low: self.imul(a.low, b.low), high: self.high_product((a.low, signed_a), (b.low, signed_b)) };
         let c = self.widen(c, signed);
         let mut sum = self.video_sum(product, c, [op.neg_a(), op.neg_c(), op.plus_one()]);
-        if op.scale() != VideoScale::None {
-            let shift = if op.scale() == VideoScale::Reserved {
-                self.reserved()
-            } else {
-                self.literal(8 * op.scale() as u32 - 1)
-            };
+        let shift = match op.scale() {
+            VideoScale::None => None,
+            VideoScale::Shr7 => Some(self.literal(7)),
+            VideoScale::Shr15 => Some(self.literal(15)),
+            VideoScale::Reserved => Some(self.reserved()),
+        };
+        if let Some(shift) = shift {
             sum = self.long_shift_right(sum, shift, signed);
         }
         let result = match (op.sat(), signed) {
@@ -153,7 +154,7 @@ impl Lift<'_> {
         self.integer_result(op.dest(), result, op.cc());
     }
 
-    fn video_compare(&mut self, (a, b): (Long, Long), compare: maxrec_isa::modifiers::IntCompare) -> Value {
+    fn video_compare(&mut self, (a, b): (Long, Long), compare: IntCompare) -> Value {
         let (same_low, same_high) = (self.ieq(a.low, b.low), self.ieq(a.high, b.high));
         let (is_less, is_equal) = (self.long_less(a, b), self.both(same_low, same_high));
         self.compare_from(compare, is_less, is_equal)
