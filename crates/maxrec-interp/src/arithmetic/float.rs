@@ -4,7 +4,7 @@ use maxrec_isa::modifiers::FloatType::{F32, F64};
 use maxrec_isa::modifiers::{Denormals, Function, Rounding, Scale};
 use maxrec_isa::ops;
 
-use super::ieee::{Exact, compare, factors, flush, saturate, with_signs};
+use super::ieee::{Exact, compare, factors, flush, saturate, to_bits, with_signs};
 use crate::Doubts;
 use crate::lane::{Lane, combine};
 
@@ -114,14 +114,10 @@ pub(crate) fn mufu(lane: &mut Lane<'_>, op: ops::Mufu) {
     };
     lane.doubt(Doubts::MUFU);
     if is_double {
-        lane.set(op.dest(), (super::ieee::to_bits(saturate(flush(value, F64, true), op.sat()), F64) >> 32) as u32);
+        lane.set(op.dest(), (to_bits(saturate(flush(value, F64, true), op.sat()), F64) >> 32) as u32);
     } else {
-        lane.set_float(
-            op.dest(),
-            single_result(lane, Exact::Value(value), Rounding::Nearest, true, op.sat()),
-            F32,
-            false,
-        );
+        let result = single_result(lane, Exact::Value(value), Rounding::Nearest, true, op.sat());
+        lane.set_float(op.dest(), result, F32, false);
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod bits;
 pub(crate) mod convert;
 pub(crate) mod float;
+mod float_doubts;
 pub(crate) mod half;
 pub(crate) mod ieee;
 pub(crate) mod integer;
