@@ -110,6 +110,7 @@ impl Interpreter {
         let shader = case.shaders().find(|shader| shader.program().request.stage == Stage::Compute);
         let (shader, [width, height, depth]) = shader.zip(case.dispatch).ok_or(ErrorKind::Draws)?;
         let mut machine = workgroup::Machine::new(case, shader, self.step_limit)?;
+        // An empty dispatch takes no steps, so the limit would not end a walk over its other axes.
         if width != 0 && height != 0 {
             for id in (0..depth).flat_map(|z| (0..height).flat_map(move |y| (0..width).map(move |x| [x, y, z]))) {
                 machine.run_workgroup(id)?;

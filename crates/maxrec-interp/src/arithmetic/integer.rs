@@ -22,7 +22,7 @@ struct Addition {
 }
 
 impl Addition {
-    /// The sum; with `cc`, sets the flags too. They are set after `write` has run, as they have doubts of their own.
+    /// Gives the sum to `write`. With `cc` it then sets the flags, which have doubts of their own.
     fn run(self, lane: &mut Lane<'_>, cc: bool, write: impl FnOnce(&mut Lane<'_>, u32)) {
         let [a, b] = [0, 1].map(|index| if self.negated[index] { !self.terms[index] } else { self.terms[index] });
         let carry = if self.x { lane.flag(Flag::Carry) } else { self.plus_one || self.negated.contains(&true) };
@@ -164,13 +164,9 @@ pub(crate) fn imnmx(lane: &mut Lane<'_>, op: ops::Imnmx) {
             let flag = lane.peek_flag(flag);
             lane.take(Marked { doubts: flag.doubts ^ Doubts::MIN_MAX_CODES, ..flag })
         });
-        order = if equal {
-            order
-        } else if less {
-            Ordering::Less
-        } else {
-            Ordering::Greater
-        };
+        if !equal {
+            order = if less { Ordering::Less } else { Ordering::Greater };
+        }
     }
     let result = if order.is_lt() == lane.holds(op.condition()) { a } else { b };
     lane.set_with_flags(op.dest(), result, op.cc());

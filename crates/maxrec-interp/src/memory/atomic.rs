@@ -84,20 +84,10 @@ impl Atomic {
             (_, AtomicOp::Add | AtomicOp::SafeAdd) => old.wrapping_add(data),
             (_, AtomicOp::Min) => number(old).min(number(data)) as u64,
             (_, AtomicOp::Max) => number(old).max(number(data)) as u64,
-            (_, AtomicOp::Inc) => {
-                if old >= data {
-                    0
-                } else {
-                    old + 1
-                }
-            }
-            (_, AtomicOp::Dec) => {
-                if old == 0 || old > data {
-                    data
-                } else {
-                    old - 1
-                }
-            }
+            (_, AtomicOp::Inc) if old >= data => 0,
+            (_, AtomicOp::Inc) => old + 1,
+            (_, AtomicOp::Dec) if old == 0 || old > data => data,
+            (_, AtomicOp::Dec) => old - 1,
             (_, AtomicOp::And) => old & data,
             (_, AtomicOp::Or) => old | data,
             (_, AtomicOp::Xor) => old ^ data,

@@ -19,6 +19,7 @@ use crate::error::{ErrorKind, Step};
 use crate::lane::Lane;
 use crate::{Doubts, Run};
 
+/// The spaces that end with a workgroup sort last.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Space {
     Global,

@@ -7,9 +7,8 @@ use maxrec_isa::modifiers::Rounding;
 
 use super::{Memory, Place, Space};
 use crate::Doubts;
-use crate::arithmetic::clamp;
-use crate::arithmetic::extend;
 use crate::arithmetic::ieee::{Exact, from_bits, saturate, to_bits};
+use crate::arithmetic::{clamp, extend};
 use crate::error::Step;
 use crate::lane::Lane;
 

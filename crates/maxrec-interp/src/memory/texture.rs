@@ -13,6 +13,11 @@ use crate::arithmetic::ieee::{Exact, from_bits, to_bits};
 use crate::error::{ErrorKind, Step};
 use crate::lane::Lane;
 
+/// The masks with which TXQ asks for nothing but the number of levels, or of samples.
+const LEVEL_COUNT: u32 = 1 << 3;
+const SAMPLE_COUNT: u32 = 1 << 2;
+const CUBE_FACES: u32 = 6;
+
 /// The operands that a fetch has. They come in the order layer, coordinates, sample, level, offsets.
 struct Fetch {
     dimension: Dimension,
@@ -121,17 +126,17 @@ pub(crate) fn txq(memory: &Memory<'_>, lane: &mut Lane<'_>, op: ops::Txq) -> Ste
             [0; 4]
         }
         (Query::Dimension, Some(texture)) => {
-            let level = if op.components() == 8 { 0 } else { lane.get(op.a().plus(op.bindless().into())) };
+            let level = if op.components() == LEVEL_COUNT { 0 } else { lane.get(op.a().plus(op.bindless().into())) };
             let ([width, height, depth], levels) = (texture.level_size(level), texture.levels.len() as u32);
             lane.doubt_if(level >= levels, Doubts::IMAGE);
             match texture.kind {
                 TextureKind::D1Array => [width, depth, 1, levels],
-                TextureKind::Cube | TextureKind::CubeArray => [width, height, depth / 6, levels],
+                TextureKind::Cube | TextureKind::CubeArray => [width, height, depth / CUBE_FACES, levels],
                 _ => [width, height, depth, levels],
             }
         }
         (Query::TextureType, Some(texture)) => {
-            lane.doubt_if(op.components() != 4, Doubts::IMAGE);
+            lane.doubt_if(op.components() != SAMPLE_COUNT, Doubts::IMAGE);
             [0, 0, texture.samples, 0]
         }
         _ => return Err(ErrorKind::Samples),
