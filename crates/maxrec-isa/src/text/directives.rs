@@ -10,7 +10,9 @@ use super::source::{self, Fault, Parsed, Statement, quote};
 use crate::Header;
 use crate::header::{self, Builder, Map, Number};
 
-const TOPOLOGIES: &[(u32, &str)] = &[(1, "points"), (6, "line_strip"), (7, "triangle_strip")];
+const OUTPUT_TOPOLOGY: &str = "output_topology";
+const TOPOLOGIES: &[(u32, &str)] =
+    &[(header::POINTS, "points"), (header::LINE_STRIP, "line_strip"), (header::TRIANGLE_STRIP, "triangle_strip")];
 const DOMAINS: &[(Domain, &str)] =
     &[(Domain::Isolines, "isolines"), (Domain::Triangles, "triangles"), (Domain::Quads, "quads")];
 const SPACINGS: &[(Spacing, &str)] =
@@ -29,7 +31,7 @@ const MAPS: &[(Map, &str)] = &[
     (Map::ScreenLinear, "screen_linear"),
 ];
 
-fn numbers(stage: Stage) -> impl Iterator<Item = &'static Number> {
+fn numbers(stage: Stage) -> impl Iterator<Item = &'static (Number, &'static str)> {
     header::COMMON_NUMBERS.iter().chain(if stage == Stage::Fragment { header::FRAGMENT_NUMBERS } else { &[] })
 }
 
@@ -128,9 +130,9 @@ impl Settings {
 
 /// Whether the header has such a directive.
 fn apply_to_header<'a>(header: &mut Builder, stage: Stage, name: &str, arguments: &'a str) -> Parsed<'a, bool> {
-    if let Some(&number) = numbers(stage).find(|number| number.0 == name) {
-        header.set(number, bounded(arguments, number.2)?);
-    } else if name == header::TOPOLOGY.0 {
+    if let Some(&(number, _)) = numbers(stage).find(|&&(_, known)| known == name) {
+        header.set(number, bounded(arguments, number.width)?);
+    } else if name == OUTPUT_TOPOLOGY {
         header.set(header::TOPOLOGY, named(TOPOLOGIES, arguments)?);
     } else if name == "header_bits" {
         let [index, bits] = exactly(arguments)?;
@@ -183,10 +185,10 @@ pub(super) fn print(listing: &Listing, header: Option<&Header>) -> String {
 fn print_header(header: &Header, lines: &mut Vec<String>) {
     // Building the header again shows which bits the directives do not explain.
     let mut built = Builder::new(header.stage());
-    for &number in numbers(header.stage()) {
-        let (Number(name, _, width), value) = (number, header.number(number));
+    for &(number, name) in numbers(header.stage()) {
+        let value = header.number(number);
         built.set(number, value);
-        match (value, width) {
+        match (value, number.width) {
             (0, _) => {}
             (_, 1) => lines.push(format!(".{name}")),
             (_, 32) => lines.push(format!(".{name} {value:#x}")),
@@ -196,7 +198,7 @@ fn print_header(header: &Header, lines: &mut Vec<String>) {
     if header.output_topology().is_some() {
         let value = header.number(header::TOPOLOGY);
         built.set(header::TOPOLOGY, value);
-        lines.push(format!(".{} {}", header::TOPOLOGY.0, name_of(TOPOLOGIES, value)));
+        lines.push(format!(".{OUTPUT_TOPOLOGY} {}", name_of(TOPOLOGIES, value)));
     }
     let fragment = header.fragment_inputs();
     for &(map, name) in MAPS {

@@ -1,11 +1,13 @@
 //! The header that stands before the code of every stage but compute.
 
+mod builder;
+
 use maxrec_interface::{Attributes, ErrorKind, OutputTopology, Stage};
+
+pub(crate) use self::builder::{Builder, Map};
 
 const WORDS: usize = Header::BYTES / 4;
 const VERTEX_LAYOUT: u32 = 1;
-const FRAGMENT_LAYOUT: u32 = 2;
-const CURRENT_VERSION: u32 = 3;
 
 /// A program header, held as its words and read on demand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,24 +16,32 @@ pub struct Header {
     stage: Stage,
 }
 
-/// A number in the header: its name in assembly text, its first bit and its width.
+/// Where the header holds a number, in bits.
 #[derive(Clone, Copy)]
-pub(crate) struct Number(pub(crate) &'static str, pub(crate) usize, pub(crate) u32);
+pub(crate) struct Number {
+    first: usize,
+    pub(crate) width: u32,
+}
 
-const LAYOUT: Number = Number("layout", 0, 5);
-const VERSION: Number = Number("version", 5, 5);
-const STAGE: Number = Number("stage", 10, 4);
-pub(crate) const TOPOLOGY: Number = Number("output_topology", 120, 4);
+const LAYOUT: Number = Number { first: 0, width: 5 };
+const STAGE: Number = Number { first: 10, width: 4 };
+pub(crate) const TOPOLOGY: Number = Number { first: 120, width: 4 };
+
+/// The values of [`TOPOLOGY`].
+pub(crate) const POINTS: u32 = 1;
+pub(crate) const LINE_STRIP: u32 = 6;
+pub(crate) const TRIANGLE_STRIP: u32 = 7;
 
 macro_rules! numbers {
     ($list:ident: $($(#[$doc:meta])* $name:ident: $type:ident = $first:literal + $width:literal;)*) => {
-        pub(crate) const $list: &[Number] = &[$(Number(stringify!($name), $first, $width)),*];
+        /// Each with its name in assembly text.
+        pub(crate) const $list: &[(Number, &str)] = &[$((Number { first: $first, width: $width }, stringify!($name))),*];
 
         impl Header {$(
             $(#[$doc])*
             #[inline]
             pub fn $name(&self) -> $type {
-                numbers!(@$type self.number(Number("", $first, $width)))
+                numbers!(@$type self.number(Number { first: $first, width: $width }))
             }
         )*}
     };
@@ -163,9 +173,9 @@ impl Header {
     #[inline]
     pub fn output_topology(&self) -> Option<OutputTopology> {
         match self.number(TOPOLOGY) {
-            1 => Some(OutputTopology::Points),
-            6 => Some(OutputTopology::LineStrip),
-            7 => Some(OutputTopology::TriangleStrip),
+            POINTS => Some(OutputTopology::Points),
+            LINE_STRIP => Some(OutputTopology::LineStrip),
+            TRIANGLE_STRIP => Some(OutputTopology::TriangleStrip),
             _ => None,
         }
     }
@@ -224,65 +234,14 @@ impl Header {
     #[inline]
     fn map(&self, first: usize) -> Attributes {
         Attributes::from_words(std::array::from_fn(|index| {
-            self.number(Number("", first + 32 * index, (MAP_END / 4 - 32 * index as u32).min(32)))
+            self.number(Number { first: first + 32 * index, width: (MAP_END / 4 - 32 * index as u32).min(32) })
         }))
     }
 
     #[inline]
-    pub(crate) fn number(&self, Number(_, first, width): Number) -> u32 {
+    pub(crate) fn number(&self, Number { first, width }: Number) -> u32 {
         let word = |index: usize| u64::from(self.words.get(index).copied().unwrap_or(0));
         let pair = word(first / 32) | word(first / 32 + 1) << 32;
         (pair >> (first % 32) & ((1 << width) - 1)) as u32
-    }
-}
-
-/// A set of attributes in the header.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Map {
-    Inputs,
-    Flat = 1,
-    Perspective = 2,
-    ScreenLinear = 3,
-    Outputs,
-}
-
-/// Writes a header.
-pub(crate) struct Builder {
-    pub(crate) words: [u32; WORDS],
-    stage: Stage,
-}
-
-impl Builder {
-    pub(crate) fn new(stage: Stage) -> Self {
-        let mut builder = Self { words: [0; WORDS], stage };
-        builder.set(LAYOUT, if stage == Stage::Fragment { FRAGMENT_LAYOUT } else { VERTEX_LAYOUT });
-        builder.set(VERSION, CURRENT_VERSION);
-        builder.set(STAGE, stage as u32 + 1);
-        builder
-    }
-
-    /// No number crosses from one word to the next.
-    pub(crate) fn set(&mut self, Number(_, first, width): Number, value: u32) {
-        let mask = u32::MAX >> (32 - width) << (first % 32);
-        let word = &mut self.words[first / 32];
-        *word = *word & !mask | value << (first % 32) & mask;
-    }
-
-    /// Adds an attribute to a set, or tells that the set has no place for it.
-    pub(crate) fn insert(&mut self, map: Map, address: u32) -> bool {
-        let word = address as usize / 4;
-        let mode = |first: usize, from: usize| (first + 2 * (word - from / 4), 2, map as u32);
-        let (first, width, value) = match (self.stage, map, address) {
-            (Stage::Fragment, Map::Inputs, ..0x80) => (INPUT_MAP + word, 1, 1),
-            (Stage::Fragment, Map::Inputs, 0x2c0..0x300) => (464 + word - 0x2c0 / 4, 1, 1),
-            (Stage::Fragment, Map::Inputs | Map::Outputs, _) => return false,
-            (Stage::Fragment, _, 0x80..0x2a0) => mode(192, 0x80),
-            (Stage::Fragment, _, 0x300..0x3a0) => mode(480, 0x300),
-            (_, Map::Inputs, ..MAP_END) => (INPUT_MAP + word, 1, 1),
-            (_, Map::Outputs, ..MAP_END) => (OUTPUT_MAP + word, 1, 1),
-            _ => return false,
-        };
-        self.set(Number("", first, width), value);
-        true
     }
 }
