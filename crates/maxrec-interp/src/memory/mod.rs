@@ -85,7 +85,8 @@ impl<'a> Memory<'a> {
                 self.case.locate(address).map(|(range, offset)| Marked::sure(self.case.memory[range].words[offset / 4]))
             }
             Space::Texture(texture, level) => {
-                self.case.textures[texture].levels.get(level)?.get(address as usize / 4).copied().map(Marked::sure)
+                let index = usize::try_from(address / 4).ok()?;
+                self.case.textures[texture].levels.get(level)?.get(index).copied().map(Marked::sure)
             }
             Space::Shared => (address < self.launch.shared_bytes.into()).then(Marked::default),
             Space::Local(_) => (address < self.launch.local_bytes.into()).then(Marked::default),

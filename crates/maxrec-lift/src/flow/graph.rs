@@ -60,7 +60,7 @@ pub(crate) struct Graph {
     pub(crate) cases: Vec<(u32, usize)>,
     end: u32,
     instructions: u32,
-    inlined_instructions: usize,
+    inlined_instructions: u64,
     /// A bit for each word at which a counted run starts.
     counted: Vec<u64>,
     /// A backward branch may drop entries of the control stack.
@@ -112,7 +112,8 @@ impl Graph {
     }
 
     fn steps(&self) -> usize {
-        NODE_STEPS * self.nodes.len() + COPY_STEPS * self.copies + self.cases.len() + self.stacks.steps()
+        (NODE_STEPS * self.nodes.len() + COPY_STEPS * self.copies + self.cases.len())
+            .saturating_add(self.stacks.steps())
     }
 
     fn walk(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits, work: &Work) -> Result<(), Error> {
@@ -153,8 +154,8 @@ impl Graph {
         } else {
             self.copies += 1;
         }
-        self.inlined_instructions += count as usize;
-        if self.inlined_instructions + self.cases.len() > limits.instructions as usize {
+        self.inlined_instructions += u64::from(count);
+        if self.inlined_instructions + self.cases.len() as u64 > limits.instructions.into() {
             return Err(Error::at(start, ErrorKind::Limit(Limit::Instructions, limits.instructions)));
         }
         Ok(())

@@ -11,9 +11,9 @@ use rustc_hash::FxBuildHasher;
 use super::control::Token;
 
 /// The entries of the control stack that are looked at in one step.
-const ENTRIES_IN_A_STEP: usize = 16;
+const ENTRIES_IN_A_STEP: u64 = 16;
 /// The entries that a look-up of a node costs as much as.
-const ENTRIES_IN_A_LOOKUP: usize = 4;
+const ENTRIES_IN_A_LOOKUP: u64 = 4;
 
 /// A control stack: 0 if it is empty, else the number of its top entry, counted from 1.
 pub(super) type Stack = u32;
@@ -35,7 +35,7 @@ pub(super) struct Stacks {
     popped_by: Vec<u8>,
     /// Each stack that a branch has cut back to, with a bit for each kind of entry that it dropped.
     cuts: Vec<(Stack, u8)>,
-    entries_seen: usize,
+    entries_seen: u64,
 }
 
 impl Stacks {
@@ -51,7 +51,7 @@ impl Stacks {
 
     /// The steps of work that searching the stacks has taken.
     pub(super) fn steps(&self) -> usize {
-        self.entries_seen / ENTRIES_IN_A_STEP
+        (self.entries_seen / ENTRIES_IN_A_STEP).try_into().unwrap_or(usize::MAX)
     }
 
     /// Whether a pop might have found an entry that a branch dropped. After an error, any cut may be the cause.
