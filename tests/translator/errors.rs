@@ -149,6 +149,13 @@ fn a_jump_table_too_long_for_spirv_is_refused() {
 }
 
 #[test]
+fn the_work_bounds_a_jump_table_before_it_is_listed() {
+    let mut program = program("S2R R0, SR_TID.X; LOP32I.AND R0, R0, 0x7fffffff; BRX R0, 0; EXIT");
+    program.request.limits.jump_table = u32::MAX;
+    assert_past(Limit::Work, &program);
+}
+
+#[test]
 fn more_ways_into_a_point_than_a_phi_can_list_are_refused() {
     let exits = lines(33_000, |_| "IADD R0, R0, R0; @P0 BRK".into());
     let text = format!("S2R R0, SR_TID.X; PBK end; {exits} BRK; end: STL [R0], R0; EXIT");

@@ -13,19 +13,24 @@ use super::code::Code;
 use super::control::Control;
 
 /// The instructions that one walk may look at, and the writers that it may follow.
-const STEPS: u32 = 512;
+const INSTRUCTIONS: u32 = 512;
 const WRITERS: u32 = 24;
+/// The instructions that are looked at in one step of work.
+const INSTRUCTIONS_IN_A_STEP: usize = 8;
+/// The steps of work that a value counts as. It may be a question to the guest, which a record keeps.
+const VALUE_STEPS: usize = 2;
 
 type Values = SmallVec<[u32; 64]>;
 
 struct Walk<'a> {
     code: &'a Code,
     guest: &'a dyn Guest,
+    work: Work,
     most_values: usize,
-    steps_left: u32,
+    instructions_left: u32,
     writers_left: u32,
     has_too_many: bool,
-    /// The values that all writers have given.
+    /// The values that all writers have given, or would have.
     values_seen: usize,
 }
 
@@ -43,15 +48,16 @@ impl Code {
         let mut walk = Walk {
             code: self,
             guest,
+            work: *work,
             most_values,
-            steps_left: STEPS,
+            instructions_left: INSTRUCTIONS,
             writers_left: WRITERS,
             has_too_many: false,
             values_seen: 0,
         };
         let found = walk.register(register, address);
-        // A value may be a question to the guest, which a record keeps.
-        let steps = (STEPS - walk.steps_left) as usize / 8 + 2 * walk.values_seen;
+        let looked_at = (INSTRUCTIONS - walk.instructions_left) as usize;
+        let steps = walk.values_seen.saturating_mul(VALUE_STEPS).saturating_add(looked_at / INSTRUCTIONS_IN_A_STEP);
         work.allows(steps, address)?;
         work.spend(steps);
         match found {
@@ -84,12 +90,12 @@ impl Walk<'_> {
         }
         let mut values = Values::new();
         for address in (0..before).step_by(8).rev().filter(|&address| !is_scheduling_word(address)) {
-            self.steps_left = self.steps_left.checked_sub(1)?;
+            self.instructions_left = self.instructions_left.checked_sub(1)?;
             let instruction = decode(self.code.word(address)?)?;
             if writes(instruction, register) {
                 self.writers_left = self.writers_left.checked_sub(1)?;
                 values.extend(self.result(instruction, address)?);
-                self.values_seen += values.len();
+                self.values_seen = self.values_seen.saturating_add(values.len());
                 if instruction.guard() == Condition::ALWAYS {
                     break;
                 }
@@ -101,9 +107,17 @@ impl Walk<'_> {
         (!values.is_empty()).then_some(values)
     }
 
+    /// Whether so many values may be listed. Those that the work does not allow are counted without being made.
     fn within_limit(&mut self, count: usize) -> Option<()> {
-        self.has_too_many |= count > self.most_values;
-        (count <= self.most_values).then_some(())
+        if count > self.most_values {
+            self.has_too_many = true;
+            return None;
+        }
+        if self.work.allows(count.saturating_mul(VALUE_STEPS), 0).is_err() {
+            self.values_seen = self.values_seen.saturating_add(count);
+            return None;
+        }
+        Some(())
     }
 
     fn source(&mut self, source: Source, address: u32) -> Option<Values> {
