@@ -190,6 +190,16 @@ fn a_viewport_mask_becomes_its_first_viewport() {
 }
 
 #[test]
+fn a_viewport_mask_from_a_first_half_becomes_its_first_viewport_too() {
+    let mut halves = program(".stage vertex; EXIT");
+    halves.request.vertex_a = Some(halves.guest.code.len() as u32);
+    halves.guest.code.extend(program(".stage vertex; MOV32I R0, 0xc; AST a[0x3a0], R0; EXIT").guest.code);
+    let translation = Translator::new().translate(&halves.request, &halves.guest, &Profile::desktop()).unwrap();
+    assert!(text(&translation).contains("ViewportIndex") && !text(&translation).contains("ViewportMaskNV"));
+    assert_eq!(kinds(&translation), [ApproximationKind::DroppedOutput]);
+}
+
+#[test]
 fn clip_distances_past_the_hosts_are_dropped_and_reported() {
     let mut profile = Profile::desktop();
     profile.clip_distances = 2;

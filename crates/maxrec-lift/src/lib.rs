@@ -149,8 +149,12 @@ impl Lifter {
     ) -> Result<(), Error> {
         let labels = self.lift_one(request, guest, function, Part::FirstHalf(first))?;
         let (second, local_bytes) = (function.body().len(), function.program.execution.local_bytes);
+        let outputs = function.program.interface.outputs;
         self.lift_one(request, guest, function, Part::Main)?;
-        function.program.execution.local_bytes = function.program.execution.local_bytes.max(local_bytes);
+        // The second header has replaced what the first said.
+        let program = &mut function.program;
+        program.execution.local_bytes = program.execution.local_bytes.max(local_bytes);
+        program.interface.outputs = program.interface.outputs | outputs;
         halves::join(function, &mut self.scratch.operands, second, labels);
         Ok(())
     }
