@@ -35,7 +35,8 @@ pub(crate) const TRIANGLE_STRIP: u32 = 7;
 macro_rules! numbers {
     ($list:ident: $($(#[$doc:meta])* $name:ident: $type:ident = $first:literal + $width:literal;)*) => {
         /// Each with its name in assembly text.
-        pub(crate) const $list: &[(Number, &str)] = &[$((Number { first: $first, width: $width }, stringify!($name))),*];
+        pub(crate) const $list: &[(Number, &str)] =
+            &[$((Number { first: $first, width: $width }, stringify!($name))),*];
 
         impl Header {$(
             $(#[$doc])*

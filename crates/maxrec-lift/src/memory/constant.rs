@@ -27,7 +27,7 @@ impl Lift<'_> {
             if op.mode() != ConstantMode::Segmented {
                 self.unconfirmed();
             }
-            // The high half of the address adds to the slot: that of the sum if it is linear, else that of the register.
+            // The high half of the address adds to the slot: the sum's if it is linear, else the register's.
             let address = self.iadd(base, displacement);
             let step = self.ushr(if op.mode() == ConstantMode::Linear { address } else { base }, 16);
             slot = Some(self.iadd(step, op.slot()));
