@@ -125,6 +125,16 @@ fn a_handle_is_traced_through_selects_phis_loops_and_spills() {
 }
 
 #[test]
+fn a_spilled_handle_may_come_from_another_round_of_a_loop() {
+    // Each round leaves a handle for the next, at an address that has the same base as the one that it reads.
+    let recipe = ".local_bytes 16; MOV R9, c[2][0x28]; MOV R8, c[2][0x20]; STL [RZ], R8; MOV R10, RZ
+        ISETP.EQ P0, R0, 1; SEL R12, RZ, 4, !P0
+        top: STL [R10+4], R9; LDL R8, [R10]; ISETP.LT P1, R10, R12; IADD R10, R10, 4; @P1 BRA top
+        LOP.OR R8, R8, c[4][0x10]";
+    passes(&sampled(recipe, &[2, 4, 2], &[(2, 0x20, &[2, 0, 4]), (4, 0x10, &[BLENDING << 20])]));
+}
+
+#[test]
 fn a_handle_that_is_read_from_memory_indexes_the_pool() {
     // Textures of three types, a nearest and a blending sampler, and a handle that names nothing.
     let rows = [[1 | BLENDING << 20, 2f32.to_bits()], [4, 4f32.to_bits()], [700, 77], [9, -8_i32 as u32], [123, 0]];

@@ -141,7 +141,7 @@ impl Search {
                 op @ (Op::Select | Op::Phi) => {
                     self.pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..])
                 }
-                Op::Load | Op::Extract => spills.follow(rw.f, value, &mut self.pending)?,
+                Op::Load | Op::Extract => spills.follow(rw, value, &mut self.pending)?,
                 _ => self.leaves.push(value),
             }
         }

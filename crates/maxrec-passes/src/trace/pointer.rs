@@ -120,7 +120,7 @@ impl Search {
                     found.has_choice = true;
                     self.pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..]);
                 }
-                Op::Load | Op::Extract if follows_arrays && spills.follow(rw.f, value, &mut self.pending).is_some() => {
+                Op::Load | Op::Extract if follows_arrays && spills.follow(rw, value, &mut self.pending).is_some() => {
                     found.has_choice = true
                 }
                 Op::Load

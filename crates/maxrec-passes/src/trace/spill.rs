@@ -2,9 +2,13 @@
 
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
+use crate::rewrite::Rewriter;
+
 /// The instructions that all searches together may visit, for each one of the function.
 const VISITS_PER_VALUE: usize = 32;
 const MOST_VISITS: usize = 4 << 20;
+/// The steps of a stack pointer that are followed back.
+const MOST_FRAMES: usize = 8;
 
 #[derive(Debug, Default)]
 pub(super) struct Spills {
@@ -26,6 +30,24 @@ fn parts(f: &Function, address: Inst) -> (Value, u32) {
     f.as_literal(base).map_or((base, displacement), |base| (Value::ZERO, base.wrapping_add(displacement)))
 }
 
+/// Whether a base is the same in every round of a loop and in every invocation, as a stack pointer is.
+fn is_fixed(f: &Function, base: Value) -> bool {
+    let before_step = |&value: &Value| match f[value] {
+        Inst { op: Op::IAdd | Op::ISub | Op::And, args: [rest, step, _], .. } => f.as_literal(step).map(|_| rest),
+        _ => None,
+    };
+    let first = std::iter::successors(Some(base), before_step).take(MOST_FRAMES).last();
+    first.is_some_and(|first| matches!(f[first].op, Op::Literal | Op::Constant))
+}
+
+/// The low bits in which two bases are sure to agree. Even one value differs by round and by invocation.
+fn agreeing_bits(rw: &Rewriter, a: Value, b: Value) -> u32 {
+    if a == b && is_fixed(rw.f, a) {
+        return u32::MAX;
+    }
+    !u32::MAX.unbounded_shl((rw.possible_bits(a) | rw.possible_bits(b)).trailing_zeros())
+}
+
 impl Spills {
     pub(super) fn reset(&mut self, f: &Function) {
         (self.are_listed, self.visits_left) =
@@ -39,7 +61,8 @@ impl Spills {
     }
 
     /// Adds to `sources` the words that a loaded one may be, or gives `None` if they are not all known.
-    pub(super) fn follow(&mut self, f: &Function, word: Value, sources: &mut Vec<Value>) -> Option<()> {
+    pub(super) fn follow(&mut self, rw: &Rewriter, word: Value, sources: &mut Vec<Value>) -> Option<()> {
+        let f = &*rw.f;
         let (load, further) = match f[word] {
             inst if inst.op == Op::Load && inst.immediate::<Width>().bytes() == 4 => (inst, 0),
             inst if inst.op == Op::Extract && f[inst.args[0]].op == Op::LoadWords => (f[inst.args[0]], 4 * inst.imm),
@@ -58,16 +81,16 @@ impl Spills {
             let Some(own) = own_address(f, &store).filter(|own| own.imm == address.imm) else { continue };
             let (own_base, own_offset) = parts(f, own);
             let distance = offset.wrapping_add(further).wrapping_sub(own_offset);
+            let known = agreeing_bits(rw, base, own_base);
             let words = match store.op {
                 Op::StoreWords if f[store.args[1]].op == Op::Vector => f.operands(store.args[1]),
                 Op::Store if store.immediate::<Width>().bytes() == 4 => &store.args[1..2],
                 // Anything else may change the word unless it is well clear of it.
-                _ if own_base == base && distance.wrapping_add(3) >= Width::QUAD.bytes() + 3 => continue,
+                _ if distance.wrapping_add(3) & known >= Width::QUAD.bytes() + 3 => continue,
                 _ => return None,
             };
-            sources.extend(
-                (0..).step_by(4).zip(words).filter(|&(at, _)| own_base != base || at == distance).map(|it| *it.1),
-            );
+            let may_be_it = |at: u32| distance.wrapping_sub(at) & known & !3 == 0;
+            sources.extend((0..).step_by(4).zip(words).filter(|&(at, _)| may_be_it(at)).map(|it| *it.1));
         }
         Some(())
     }
