@@ -1,8 +1,8 @@
 //! Jump tables, early culling, stale stack entries and the end of a program.
 
-use maxrec::{Profile, Translator};
+use maxrec::{ApproximationKind, Profile, Translator};
 
-use crate::support::{compute, count, fragment, passes, program, smooth};
+use crate::support::{compute, count, fragment, kinds, passes, program, reports, smooth};
 
 #[test]
 fn a_jump_table_has_one_entry_more_than_its_bound() {
@@ -20,7 +20,27 @@ fn a_jump_table_has_one_entry_more_than_its_bound() {
         5 => [5],
         _ => [7],
     });
+    assert!(!reports(&case, ApproximationKind::BranchTargets));
     passes(&case);
+}
+
+#[test]
+fn an_indirect_branch_that_may_miss_a_target_is_reported() {
+    for (choice, may_miss) in [
+        ("MOV R3, 0; @P0 MOV R3, 8", false),
+        ("MOV R3, 0; LDC R2, c[3][0]; @P0 EXIT", false),
+        ("join: MOV R3, 0; @P0 BRA join; MOV R3, 8", false),
+        ("MOV R3, 0; @P0 BRA join; MOV R3, 8; join: NOP", true),
+        ("MOV R3, 0; CAL callee", true),
+        ("MOV R3, 0; LDC.64 R2, c[3][0]", true),
+        ("MOV R3, 8; MOV R3, 0, 1", true),
+        ("IMNMX R3, R0, 1, PT; SHL R3, R3, 3", true),
+    ] {
+        let text = format!("{choice}; BRX R3, near; callee: MOV R3, 8; RET; near: NOP; NOP; NOP; NOP; EXIT");
+        let shader = program(&text);
+        let translation = Translator::new().translate(&shader.request, &shader.guest, &Profile::desktop()).unwrap();
+        assert_eq!(kinds(&translation).contains(&ApproximationKind::BranchTargets), may_miss, "{choice}");
+    }
 }
 
 #[test]

@@ -471,7 +471,7 @@ typedef struct MaxrecGuest {
   bool (*passed_through)(void *context, struct MaxrecAttributes *answer);
   // Where the driver keeps the address of a stage's storage buffer `index`. Return false past the last.
   bool (*buffer_pointer)(void *context, MaxrecStage stage, uint32_t index, struct MaxrecConstantWord *answer);
-  // The arrays for handles that cannot be traced. If unknown, they have 4,096 textures and 2,048 samplers.
+  // The arrays for handles that cannot be traced. If unknown, they are `PoolSizes::USUAL`.
   bool (*pool_sizes)(void *context, struct MaxrecPoolSizes *answer);
 } MaxrecGuest;
 
@@ -778,7 +778,7 @@ typedef struct MaxrecStorageBuffer {
   struct MaxrecBinding binding;
   // Where constant memory holds the 64-bit address of its first byte. Drivers often put a 32-bit size after it.
   struct MaxrecConstantWord pointer;
-  // Bind from that address rounded down to a multiple of this. It is 1 unless the guest said that it is misaligned.
+  // Bind from that address rounded down to a multiple of this: 1, unless the guest said that it is misaligned.
   uint32_t alignment;
   // What the module does to it.
   MaxrecAccess access;
@@ -796,7 +796,8 @@ typedef struct MaxrecHandleArray {
   uint32_t stride;
 } MaxrecHandleArray;
 
-// A combined image sampler, a sampled image if it is `separate`, or for `TextureKind::Buffer` a uniform texel buffer.
+// A combined image sampler, a sampled image if it is `separate`, or for `TextureKind::Buffer` a uniform texel
+// buffer.
 typedef struct MaxrecTexture {
   // sizeof(MaxrecTexture)
   uint32_t size;
@@ -950,6 +951,8 @@ enum {
   MAXREC_APPROXIMATION_BOUND_BUFFERS = 19,
   // A stage that links backwards keeps an output that moves the legacy varyings.
   MAXREC_APPROXIMATION_LINKING = 20,
+  // The register of an indirect branch may have a value that was not foreseen, which takes the last target.
+  MAXREC_APPROXIMATION_BRANCH_TARGETS = 21,
 };
 
 // A place where a module may differ from the hardware.

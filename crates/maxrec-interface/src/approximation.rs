@@ -64,6 +64,8 @@ data! {
         BoundBuffers,
         /// A stage that links backwards keeps an output that moves the legacy varyings.
         Linking,
+        /// The register of an indirect branch may have a value that was not foreseen, which takes the last target.
+        BranchTargets,
     }
 }
 
@@ -106,6 +108,7 @@ impl fmt::Display for ApproximationKind {
             Self::BoundBuffers => "a pointer reaches only the buffers that are bound",
             Self::Linking => "the next stage must be linked to this one's outputs",
             Self::LoopBudget => "a loop may be cut short",
+            Self::BranchTargets => "an indirect branch may have targets that were not found",
             Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
         })
     }

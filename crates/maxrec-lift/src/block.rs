@@ -1,6 +1,6 @@
 //! Lifts the graph's nodes as labelled blocks.
 
-use maxrec_interface::Error;
+use maxrec_interface::{ApproximationKind, Error};
 use maxrec_ir::{Build, Immediate, Op, Value};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::schedule::next_instruction;
@@ -135,6 +135,9 @@ impl Lift<'_> {
     fn table(&mut self, node: &Node, start: usize, graph: &Graph) {
         let register = node.control.map(|control| ops::Brx::from(control.instruction).a());
         let selector = register.map_or(Value::ZERO, |register| self.reg(register));
+        if self.code.may_miss_indices(node.code.end) {
+            self.f.program.approximate(ApproximationKind::BranchTargets, node.code.end);
+        }
         self.end_block(start, true);
         if let Some((&(_, default), cases)) = graph.cases[node.cases.clone()].split_last() {
             for &(index, target) in cases {

@@ -1,13 +1,12 @@
 //! The words of a program, read as far as control reaches, and the places where runs of instructions start and end.
 
-use std::ops::Range;
-
 use maxrec_interface::{Error, ErrorKind, Guest, Limit, Limits};
 use maxrec_ir::Work;
 use maxrec_isa::schedule::{instruction_at, next_instruction};
 use maxrec_isa::{Instruction, KEY_BITS, decode};
 
 use super::control::{Action, Control};
+use super::table::Table;
 
 /// Code is read in pieces of this size, so the guest is never asked for much past a program's end.
 const READ_WORDS: usize = 128;
@@ -40,8 +39,9 @@ pub(crate) struct Code {
     pub(crate) jumps_absolutely: bool,
     marks: Vec<u8>,
     pending: Vec<u32>,
-    /// For each indirect branch, its address and its range of `indices`: the values that its register may have.
-    tables: Vec<(u32, Range<usize>)>,
+    /// The places that a branch, a pushed target or a return leads to, in order if there are tables.
+    joins: Vec<u32>,
+    tables: Vec<Table>,
     pub(super) indices: Vec<u32>,
 }
 
@@ -97,8 +97,19 @@ impl Code {
 
     /// The values that the register of the indirect branch at an address may have: none if they are unknown.
     pub(super) fn indices_at(&self, address: u32) -> &[u32] {
-        let table = self.tables.binary_search_by_key(&address, |&(address, _)| address);
-        table.map_or(&[], |table| &self.indices[self.tables[table].1.clone()])
+        self.table(address).map_or(&[], |table| &self.indices[table.indices.clone()])
+    }
+
+    /// Whether the register of the indirect branch at an address may have other values than those.
+    pub(crate) fn may_miss_indices(&self, address: u32) -> bool {
+        self.table(address).is_some_and(|table| {
+            let next_join = self.joins.get(self.joins.partition_point(|&join| join <= table.first_writer));
+            table.is_doubtful || next_join.is_some_and(|&join| join <= address)
+        })
+    }
+
+    fn table(&self, address: u32) -> Option<&Table> {
+        self.tables.binary_search_by_key(&address, |table| table.address).ok().map(|index| &self.tables[index])
     }
 
     /// Where the run from `start` ends, and whether at an instruction that stops it and not at another's start.
@@ -146,6 +157,7 @@ impl Code {
         self.jumps_absolutely = false;
         self.words.clear();
         self.marks.clear();
+        self.joins.clear();
         self.tables.clear();
         self.indices.clear();
         self.pending.clear();
@@ -158,20 +170,23 @@ impl Code {
                 _ if control.never_acts() => {}
                 Action::Branch(target) | Action::Call(target) | Action::Push(_, target) => {
                     self.follow(guest, control.resolve(target, 0, address, origin, guest));
+                    self.joins.extend(matches!(control.action, Action::Call(_)).then(|| next_instruction(address)));
                 }
                 Action::Indirect(register, target) => {
-                    let first = self.indices.len();
-                    self.find_indices(guest, register, address, limits, work)?;
-                    self.tables.push((address, first..self.indices.len()));
-                    for entry in first..self.indices.len() {
+                    let table = self.find_indices(guest, register, address, limits, work)?;
+                    for entry in table.indices.clone() {
                         self.follow(guest, control.resolve(target, self.indices[entry], address, origin, guest));
                     }
+                    self.tables.push(table);
                 }
                 Action::Pop(_) => {}
             }
             self.pending.extend(goes_on.then(|| next_instruction(address)));
         }
-        self.tables.sort_unstable_by_key(|&(address, _)| address);
+        if !self.tables.is_empty() {
+            self.tables.sort_unstable_by_key(|table| table.address);
+            self.joins.sort_unstable();
+        }
         Ok(())
     }
 
@@ -182,7 +197,10 @@ impl Code {
         {
             self.read_through(guest, index + 1);
         }
-        self.pending.extend(self.landing(target));
+        if let Some(landing) = self.landing(target) {
+            self.pending.push(landing);
+            self.joins.push(landing);
+        }
     }
 
     /// Marks a run as seen, and gives the control instruction that ends it if that is new.

@@ -1,6 +1,9 @@
 //! The values that the register of an indirect branch may have, from a walk back over the instructions that make it.
 //!
-//! The walk goes by address and takes no notice of branches. A value that it misses takes the last target.
+//! The walk goes by address, as branches are not all known yet. If it turns out to have passed a place that one leads
+//! to, it may have missed a value. That is reported, and such a value takes the last target.
+
+use std::ops::Range;
 
 use maxrec_interface::{ConstantWord, Error, ErrorKind, Guest, Limit, Limits};
 use maxrec_ir::Work;
@@ -22,6 +25,18 @@ const VALUE_STEPS: usize = 2;
 
 type Values = SmallVec<[u32; 64]>;
 
+/// What is known of an indirect branch.
+#[derive(Debug)]
+pub(super) struct Table {
+    pub(super) address: u32,
+    /// Its part of [`Code::indices`]: the values that its register may have.
+    pub(super) indices: Range<usize>,
+    /// The address of the first instruction that they depend on.
+    pub(super) first_writer: u32,
+    /// Even if control goes straight from there, the register may have other values.
+    pub(super) is_doubtful: bool,
+}
+
 struct Walk<'a> {
     code: &'a Code,
     guest: &'a dyn Guest,
@@ -32,6 +47,8 @@ struct Walk<'a> {
     has_too_many: bool,
     /// The values that all writers have given, or would have.
     values_seen: usize,
+    first_writer: u32,
+    is_doubtful: bool,
 }
 
 impl Code {
@@ -43,7 +60,7 @@ impl Code {
         address: u32,
         limits: &Limits,
         work: &mut Work,
-    ) -> Result<(), Error> {
+    ) -> Result<Table, Error> {
         let most_values = limits.jump_table as usize;
         let mut walk = Walk {
             code: self,
@@ -54,14 +71,18 @@ impl Code {
             writers_left: WRITERS,
             has_too_many: false,
             values_seen: 0,
+            first_writer: address,
+            is_doubtful: false,
         };
         let found = walk.register(register, address);
         let looked_at = (INSTRUCTIONS - walk.instructions_left) as usize;
         let steps = walk.values_seen.saturating_mul(VALUE_STEPS).saturating_add(looked_at / INSTRUCTIONS_IN_A_STEP);
         work.allows(steps, address)?;
         work.spend(steps);
+        let Walk { first_writer, is_doubtful, has_too_many, .. } = walk;
+        let first = self.indices.len();
         match found {
-            None if walk.has_too_many => {
+            None if has_too_many => {
                 return Err(Error::at(address, ErrorKind::Limit(Limit::JumpTable, limits.jump_table)));
             }
             values => self.indices.extend(values.into_iter().flatten()),
@@ -69,7 +90,7 @@ impl Code {
         if self.indices.len() > limits.instructions as usize {
             return Err(Error::at(address, ErrorKind::Limit(Limit::Instructions, limits.instructions)));
         }
-        Ok(())
+        Ok(Table { address, indices: first..self.indices.len(), first_writer, is_doubtful })
     }
 }
 
@@ -81,6 +102,22 @@ fn writes(instruction: Instruction, register: Reg) -> bool {
         || Control::is_control(opcode);
     // Every result is named in the same bits.
     !has_no_result && ops::Mov::from(instruction).dest() == register
+}
+
+/// Whether a register may be a further part of an instruction's result.
+fn may_also_write(instruction: Instruction, register: Reg) -> bool {
+    use Opcode::*;
+    let is_among = |first: Reg, count: u8| !first.is_zero() && register.0.wrapping_sub(first.0) < count;
+    let dest = ops::Mov::from(instruction).dest();
+    match instruction.opcode() {
+        Ldc => ops::Ldc::from(instruction).size() == Size::B64 && is_among(dest, 2),
+        Ld | Ldg | Ldl | Lds | Ald | Tex | Tld | Tld4 | Txd | Tmml | Txq | Suld => is_among(dest, 4),
+        Texs | Tlds | Tld4s => is_among(dest, 2) || is_among(ops::Texs::from(instruction).dest2(), 2),
+        Dadd | Dmul | Dfma | Dmnmx | F2f | F2i | I2f | Atom | Atoms | Suatom => {
+            dest.0.is_multiple_of(2) && is_among(dest, 2)
+        }
+        _ => false,
+    }
 }
 
 impl Walk<'_> {
@@ -96,9 +133,12 @@ impl Walk<'_> {
                 self.writers_left = self.writers_left.checked_sub(1)?;
                 values.extend(self.result(instruction, address)?);
                 self.values_seen = self.values_seen.saturating_add(values.len());
+                self.first_writer = self.first_writer.min(address);
                 if instruction.guard() == Condition::ALWAYS {
                     break;
                 }
+            } else {
+                self.is_doubtful |= may_also_write(instruction, register);
             }
         }
         values.sort_unstable();
@@ -143,14 +183,18 @@ impl Walk<'_> {
 
     fn result(&mut self, instruction: Instruction, address: u32) -> Option<Values> {
         match instruction.opcode() {
-            Opcode::Mov => self.source(ops::Mov::from(instruction).b(), address),
+            Opcode::Mov => {
+                let op = ops::Mov::from(instruction);
+                self.is_doubtful |= op.lanes() != 0xf;
+                self.source(op.b(), address)
+            }
             Opcode::Sel => {
                 let op = ops::Sel::from(instruction);
                 Some(self.register(op.a(), address)?.into_iter().chain(self.source(op.b(), address)?).collect())
             }
             Opcode::Iadd => {
                 let op = Some(ops::Iadd::from(instruction))
-                    .filter(|op| !(op.x() || op.neg_a() || op.neg_b() || op.plus_one()))?;
+                    .filter(|op| !(op.x() || op.sat() || op.neg_a() || op.neg_b() || op.plus_one()))?;
                 self.combined(op.a(), op.b(), address, u32::wrapping_add)
             }
             Opcode::Iscadd => {
@@ -159,13 +203,15 @@ impl Walk<'_> {
                 self.combined(op.a(), op.b(), address, |a, b| (a << op.shift()).wrapping_add(b))
             }
             Opcode::Shl => {
-                let op = ops::Shl::from(instruction);
+                let op = Some(ops::Shl::from(instruction)).filter(|op| !op.x())?;
                 self.combined(op.a(), op.b(), address, if op.wrap() { u32::wrapping_shl } else { u32::unbounded_shl })
             }
             Opcode::Imnmx => {
                 let op = ops::Imnmx::from(instruction);
                 let is_minimum = op.condition() == Condition::ALWAYS && op.extended() == Extended::None;
                 let bound = self.source(op.b(), address).or_else(|| self.register(op.a(), address))?;
+                // A signed minimum lets negative numbers through.
+                self.is_doubtful |= op.signed();
                 self.up_to(bound.into_iter().max().filter(|_| is_minimum)?)
             }
             Opcode::Lop => {
