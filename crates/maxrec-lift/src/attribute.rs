@@ -172,7 +172,7 @@ impl Lift<'_> {
 
     /// The opaque address of an input vertex is its number.
     pub(crate) fn vertex_address(&mut self, op: ops::Isberd) {
-        if op.output() || op.skew() || op.buffer() != StageBuffer::Map {
+        if op.output() || op.skew() || op.buffer() != StageBuffer::Map || op.size().bytes() > 4 {
             self.unconfirmed();
         }
         let vertex = self.reg(op.a());

@@ -40,14 +40,14 @@ pub(crate) fn ldc(lane: &mut Lane<'_>, op: ops::Ldc) -> Step {
         return Err(ErrorKind::Invalid("LDC moves at most 64 bits"));
     }
     let index = lane.get(op.a());
-    let sum = index.wrapping_add_signed(op.offset());
+    // Without a register, the offset reaches the whole buffer.
+    let displacement = if op.a().is_zero() { op.offset() & 0xffff } else { op.offset() };
+    let sum = index.wrapping_add_signed(displacement);
     let (slot, offset) = match op.mode() {
-        // Without a register, the offset reaches the whole buffer.
-        ConstantMode::Offset if op.a().is_zero() => (op.slot(), sum & 0xffff),
         ConstantMode::Offset => (op.slot(), sum),
         ConstantMode::Linear => (op.slot() + (sum >> 16), sum & 0xffff),
         ConstantMode::Segmented | ConstantMode::SegmentedLimited => {
-            (op.slot() + (index >> 16), (index & 0xffff).wrapping_add_signed(op.offset()))
+            (op.slot() + (index >> 16), (index & 0xffff).wrapping_add_signed(displacement))
         }
     };
     lane.doubt_if(matches!(op.mode(), ConstantMode::Linear | ConstantMode::SegmentedLimited), Doubts::BY_NAME);

@@ -28,10 +28,12 @@ impl Lift<'_> {
                 self.unconfirmed();
             }
             // The high half of the address adds to the slot: the sum's if it is linear, else the register's.
-            let address = self.iadd(base, displacement);
-            let step = self.ushr(if op.mode() == ConstantMode::Linear { address } else { base }, 16);
+            if op.mode() == ConstantMode::Linear {
+                (base, displacement) = (self.iadd(base, displacement), 0);
+            }
+            let step = self.ushr(base, 16);
             slot = Some(self.iadd(step, op.slot()));
-            (base, displacement) = (self.and(address, OFFSET_MASK), 0);
+            base = self.and(base, OFFSET_MASK);
         }
         let mut words = [Value::ZERO; 2];
         for (index, word) in (0..).zip(&mut words).take(word_count(size)) {

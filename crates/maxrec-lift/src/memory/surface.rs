@@ -80,6 +80,10 @@ impl Lift<'_> {
         let count = kind.dimensions() + usize::from(kind.is_array());
         let mut coordinates: [Value; 3] =
             std::array::from_fn(|axis| self.reg(surface.coordinates.plus(axis.min(count - 1) as u8)));
+        // As for a texture, a layer has 16 bits.
+        if kind.is_array() {
+            coordinates[count - 1] = self.and(coordinates[count - 1], 0xffff);
+        }
         if let Some(size_log) = size_log.filter(|_| surface.byte_address) {
             coordinates[0] = self.sshr(coordinates[0], size_log);
         }
