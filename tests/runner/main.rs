@@ -82,7 +82,7 @@ impl Probe {
             capabilities = if head.starts_with("OpCapability") { head } else { "" },
             decorations = if head.starts_with("OpCapability") { "" } else { head },
         ))?;
-        with_runner(|runner| runner.execute(&self.case, &[Module { words: &words, reflection: &self.reflection }]))
+        with_runner(|runner| runner.execute(&self.case, &[Module::new(&words, &self.reflection)]))
     }
 
     /// Runs `body` with `%image` loaded from a texture of the type `OpTypeImage {shape} 1 Unknown`.

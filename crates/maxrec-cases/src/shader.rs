@@ -2,8 +2,7 @@
 
 use maxrec_interface::{
     AttributeType, Attributes, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, DrawParameter, Guest, Handle,
-    InputTopology, NumberType, PipelineState, PoolSizes, Reflection, Request, Stage, TessellationDomain,
-    TessellationOutput, TextureInfo,
+    InputTopology, NumberType, PipelineState, PoolSizes, Reflection, Request, Stage, TextureInfo,
 };
 
 use crate::{Case, Draw, Program, Topology};
@@ -83,12 +82,7 @@ impl<'a> Shader<'a> {
             Topology::TrianglesAdjacency => InputTopology::TrianglesAdjacency,
             Topology::Patches => {
                 let evaluation = self.case.programs.iter().find(|program| program.request.stage == Stage::TessEval);
-                let mode = evaluation.map(|program| program.request.state.tessellation).unwrap_or_default();
-                match (mode.output, mode.domain) {
-                    (TessellationOutput::Points, _) => InputTopology::Points,
-                    (_, TessellationDomain::Isolines) => InputTopology::Lines,
-                    _ => InputTopology::Triangles,
-                }
+                evaluation.map(|program| program.request.state.tessellation).unwrap_or_default().topology()
             }
         }
     }

@@ -250,6 +250,15 @@ impl InputTopology {
 }
 
 impl Tessellation {
+    /// The primitives that it hands to a geometry program.
+    pub const fn topology(self) -> InputTopology {
+        match (self.output, self.domain) {
+            (TessellationOutput::Points, _) => InputTopology::Points,
+            (_, TessellationDomain::Isolines) => InputTopology::Lines,
+            _ => InputTopology::Triangles,
+        }
+    }
+
     /// Reads the argument of the 3D engine's method 0x320, or gives `None` if a field is reserved.
     pub fn from_method(word: u32) -> Option<Self> {
         use {TessellationDomain as D, TessellationOutput as O, TessellationSpacing as S};

@@ -47,6 +47,7 @@ pub enum ErrorKind {
     Unsupported,
     /// An access is outside its memory, or misaligned.
     #[error("{space} address {address:#x} is {problem}")]
+    #[non_exhaustive]
     Access {
         /// The kind of memory.
         space: &'static str,

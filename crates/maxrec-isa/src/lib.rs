@@ -24,7 +24,9 @@ pub mod schedule;
 mod table;
 mod text;
 
-pub use decode::{Instruction, KEY_BITS, decode};
+#[doc(hidden)]
+pub use decode::KEY_BITS;
+pub use decode::{Instruction, decode};
 pub use describe::{Encoding, Field};
 pub use header::{FragmentInputs, Header};
 pub use layout::Kind;

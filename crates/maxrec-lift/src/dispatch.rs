@@ -5,16 +5,25 @@ use maxrec_isa::{Instruction, Opcode};
 use crate::state::Lift;
 
 macro_rules! meanings {
-    (common: $($common:ident $inlined:ident,)*; $($opcode:ident $method:ident,)* ; no effect: $($idle:ident)*; system: $($system:ident)*; control: $($control:ident)*) => {
+    (
+        common: $($common:ident $inlined:ident,)*;
+        $($opcode:ident $method:ident,)*;
+        no effect: $($idle:ident)*;
+        system: $($system:ident)*;
+        control: $($control:ident)*
+    ) => {
         impl Lift<'_> {
             #[inline(always)]
             pub(crate) fn instruction(&mut self, instruction: Instruction) {
                 self.opcode = instruction.opcode();
                 match self.opcode {
-                    $(Opcode::$common => instruction.by_form(#[inline(always)] |instruction| self.$inlined(instruction.into())),)*
+                    $(Opcode::$common => {
+                        instruction.by_form(#[inline(always)] |instruction| self.$inlined(instruction.into()))
+                    })*
                     $(Opcode::$opcode => self.$method(instruction.into()),)*
                     $(Opcode::$idle)|* | $(Opcode::$control)|* => {}
                     $(Opcode::$system)|* => self.unsupported("only system code uses it, and no public source says how"),
+                    _ => self.unsupported("the lifter has no meaning for it"),
                 }
             }
         }

@@ -4,11 +4,10 @@ use maxrec_ir::{AtomicOp, Op, Space, Value};
 use rspirv::spirv::Op as Spv;
 
 use crate::Writer;
-use crate::module::Id;
 use crate::types::Ty;
 
-fn atomic_opcode(op: AtomicOp) -> Spv {
-    match op {
+fn atomic_opcode(op: AtomicOp) -> Option<Spv> {
+    Some(match op {
         AtomicOp::Add => Spv::AtomicIAdd,
         AtomicOp::UMin => Spv::AtomicUMin,
         AtomicOp::UMax => Spv::AtomicUMax,
@@ -21,14 +20,19 @@ fn atomic_opcode(op: AtomicOp) -> Spv {
         AtomicOp::FloatAdd | AtomicOp::HalfAdd => Spv::AtomicFAddEXT,
         AtomicOp::HalfMin => Spv::AtomicFMinEXT,
         AtomicOp::HalfMax => Spv::AtomicFMaxEXT,
-        _ => Spv::AtomicCompareExchange,
-    }
+        AtomicOp::CompareSwap => Spv::AtomicCompareExchange,
+        _ => return None,
+    })
 }
 
 impl Writer<'_> {
-    pub(crate) fn atomic(&mut self, value: Value) -> (Ty, Id) {
+    /// Writes an atomic, if SPIR-V has it.
+    #[inline(never)]
+    pub(crate) fn atomic(&mut self, value: Value) -> bool {
         let inst = &self.f[value];
-        let ([pointer, stored, expected], op) = (inst.args, atomic_opcode(inst.immediate()));
+        let ([pointer, stored, expected], Some(op)) = (inst.args, atomic_opcode(inst.immediate())) else {
+            return false;
+        };
         let is_shared = self.f[pointer].op == Op::Element && self.f[pointer].immediate::<Space>() == Space::Shared;
         let (scope, pointer, relaxed) = (self.scope(is_shared), self.slot(pointer).id, self.m.uint(0));
         let ty = match inst.immediate() {
@@ -53,13 +57,15 @@ impl Writer<'_> {
             Some(expected) => self.m.compute(op, ty, [pointer, scope, relaxed, relaxed, stored, expected]),
             None => self.m.compute(op, ty, [pointer, scope, relaxed, stored]),
         };
-        match ty {
+        let (ty, old) = match ty {
             Ty::U64 => (Ty::U32.times(2), self.m.compute(Spv::Bitcast, Ty::U32.times(2), [old])),
             Ty::F16 => {
                 let twice = self.m.compute(Spv::CompositeConstruct, ty.times(2), [old, old]);
                 (Ty::U32, self.m.compute(Spv::Bitcast, Ty::U32, [twice]))
             }
             _ => (ty, old),
-        }
+        };
+        self.define(value, ty, old);
+        true
     }
 }

@@ -167,8 +167,10 @@ impl Writer<'_> {
             EmitVertex | EndPrimitive => self.write_to_stream(inst.op, inst.imm),
             Constant | ConstantRow => self.constant(value, inst),
             Parameter => self.parameter(value, inst.immediate()),
-            Element | Entry | BufferWords | Load | Store | LoadWords | StoreWords | Atomic | LongAtomic | Recall
-            | Remember => self.memory(value),
+            Element | Entry | BufferWords | Load | Store | LoadWords | StoreWords | Recall | Remember => {
+                self.memory(value)
+            }
+            Atomic | LongAtomic if self.atomic(value) => {}
             Barrier | Fence => self.barrier(inst.op, inst.immediate()),
             UByte | SByte | UShort | SShort | LongToF | LongToD | FToLong | DToLong | Double | Halves
             | UnpackHalves | PackHalves | HalfPairs => self.conversion(value),

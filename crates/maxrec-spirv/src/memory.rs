@@ -97,16 +97,16 @@ impl Writer<'_> {
             Space::Shared => {
                 (StorageClass::Workgroup, self.reflection.info.features.contains(Features::WORKGROUP_LAYOUT))
             }
-            Space::Buffer(_) | Space::Device => (StorageClass::StorageBuffer, true),
+            _ => (StorageClass::StorageBuffer, true),
         }
     }
 
     fn views(&mut self, space: Space) -> &mut Variables {
         match space {
             Space::Local => &mut self.resources.local,
-            // Device addresses need no variable, and never get here.
-            Space::Shared | Space::Device => &mut self.resources.shared,
             Space::Buffer(index) => &mut self.resources.buffers[index as usize],
+            // Device addresses need no variable, and never get here.
+            _ => &mut self.resources.shared,
         }
     }
 
@@ -127,7 +127,6 @@ impl Writer<'_> {
         let (reflection, (class, is_block), stride) = (self.reflection, self.class(space), view.bytes());
         let (bytes, name) = match space {
             Space::Local => (reflection.execution.local_bytes, "local"),
-            Space::Shared | Space::Device => (reflection.execution.shared_bytes, "shared"),
             Space::Buffer(index) => {
                 let (buffers, variable) = (&reflection.storage_buffers, self.block(class, view.into(), stride, None));
                 let buffer = buffers[index as usize];
@@ -139,6 +138,7 @@ impl Writer<'_> {
                 );
                 return variable;
             }
+            _ => (reflection.execution.shared_bytes, "shared"),
         };
         let (element, length) = (self.m.ty(view.into()), bytes.div_ceil(stride).max(1));
         let ty =
@@ -223,7 +223,6 @@ impl Writer<'_> {
                 let operands = [self.note(inst.imm), self.uint(a)];
                 return self.m.body.op(Spv::Store, operands);
             }
-            Op::Atomic | Op::LongAtomic => self.atomic(value),
             _ => return self.load_or_store(value, a, b.present(), inst.immediate()),
         };
         self.define(value, ty, id);

@@ -54,11 +54,19 @@ pub struct Settings {
 
 /// A SPIR-V module and how to bind it.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Module<'a> {
     /// The module.
     pub words: &'a [u32],
     /// Its reflection.
     pub reflection: &'a Reflection,
+}
+
+impl<'a> Module<'a> {
+    /// A module that need not come from a translation.
+    pub const fn new(words: &'a [u32], reflection: &'a Reflection) -> Self {
+        Self { words, reflection }
+    }
 }
 
 /// A device, kept from case to case. To run cases side by side, give each thread its own.

@@ -50,6 +50,7 @@ impl Group {
             R2b | Stp | Bpt | Rtt | Getcrsptr | Setcrsptr | Getlmembase | Setlmembase => {
                 Self::LeftOut("system code, which both sides refuse")
             }
+            _ => panic!("{opcode:?} is in no group"),
         }
     }
 

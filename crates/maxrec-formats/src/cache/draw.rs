@@ -3,7 +3,6 @@
 use maxrec_interface::attribute::{POINT_SIZE, POSITION};
 use maxrec_interface::{
     AttributeType, Comparison, Feedback, InputTopology, NumberType, OutputTopology, Stage, Tessellation,
-    TessellationDomain, TessellationOutput,
 };
 use maxrec_isa::Header;
 
@@ -92,11 +91,9 @@ impl Draw {
     fn input_topology(&self, tessellation: Option<Tessellation>) -> InputTopology {
         use primitive::*;
         match (tessellation, self.topology) {
-            (Some(Tessellation { output: TessellationOutput::Points, .. }), _) | (None, POINTS) => {
-                InputTopology::Points
-            }
-            (Some(Tessellation { domain: TessellationDomain::Isolines, .. }), _)
-            | (None, LINES | LINE_LOOP | LINE_STRIP) => InputTopology::Lines,
+            (Some(tessellation), _) => tessellation.topology(),
+            (None, POINTS) => InputTopology::Points,
+            (None, LINES | LINE_LOOP | LINE_STRIP) => InputTopology::Lines,
             (None, LINES_ADJACENCY | LINE_STRIP_ADJACENCY) => InputTopology::LinesAdjacency,
             (None, TRIANGLES_ADJACENCY | TRIANGLE_STRIP_ADJACENCY) => InputTopology::TrianglesAdjacency,
             _ => InputTopology::Triangles,

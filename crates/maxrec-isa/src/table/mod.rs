@@ -30,6 +30,7 @@ macro_rules! opcodes {
         /// A family of instructions. Its fields are read through the view of the same name in [`ops`].
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[repr(u8)]
+        #[non_exhaustive]
         pub enum Opcode {
             $(#[doc = concat!("See [`ops::", stringify!($name), "`].")] $name,)*
         }
@@ -69,6 +70,7 @@ impl Opcode {
 /// Which of a family's encodings an instruction has. The views hide the differences.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[repr(u8)]
+#[non_exhaustive]
 pub enum Form {
     /// The second source is a register.
     Reg,

@@ -21,7 +21,6 @@ impl Collector<'_> {
     pub(super) fn view(&mut self, Array(space, view): Array) {
         self.need(view.features(space));
         match space {
-            Space::Local => {}
             Space::Device => self.need(Features::DEVICE_ADDRESSES),
             Space::Shared => self.reflection.info.shared_views |= view.flag(),
             Space::Buffer(index) => {
@@ -30,6 +29,7 @@ impl Collector<'_> {
                 let has_several = *views != view.flag();
                 self.need_if(has_several, Features::BUFFER_ALIASING);
             }
+            _ => {}
         }
     }
 

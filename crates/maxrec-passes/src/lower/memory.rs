@@ -71,7 +71,6 @@ impl Lowering<'_> {
     pub(super) fn has_view(&self, Array(space, view): Array) -> bool {
         match space {
             _ if view == View::U32 => true,
-            Space::Local => false,
             // Zeros of a narrow type need arithmetic on that type, which a host may lack.
             Space::Shared if view.bytes() < 4 && self.request.options.zero_shared_memory => false,
             Space::Shared | Space::Device => self.has(view.features(space)),
@@ -80,6 +79,7 @@ impl Lowering<'_> {
                 self.has(view.features(space) | Features::BUFFER_ALIASING)
                     && (view == View::U64 || view.bytes() <= self.profile.storage_alignment.max(4))
             }
+            _ => false,
         }
     }
 

@@ -24,6 +24,7 @@ pub(super) fn known(f: &Function, request: &Request, guest: &dyn Guest, word: Co
             DrawParameter::BaseVertex => Builtin::BaseVertex,
             DrawParameter::BaseInstance => Builtin::BaseInstance,
             DrawParameter::DrawIndex => Builtin::DrawIndex,
+            _ => return None,
         })),
         _ => None,
     }

@@ -11,7 +11,6 @@ use super::descriptor::{declare, fixed_type, may_be_rectangle};
 use super::{Choice, Context};
 use crate::rewrite::Rewriter;
 
-const USUAL: PoolSizes = PoolSizes { textures: 4096, samplers: 2048 };
 const TEXTURE_BITS: u32 = Handle::TEXTURE_BITS;
 const NUMBERS: [NumberType; 3] = [NumberType::Float, NumberType::Signed, NumberType::Unsigned];
 
@@ -43,7 +42,7 @@ fn shapes(lookup: Lookup) -> SmallVec<[(TextureInfo, u32); 10]> {
             info.multisample = true;
             info
         });
-        let all = TextureKind::ALL.map(plain).into_iter().chain(sampled);
+        let all = TextureKind::ALL.iter().copied().map(plain).chain(sampled);
         return all.map(|info| (info, kind_bits | mask(DirectoryEntry::MULTISAMPLE))).collect();
     };
     [(plain(kind), 0)]
@@ -54,7 +53,7 @@ fn shapes(lookup: Lookup) -> SmallVec<[(TextureInfo, u32); 10]> {
 
 #[cold]
 pub(super) fn choice(rw: &mut Rewriter, context: Context, find: Inst, handle: Value) -> Result<Choice, Error> {
-    let (lookup, sizes): (Lookup, _) = (find.immediate(), context.guest.pool_sizes().unwrap_or(USUAL));
+    let (lookup, sizes): (Lookup, _) = (find.immediate(), context.guest.pool_sizes().unwrap_or(PoolSizes::USUAL));
     // An array of one would not be declared as an array.
     let (textures, samplers) =
         (sizes.textures.clamp(2, 1 << TEXTURE_BITS), sizes.samplers.clamp(2, 1 << (32 - TEXTURE_BITS)));

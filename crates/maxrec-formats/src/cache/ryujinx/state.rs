@@ -22,8 +22,6 @@ const HAS_BUFFER_ARRAYS: u32 = 1 << 4;
 const HAS_POOL_ARRAYS: u32 = 1 << 5;
 /// The lengths of arrays count handles of this size.
 const HANDLE_BYTES: u32 = 8;
-/// The sizes that a translation assumes, for a record that has only the other one.
-const USUAL_POOLS: PoolSizes = PoolSizes { textures: 4096, samplers: 2048 };
 /// Drivers keep their pointers within this much of slot 0.
 const DRIVER_DATA_BYTES: u32 = 0x1000;
 /// The driver that is assumed, since the slot of handles is not stored.
@@ -208,7 +206,7 @@ impl State {
             state.array_lengths.push((Key::read(source)?, source.u32()?));
         }
         for _ in 0..count(source, flags & HAS_POOL_ARRAYS != 0)? {
-            let sizes = state.pool_sizes.get_or_insert(USUAL_POOLS);
+            let sizes = state.pool_sizes.get_or_insert(PoolSizes::USUAL);
             let size = if tagged(source, b"TEXK")? == [0] { &mut sizes.textures } else { &mut sizes.samplers };
             *size = source.u32()?;
         }
