@@ -31,7 +31,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
         return words::assemble(&inputs::with_extension(&arguments.inputs, words::EXTENSION, console), console);
     };
     let inputs = inputs::with_extension(&arguments.inputs, EXTENSION, console);
-    let mut outputs = Outputs::new(&inputs);
+    let mut outputs = Outputs::new(&inputs, []);
     let destination = Destination { output, arguments: &arguments.inputs };
     for input in &inputs {
         let path = destination.path(input, None, "dksh")?;

@@ -91,6 +91,11 @@ impl Input {
         self.path == *STANDARD
     }
 
+    /// A path that leads to its file, also if the shell has opened that as standard input.
+    pub(crate) fn file(&self) -> &Path {
+        if self.is_standard() { Path::new("/dev/stdin") } else { &self.path }
+    }
+
     pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
         let bytes = if self.is_standard() { read_stream(io::stdin()) } else { read_file(&self.path) };
         bytes.with_context(|| self.to_string())

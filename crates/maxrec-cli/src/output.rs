@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use maxrec_formats::is_original;
 
 use crate::inputs::Input;
 use crate::{console, interrupts};
@@ -42,8 +43,10 @@ pub(crate) struct Outputs {
 }
 
 impl Outputs {
-    pub(crate) fn new(inputs: &[Input]) -> Self {
-        Self { taken: inputs.iter().map(|input| (resolve(&input.path), None)).collect() }
+    /// `settings` are the files that flags name.
+    pub(crate) fn new<'a>(inputs: &'a [Input], settings: impl IntoIterator<Item = &'a Path>) -> Self {
+        let read = inputs.iter().map(Input::file).chain(settings).filter(|path| path.is_file());
+        Self { taken: read.map(|path| (resolve(path), None)).collect() }
     }
 
     /// Writes what was made from `input`, creating the folders on the way.
@@ -51,13 +54,16 @@ impl Outputs {
         if path == STANDARD {
             return Ok(console::print(bytes)?);
         }
-        let source = resolve(&input.path);
-        match self.taken.get(&resolve(path)) {
+        let (source, target) = (resolve(input.file()), resolve(path));
+        match self.taken.get(&target) {
             Some(None) => bail!("{input}: the output {} is one of the inputs", path.display()),
             Some(Some(other)) if *other != source => {
                 bail!("{input}: {} is already the output of {}", path.display(), other.display())
             }
-            _ => replace(&resolve(path), bytes).with_context(|| format!("cannot write {}", path.display()))?,
+            None if is_original(path) || is_original(&target) => {
+                bail!("{input}: the output {} would replace a cache, an NVN blob or an emulator's dump", path.display())
+            }
+            _ => replace(&target, bytes).with_context(|| format!("cannot write {}", path.display()))?,
         }
         self.taken.insert(resolve(path), Some(source));
         Ok(())

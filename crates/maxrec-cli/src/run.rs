@@ -67,7 +67,7 @@ struct Report {
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let inputs = inputs::with_extension(&arguments.cases, "json", console);
-    let mut outputs = Outputs::new(&inputs);
+    let mut outputs = Outputs::new(&inputs, arguments.settings.file());
     // An argument that does not exist has been named already, and counts as a failed case.
     let (mut passed, mut failed, mut skipped) =
         (0, arguments.cases.iter().filter(|&path| path != STANDARD && !path.exists()).count(), 0);
@@ -108,7 +108,7 @@ impl Arguments {
             Host::Vulkan | Host::Naga => {
                 let (mut settings, through_naga) = (maxrec_vulkan::Settings::default(), matches!(self.on, Host::Naga));
                 settings.profile =
-                    if through_naga { Some(self.settings.portable_profile()) } else { self.settings.profile.clone() };
+                    if through_naga { Some(self.settings.portable_profile()) } else { self.settings.given_profile() };
                 settings.validate = self.validate;
                 let (mut runner, options) = (Runner::new(settings)?, self.settings.options(Default::default()));
                 Ok(Box::new(move |case| {

@@ -13,12 +13,19 @@ use serde_json::{Value, json};
 use crate::console::plain;
 use crate::programs::Source;
 
+/// A flag's value, and the file that it was read from.
+#[derive(Clone)]
+struct Given<T> {
+    value: T,
+    file: Option<PathBuf>,
+}
+
 #[derive(clap::Args)]
 pub(crate) struct Settings {
     /// What the host can do: `desktop`, `mobile`, `minimal`, `portable`, `device` or a JSON file [default: desktop, or
     /// as --emit and --on need]
     #[arg(long, value_name = "PROFILE", value_parser = OsStringValueParser::new().try_map(parse_profile))]
-    pub(crate) profile: Option<Profile>,
+    profile: Option<Given<Profile>>,
     /// Emulate the denormals, the fused multiply-add and the doubles that the host lacks
     #[arg(long)]
     exact: bool,
@@ -37,16 +44,21 @@ pub(crate) struct ProgramSettings {
     pub(crate) common: Settings,
     /// A JSON file with pipeline state, options and the guest's answers, which override what a program's file says
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(parse_request))]
-    request: Option<Value>,
+    request: Option<Given<Value>>,
 }
 
 impl ProgramSettings {
+    /// The files that the flags name.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        self.request.iter().filter_map(|given| given.file.as_deref()).chain(self.common.file())
+    }
+
     /// Gives a program the request file and the flags.
     pub(crate) fn apply<'a>(&self, mut source: Source<'a>) -> Result<Source<'a>> {
         let Program { request, guest, .. } = &mut source.program;
         if let Some(given) = &self.request {
             let mut merged = json!({ "request": request, "guest": guest });
-            json_patch::merge(&mut merged, given);
+            json_patch::merge(&mut merged, &given.value);
             Setup { request: *request, guest: *guest, .. } = serde_json::from_value(merged)?;
         }
         request.options = self.common.options(request.options);
@@ -55,13 +67,22 @@ impl ProgramSettings {
 }
 
 impl Settings {
+    /// The profile's file, if it is no preset.
+    pub(crate) fn file(&self) -> Option<&Path> {
+        self.profile.as_ref()?.file.as_deref()
+    }
+
+    pub(crate) fn given_profile(&self) -> Option<Profile> {
+        self.profile.as_ref().map(|given| given.value.clone())
+    }
+
     pub(crate) fn profile(&self) -> Profile {
-        self.profile.clone().unwrap_or_default()
+        self.given_profile().unwrap_or_default()
     }
 
     /// The profile of modules that go to naga.
     pub(crate) fn portable_profile(&self) -> Profile {
-        let mut profile = self.profile.clone().unwrap_or(Profile::portable());
+        let mut profile = self.given_profile().unwrap_or(Profile::portable());
         profile.portable = true;
         profile
     }
@@ -80,23 +101,24 @@ fn for_clap(error: anyhow::Error) -> String {
     plain(format_args!("{error:#}"))
 }
 
-fn parse_request(path: PathBuf) -> Result<Value, String> {
+fn parse_request(path: PathBuf) -> Result<Given<Value>, String> {
     let read = || -> Result<Value> {
         let text = read_file(&path)?;
         Setup::from_json(&text)?;
         Ok(serde_json::from_str(str::from_utf8(&text)?.trim_start_matches('\u{feff}'))?)
     };
-    read().map_err(for_clap)
+    Ok(Given { value: read().map_err(for_clap)?, file: Some(path) })
 }
 
-fn parse_profile(name: OsString) -> Result<Profile, String> {
+fn parse_profile(name: OsString) -> Result<Given<Profile>, String> {
     let preset = Profile::PRESETS.iter().find(|(preset, _)| name.eq_ignore_ascii_case(preset));
     match preset {
-        Some((_, profile)) => Ok(profile.clone()),
+        Some((_, profile)) => Ok(Given { value: profile.clone(), file: None }),
         None if name.eq_ignore_ascii_case("device") => {
-            Runner::new(Default::default()).map(|runner| runner.profile().clone()).map_err(|error| error.to_string())
+            let runner = Runner::new(Default::default()).map_err(|error| error.to_string())?;
+            Ok(Given { value: runner.profile().clone(), file: None })
         }
-        None => read_profile(Path::new(&name)).map_err(for_clap),
+        None => Ok(Given { value: read_profile(Path::new(&name)).map_err(for_clap)?, file: Some(name.into()) }),
     }
 }
 

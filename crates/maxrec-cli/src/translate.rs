@@ -84,7 +84,7 @@ impl Emit {
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let inputs = arguments.programs.find(console);
-    let mut outputs = Outputs::new(&inputs);
+    let mut outputs = Outputs::new(&inputs, arguments.settings.files());
     let (settings, language) = (&arguments.settings.common, arguments.emit.language());
     let profile = if language.is_some() { settings.portable_profile() } else { settings.profile() };
     arguments.workers.for_each(

@@ -37,6 +37,6 @@ pub use bytes::{MAX_FILE_BYTES, read_file, read_stream};
 pub use error::Error;
 pub use format::{Format, Hints};
 pub use names::stage_words;
-pub use open::{open, read, read_ryujinx, recognise};
+pub use open::{is_original, open, read, read_ryujinx, recognise};
 pub use program::Program;
 pub use programs::Programs;

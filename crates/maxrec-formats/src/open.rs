@@ -19,6 +19,11 @@ fn head(file: &mut File) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
+/// A file that cannot be read starts with nothing.
+fn head_at(path: &Path) -> Vec<u8> {
+    File::open(path).and_then(|mut file| head(&mut file)).unwrap_or_default()
+}
+
 fn by_signature(head: &[u8]) -> Option<Format> {
     let signatures: [(&[u8], _); 4] = [
         (dksh::MAGIC, Format::Dksh),
@@ -41,7 +46,7 @@ pub fn recognise(path: &Path) -> bool {
     if names::has_extension(path, &["dksh"]) || names::is_emulator_dump(path) {
         return true;
     }
-    let head = File::open(path).and_then(|mut file| head(&mut file)).unwrap_or_default();
+    let head = head_at(path);
     match by_signature(&head) {
         Some(Format::Yuzu) => !names::is_named(path, OPENGL_CACHE),
         Some(Format::Ryujinx) => names::is_named(path, ryujinx::SHARED_TOC),
@@ -52,6 +57,24 @@ pub fn recognise(path: &Path) -> bool {
             code::header(&head).is_some() || has_stage && code::starts_well(&head) && !head.is_ascii()
         }
         None => false,
+    }
+}
+
+/// Whether a file is a cache or a part of one, an NVN blob or an emulator's dump.
+///
+/// A tool should not write over one: [`open`] may read it for a neighbour's sake, and nothing here can make it again.
+pub fn is_original(path: &Path) -> bool {
+    if !path.is_file() {
+        return false;
+    }
+    // Ryujinx keeps its host code in further pairs of such files.
+    if names::has_extension(path, &["toc", "data"]) && path.with_file_name(ryujinx::SHARED_TOC).is_file() {
+        return true;
+    }
+    let head = head_at(path);
+    match by_signature(&head) {
+        Some(format) => format != Format::Dksh,
+        None => names::is_emulator_dump(path) && (code::header(&head).is_some() || code::starts_well(&head)),
     }
 }
 

@@ -77,7 +77,8 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     } else {
         console::print(report.text().as_bytes())?;
     }
-    arguments.save.as_ref().map_or(Ok(()), |folder| report.save(folder, &profile, &mut Outputs::new(&inputs)))
+    let Some(folder) = &arguments.save else { return Ok(()) };
+    report.save(folder, &profile, &mut Outputs::new(&inputs, arguments.settings.files()))
 }
 
 impl Arguments {

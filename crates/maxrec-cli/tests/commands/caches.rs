@@ -57,3 +57,46 @@ fn a_dump_without_a_header_names_the_flag_that_it_needs_and_says_what_is_inferre
     assert_has(&sandbox.call("translate dump.bin -o a.spv", 1).stderr, "--stage");
     assert_has(&sandbox.call("translate dump.bin --stage FS -o a.spv", 0).stderr, "inferred");
 }
+
+#[test]
+fn no_output_replaces_a_cache_a_blob_or_a_dump() {
+    let (sandbox, cached) = (Sandbox::new(), [compute("EXIT")]);
+    let program = dksh::read(&sandbox.read("in/a.frag.dksh")).unwrap().remove(0);
+    let [control, blob] = writers::nvn(&program);
+    let [guest_toc, guest_data, shared_toc, shared_data] = writers::ryujinx(&cached, 0);
+    // Each file, with an input that is read with it or has nothing to do with it.
+    let files = [
+        ("cache/guest.toc", guest_toc, "cache/shared.toc"),
+        ("cache/guest.data", guest_data, "cache/shared.toc"),
+        ("cache/shared.toc", shared_toc, "cache/guest.toc"),
+        ("cache/shared.data", shared_data, "cache/guest.toc"),
+        ("cache/vulkan_nvidia.data", b"host code".into(), "cache/shared.toc"),
+        ("a.ctrl", control, "a.gpu"),
+        ("a.gpu", blob, "a.ctrl"),
+        ("Code/Shader0001.bin", program.guest.code[maxrec_isa::Header::BYTES..].into(), "Full/Shader0001.bin"),
+        ("Full/Shader0001.bin", program.guest.code, "Code/Shader0001.bin"),
+        ("vulkan.bin", writers::yuzu(18, &cached), "in/a.frag.dksh"),
+    ];
+    files.iter().for_each(|(name, bytes, _)| sandbox.write(name, bytes));
+    for (name, bytes, input) in files {
+        assert_has(&sandbox.call(&format!("translate {input} -o {name}"), 1).stderr, "would replace a cache");
+        assert!(sandbox.read(name) == bytes, "{name}");
+    }
+    for name in ["a.spv", "cache/a.spv", "a.data"] {
+        sandbox.write(name, "old");
+        sandbox.call(&format!("translate a.gpu -o {name}"), 0);
+    }
+}
+
+#[test]
+fn no_output_replaces_a_flags_file() {
+    let (sandbox, text) = (Sandbox::new(), r#"{"version": 1}"#);
+    sandbox.write("vulkan.bin", writers::yuzu(18, &pipelines()));
+    sandbox.write("report/1.json", text);
+    for command in ["translate in/a.frag.dksh -o report/1.json", "check vulkan.bin --save report"] {
+        for flag in ["--profile", "--request"] {
+            assert_has(&sandbox.call(&format!("{command} {flag} ./report/1.json"), 1).stderr, "one of the inputs");
+            assert_eq!(sandbox.read("report/1.json"), text.as_bytes());
+        }
+    }
+}

@@ -64,3 +64,12 @@ fn control_characters_of_a_flags_file_are_escaped() {
         assert_has(&sandbox.call(&format!("info in {flag} odd.json"), 2).stderr, r"`a\u{1b}b\nc`");
     }
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_output_replaces_the_file_behind_standard_input() {
+    let sandbox = Sandbox::new();
+    let file = fs::File::open(sandbox.0.path().join("in/a.frag.dksh")).unwrap();
+    assert_has(&finish(sandbox.command("translate - -o in/a.frag.dksh").stdin(file)).stderr, "one of the inputs");
+    assert_eq!(sandbox.read("in/a.frag.dksh"), fs::read(scene("mandelbrot.frag.dksh")).unwrap());
+}
