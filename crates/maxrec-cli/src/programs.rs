@@ -1,12 +1,13 @@
 //! Turns files into programs, one at a time, so that a cache of any size fits in memory.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use maxrec::{Setup, Stage, Stored};
-use maxrec_formats::{Format, Hints, Program, stage_words};
+use maxrec_formats::{Format, Hints, Program, full_dump, recognise, stage_words};
 
 use crate::console::Console;
 use crate::inputs::{self, Input};
@@ -49,7 +50,11 @@ type Stream<'a> = Box<dyn Iterator<Item = Result<(Program, f64)>> + Send + 'a>;
 
 impl Programs {
     pub(crate) fn find(&self, console: &mut Console) -> Vec<Input> {
-        inputs::find(&self.inputs, "shader file or cache", maxrec_formats::recognise, console)
+        let mut inputs = inputs::find(&self.inputs, "shader file or cache", recognise, console);
+        let files: HashSet<_> = inputs.iter().filter_map(|input| input.path.canonicalize().ok()).collect();
+        let is_found = |twin: PathBuf| twin.canonicalize().is_ok_and(|twin| files.contains(&twin));
+        inputs.retain(|input| input.named || !full_dump(&input.path).is_some_and(is_found));
+        inputs
     }
 
     /// Each program of the files, or what kept some from being read.

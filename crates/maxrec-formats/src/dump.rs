@@ -33,7 +33,7 @@ pub(crate) fn read(bytes: Vec<u8>, hints: Hints, path: Option<&Path>) -> Result<
 }
 
 fn without_header(code: Vec<u8>, hints: Hints, path: Option<&Path>) -> Result<Program, Error> {
-    if let Some(mut program) = path.and_then(|path| from_full_dump(path, &code))
+    if let Some((_, mut program)) = path.and_then(|path| from_full_dump(path, &code))
         && hints.stage.is_none_or(|stage| stage == program.request.stage)
     {
         program.notes.insert(0, note::HEADER_BESIDE);
@@ -50,17 +50,23 @@ fn without_header(code: Vec<u8>, hints: Hints, path: Option<&Path>) -> Result<Pr
 
 /// The folder above `kind`, if the file is one of Ryujinx's dumps in a folder of that name.
 fn dumps_folder(path: &Path, kind: &str) -> Option<PathBuf> {
-    let folder = names::folder(path).canonicalize().ok()?;
-    folder.parent().filter(|_| names::is_ryujinx_dump(path) && names::is_named(&folder, kind)).map(Path::to_owned)
+    let folder = names::is_ryujinx_dump(path).then(|| names::folder(path))?.canonicalize().ok()?;
+    folder.parent().filter(|_| names::is_named(&folder, kind)).map(Path::to_owned)
 }
 
-/// Ryujinx writes each program twice, and the copy in `Full` has the header.
-fn from_full_dump(path: &Path, code: &[u8]) -> Option<Program> {
+/// For one of Ryujinx's dumps in `Code`, the file in `Full` that holds the same program with its header.
+pub fn full_dump(path: &Path) -> Option<PathBuf> {
+    dumps_folder(path, "Code")?;
+    from_full_dump(path, &read_file(path).ok()?).map(|(twin, _)| twin)
+}
+
+fn from_full_dump(path: &Path, code: &[u8]) -> Option<(PathBuf, Program)> {
     let twin = dumps_folder(path, "Code")?.join("Full").join(path.file_name()?);
     let full = twin.is_file().then(|| read_file(&twin).ok())??;
-    match code::header(&full) {
+    let program = match code::header(&full) {
         Some(header) => code.starts_with(&full[Header::BYTES..]).then(|| Program::new(header.stage(), full)),
         None if code::is_code(&full) && code.starts_with(&full) => infer::compute(full).ok(),
         None => None,
-    }
+    };
+    Some((twin, program?))
 }

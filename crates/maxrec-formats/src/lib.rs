@@ -34,6 +34,7 @@ mod program;
 mod programs;
 
 pub use bytes::{MAX_FILE_BYTES, read_file, read_stream};
+pub use dump::full_dump;
 pub use error::Error;
 pub use format::{Format, Hints};
 pub use names::stage_words;

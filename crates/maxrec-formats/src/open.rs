@@ -37,7 +37,8 @@ fn by_signature(head: &[u8]) -> Option<Format> {
 
 /// Whether a file that is met while searching a folder is one to [`open`].
 ///
-/// Each program is met once: of NVN's two blobs it is true for the program, and of Ryujinx's cache for `shared.toc`.
+/// Of NVN's two blobs it is true for the program, and of Ryujinx's cache for `shared.toc`. It is true for both copies
+/// of a dump of Ryujinx, as a search may cover only one: [`full_dump`](crate::full_dump) pairs them.
 pub fn recognise(path: &Path) -> bool {
     if !path.is_file() {
         return false;

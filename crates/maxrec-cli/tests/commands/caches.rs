@@ -100,3 +100,20 @@ fn no_output_replaces_a_flags_file() {
         }
     }
 }
+
+#[test]
+fn a_search_meets_a_dump_of_ryujinx_once() {
+    let sandbox = Sandbox::new();
+    let code = dksh::read(&sandbox.read("in/a.frag.dksh")).unwrap().remove(0).guest.code;
+    sandbox.write("dumps/Full/Shader0001.bin", &code);
+    sandbox.write("dumps/Code/Shader0001.bin", &code[maxrec_isa::Header::BYTES..]);
+    let met = |arguments: &str| {
+        let table = sandbox.call(&format!("bench {arguments} --repeats 1"), 0).stdout;
+        table.lines().skip(1).map(|row| &row["dumps/".len()..][..4]).collect::<Vec<_>>().join(" ")
+    };
+    assert_eq!(["dumps", "dumps/Code dumps/Full", "dumps/Code"].map(met), ["Full", "Full", "Code"]);
+    assert_eq!(met("dumps/Code/Shader0001.bin dumps/Full"), "Code Full");
+
+    sandbox.write("dumps/Code/Shader0001.bin", &compute("EXIT")[0].guest.code);
+    assert_eq!(met("dumps --stage compute"), "Code Full");
+}
