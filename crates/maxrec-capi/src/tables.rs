@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use maxrec::{DirectoryEntry, PageTable, TextureInfo};
 
 use crate::convert::{ToC, field};
-use crate::error::{guard, produce, required};
+use crate::error::{Failure, guard, produce, required};
 use crate::growable::read;
 use crate::*;
 
@@ -26,7 +26,14 @@ pub extern "C" fn maxrec_page_table_map(
     address: u64,
     device_address: u64,
 ) -> Option<Box<MaxrecError>> {
-    guard(|| required(table, "table").map(|table| table.0.map(address, device_address)))
+    guard(|| {
+        let table = &mut required(table, "table")?.0;
+        if !device_address.is_multiple_of(16) {
+            return Err(Failure::argument(format!("device_address: {device_address:#x} is no multiple of 16")));
+        }
+        table.map(address, device_address);
+        Ok(())
+    })
 }
 
 /// Gives what the buffer must hold. The words are valid until the table is changed or freed.
@@ -37,8 +44,8 @@ pub extern "C" fn maxrec_page_table_words(
     word_count: Option<&mut MaybeUninit<usize>>,
 ) -> Option<Box<MaxrecError>> {
     guard(|| {
-        let words = required(words, "words")?.write(std::ptr::null());
-        let word_count = required(word_count, "word_count")?.write(0);
+        let (words, word_count) = (words.map(|it| it.write(std::ptr::null())), word_count.map(|it| it.write(0)));
+        let (words, word_count) = (required(words, "words")?, required(word_count, "word_count")?);
         let table = required(table, "table")?.0.words();
         (*words, *word_count) = (table.as_ptr(), table.len());
         Ok(())
@@ -60,6 +67,10 @@ pub unsafe extern "C" fn maxrec_directory_entry(
     result: Option<&mut MaybeUninit<u32>>,
 ) -> Option<Box<MaxrecError>> {
     produce(result, || {
+        let last = (1 << DirectoryEntry::SLOT.1) - 1;
+        if slot > last {
+            return Err(Failure::argument(format!("slot: {slot} is past {last}")));
+        }
         // SAFETY: the pointer rule.
         let info = unsafe { read(info, "info", || TextureInfo::default().to_c()) }?;
         Ok(DirectoryEntry::new(slot, field(info, "info")?).scaled(is_scaled).0)

@@ -32,6 +32,10 @@ pub(crate) fn to_json(value: &impl Stored) -> Result<Option<Box<MaxrecText>>> {
 /// `json` must follow the pointer rule.
 pub(crate) unsafe fn from_json<T: Stored>(json: *const c_char, length: usize) -> Result<T> {
     required((!json.is_null()).then_some(()), "json")?;
+    // Other libraries take -1 to mean "up to the NUL".
+    if isize::try_from(length).is_err() {
+        return Err(Failure::argument(format!("length is {}, and not the length of the text", length.cast_signed())));
+    }
     // SAFETY: the caller has `length` bytes.
     Ok(T::from_json(unsafe { std::slice::from_raw_parts(json.cast(), length) })?)
 }

@@ -62,6 +62,23 @@ fn impossible_values_are_named_and_change_nothing() {
 }
 
 #[test]
+fn a_number_that_does_not_fit_is_refused() {
+    let mut table = result(|out| maxrec_page_table_new(out)).unwrap();
+    refuse(maxrec_page_table_map(Some(&mut table), 0, 0x1004), "device_address: 0x1004 is no multiple of 16");
+    let mut count = MaybeUninit::new(7);
+    refuse(maxrec_page_table_words(Some(&table), None, Some(&mut count)), "words is null");
+    let info = MaxrecTextureInfo { size: 4, kind: 0, number: 0, multisample: 0, format: 0, rectangle: 0 };
+    unsafe {
+        assert_eq!(count.assume_init(), 0);
+        assert_eq!(result(|out| maxrec_directory_entry(0xf_ffff, &info, false, out)) & 0xf_ffff, 0xf_ffff);
+        let past = maxrec_directory_entry(1 << 20, &info, false, Some(&mut MaybeUninit::uninit()));
+        refuse(past, "slot: 1048576 is past 1048575");
+        let unmeasured = maxrec_profile_from_json(c"{}".as_ptr(), usize::MAX, &mut desktop());
+        refuse(unmeasured, "length is -1, and not the length of the text");
+    }
+}
+
+#[test]
 fn an_older_struct_is_neither_read_nor_written_past_its_size() {
     let mut request = new_request(Stage::Vertex);
     let defaults = filled(|out| unsafe { maxrec_request_get_options(Some(&request), out) });
