@@ -30,7 +30,12 @@ impl Destination<'_> {
         if is_alone && (is_standard || !is_folder) {
             return Ok(self.output.into());
         }
-        ensure!(!is_standard, "standard output takes only one program");
+        ensure!(!is_standard, "standard output takes only one program: give -o a folder");
+        ensure!(
+            is_folder || !self.output.exists(),
+            "{} is a file, which takes only one program: give -o a folder",
+            self.output.display()
+        );
         let extension = name.map_or(extension.into(), |name| format!("{name}.{extension}"));
         Ok(self.output.join(&input.relative).with_extension(extension))
     }

@@ -99,8 +99,9 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
         |result| {
             if let Some((bytes, source)) = console.ok(result) {
                 console.notes(&source);
-                console
-                    .ok(bytes.and_then(|bytes| outputs.write(source.input, &arguments.destination(&source)?, &bytes)));
+                // What is wrong with -o is wrong for every program that follows.
+                let path = arguments.destination(&source)?;
+                console.ok(bytes.and_then(|bytes| outputs.write(source.input, &path, &bytes)));
             }
             Ok(())
         },

@@ -159,13 +159,23 @@ fn translate_loses_no_file() {
         &sandbox.call("translate in/notes.txt -o out/old.spv", 1).stderr,
         "in/notes.txt: not a file of a known format",
     );
-    assert_has(&sandbox.call("translate in -o out/old.spv", 1).stderr, "cannot write out/old.spv/a.frag.spv");
+    assert_has(&sandbox.call("translate in -o out/old.spv", 1).stderr, "out/old.spv is a file");
     assert_eq!((sandbox.list("out"), sandbox.read("out/old.spv")), (vec!["old.spv".into()], b"old".into()));
 
     assert_has(&sandbox.call("translate in/a.frag.dksh -o in/deep/../a.frag.dksh", 1).stderr, "one of the inputs");
     assert_eq!(sandbox.read("in/a.frag.dksh"), good);
     sandbox.write("in/a.frag.bin", good);
     assert_has(&sandbox.call("translate in/a.frag.dksh in/a.frag.bin -o both", 1).stderr, "is already the output of");
+}
+
+#[test]
+fn an_output_that_cannot_take_several_programs_is_named_once() {
+    let sandbox = Sandbox::new();
+    for output in ["-", "in/notes.txt"] {
+        let call = sandbox.call(&format!("translate in -o {output}"), 1);
+        assert_eq!((call.stdout.len(), call.stderr.lines().count()), (0, 1), "{}", call.stderr);
+        assert_has(&call.stderr, "give -o a folder");
+    }
 }
 
 #[test]
