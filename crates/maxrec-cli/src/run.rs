@@ -66,6 +66,10 @@ struct Report {
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
+    if arguments.validate && matches!(arguments.on, Host::Interpreter) {
+        let message = "--validate needs Vulkan's layers, and cannot be used with --on interpreter\n";
+        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+    }
     let inputs = inputs::with_extension(&arguments.cases, "json", console);
     let mut outputs = Outputs::new(&inputs, arguments.settings.file());
     // An argument that does not exist has been named already, and counts as a failed case.
@@ -121,14 +125,11 @@ impl Arguments {
                     Ok((runner.execute(case, &modules)?, translations))
                 }))
             }
-            Host::Interpreter => {
-                ensure!(!self.validate, "--validate needs Vulkan, whose layers it uses");
-                Ok(Box::new(|case| match Interpreter::new().run(case) {
-                    Ok(run) => Ok((run.outcome, Vec::new())),
-                    Err(error) if error.needs_gpu() => Err(Miss::Skipped(error.to_string())),
-                    Err(error) => Err(Miss::Failed(error.to_string())),
-                }))
-            }
+            Host::Interpreter => Ok(Box::new(|case| match Interpreter::new().run(case) {
+                Ok(run) => Ok((run.outcome, Vec::new())),
+                Err(error) if error.needs_gpu() => Err(Miss::Skipped(error.to_string())),
+                Err(error) => Err(Miss::Failed(error.to_string())),
+            })),
         }
     }
 
