@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::io::{self, Write};
-use std::path::{self, Path, PathBuf};
+use std::path::{self, Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use maxrec_formats::is_original;
@@ -70,14 +70,26 @@ impl Outputs {
             }
             _ => replace(&target, bytes).with_context(|| format!("cannot write {}", path.display()))?,
         }
-        self.taken.insert(resolve(path), Some(source));
+        self.taken.insert(target, Some(source));
         Ok(())
     }
 }
 
-/// Where a path leads, if it exists.
+/// Where a path leads once its folders exist: `new/../x` is `x`.
 fn resolve(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.into())
+    let path = Path::new(".").join(path);
+    let existing =
+        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
+    let Some((mut resolved, rest)) = existing else { return path };
+    for part in rest.components() {
+        if part == Component::ParentDir {
+            resolved.pop();
+        } else {
+            resolved.push(part);
+            resolved = resolved.canonicalize().unwrap_or(resolved);
+        }
+    }
+    resolved
 }
 
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -162,7 +162,9 @@ fn translate_loses_no_file() {
     assert_has(&sandbox.call("translate in -o out/old.spv", 1).stderr, "out/old.spv is a file");
     assert_eq!((sandbox.list("out"), sandbox.read("out/old.spv")), (vec!["old.spv".into()], b"old".into()));
 
-    assert_has(&sandbox.call("translate in/a.frag.dksh -o in/deep/../a.frag.dksh", 1).stderr, "one of the inputs");
+    for output in ["in/deep/../a.frag.dksh", "in/absent/../a.frag.dksh", "not/yet/../../in/a.frag.dksh"] {
+        assert_has(&sandbox.call(&format!("translate in/a.frag.dksh -o {output}"), 1).stderr, "one of the inputs");
+    }
     assert_eq!(sandbox.read("in/a.frag.dksh"), good);
     sandbox.write("in/a.frag.bin", good);
     assert_has(&sandbox.call("translate in/a.frag.dksh in/a.frag.bin -o both", 1).stderr, "is already the output of");
