@@ -76,7 +76,9 @@ pub(crate) fn print(bytes: &[u8]) -> io::Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result,
+        result => {
+            result.map_err(|error| io::Error::new(error.kind(), format!("cannot write standard output: {error}")))
+        }
     }
 }
 

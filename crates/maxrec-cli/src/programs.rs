@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use maxrec::{Setup, Stage, Stored};
 use maxrec_formats::{Format, Hints, Program, full_dump, recognise, stage_words};
@@ -70,7 +70,9 @@ impl Programs {
     fn open<'a>(&self, input: &'a Input) -> Result<Stream<'a>> {
         let named = || input.to_string();
         if self.format.is_none() && inputs::has_extension(&input.path, "json") {
-            let Setup { request, guest, .. } = Setup::from_json(&input.bytes()?).with_context(named)?;
+            let Setup { request, guest, .. } =
+                Setup::from_json(&input.bytes()?).with_context(|| format!("{input}: as a request file"))?;
+            ensure!(!guest.code.is_empty(), "{input}: it has no guest.code, so give it to --request beside a program");
             let mut program = Program::new(request.stage, []);
             (program.request, program.guest) = (request, guest);
             return Ok(Box::new([Ok((program, 1.0))].into_iter()));

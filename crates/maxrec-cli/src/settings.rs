@@ -123,7 +123,9 @@ fn parse_profile(name: OsString) -> Result<Given<Profile>, String> {
 }
 
 fn read_profile(path: &Path) -> Result<Profile> {
-    let profile = Profile::from_json(&read_file(path).context("it is no preset, and cannot be read as a file")?)?;
+    let presets = Vec::from_iter(Profile::PRESETS.iter().map(|(name, _)| *name)).join(", ");
+    let text = read_file(path).with_context(|| format!("it is no preset ({presets}), and cannot be read as a file"))?;
+    let profile = Profile::from_json(&text)?;
     profile.validate()?;
     Ok(profile)
 }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use maxrec::naga::{self, Language};
-use maxrec::{Profile, Stored, Translation, Translator};
+use maxrec::{ErrorKind, Profile, Stored, Translation, Translator};
 use maxrec_formats::Program;
 
 use crate::console::Console;
@@ -87,6 +87,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let mut outputs = Outputs::new(&inputs, arguments.settings.files());
     let (settings, language) = (&arguments.settings.common, arguments.emit.language());
     let profile = if language.is_some() { settings.portable_profile() } else { settings.profile() };
+    let mut is_empty = !inputs.is_empty();
     arguments.workers.for_each(
         arguments.programs.read(&inputs),
         || Ok(Translator::new()),
@@ -97,6 +98,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
             Ok((arguments.emit(translator, &source, &profile), source))
         },
         |result| {
+            is_empty = false;
             if let Some((bytes, source)) = console.ok(result) {
                 console.notes(&source);
                 // What is wrong with -o is wrong for every program that follows.
@@ -105,12 +107,20 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
             }
             Ok(())
         },
-    )
+    )?;
+    ensure!(!is_empty, "the inputs hold no program, so nothing was written");
+    Ok(())
 }
 
 impl Arguments {
     fn emit(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Result<Vec<u8>> {
-        let (Program { request, guest, .. }, refused) = (&source.program, |error| source.refusal(error));
+        let Program { request, guest, .. } = &source.program;
+        let refused = |error: maxrec::Error| match (error.kind(), self.emit.language()) {
+            (ErrorKind::MissingFeature(_), Some(_)) => {
+                source.refusal(error).context("for this language, the host is the portable profile")
+            }
+            _ => source.refusal(error),
+        };
         let Translation { words, reflection, record, .. } = match self.emit {
             Emit::Ir => return Ok(translator.ir(request, guest, profile).map_err(refused)?.into()),
             Emit::Dot => return Ok(dot::draw(&source.program).map_err(refused)?.into()),

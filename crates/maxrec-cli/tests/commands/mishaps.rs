@@ -73,3 +73,11 @@ fn no_output_replaces_the_file_behind_standard_input() {
     assert_has(&finish(sandbox.command("translate - -o in/a.frag.dksh").stdin(file)).stderr, "one of the inputs");
     assert_eq!(sandbox.read("in/a.frag.dksh"), fs::read(scene("mandelbrot.frag.dksh")).unwrap());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_standard_output_is_named() {
+    let call = finish(Sandbox::new().command("info in").stdout(fs::File::create("/dev/full").unwrap()));
+    assert_eq!(call.status, 1);
+    assert_has(&call.stderr, "cannot write standard output: ");
+}

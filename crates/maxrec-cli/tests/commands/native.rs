@@ -62,3 +62,21 @@ fn glsl_names_the_guests_resources() {
     let text = Sandbox::new().call("translate in/a.frag.dksh -o - --emit glsl", 0).stdout;
     assert_has(&text, "= c2.member[8u][1u];");
 }
+
+#[test]
+fn a_new_users_slips_are_explained() {
+    let sandbox = Sandbox::new();
+    sandbox.write("case.json", fs::read(scene("mandelbrot.json")).unwrap());
+    sandbox.write("patch.dksh", fs::read(scene("terrain.tesc.dksh")).unwrap());
+    sandbox.write("request.json", r#"{"version": 1}"#);
+    sandbox.write("vulkan.bin", writers::yuzu(18, &[]));
+    for (line, status, message) in [
+        ("info case.json", 1, "case.json: as a request file: "),
+        ("info request.json", 1, "give it to --request"),
+        ("info in --profile mobil", 2, "(desktop, mobile, minimal, portable)"),
+        ("translate vulkan.bin -o out", 1, "the inputs hold no program"),
+        ("translate patch.dksh -o - --emit glsl", 1, "the portable profile: patch.dksh: the host lacks TESSELLATION"),
+    ] {
+        assert_has(&sandbox.call(line, status).stderr, message);
+    }
+}
