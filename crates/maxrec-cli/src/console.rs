@@ -16,7 +16,7 @@ const NOTE: Style = AnsiColor::Yellow.on_default();
 /// Prints results and messages, and remembers whether anything failed.
 #[derive(Default)]
 pub(crate) struct Console {
-    failed: bool,
+    failures: u64,
     /// The last file that had notes, and those notes.
     noted: (PathBuf, Vec<&'static str>),
 }
@@ -57,11 +57,15 @@ impl Console {
 
     /// Fails the command once it ends.
     pub(crate) fn fail(&mut self) {
-        self.failed = true;
+        self.failures += 1;
+    }
+
+    pub(crate) fn failures(&self) -> u64 {
+        self.failures
     }
 
     pub(crate) fn status(&self) -> ExitCode {
-        if self.failed { ExitCode::FAILURE } else { ExitCode::SUCCESS }
+        if self.failures > 0 { ExitCode::FAILURE } else { ExitCode::SUCCESS }
     }
 }
 

@@ -22,6 +22,8 @@ impl PageTable {
     }
 
     /// Maps the page that holds `address` to memory whose device address is a multiple of 16. With 0, unmaps it.
+    ///
+    /// Only the low 40 bits of `address` count, here as in a module.
     pub fn map(&mut self, address: u64, device_address: u64) {
         let level = |above: u32| (address >> (Self::PAGE_BITS + above)) as usize % (1 << Self::LEVEL_BITS);
         let top = level(Self::LEVEL_BITS);
@@ -70,6 +72,8 @@ impl DirectoryEntry {
     }
 
     /// The entry of a texture that is bound at a slot of each pooled array that suits it.
+    ///
+    /// Only as many bits of `slot` count as [`Self::SLOT`] has, which are those of a handle's texture.
     pub fn new(slot: u32, info: TextureInfo) -> Self {
         let fields = [
             (Self::SLOT, slot),

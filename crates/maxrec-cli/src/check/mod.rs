@@ -47,7 +47,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     // It shows only on a terminal.
     let bar = ProgressBar::new(BAR_STEPS as u64).with_finish(ProgressFinish::AndClear);
     bar.set_style(ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")?);
-    let mut summary = Summary::default();
+    let mut summary = Summary::after_unread(console.failures());
     arguments.workers.for_each(
         arguments.programs.read(&inputs),
         || Ok(Translator::new().verifying(true)),

@@ -50,6 +50,11 @@ pub(super) struct Report<'a> {
 }
 
 impl<'a> Summary<'a> {
+    /// `unread` arguments could not be searched, which has been said already.
+    pub(super) fn after_unread(unread: u64) -> Self {
+        Self { counts: Counts { unread, ..Counts::default() }, ..Self::default() }
+    }
+
     pub(super) fn add_program(&mut self, source: &Source<'a>, findings: Vec<Finding>) {
         self.counts.programs += 1;
         self.counts.failed += u64::from(findings.iter().any(|finding| finding.severity == Severity::Failure));

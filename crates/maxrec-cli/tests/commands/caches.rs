@@ -26,6 +26,8 @@ fn check_sums_up_by_cause_with_the_worst_first() {
     let json: Value = serde_json::from_str(&sandbox.call("check cache --json", 1).stdout).unwrap();
     assert_eq!([&json["version"], &json["programs"], &json["failed"], &json["causes"][0]["count"]], [1, 6, 2, 2]);
     assert_has(&sandbox.call("check in", 0).stdout, "2 checked: 2 translated, 0 failed");
+    let json: Value = serde_json::from_str(&sandbox.call("check in absent --json", 1).stdout).unwrap();
+    assert_eq!([&json["programs"], &json["failed"], &json["unread"]], [2, 0, 1]);
 }
 
 #[test]
