@@ -140,6 +140,15 @@ fn a_pointer_is_traced_through_a_spill() {
 }
 
 #[test]
+fn a_spill_that_may_be_overwritten_is_not_traced() {
+    let body = ".shared_bytes 32; SHL R6, R0, 3
+        MOV R2, c[0][0x320]; MOV R3, c[0][0x324]; STS.64 [R6], R2; STS.U8 [R1], RZ
+        MOV R2, c[0][0x330]; MOV R3, c[0][0x334]; STS.64 [R6], R2; LDS.64 R4, [R6]; LDG.E R16, [R4]";
+    let case = with_buffer(compute(body, [[0, 16], [1, 20]], |_| [22]), 0x2_0000_0000, &[11], &[]);
+    passes(&with_buffer(case, 0x3_0000_0000, &[22], &[]));
+}
+
+#[test]
 fn a_misaligned_buffer_is_bound_from_further_back() {
     let body = "IADD R2.CC, R0, c[0][0x320]; IADD.X R3, RZ, c[0][0x324]; LDG.E R16, [R2]; STG.E [R2], R0";
     let case = with_buffer(compute(body, [[0], [8]], |[at]| [10 + at / 4]), 0x2_0000_0ffc, &[10, 11, 12], &[0, 11, 8]);

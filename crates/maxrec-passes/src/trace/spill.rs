@@ -60,7 +60,7 @@ impl Spills {
         (self.visits_left > 0).then_some(())
     }
 
-    /// Adds to `sources` the words that a loaded one may be, or gives `None` if they are not all known.
+    /// Adds to `sources` the words that a loaded one may be, or adds none and gives `None` if they are not all known.
     pub(super) fn follow(&mut self, rw: &Rewriter, word: Value, sources: &mut Vec<Value>) -> Option<()> {
         let f = &*rw.f;
         let (load, further) = match f[word] {
@@ -77,6 +77,7 @@ impl Spills {
             self.stores.extend((0..f.value_count()).map(Value::from_index).filter(|&value| is_store(&f[value])));
         }
         self.visit(self.stores.len())?;
+        let earlier = sources.len();
         for store in self.stores.iter().map(|&store| f[store]) {
             let Some(own) = own_address(f, &store).filter(|own| own.imm == address.imm) else { continue };
             let (own_base, own_offset) = parts(f, own);
@@ -87,7 +88,10 @@ impl Spills {
                 Op::Store if store.immediate::<Width>().bytes() == 4 => &store.args[1..2],
                 // Anything else may change the word unless it is well clear of it.
                 _ if distance.wrapping_add(3) & known >= Width::QUAD.bytes() + 3 => continue,
-                _ => return None,
+                _ => {
+                    sources.truncate(earlier);
+                    return None;
+                }
             };
             let may_be_it = |at: u32| distance.wrapping_sub(at) & known & !3 == 0;
             sources.extend((0..).step_by(4).zip(words).filter(|&(at, _)| may_be_it(at)).map(|it| *it.1));
