@@ -1,10 +1,10 @@
-//! Multisample fetches, half-precision results and queries.
+//! Multisample fetches, half-precision results, queries and the legacy coordinates.
 
 use half::f16;
 use maxrec::{ApproximationKind, TextureKind};
 use maxrec_cases::{Case, Format, Need, Sampler, Texture};
 
-use crate::support::{about, bind, bits, compute, passes, reports};
+use crate::support::{about, bind, bits, compute, fragment, passes, program, reports, smooth};
 
 /// Three columns and two rows of four samples. A texel's digits are its sample, layer, row and column.
 fn multisampled(case: Case, kind: TextureKind) -> Case {
@@ -112,4 +112,16 @@ fn a_short_gather_packs_its_four_texels() {
         [pack(blue(0, 1), blue(1, 1)), pack(blue(1, 0), blue(0, 0))]
     });
     passes(&with_texels(case));
+}
+
+#[test]
+fn a_computed_address_reaches_the_legacy_coordinates() {
+    let text = ".perspective 0x300..0x30c; IPA.PASS R8, a[0x7c]; MUFU.RCP R8, R8
+        IPA.PASS R4, a[0x70]; F2I.U32.F32.TRUNC R4, R4; SHL R4, R4, 2; AL2P R5, R4, 0x300; IPA.IDX R0, a[R5], R8";
+    let mut case = fragment(text, |x, y| [smooth(x, y, x as usize), 0.0, 0.0, 0.0]);
+    case.programs[0] = program(
+        ".stage vertex; .inputs 0x80..0x9c; .outputs 0x70..0x7c, 0x300..0x30c
+        ALD.128 R0, a[0x80]; AST.128 a[0x70], R0; ALD.128 R0, a[0x90]; AST.128 a[0x300], R0; EXIT",
+    );
+    passes(&case);
 }

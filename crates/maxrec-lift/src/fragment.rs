@@ -24,7 +24,6 @@ impl Lift<'_> {
             modifiers::Place::Reserved => Some(self.reserved()),
         };
         let mut value = if op.indexed() {
-            let generics = |this: &Self| this.f.program.interface.inputs & Attributes::GENERIC;
             let mode = if op.mode() == Interpolation::Pass && !self.reads_w() {
                 // Mesa's old compiler forgets the perspective of an indexed input. No right program can do without w,
                 // so one that never reads it gets the value that its source meant.
@@ -33,7 +32,7 @@ impl Lift<'_> {
             } else {
                 op.mode()
             };
-            self.at_address(op.a(), 0, generics, |this, address| this.interpolated(address, offset, mode))
+            self.at_address(op.a(), 0, Self::indexable_inputs, |this, address| this.interpolated(address, offset, mode))
         } else {
             self.interpolated(op.offset(), offset, op.mode())
         };
@@ -45,6 +44,12 @@ impl Lift<'_> {
             value = self.fsaturate(value, FloatMode::LOOSE);
         }
         self.set_reg(op.dest(), value);
+    }
+
+    /// The declared inputs that can be part of an array.
+    fn indexable_inputs(&self) -> Attributes {
+        let clip_distances: Attributes = (attribute::CLIP_DISTANCE..attribute::POINT_COORD).step_by(4).collect();
+        self.f.program.interface.inputs & (Attributes::VARYINGS | clip_distances)
     }
 
     fn reads_w(&mut self) -> bool {
