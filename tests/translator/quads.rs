@@ -3,7 +3,7 @@
 use maxrec::{Features, Options, Profile, TextureKind};
 use maxrec_cases::{Format, Sampler, Texture};
 
-use crate::support::{about, bind, count, fragment, passes, passes_also_without, passes_on};
+use crate::support::{about, bind, count, fragment, operations, passes, passes_also_without, passes_on};
 
 /// Leaves `x * x * y` of the pixel's centre in R4.
 const CUBIC: &str = "IPA.PASS R5, a[0x70]; IPA.PASS R6, a[0x74]; FMUL R4, R5, R5; FMUL R4, R4, R6";
@@ -81,5 +81,25 @@ fn gradients_that_are_spread_over_the_quad_choose_each_lanes_level() {
         let case = about(bind(case, texture, Sampler::new(1)), dimension);
         passes(&case);
         passes_on(&Profile::minimal(), &case, Options::default());
+    }
+}
+
+#[test]
+fn a_predicated_sample_runs_in_the_whole_quad_whatever_shares_its_guard() {
+    let mut texture = Texture::new(3, TextureKind::D2, Format::R32Float, [4, 4, 1], []);
+    texture.levels = (0..3).map(|level| vec![(10.0 + level as f32).to_bits(); 16 >> (2 * level)]).collect();
+    let sample = "@P0 FMUL R4, R4, 0.5; @P0 FMUL R5, R5, 0.5; @P0 TEX R0, R4, RZ, 8, 2D, 1";
+    let level_zero = "@P0 TEX.LZ R1, R8, RZ, 8, 2D, 1";
+    for run in [format!("{sample}; {level_zero}"), format!("{level_zero}; {sample}")] {
+        let text = format!(
+            "IPA.PASS R4, a[0x70]; IPA.PASS R5, a[0x74]; F2I.U32.F32.TRUNC R6, R4; LOP.AND.NZ P0, RZ, R6, 1; {run}"
+        );
+        let case = fragment(&text, |x, _| if x % 2 == 1 { [11.0, 10.0, 0.0, 0.0] } else { [0.0; 4] });
+        let case = about(bind(case, texture.clone(), Sampler::new(1)), &run);
+        passes(&case);
+        for names in operations(&case) {
+            let order = names.iter().filter(|name| ["sample", "if_then", "sample_level"].contains(&name.as_str()));
+            assert_eq!(Vec::from_iter(order), ["sample", "if_then", "sample_level"]);
+        }
     }
 }
