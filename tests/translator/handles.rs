@@ -79,6 +79,43 @@ fn an_array_of_handles_has_any_stride() {
 }
 
 #[test]
+fn the_register_may_hold_the_start_of_an_array() {
+    let (textures, load) = ([4, 2, 1, 3], "LDC R8, c[2][R9]");
+    let words = textures.map(|texture| [texture | BLENDING << 20, 0]).concat();
+    // No displacement reaches so far.
+    for recipe in [
+        format!("ISCADD32I R9, R0, 0x9000, 3; {load}"),
+        format!("MOV R10, 0x9000; SHL R9, R0, 3; IADD R9, R10, R9; {load}"),
+        format!("MOV R10, 0x9000; XMAD R9, R0, 8, R10; {load}"),
+        "ISCADD32I R9, R0, 0x8000, 3; LDC R8, c[2][R9+0x1000]".into(),
+        format!("MOV R9, 0x9000; top: {load}; IADD R9, R9, 8; IADD R0, R0, -1; ISETP.GE P0, R0, RZ; @P0 BRA top"),
+        format!("MOV R9, 0x8ff8; top: IADD R9, R9, 8; {load}; IADD R0, R0, -1; ISETP.GE P0, R0, RZ; @P0 BRA top"),
+    ] {
+        let case = sampled(&recipe, &textures, &[(2, 0x9000, &words)]);
+        passes(&case);
+        assert_eq!(reflection(&case).textures[0].array.map(|array| (array.stride, array.count)), Some((8, 4)));
+    }
+}
+
+#[test]
+fn a_choice_of_two_offsets_is_an_array() {
+    let words = [2 | BLENDING << 20, 0, 0, 4 | BLENDING << 20];
+    for choice in ["MOV R9, 0x9000; @P0 MOV R9, 0x900c", "MOV R9, 0x900c; @P0 BRA on; MOV R9, 0x9000; on: NOP"] {
+        let recipe = format!("ISETP.EQ P0, R0, 1; {choice}; LDC R8, c[2][R9]");
+        passes(&sampled(&recipe, &[2, 4, 2], &[(2, 0x9000, &words)]));
+    }
+}
+
+#[test]
+fn a_literal_that_an_index_is_taken_from_is_no_start() {
+    let words = [4, 2, 1, 3].map(|texture| [texture | BLENDING << 20, 0]).concat();
+    for offset in ["ISCADD R9, -R0, 0x38, 3", "SHL R9, R0, 3; IADD R9, -R9, 0x38", "IMUL R9, R0, -8; IADD R9, R9, 0x38"]
+    {
+        passes(&sampled(&format!("{offset}; LDC R8, c[2][R9]"), &[3, 1, 2, 4], &[(2, 0x20, &words)]));
+    }
+}
+
+#[test]
 fn an_array_of_textures_shares_a_sampler() {
     let recipe = "SHL R9, R0, 3; LDC R8, c[2][R9+0x20]; MOV R9, c[4][0x10]; LOP.OR R8, R9, R8";
     passes(&sampled(recipe, &[2, 4, 1], &[(2, 0x20, &[2, 0, 4, 0, 1]), (4, 0x10, &[BLENDING << 20])]));

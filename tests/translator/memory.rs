@@ -149,6 +149,33 @@ fn a_spill_that_may_be_overwritten_is_not_traced() {
 }
 
 #[test]
+fn an_index_reaches_every_buffer_of_the_drivers_table() {
+    let again = "IADD R0, R0, -1; ISETP.GE P0, R0, RZ; @P0 BRA top";
+    for pointer in [
+        "SHL R1, R0, 4; LDC.64 R2, c[0][R1+0x320]".into(),
+        "ISCADD R1, R0, 0x320, 4; LDC.64 R2, c[0][R1]".into(),
+        "XMAD R1, R0, 16, RZ; LDC.64 R2, c[0][R1+0x320]".into(),
+        format!("MOV R1, RZ; top: LDC.64 R2, c[0][R1+0x320]; IADD R1, R1, 16; {again}"),
+        // Nothing shows this stride.
+        "LDC.64 R2, c[0][R1+0x320]".into(),
+    ] {
+        let rows = (0..12).map(|buffer| [buffer, 16 * buffer]);
+        let case = compute(&format!("{pointer}; LDG.E R16, [R2]"), rows, |[buffer, _]| [100 + buffer]);
+        let with = |case, buffer: u32| with_buffer(case, u64::from(2 + buffer) << 32, &[100 + buffer], &[]);
+        passes(&about((0..12).fold(case, with), &pointer));
+    }
+}
+
+#[test]
+fn a_choice_of_two_offsets_binds_two_buffers() {
+    let body = "ISETP.EQ P0, R0, 1; MOV R1, 0x320; @P0 MOV R1, 0x340; LDC.64 R2, c[0][R1]; LDG.E R16, [R2]";
+    let with = |case, buffer: u32| with_buffer(case, u64::from(2 + buffer) << 32, &[100 + buffer], &[]);
+    let case = (0..6).fold(compute(body, [[0], [1]], |[second]| [100 + 2 * second]), with);
+    assert_eq!(reflection(&case).storage_buffers.len(), 3);
+    passes(&case);
+}
+
+#[test]
 fn a_misaligned_buffer_is_bound_from_further_back() {
     let body = "IADD R2.CC, R0, c[0][0x320]; IADD.X R3, RZ, c[0][0x324]; LDG.E R16, [R2]; STG.E [R2], R0";
     let case = with_buffer(compute(body, [[0], [8]], |[at]| [10 + at / 4]), 0x2_0000_0ffc, &[10, 11, 12], &[0, 11, 8]);

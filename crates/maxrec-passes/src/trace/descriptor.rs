@@ -7,7 +7,8 @@ use maxrec_interface::{
 use maxrec_ir::{Build, Inst, Lookup, Op, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::{Choice, Context, Memory, array_length, handle, number_of, pool, stride};
+use super::index::Index;
+use super::{Choice, Context, Memory, array_length, handle, number_of, pool};
 use crate::rewrite::{Outcome, Rewriter};
 
 const DEFAULT_ARRAY_LENGTH: u32 = 32;
@@ -128,7 +129,7 @@ impl Memory {
             }
             None => pool::choice(rw, context, find, computed)?,
             Some([only]) => {
-                let stride = only.offsets[0].map(|offset| stride(rw, offset));
+                let stride = only.offsets[0].map(|offset| offset.stride);
                 (Value::ZERO, smallvec![self.traced(rw, context, find, only.handle, stride, only.offsets[0])?])
             }
             Some(several) => self.alternatives(rw, context, find, computed, several)?,
@@ -167,7 +168,7 @@ impl Memory {
         find: Inst,
         handle: Handle,
         stride: Option<u32>,
-        offset: Option<Value>,
+        offset: Option<Index>,
     ) -> Result<Inst, Error> {
         let key = (find.op, handle, stride, find.imm);
         let number = match self.descriptors.get(&key) {
@@ -193,7 +194,7 @@ impl Memory {
             _ => (Op::Image, rw.f.program.images[number as usize].array),
         };
         let element = offset.zip(array).map_or(Value::NONE, |(offset, array)| {
-            let element = rw.udiv(offset, array.stride);
+            let element = offset.element(rw);
             rw.umin(element, array.count - 1)
         });
         Ok(Inst::new(op, [element, Value::NONE, Value::NONE], number, find.address))

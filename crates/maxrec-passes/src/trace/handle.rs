@@ -1,10 +1,11 @@
 //! Reads off the instructions that compute a handle how a renderer can do the same.
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Guest, Handle, HandlePart};
+use maxrec_interface::{ConstantWord, Guest, Handle, HandlePart};
 use maxrec_ir::{Build, Field, Inst, Op, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::COMPILER_SLOT;
+use super::index::Index;
 use super::spill::Spills;
 use crate::rewrite::Rewriter;
 
@@ -22,7 +23,7 @@ type Recipes = SmallVec<[Recipe; MOST_ALTERNATIVES]>;
 pub(super) struct Recipe {
     pub(super) handle: Handle,
     /// For each part, its computed byte offset if it is in an array.
-    pub(super) offsets: [Option<Value>; 2],
+    pub(super) offsets: [Option<Index>; 2],
     /// A choice, with the word that it is taken to be.
     chosen: Option<(Value, Value)>,
     /// The first other choice that was met.
@@ -77,8 +78,8 @@ impl Recipe {
         match op {
             Op::Constant => self.word(rw.f[value].immediate(), None, shift),
             Op::ConstantAt => {
-                let offset = rw.f.as_literal(b).filter(|&offset| offset < CONSTANT_BUFFER_BYTES)?;
-                self.word(ConstantWord { slot: imm as u8, offset }, Some(a), shift)
+                let (index, offset) = Index::of(rw, rw.f[value].args)?;
+                self.word(ConstantWord { slot: imm as u8, offset }, Some(index), shift)
             }
             Op::Or => join(operand(a, 0)?, operand(b, 0)?, &|a, b| a | b),
             Op::And => join(operand(a, 0)?, operand(b, 0)?, &|a, b| a & b),
@@ -102,7 +103,7 @@ impl Recipe {
     }
 
     /// The table of a shifted word, which becomes a part unless it is one.
-    fn word(&mut self, word: ConstantWord, offset: Option<Value>, shift: u32) -> Option<Table> {
+    fn word(&mut self, word: ConstantWord, offset: Option<Index>, shift: u32) -> Option<Table> {
         let new = HandlePart { word, mask: 0, shift: shift as u8 };
         let fits = |&at: &usize| self.handle.parts[at].is_none_or(|part| part == new && self.offsets[at] == offset);
         let place = (0..2).find(fits)?;

@@ -5,6 +5,7 @@
 mod buffer;
 mod descriptor;
 mod handle;
+mod index;
 mod pointer;
 mod pool;
 mod spill;
@@ -109,18 +110,6 @@ fn visit_untraced(
         _ if inst.traits.contains(Traits::ACCESS) && rw.f[inst.args[0]].op != Op::GlobalAddress => Ok(Outcome::Keep),
         _ => visit(rw, value, inst),
     })
-}
-
-/// The largest step that all values of a byte offset are seen to be multiples of.
-fn stride(rw: &Rewriter, offset: Value) -> u32 {
-    let factor = match rw.f[offset] {
-        Inst { op: Op::IMul, args: [_, factor, _], .. } => rw.f.as_literal(factor),
-        _ => None,
-    };
-    let power_of_two = 1 << rw.possible_bits(offset).trailing_zeros().clamp(2, 15);
-    factor
-        .filter(|factor| factor.is_multiple_of(4) && (4..CONSTANT_BUFFER_BYTES).contains(factor))
-        .unwrap_or(power_of_two)
 }
 
 /// The length of an array in constant memory, which is reported if it has to be the `usual` one.

@@ -5,17 +5,19 @@
 
 use std::ops::Range;
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, Error, Guest};
+use maxrec_interface::{ConstantWord, Error, Guest};
 use maxrec_ir::{Function, Inst, Op, Value};
 use smallvec::SmallVec;
 
 use super::buffer::{in_one_of, pointer_into};
+use super::index::Index;
 use super::spill::Spills;
-use super::{Context, DRIVER_SLOT, array_length, stride, untraced};
+use super::{Context, DRIVER_SLOT, array_length, untraced};
 use crate::choice::word_count;
 use crate::rewrite::{Outcome, Rewriter};
 
 const DRIVER_BUFFERS: u32 = 16;
+const DRIVER_TABLE_BYTES: u32 = 16 * DRIVER_BUFFERS;
 /// The most bases of one address.
 pub(super) const MOST_BASES: usize = 32;
 
@@ -66,6 +68,19 @@ impl Search {
         self.words.clear();
     }
 
+    /// Adds the words that a `constant_at` may read.
+    fn add_array(&mut self, rw: &mut Rewriter, guest: &dyn Guest, read: Value) -> Option<()> {
+        let (Index { stride, is_pair, .. }, offset) = Index::of(rw, rw.f[read].args)?;
+        let (first, too_many) =
+            (ConstantWord { slot: rw.f[read].imm as u8, offset: offset & !3 }, MOST_BASES as u32 + 1);
+        // Past the end of the table of buffers, a driver's constants hold other things.
+        let table = (first.slot == DRIVER_SLOT).then(|| (DRIVER_TABLE_BYTES / stride).clamp(DRIVER_BUFFERS, too_many));
+        let count = if is_pair { 2 } else { array_length(rw, guest, first, stride, table.unwrap_or(DRIVER_BUFFERS)) };
+        let elements = 0..count.min(table.unwrap_or(too_many));
+        self.words.extend(elements.map(|index| ConstantWord { offset: first.offset + index * stride, ..first }));
+        Some(())
+    }
+
     fn sources(
         &mut self,
         rw: &mut Rewriter,
@@ -100,16 +115,8 @@ impl Search {
             let Inst { op, args: [a, b, c], .. } = rw.f[value];
             match op {
                 Op::Constant => self.words.push(rw.f[value].immediate()),
-                Op::ConstantAt if follows_arrays && rw.f[b].imm < CONSTANT_BUFFER_BYTES => {
-                    let (first, stride) =
-                        (ConstantWord { slot: rw.f[value].imm as u8, offset: rw.f[b].imm & !3 }, stride(rw, a));
-                    // Past the end of the table of buffers, a driver's constants hold other things.
-                    let most = if first.slot == DRIVER_SLOT { DRIVER_BUFFERS } else { MOST_BASES as u32 + 1 };
-                    let count = array_length(rw, guest, first, stride, DRIVER_BUFFERS).min(most);
-                    self.words.extend(
-                        (0..count).map(|index| ConstantWord { offset: first.offset + index * stride, ..first }),
-                    );
-                    found.has_choice = true;
+                Op::ConstantAt if follows_arrays && self.add_array(rw, guest, value).is_some() => {
+                    found.has_choice = true
                 }
                 Op::IAdd | Op::Or => self.pending.extend([a, b]),
                 Op::ISub => self.pending.push(a),
