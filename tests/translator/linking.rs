@@ -1,10 +1,10 @@
 //! What passes from stage to stage: links in both directions, legacy varyings, and passthrough geometry.
 
-use maxrec::{Attributes, Options, Profile, Translator, attribute};
-use maxrec_cases::Case;
+use maxrec::{ApproximationKind, Attributes, Feedback, InputTopology, Options, Profile, Translator, attribute};
+use maxrec_cases::{Case, Program};
 
 use crate::attributes::{SHOW_FLAT, W_IN_R8, vertex};
-use crate::support::{VARYING, draw, fragment, passes, picture, program, smooth};
+use crate::support::{VARYING, draw, fragment, kinds, passes, picture, program, smooth};
 
 /// Passes a triangle's positions on, with its number.
 pub(crate) const COUNTING_GEOMETRY: &str = ".stage geometry; .inputs 0x60, 0x70..0x7c; .outputs 0x60, 0x70..0x7c
@@ -62,5 +62,55 @@ fn a_passthrough_program_sets_the_layer() {
         draw(&mut case).targets[0].expect = vec![picture(|_, _| [0.0; 4]), second_layer];
         draw(&mut case).passed_through = passed;
         in_both_directions(case.clone());
+    }
+}
+
+const PASSTHROUGH: &str = ".stage geometry; .passthrough; .inputs 0x70..0x7c; EXIT";
+
+#[test]
+fn a_passthrough_program_passes_the_enabled_clip_distances() {
+    let mut case = fragment("MOV32I R0, 1.0f", |x, _| [if x >= 2 { 1.0 } else { 0.0 }, 0.0, 0.0, 0.0]);
+    case.programs[0] = vertex(".outputs 0x2c4; AST a[0x2c4], R0", [0.0; 4]).programs.remove(0);
+    case.programs.insert(1, program(PASSTHROUGH));
+    case.state.clip_distances = Some(0b10);
+    in_both_directions(case);
+}
+
+#[test]
+fn a_passthrough_program_passes_the_primitives_number() {
+    for (quads, number) in [(false, 3.0), (true, 1.0)] {
+        let text = ".inputs 0x60; IPA.CONSTANT R0, a[0x60]; I2F.F32.U32 R0, R0";
+        let mut case = fragment(text, |_, _| [number, 0.0, 0.0, 0.0]);
+        draw(&mut case).vertices = 12;
+        draw(&mut case).attributes.iter_mut().for_each(|attribute| attribute.words = attribute.words.repeat(4));
+        case.programs.insert(1, program(PASSTHROUGH));
+        case.state.quads = quads;
+        in_both_directions(case);
+    }
+}
+
+#[test]
+fn a_passthrough_program_that_links_backwards_reads_only_what_is_needed() {
+    let Program { mut request, mut guest, .. } = program(PASSTHROUGH);
+    request.state.next_inputs = Some([0x80, attribute::CLIP_DISTANCE].into_iter().collect());
+    request.state.feedback = vec![Feedback::new(0, 4, [0x24])];
+    for mask in [None, Some(Attributes::from_words([u32::MAX; 8]))] {
+        for (topology, size) in [(InputTopology::Triangles, None), (InputTopology::Points, Some(attribute::POINT_SIZE))]
+        {
+            (guest.passed_through, request.state.input_topology) = (mask, topology);
+            let translation = Translator::new().translate(&request, &guest, &Profile::desktop()).unwrap();
+            let needed = [attribute::PRIMITIVE_ID, 0x70, 0x74, 0x78, 0x7c, 0x80, 0x90].into_iter().chain(size);
+            assert_eq!(translation.reflection.interface.inputs, needed.collect());
+            assert!(Translator::new().replay(&translation.record).unwrap() == translation);
+        }
+    }
+}
+
+#[test]
+fn a_layer_that_cannot_be_passed_through_is_reported() {
+    for (body, expected) in [("", &[ApproximationKind::DroppedOutput][..]), ("AST a[0x64], RZ;", &[])] {
+        let Program { mut request, guest, .. } = program(&format!(".stage geometry; .passthrough; {body} EXIT"));
+        request.state.previous_outputs = Some([attribute::LAYER, attribute::POSITION].into_iter().collect());
+        assert_eq!(kinds(&Translator::new().translate(&request, &guest, &Profile::desktop()).unwrap()), expected);
     }
 }

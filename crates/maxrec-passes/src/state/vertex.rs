@@ -1,8 +1,12 @@
 //! What becomes of the outputs of a stage before the rasterizer. Those that are needed again when a vertex is done are
 //! kept in notes, as a geometry program's outputs do not outlive an emitted vertex.
 
-use maxrec_interface::attribute::{CLIP_DISTANCE, POINT_SIZE, POSITION};
-use maxrec_interface::{ApproximationKind, Attributes, Error, Guest, Parameter, Request, Stage};
+use maxrec_interface::attribute::{
+    CLIP_DISTANCE, LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, VIEWPORT_INDEX, VIEWPORT_MASK,
+};
+use maxrec_interface::{
+    ApproximationKind, Attributes, Error, Guest, InputTopology, Parameter, PipelineState, Request, Stage,
+};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program, Value};
 use smallvec::SmallVec;
 
@@ -40,20 +44,38 @@ fn ports(set: Attributes) -> impl Iterator<Item = (u32, Port)> {
     set.iter().filter_map(|address| Some((address, Port::attribute(address, false)?)))
 }
 
-/// Gives a passthrough program its modes, and returns what it passes on.
+/// What a passthrough program must take the stage before to write, if that is unknown. The hardware's mask lets through
+/// much that nothing writes, and a clip distance among that would clip.
+fn assumed_outputs(program: &Program, state: &PipelineState, mask: Option<Attributes>) -> Attributes {
+    let declared = program.interface.inputs;
+    let words = state.feedback.iter().flat_map(|buffer| &buffer.words);
+    let mut assumed: Attributes = words.map(|&word| 4 * u32::from(word)).collect();
+    if state.input_topology == InputTopology::Points {
+        assumed.insert(POINT_SIZE);
+    }
+    let varyings = state.next_inputs.or(mask).unwrap_or(declared) & Attributes::VARYINGS;
+    let enabled = clip_distances(state.clip_distances.map_or(0, u32::from));
+    assumed | varyings | enabled | position() | (declared - Attributes::VARYINGS)
+}
+
+/// Gives a passthrough program its modes, and returns what it passes on beside its `own` outputs.
 #[cold]
-fn pass_through(program: &mut Program, request: &Request, guest: &dyn Guest) -> Attributes {
-    let (state, (topology, vertices)) = (&request.state, corners(request.state.input_topology));
+fn pass_through(program: &mut Program, state: &PipelineState, guest: &dyn Guest, own: Attributes) -> Attributes {
+    let (topology, vertices) = corners(state.input_topology);
     let execution = &mut program.execution;
     (execution.invocations, execution.output_vertices, execution.output_topology) =
         (1, vertices.len() as u32, Some(topology));
     program.reads.all_previous_outputs = true;
-    let (asked, guess) = (guest.passed_through(), state.next_inputs.unwrap_or(program.interface.inputs) | position());
-    let supplied = state.previous_outputs.or(asked).unwrap_or(guess);
-    ports(supplied & asked.unwrap_or(supplied))
-        .filter(|&(_, port)| is_per_vertex(port))
-        .map(|(address, _)| address)
-        .collect()
+    let mask = guest.passed_through();
+    let supplied = state.previous_outputs.unwrap_or_else(|| assumed_outputs(program, state, mask));
+    let passed = (supplied & mask.unwrap_or(supplied)) - own;
+    // A host's geometry stage cannot read these.
+    if [LAYER, VIEWPORT_INDEX, VIEWPORT_MASK].into_iter().any(|address| passed.contains(address)) {
+        program.approximate(ApproximationKind::DroppedOutput, 0);
+    }
+    // After a geometry stage, a fragment has only the primitive's number that this writes.
+    let number = Some(PRIMITIVE_ID).filter(|&address| !own.contains(address));
+    ports(passed).filter(|&(_, port)| is_per_vertex(port)).map(|(address, _)| address).chain(number).collect()
 }
 
 impl<'a> Plan<'a> {
@@ -70,7 +92,7 @@ impl<'a> Plan<'a> {
             Stage::TessEval => program.execution.tessellation = Some(*program.reads.tessellation(state)),
             _ => {}
         }
-        let passed = program.is_passthrough.then(|| pass_through(program, request, guest) - survey.outputs);
+        let passed = program.is_passthrough.then(|| pass_through(program, state, guest, survey.outputs));
         survey.inputs = survey.inputs | passed.unwrap_or_default();
         let (written, may_be_last) = (survey.outputs | passed.unwrap_or_default(), stage != Stage::TessControl);
 
@@ -157,9 +179,12 @@ impl<'a> Plan<'a> {
 
     fn pass_primitive(&self, rw: &mut Rewriter, inputs: &inputs::Plan, passed: Attributes) {
         for &vertex in corners(self.request.state.input_topology).1 {
+            let vertex = rw.literal(vertex);
             for (address, port) in ports(self.written) {
                 let word = match passed.contains(address) {
-                    true => inputs.input(rw, port).unwrap_or_else(|| rw.input(vertex, port)),
+                    true => {
+                        inputs.input(rw, port).unwrap_or_else(|| rw.input(is_per_vertex(port).then_some(vertex), port))
+                    }
                     false => rw.recall(Note::output(address)),
                 };
                 if passed.contains(address) && self.noted.contains(address) {
