@@ -209,6 +209,15 @@ fn clip_distances_past_the_hosts_are_dropped_and_reported() {
 }
 
 #[test]
+fn a_patch_does_not_read_back_a_clip_distance_past_the_hosts() {
+    let mut profile = Profile::desktop();
+    profile.clip_distances = 2;
+    let control = program(".stage tess_control; AST a[0x2cc], RZ; ALD.O R0, a[0x2cc], RZ; AST a[0x80], R0; EXIT");
+    let translation = Translator::new().translate(&control.request, &control.guest, &profile).unwrap();
+    assert_eq!(translation.reflection.interface.outputs.clip_distances(), 0b11);
+}
+
+#[test]
 fn shared_memory_is_cut_to_the_hosts_and_reported() {
     let case = compute(".shared_bytes 49152; STS [R0], R0; LDS R16, [R0]", [[0x3ffc], [8]], |row| row);
     let mut profile = without(Features::empty());

@@ -1,13 +1,13 @@
 //! The pipeline state that concerns the stages before the rasterizer.
 
-use maxrec::{Features, Feedback, Layout, Stage};
-use maxrec_cases::{Attribute, Case, Constants, Depth, Expectation, Format, Memory, Topology};
+use maxrec::{ApproximationKind, Features, Feedback, Layout, Profile, Stage, Translator};
+use maxrec_cases::{Attribute, Case, Constants, Depth, Expectation, Format, Memory, Program, Topology};
 
 use crate::attributes::{SHOW_FLAT, vertex};
 use crate::linking::COUNTING_GEOMETRY;
 use crate::support::{
-    VARYING, W, bits, draw, fragment, passes, passes_also_without, passes_with_each_supply, picture, program,
-    through_json,
+    VARYING, W, bits, draw, fragment, kinds, passes, passes_also_without, passes_with_each_supply, picture, program,
+    text, through_json,
 };
 
 const RED: [f32; 4] = [1.0, 0.0, 0.0, 0.0];
@@ -165,4 +165,16 @@ fn vertices_past_the_headers_count_are_dropped() {
         passes(&case);
         assert_eq!(crate::support::count(&case, "ult"), [guards; 2]);
     }
+}
+
+#[test]
+fn an_output_reads_back_whatever_becomes_of_it() {
+    // A disabled clip distance, a layer, a varying that is not linked, and one that is not written.
+    let body = ".outputs 0x64, 0x90, 0x2cc; MOV32I R4, 5.0f; AST a[0x2cc], R4; AST a[0x64], RZ; AST a[0x90], R3
+        ALD.O R0, a[0x2cc]; ALD.O R1, a[0x64]; ALD.O R2, a[0x90]; ALD.O R3, a[0xac]; AST.128 a[0x80], R0";
+    let mut case = vertex(body, [5.0, 0.0, W[0], 1.0]);
+    case.state.clip_distances = Some(0);
+    passes_also_without(Features::VERTEX_LAYER, std::slice::from_ref(&case));
+    draw(&mut case).links_backwards = true;
+    passes(&case);
 }

@@ -182,7 +182,7 @@ impl Lowering<'_> {
                 None
             }
             Op::Dimension | Op::SampleCount => Some(self.query(rw, inst)),
-            Op::Input | Op::Interpolate => self.input(rw, inst),
+            Op::Input | Op::Interpolate | Op::Output => self.input(rw, inst),
             Op::StoreOutput => return Ok(self.output(rw, inst)),
             Op::Lane => Some(self.lane(rw)),
             Op::QuadLane => Some(self.quad_lane(rw)),

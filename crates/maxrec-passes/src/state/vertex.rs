@@ -99,8 +99,11 @@ impl<'a> Plan<'a> {
         program.reads.next_inputs = true;
         let varyings = Attributes::VARYINGS;
         let wanted = state.next_inputs.unwrap_or(written) & varyings;
-        let (mut dropped, mut defaults) = ((written & varyings) - wanted - survey.reread, wanted - written);
-        if !(wanted & Attributes::LEGACY).is_empty() && !((survey.reread & varyings) - wanted).is_empty() {
+        // The invocations of a patch read each other's outputs. Any other reads its own, which notes can stand in for.
+        let (recalled, shared) =
+            if may_be_last { (survey.reread, Attributes::default()) } else { (Attributes::default(), survey.reread) };
+        let (mut dropped, mut defaults) = ((written & varyings) - wanted - shared, wanted - written);
+        if !(wanted & Attributes::LEGACY).is_empty() && !((shared & varyings) - wanted).is_empty() {
             program.approximate(ApproximationKind::Linking, 0);
         }
         // The host clips by every distance up to the last, so those that are off or unwritten must be 0.
@@ -121,14 +124,14 @@ impl<'a> Plan<'a> {
         let buffers = if may_be_last { &reads.feedback(state)[..] } else { &[] };
         let is_plain =
             !(moves_depth || takes_pixels || fixes_point_size || scales_point_size || survey.has_later_streams);
-        if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults).is_empty() {
+        if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults | recalled).is_empty() {
             return Ok(None);
         }
 
         let moved = if moves_depth || takes_pixels { position() } else { Attributes::default() };
         let whole = ((written - dropped) | defaults) - moved;
         let copies = feedback::cut(buffers, whole, stage == Stage::Geometry, &mut program.interface.captures)?;
-        let mut noted = moved | copies.iter().flat_map(|(_, addresses)| addresses.iter().copied()).collect();
+        let mut noted = moved | recalled | copies.iter().flat_map(|(_, addresses)| addresses.iter().copied()).collect();
         if scales_point_size {
             noted.insert(POINT_SIZE);
         }
@@ -152,6 +155,11 @@ impl<'a> Plan<'a> {
     pub(super) fn instruction(&self, rw: &mut Rewriter, inputs: &inputs::Plan, inst: Inst) -> Outcome {
         match (inst.op, self.passed) {
             (Op::StoreOutput, _) => return self.store(rw, inst),
+            (Op::Output, _) if rw.f.program.stage != Stage::TessControl => {
+                if let Some((address, _)) = inst.immediate::<Port>().address() {
+                    return Outcome::Replace(self.last(rw, address));
+                }
+            }
             (Op::EmitVertex | Op::EndPrimitive, _) if self.streams >> inst.imm & 1 == 0 => return Outcome::Drop,
             (Op::EmitVertex, _) => self.finish_vertex(rw, inst.imm),
             (Op::Return, Some(passed)) => self.pass_primitive(rw, inputs, passed),
