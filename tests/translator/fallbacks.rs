@@ -190,6 +190,15 @@ fn a_viewport_mask_becomes_its_first_viewport() {
 }
 
 #[test]
+fn a_module_has_no_viewport_mask_beside_a_viewport() {
+    let mut profile = Profile::desktop();
+    profile.features |= Features::VIEWPORT_MASK;
+    let both = vertex_alone("MOV32I R0, 0xc; AST a[0x3a0], R0; AST a[0x68], RZ", &profile);
+    assert!(text(&both).contains("ViewportIndex") && !text(&both).contains("ViewportMaskNV"));
+    assert_eq!(kinds(&both), [ApproximationKind::DroppedOutput]);
+}
+
+#[test]
 fn a_viewport_mask_from_a_first_half_becomes_its_first_viewport_too() {
     let mut halves = program(".stage vertex; EXIT");
     halves.request.vertex_a = Some(halves.guest.code.len() as u32);

@@ -71,6 +71,8 @@ struct Lowering<'a> {
     exchange: Option<exchange::Exchange>,
     /// Lanes may become helpers as the program runs.
     demotes: bool,
+    /// The program sets a viewport by its number, which rules out a mask of them.
+    numbers_viewport: bool,
     /// For a tessellation control program: the depth of constructs, and whether outputs were written since a barrier.
     depth: u32,
     has_unsynchronized_outputs: bool,
@@ -97,6 +99,7 @@ pub(crate) fn run(mut rw: Rewriter, memory: &mut Memory, request: &Request, prof
         shared_bytes: rw.f.program.execution.shared_bytes,
         exchange: None,
         demotes: false,
+        numbers_viewport: false,
         depth: 0,
         has_unsynchronized_outputs: false,
         memory,
@@ -136,12 +139,14 @@ impl Lowering<'_> {
     #[inline(always)]
     fn walk(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
         let program = &rw.f.program;
+        let masks_viewports = program.interface.outputs.contains(attribute::VIEWPORT_MASK);
+        self.numbers_viewport = masks_viewports && port::numbers_viewport(rw.f);
         let changes_plain_operations = !self.has(OF_PLAIN_OPERATIONS)
             || self.profile.clip_distances < CLIP_DISTANCES
             || self.request.state.scales_resolution
             || program.textures.iter().any(|texture| texture.rectangle || texture.snorm.is_some())
             || self.has_fault(Faults::GATHER_ROUNDING)
-            || program.interface.outputs.contains(attribute::VIEWPORT_MASK);
+            || masks_viewports;
         let mut wanted = Traits::COMPOUND | Traits::ACCESS | Traits::OPTIONAL;
         wanted.set(Traits::FLOAT, self.exact);
         wanted.set(Traits::FLOW, program.stage == Stage::TessControl);

@@ -1,7 +1,7 @@
 //! Inputs and outputs that a host may lack, and the order of a patch's outputs.
 
 use maxrec_interface::{ApproximationKind, Features, Parameter, Stage};
-use maxrec_ir::{Build, Builtin, Inst, Op, Place, Port, Value};
+use maxrec_ir::{Build, Builtin, Function, Inst, Op, Place, Port, Value};
 
 use super::Lowering;
 use crate::rewrite::{Outcome, Rewriter};
@@ -9,6 +9,12 @@ use crate::rewrite::{Outcome, Rewriter};
 /// What a host needs to take a mask of viewports.
 pub(crate) const VIEWPORT_MASKS: Features =
     Features::VIEWPORT_MASK.union(Features::MULTI_VIEWPORT).union(Features::VERTEX_LAYER);
+
+#[cold]
+pub(super) fn numbers_viewport(f: &Function) -> bool {
+    let port = Port::builtin(Builtin::ViewportIndex, 0);
+    f.body().iter().any(|&value| f[value].op == Op::StoreOutput && f[value].immediate::<Port>() == port)
+}
 
 impl Lowering<'_> {
     /// Whether the host has a clip distance. If not, that is reported.
@@ -41,11 +47,11 @@ impl Lowering<'_> {
         let builtin = match port.place() {
             Place::Builtin(Builtin::ClipDistance) if !self.has_clip_distance(rw, port) => return Outcome::Drop,
             Place::Builtin(Builtin::ViewportMask) => {
-                if self.has(VIEWPORT_MASKS) {
+                if self.has(VIEWPORT_MASKS) && !self.numbers_viewport {
                     return Outcome::Keep;
                 }
                 // Only the first of the viewports is drawn to.
-                rw.f.approximate_without(Features::VIEWPORT_MASK, ApproximationKind::DroppedOutput);
+                rw.f.approximate_without(Features::VIEWPORT_MASK - self.features, ApproximationKind::DroppedOutput);
                 let negated = rw.isub(0, value);
                 let lowest = rw.and(value, negated);
                 let lowest = rw.umax(lowest, 1);
