@@ -10,11 +10,11 @@ use maxrec::{
     InputTopology, Layout, NumberType, OUTPUT_VERSION, Options, Parameter, PoolSizes, Profile, Record, Request,
     Setting, Stage, Stored, Supply, TessellationDomain, TextureInfo, TextureKind, Translation, Translator,
 };
-use maxrec_cases::Shader;
+use maxrec_cases::{Program, Shader};
 use maxrec_tests::{cases_in, own_cases, shared_cases};
 
 use crate::own_cases::shaders;
-use crate::support::{fragment, options};
+use crate::support::{fragment, options, program};
 
 /// The digest of what each output version makes of the project's cases. Add a line; never change one that was released.
 const OUTPUTS: [(u32, u64); 1] = [(1, 0x7c91_6695_3adc_2f77)];
@@ -279,4 +279,15 @@ fn state_that_a_shader_ignores_makes_no_new_variant() {
     assert_eq!(Translator::new().translate(&request, &shader, &profile).unwrap().record, record);
     request.parameters.alpha_reference.supply = Supply::Baked;
     assert!(!record.holds(&request, &shader, &profile));
+}
+
+#[test]
+fn a_scale_that_is_not_in_the_record_changes_nothing() {
+    // Lowering leaves the address dead, as the memory has one word. Meeting the layer must not get it removed.
+    let text =
+        ".stage vertex; .local_low_bytes 4; ALD R0, a[0x80]; LDL R2, [R0]; AST a[0x80], R2; AST a[0x64], R0; EXIT";
+    let Program { mut request, guest, .. } = program(text);
+    request.state.scales_resolution = true;
+    let translation = Translator::new().translate(&request, &guest, &Profile::desktop()).unwrap();
+    assert!(Translator::new().replay(&translation.record).unwrap() == translation);
 }

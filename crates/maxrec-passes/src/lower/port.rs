@@ -66,6 +66,8 @@ impl Lowering<'_> {
         needed.set(Features::GEOMETRY, !is_direct);
         if !self.has(needed) {
             rw.f.approximate_without(needed - self.features, ApproximationKind::DroppedOutput);
+        } else if is_direct && port.place() == Place::Builtin(builtin) {
+            return Outcome::Keep;
         } else if is_direct {
             rw.store_output(value, Port::builtin(builtin, 0));
         } else {
