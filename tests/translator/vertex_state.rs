@@ -178,3 +178,16 @@ fn an_output_reads_back_whatever_becomes_of_it() {
     draw(&mut case).links_backwards = true;
     passes(&case);
 }
+
+#[test]
+fn the_tessellator_always_has_an_orientation() {
+    for output in ["points", "lines", "cw", "ccw"] {
+        let Program { request, guest, .. } =
+            program(&format!(".stage tess_eval; .tessellation quads, equal, {output}; EXIT"));
+        let text = text(&Translator::new().translate(&request, &guest, &Profile::desktop()).unwrap());
+        assert_eq!(
+            ["VertexOrder", "PointMode"].map(|mode| text.matches(mode).count()),
+            [1, (output == "points").into()]
+        );
+    }
+}

@@ -145,12 +145,15 @@ fn stage_modes(reflection: &Reflection, mode: &mut impl FnMut(Mode, &[u32])) {
                 TessellationSpacing::FractionalOdd => Mode::SpacingFractionalOdd,
                 TessellationSpacing::FractionalEven => Mode::SpacingFractionalEven,
             };
-            let output = match tessellation.output {
-                TessellationOutput::Points => Mode::PointMode,
+            if tessellation.output == TessellationOutput::Points {
+                mode(Mode::PointMode, &[]);
+            }
+            // Vulkan asks for an orientation even where there are no triangles.
+            let order = match tessellation.output {
                 TessellationOutput::CounterClockwise => Mode::VertexOrderCcw,
-                TessellationOutput::Lines | TessellationOutput::Clockwise => Mode::VertexOrderCw,
+                _ => Mode::VertexOrderCw,
             };
-            [domain, spacing, output].map(Some)
+            [domain, spacing, order].map(Some)
         }
         Stage::Geometry => {
             mode(Mode::Invocations, &[execution.invocations]);
