@@ -227,6 +227,20 @@ fn a_patch_does_not_read_back_a_clip_distance_past_the_hosts() {
 }
 
 #[test]
+fn a_pool_of_texel_buffers_needs_its_own_kind_of_indexing() {
+    for (access, capability) in [
+        ("TLD.B.LZ R16, R1, R0, 1D, 1", "UniformTexelBufferArrayDynamicIndexing"),
+        ("SULD.D.1D_BUFFER.32 R16, [R1], R0", "StorageTexelBufferArrayDynamicIndexing"),
+    ] {
+        let case = compute(access, [[0; 2]], |_| [0]);
+        assert!(text(&translated(&Profile::desktop(), &case, Options::default())).contains(capability), "{access}");
+        let shader = case.shaders().last().unwrap();
+        let error = Translator::new().translate(&shader.request(None), &shader, &Profile::mobile()).unwrap_err();
+        assert_eq!(error.kind(), &ErrorKind::MissingFeature(Features::NON_UNIFORM_INDEXING));
+    }
+}
+
+#[test]
 fn shared_memory_is_cut_to_the_hosts_and_reported() {
     let case = compute(".shared_bytes 49152; STS [R0], R0; LDS R16, [R0]", [[0x3ffc], [8]], |row| row);
     let mut profile = without(Features::empty());

@@ -185,10 +185,17 @@ impl Writer<'_> {
     pub(crate) fn descriptor_pointer(&mut self, value: Value) -> Id {
         let Descriptor { variable, element_type, kind, is_storage, is_array, .. } = self.descriptor(value);
         let Some(element) = self.f[value].args[0].present().filter(|_| is_array) else { return variable };
-        if !self.is_literal(element) && kind != TextureKind::Buffer {
-            let capabilities =
-                [Capability::SampledImageArrayDynamicIndexing, Capability::StorageImageArrayDynamicIndexing];
-            self.m.need(capabilities[usize::from(is_storage)]);
+        let is_buffer = kind == TextureKind::Buffer;
+        // Without the feature, a texel buffer is only asked for its size.
+        if !self.is_literal(element)
+            && (!is_buffer || self.reflection.info.features.contains(Features::NON_UNIFORM_INDEXING))
+        {
+            self.m.need(match (is_buffer, is_storage) {
+                (false, false) => Capability::SampledImageArrayDynamicIndexing,
+                (false, true) => Capability::StorageImageArrayDynamicIndexing,
+                (true, false) => Capability::UniformTexelBufferArrayDynamicIndexing,
+                (true, true) => Capability::StorageTexelBufferArrayDynamicIndexing,
+            });
         }
         let (ty, index) = (self.m.pointer(StorageClass::UniformConstant, element_type), self.uint(element));
         let pointer = self.m.compute_as(Spv::AccessChain, ty, [variable, index]);

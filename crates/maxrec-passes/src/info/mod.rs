@@ -173,7 +173,10 @@ impl Collector<'_> {
             Op::Sample | Op::SampleLevel | Op::Fetch | Op::Gather => {
                 let TextureOperands { texture, offset, min_level, .. } =
                     TextureOperands::from_list(function.operands(value));
-                self.reflection.textures[function[texture].imm as usize].sampled |= inst.op != Op::Fetch;
+                let texture = &mut self.reflection.textures[function[texture].imm as usize];
+                texture.sampled |= inst.op != Op::Fetch;
+                let (kind, pooled) = (texture.kind, texture.pooled);
+                self.texels(kind, pooled);
                 let is_fixed = |value: &Value| matches!(function[*value].op, Op::Literal | Op::None);
                 let is_fixed = is_fixed(&offset)
                     || function[offset].op == Op::Vector && function.operands(offset).iter().all(is_fixed);

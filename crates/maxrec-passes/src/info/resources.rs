@@ -1,7 +1,7 @@
 //! What a program does with its buffers, textures and images, and the features that this needs.
 
 use maxrec_interface::{
-    Access, ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, Features, HandleArray,
+    Access, ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, Features, HandleArray, Image,
     ImageFormat, Stage, TextureKind,
 };
 use maxrec_ir::{Array, Inst, Op, Space, Value};
@@ -44,6 +44,11 @@ impl Collector<'_> {
         }
     }
 
+    /// Notes an access to texels. `DYNAMIC_INDEXING` does not cover texel buffers, and a pool is too long to unroll.
+    pub(super) fn texels(&mut self, kind: TextureKind, pooled: bool) {
+        self.need_if(pooled && kind == TextureKind::Buffer, Features::NON_UNIFORM_INDEXING);
+    }
+
     /// Notes an access through a pointer, or to an image.
     pub(super) fn access(&mut self, target: Value, access: Access) {
         let target = &self.function[target];
@@ -51,7 +56,9 @@ impl Collector<'_> {
         if target.op == Op::Image {
             let image = &mut self.reflection.images[target.imm as usize];
             image.access |= access;
-            match image.format {
+            let Image { kind, pooled, format, .. } = *image;
+            self.texels(kind, pooled);
+            match format {
                 None if access.contains(Access::WRITE) => self.need(Features::IMAGE_WRITE_WITHOUT_FORMAT),
                 None => self.need(Features::IMAGE_READ_WITHOUT_FORMAT),
                 Some(format) => self.need(features_of(format)),
