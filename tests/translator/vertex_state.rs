@@ -191,3 +191,26 @@ fn the_tessellator_always_has_an_orientation() {
         );
     }
 }
+
+#[test]
+fn a_patch_waits_between_the_writes_and_the_reads_of_its_outputs() {
+    let (write, read) = ("AST a[0x80], R0", "ALD.O R1, a[0x80], R2");
+    let (use_it, first_only) = ("AST.P a[0], R1", "ISETP.NE P0, R0, RZ; @P0 EXIT");
+    for (body, barriers, is_reported) in [
+        (format!("{write}; {first_only}; {use_it}"), 0, false),
+        (format!("{write}; {first_only}; {read}; {use_it}"), 1, false),
+        (format!("{write}; {read}; {write}; {use_it}"), 2, false),
+        (format!("{first_only}; {write}; {read}; {use_it}"), 0, true),
+        (format!("{write}; {first_only}; {read}; {write}; {use_it}"), 1, true),
+    ] {
+        let Program { request, guest, .. } =
+            program(&format!(".stage tess_control; .threads_per_primitive 3; S2R R0, SR_INVOCATION_ID; {body}; EXIT"));
+        let translation = Translator::new().translate(&request, &guest, &Profile::desktop()).unwrap();
+        let is_inexact = kinds(&translation).contains(&ApproximationKind::Barrier);
+        assert_eq!(
+            (text(&translation).matches("OpControlBarrier").count(), is_inexact),
+            (barriers, is_reported),
+            "{body}"
+        );
+    }
+}

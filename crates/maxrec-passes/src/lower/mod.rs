@@ -15,6 +15,7 @@ mod half;
 mod integer;
 mod lockstep;
 mod memory;
+mod patch;
 mod port;
 mod portable;
 mod soft_float;
@@ -73,9 +74,7 @@ struct Lowering<'a> {
     demotes: bool,
     /// The program sets a viewport by its number, which rules out a mask of them.
     numbers_viewport: bool,
-    /// For a tessellation control program: the depth of constructs, and whether outputs were written since a barrier.
-    depth: u32,
-    has_unsynchronized_outputs: bool,
+    patch: Option<patch::Patch>,
     memory: &'a mut Memory,
     last_row: memory::LastRow,
     leaves_dead_code: bool,
@@ -100,8 +99,7 @@ pub(crate) fn run(mut rw: Rewriter, memory: &mut Memory, request: &Request, prof
         exchange: None,
         demotes: false,
         numbers_viewport: false,
-        depth: 0,
-        has_unsynchronized_outputs: false,
+        patch: None,
         memory,
         last_row: Default::default(),
         leaves_dead_code: false,
@@ -111,6 +109,7 @@ pub(crate) fn run(mut rw: Rewriter, memory: &mut Memory, request: &Request, prof
         Stage::Compute => lowering.prepare_workgroup(&mut rw)?,
         Stage::Fragment => lowering.prepare_discards(&mut rw)?,
         Stage::Geometry => vertices::bound(&mut rw)?,
+        Stage::TessControl => lowering.patch = Some(patch::Patch::new(rw.f)),
         _ => {}
     }
     lowering.unroll_descriptor_arrays(&mut rw)?;
@@ -166,7 +165,9 @@ impl Lowering<'_> {
 
     fn instruction(&mut self, rw: &mut Rewriter, value: Value, inst: Inst) -> Result<Outcome, Error> {
         rw.f.program.uses |= inst.op.uses();
-        self.synchronize_patch(rw, inst.op);
+        if let Some(patch) = &mut self.patch {
+            patch.synchronize(rw, inst);
+        }
         let replacement = match inst.op {
             Op::Xmad => Some(expand_xmad(rw, inst)),
             Op::Overflow => Some(integer::overflow(rw, inst.args)),

@@ -1,4 +1,4 @@
-//! Inputs and outputs that a host may lack, and the order of a patch's outputs.
+//! Inputs and outputs that a host may lack.
 
 use maxrec_interface::{ApproximationKind, Features, Parameter, Stage};
 use maxrec_ir::{Build, Builtin, Function, Inst, Op, Place, Port, Value};
@@ -74,27 +74,5 @@ impl Lowering<'_> {
             rw.store_output(value, Port::new(Place::LAYER, (!is_layer).into()));
         }
         Outcome::Drop
-    }
-
-    /// A patch is one warp and runs in step, so programs read each other's outputs with no barrier. Hosts need one,
-    /// and allow it only outside all constructs.
-    #[inline]
-    pub(super) fn synchronize_patch(&mut self, rw: &mut Rewriter, op: Op) {
-        if rw.f.program.stage != Stage::TessControl {
-            return;
-        }
-        let opens = matches!(op, Op::If | Op::Loop | Op::Scope | Op::Switch);
-        match op {
-            Op::StoreOutput => self.has_unsynchronized_outputs = true,
-            Op::Output if self.has_unsynchronized_outputs && self.depth == 0 => {
-                rw.barrier();
-                self.has_unsynchronized_outputs = false;
-            }
-            Op::Output if self.has_unsynchronized_outputs => rw.f.approximate(ApproximationKind::Barrier),
-            // An invocation that has returned would never reach a later barrier.
-            Op::Return => self.depth += 1,
-            Op::End => self.depth = self.depth.saturating_sub(1),
-            _ => self.depth += u32::from(opens),
-        }
     }
 }
