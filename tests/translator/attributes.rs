@@ -83,6 +83,27 @@ fn a_vector_that_mixes_interpolations_is_reported() {
 }
 
 #[test]
+fn a_flat_read_of_a_smooth_input_is_reported() {
+    let indexed = "IPA.PASS R4, a[0x70]; F2I.U32.F32.TRUNC R4, R4; AL2P R5, R4, 0x80; IPA.IDX.CONSTANT R0, a[R5]";
+    for (inputs, read, is_reported) in [
+        (".perspective 0x80", "IPA.CONSTANT R0, a[0x80]", true),
+        (".screen_linear 0x80", "IPA.CONSTANT R0, a[0x80]", true),
+        (".inputs 0x2c0", "IPA.CONSTANT R0, a[0x2c0]", true),
+        (".flat 0x80", "IPA.CONSTANT R0, a[0x70]", true),
+        (".flat 0x80; .perspective 0x90", "MOV R5, 0x90; IPA.IDX.CONSTANT R0, a[R5]", true),
+        (".perspective 0x80..0x8c", indexed, true),
+        (".flat 0x80..0x8c; .perspective 0x90", indexed, false),
+        (".flat 0x80; .perspective 0x90", "IPA.CONSTANT R0, a[0x80]", false),
+        (".perspective 0x90", "IPA.CONSTANT R0, a[0x80]", false),
+        (".inputs 0x60", "IPA.CONSTANT R0, a[0x60]; IPA.CONSTANT R1, a[0x3fc]", false),
+    ] {
+        let text = format!("{inputs}; {read}");
+        let case = fragment(&text, |_, _| [0.0; 4]);
+        assert_eq!(reports(&case, ApproximationKind::UnconfirmedMeaning), is_reported, "{text}");
+    }
+}
+
+#[test]
 fn ipa_takes_a_computed_address() {
     let text = format!(
         ".perspective 0x80..0x9c; {W_IN_R8}

@@ -14,7 +14,8 @@ const PIXEL_PARTS: f32 = 4096.0;
 impl Lift<'_> {
     pub(crate) fn interpolate_attribute(&mut self, op: ops::Ipa) {
         self.expect_stage(Stage::Fragment);
-        if op.mode() == Interpolation::ShadeModel || op.condition() != Condition::ALWAYS {
+        let contradicts_header = op.mode() == Interpolation::Constant && self.names_smooth_input(op);
+        if contradicts_header || op.mode() == Interpolation::ShadeModel || op.condition() != Condition::ALWAYS {
             self.unconfirmed();
         }
         let offset = match op.place() {
@@ -44,6 +45,26 @@ impl Lift<'_> {
             value = self.fsaturate(value, FloatMode::LOOSE);
         }
         self.set_reg(op.dest(), value);
+    }
+
+    /// Whether it reads an input that the host interpolates. A computed address is taken to name a flat one, if any is.
+    fn names_smooth_input(&mut self, op: ops::Ipa) -> bool {
+        let address = if op.indexed() {
+            let base = self.reg(op.a());
+            self.f.as_literal(base)
+        } else {
+            Some(op.offset())
+        };
+        let interface = &self.f.program.interface;
+        match address {
+            None => interface.flat.is_empty(),
+            Some(attribute::POSITION..attribute::GENERIC | attribute::CLIP_DISTANCE..attribute::FOG) => true,
+            Some(address) => {
+                !interface.flat.contains(address)
+                    && interface.inputs.contains(address)
+                    && Attributes::VARYINGS.contains(address)
+            }
+        }
     }
 
     /// The declared inputs that can be part of an array.
