@@ -1,9 +1,9 @@
 //! Storage images: formatted and raw access, and atomics.
 
-use maxrec::TextureKind;
+use maxrec::{ApproximationKind, TextureKind};
 use maxrec_cases::{Case, Expectation, Format, Sampler, Texture};
 
-use crate::support::{about, bind, bits, compute, passes};
+use crate::support::{about, bind, bits, compute, passes, reports};
 
 /// Binds one row of texels, which must end as `after`.
 fn with_row(case: Case, format: Format, before: &[u32], after: &[u32]) -> Case {
@@ -114,4 +114,22 @@ fn an_image_atomic_can_have_64_bits() {
     let body = "SUATOM.D.2D.ADD.U64.IGN R16, [R0], R2, 8";
     let case = compute(body, [[0, 0, 1, 2], [1, 0, 1, 2]], |[x, ..]| before.as_chunks::<2>().0[x as usize]);
     passes(&with_row(case, Format::Rg32Uint, &before, &after));
+}
+
+#[test]
+fn an_unknown_predicate_and_a_store_with_gaps_are_reported() {
+    for (body, is_reported) in [
+        ("SULD.P.2D.RGBA.IGN R16, [R0], 8 ^0x40000000", true),
+        ("SULD.D.2D.32.IGN R16, [R0], 8 ^0x100000000", true),
+        ("SUATOM.D.2D.CAS.IGN R16, [R0], R2, 8 ^0x80000000", true),
+        ("SUST.P.2D.GB.IGN [R0], R2, 8", true),
+        ("SULD.P.2D.GB.IGN R16, [R0], 8", false),
+        ("SUATOM.D.2D.CAS.IGN R16, [R0], R2, 8", false),
+        ("SUATOM.D.2D.XOR.IGN R16, [R0], R2, 8", false),
+        ("SUST.P.2D.RG.IGN [R0], R2, 8", false),
+        ("SUST.D.2D.32.IGN [R0], R2, 8", false),
+    ] {
+        let case = with_row(compute(body, [[0; 4]], |_| [0]), Format::R32Uint, &[0], &[0]);
+        assert_eq!(reports(&case, ApproximationKind::UnconfirmedMeaning), is_reported, "{body}");
+    }
 }

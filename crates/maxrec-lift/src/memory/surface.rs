@@ -9,6 +9,9 @@ use super::atomic::Atomic;
 use super::{is_coherent_load, is_coherent_store, word_count};
 use crate::state::Lift;
 
+/// Where Ryujinx decodes a predicate of SULD and of SUATOM.CAS, presumably for residency. Mesa leaves zeros there.
+const UNKNOWN_PREDICATE: u64 = 7 << 30;
+
 /// How an instruction names a texel.
 struct Surface {
     handle: Source,
@@ -90,8 +93,18 @@ impl Lift<'_> {
         (self.find_image(handle, lookup), self.words(&coordinates[..count]))
     }
 
+    fn report_unknown_predicate(&mut self) {
+        if self.code.instruction(self.f.address).is_ok_and(|it| it.word() & UNKNOWN_PREDICATE != 0) {
+            self.unconfirmed();
+        }
+    }
+
     pub(crate) fn surface_load(&mut self, op: ops::Suld) {
         let raw_size = op.raw().then(|| op.size());
+        if !op.raw() && op.components() == 0 {
+            self.reserved();
+        }
+        self.report_unknown_predicate();
         let (image, coordinates) = self.texel(surface!(op, raw_size), false);
         let texel = self.image_load(image, coordinates, coherence(is_coherent_load(op.cache())));
         for (index, component) in moved_components(raw_size, op.components()) {
@@ -103,6 +116,13 @@ impl Lift<'_> {
 
     pub(crate) fn surface_store(&mut self, op: ops::Sust) {
         let raw_size = op.raw().then(|| op.size());
+        match op.components() {
+            _ if op.raw() => {}
+            0 => _ = self.reserved(),
+            0b1 | 0b11 | 0b111 | 0b1111 => {}
+            // Ryujinx closes the gaps of such a mask, and Mesa never makes one.
+            _ => self.unconfirmed(),
+        }
         let (image, coordinates) = self.texel(surface!(op, raw_size), false);
         let mut texel = [Value::ZERO; 4];
         for (index, component) in moved_components(raw_size, op.components()) {
@@ -144,6 +164,9 @@ impl Lift<'_> {
     pub(crate) fn surface_atomic(&mut self, op: ops::Suatom) {
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
         self.surface_atomic_at(surface!(op, Some(atomic.size())), atomic);
+        if op.op() == modifiers::AtomicOp::Cas {
+            self.report_unknown_predicate();
+        }
         if !op.dest_pred().is_true() {
             // The host does not say whether an atomic's texel was resident.
             self.f.approximate(ApproximationKind::FixedValue);
