@@ -20,6 +20,8 @@ fn a_partial_target_takes_four_registers_and_depth_comes_after_them() {
     }
     draw.depth = Some(Depth::new([picture(|x, _| [(x as f32 + 0.5) / 8.0])]));
     passes(&case);
+    assert!(reports(&case, ApproximationKind::UnconfirmedMeaning));
+    assert!(!reports(&fragment(".writes_depth", |_, _| [0.0; 4]), ApproximationKind::UnconfirmedMeaning));
 }
 
 #[test]

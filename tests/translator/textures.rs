@@ -115,6 +115,31 @@ fn a_short_gather_packs_its_four_texels() {
 }
 
 #[test]
+fn a_negative_level_of_detail_reads_alike_as_a_half_and_as_a_word() {
+    // A texel covers four pixels each way, so the level of detail is -2.
+    let text = "IPA.PASS R4, a[0x70]; FMUL R4, R4, 0.125; IPA.PASS R5, a[0x74]; FMUL R5, R5, 0.125
+        TMML.LOD R6, R4, RZ, 8, 2D, 1; I2F.F32.S16 R0, R6; I2F.F32.S32 R1, R6
+        FMUL R0, R0, 0.00390625; F2F.F32.F32.ROUND R0, R0; FMUL R1, R1, 0.00390625; F2F.F32.F32.ROUND R1, R1";
+    passes(&with_texels(fragment(text, |_, _| [-2.0, -2.0, 0.0, 0.0])));
+}
+
+#[test]
+fn operand_orders_on_which_sources_differ_are_reported() {
+    for (read, is_reported) in [
+        ("TLD.LL.MS R16, R0, R2, 8, 2D, 1", true),
+        ("TLD.LZ.AOFFI.MS R16, R0, R2, 8, 2D, 1", true),
+        ("TEXS.LL.DC RZ, R16, R0, R2, 8, 2D, R", true),
+        ("TLD.LZ.MS R16, R0, R2, 8, 2D, 1", false),
+        ("TLD.LL.AOFFI R16, R0, R2, 8, 2D, 1", false),
+        ("TEXS.LZ.DC RZ, R16, R0, R2, 8, 2D, R", false),
+        ("TEX.LL.DC R16, R0, R2, 8, 2D, 1", false),
+    ] {
+        let case = with_texels(compute(read, [[0; 4]], |_| [0]));
+        assert_eq!(reports(&case, ApproximationKind::UnconfirmedMeaning), is_reported, "{read}");
+    }
+}
+
+#[test]
 fn a_computed_address_reaches_the_legacy_coordinates() {
     let text = ".perspective 0x300..0x30c; IPA.PASS R8, a[0x7c]; MUFU.RCP R8, R8
         IPA.PASS R4, a[0x70]; F2I.U32.F32.TRUNC R4, R4; SHL R4, R4, 2; AL2P R5, R4, 0x300; IPA.IDX R0, a[R5], R8";

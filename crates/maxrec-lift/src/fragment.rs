@@ -223,6 +223,10 @@ impl Lift<'_> {
             }
             next = next.plus(4);
         }
+        if header.writes_depth() && header.targets().count_ones() != u32::from(next.0) {
+            // Mesa gives a partial target four registers. Ryujinx counts its components to find the depth.
+            self.unconfirmed();
+        }
         let others = [
             (header.writes_sample_mask(), next, Builtin::SampleMask),
             (header.writes_depth(), next.plus(1), Builtin::FragDepth),

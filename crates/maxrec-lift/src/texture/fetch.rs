@@ -51,6 +51,10 @@ impl Lift<'_> {
     pub(crate) fn texture_fetch(&mut self, op: ops::Tld) {
         let read = Read::bound(self.texture_kind(op.dimension()), op.index(), false);
         let read = Read { bindless: op.bindless(), multisample: op.multisample(), fault: op.dest_pred(), ..read };
+        if op.multisample() && (op.offsets() || op.lod() == Lod::Level) {
+            // Mesa puts the sample before these, and Ryujinx after them.
+            self.unconfirmed();
+        }
         let rest = Some(&mut Operands::run(op.b()));
         let texel = self.fetch_with(read, op.lod(), [op.offsets(), op.clamp()], &mut Operands::run(op.a()), rest);
         self.set_components(op.dest(), texel, op.components());

@@ -36,8 +36,8 @@ impl Lift<'_> {
                 let steps = self.fmul(level, LEVEL_STEPS, FloatMode::LOOSE);
                 let steps = self.fmax(steps, f32::from(i16::MIN), FloatMode::LOOSE);
                 let steps = self.fmin(steps, f32::from(i16::MAX), FloatMode::LOOSE);
-                let steps = self.f_to_s(steps);
-                *value = self.and(steps, 0xffff);
+                // Mesa reads only the low half. Games run on Ryujinx, which extends the sign.
+                *value = self.f_to_s(steps);
             }
         }
         let values = self.vector(&values);

@@ -75,6 +75,10 @@ impl Lift<'_> {
 
     pub(crate) fn short_sample(&mut self, op: ops::Texs) {
         let read = Read::bound(self.texture_kind(op.dimension()), op.index(), op.compare());
+        if op.compare() && op.lod() == Lod::Level {
+            // Mesa puts the level before the reference, and Ryujinx after it.
+            self.unconfirmed();
+        }
         let count = read.coordinate_count() + usize::from(op.lod() == Lod::Level) + usize::from(op.compare());
         let operands = &mut Operands::spread(op.a(), op.b(), count);
         let (coordinates, _) = self.sample_coordinates(read, operands, false);
