@@ -191,13 +191,20 @@ fn answers_reach_handles_that_are_joined_from_two_words() {
 
 #[test]
 fn a_buffers_length_bounds_an_array_within_it() {
-    let mut program = sampling(".flat 0x80\nIPA.CONSTANT R4, a[0x80];\nSHL R4, R4, 0x3;\nLDC R4, c[0x2][R4+0x20];");
-    let first = ConstantWord { slot: 2, offset: 0x20 };
-    program.guest.handle_counts.push((first, 5));
-    let [_, found] = through_both(&[program]);
-    let texture = translate(&found[0]).unwrap().1.textures[0];
-    assert_eq!((texture.handle, texture.array.unwrap().count), (Handle::word(first), 5));
-    assert!(found[0].notes.iter().any(|note| note.contains("slot 2 was assumed")));
+    let loads = [
+        "SHL R4, R4, 0x3;\nLDC R4, c[0x2][R4+0x20];",
+        "ISCADD R4, R4, 0x20, 0x3;\nLDC R4, c[0x2][R4];",
+        "ISCADD R4, R4, 0x18, 0x3;\nLDC R4, c[0x2][R4+0x8];",
+    ];
+    for load in loads {
+        let mut program = sampling(&format!(".flat 0x80\nIPA.CONSTANT R4, a[0x80];\n{load}"));
+        let first = ConstantWord { slot: 2, offset: 0x20 };
+        program.guest.handle_counts.push((first, 5));
+        let [_, found] = through_both(&[program]);
+        let texture = translate(&found[0]).unwrap().1.textures[0];
+        assert_eq!((texture.handle, texture.array.unwrap().count), (Handle::word(first), 5), "{load}");
+        assert!(found[0].notes.iter().any(|note| note.contains("slot 2 was assumed")));
+    }
 }
 
 #[test]

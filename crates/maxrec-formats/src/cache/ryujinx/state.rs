@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 use maxrec_interface::{
-    AttributeType, CONSTANT_SLOTS, Comparison, ConstantWord, Handle, Launch, Layout, NumberType, PoolSizes, Stage,
-    TextureInfo, TextureKind,
+    AttributeType, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, Comparison, ConstantWord, Handle, Launch, Layout, NumberType,
+    PoolSizes, Stage, TextureInfo, TextureKind,
 };
 use maxrec_isa::{Opcode, ops};
 
@@ -239,14 +239,18 @@ impl State {
         if stored.is_empty() {
             return Vec::new();
         }
-        let indexed =
-            code::of_program(program).filter(|&it| it.opcode() == Opcode::Ldc && !ops::Ldc::from(it).a().is_zero());
+        let loads = code::of_program(program).filter(|it| it.opcode() == Opcode::Ldc).map(ops::Ldc::from);
+        let indexed: BTreeSet<_> = loads.filter(|load| !load.a().is_zero()).map(|load| load.slot() as u8).collect();
+        let measured: BTreeSet<_> = stored.keys().map(|first| first.slot).collect();
         let mut counts = stored.clone();
-        counts.extend(indexed.filter_map(code::constant).filter_map(|(slot, offset)| {
-            let word = ConstantWord { slot, offset };
-            let (first, length) = stored.range(..=word).next_back().filter(|(first, _)| first.slot == slot)?;
-            Some((word, length.checked_sub((offset - first.offset) / HANDLE_BYTES)?))
-        }));
+        for &slot in indexed.intersection(&measured) {
+            // The register may hold a part of an array's place, so any word of the buffer can be a first one.
+            counts.extend((0..CONSTANT_BUFFER_BYTES).step_by(4).filter_map(|offset| {
+                let word = ConstantWord { slot, offset };
+                let (first, length) = stored.range(..=word).next_back().filter(|(first, _)| first.slot == slot)?;
+                Some((word, length.checked_sub((offset - first.offset) / HANDLE_BYTES)?))
+            }));
+        }
         counts.into_iter().collect()
     }
 }
