@@ -228,15 +228,25 @@ fn a_patch_does_not_read_back_a_clip_distance_past_the_hosts() {
 
 #[test]
 fn a_pool_of_texel_buffers_needs_its_own_kind_of_indexing() {
-    for (access, capability) in [
-        ("TLD.B.LZ R16, R1, R0, 1D, 1", "UniformTexelBufferArrayDynamicIndexing"),
-        ("SULD.D.1D_BUFFER.32 R16, [R1], R0", "StorageTexelBufferArrayDynamicIndexing"),
-    ] {
-        let case = compute(access, [[0; 2]], |_| [0]);
-        assert!(text(&translated(&Profile::desktop(), &case, Options::default())).contains(capability), "{access}");
-        let shader = case.shaders().last().unwrap();
-        let error = Translator::new().translate(&shader.request(None), &shader, &Profile::mobile()).unwrap_err();
-        assert_eq!(error.kind(), &ErrorKind::MissingFeature(Features::NON_UNIFORM_INDEXING));
+    let case = compute("SULD.D.1D_BUFFER.32 R16, [R1], R0", [[0; 2]], |_| [0]);
+    let native = translated(&Profile::desktop(), &case, Options::default());
+    assert!(text(&native).contains("StorageTexelBufferArrayDynamicIndexing"));
+    let shader = case.shaders().last().unwrap();
+    let error = Translator::new().translate(&shader.request(None), &shader, &Profile::mobile()).unwrap_err();
+    assert_eq!(error.kind(), &ErrorKind::MissingFeature(Features::NON_UNIFORM_INDEXING));
+}
+
+#[test]
+fn a_pool_leaves_out_the_texel_buffers_that_the_host_cannot_index() {
+    for (access, expected) in [("TXQ.B R16, R0, TEX_HEADER_DIMENSION, 0, 1", 2), ("TLD.B.LZ R16, R1, R0, 1D, 1", 7)] {
+        let mut case = compute(access, [[3, 0]], |_| [expected]);
+        case.textures.push(Texture::new(3, maxrec::TextureKind::D1, Format::R32Uint, [2, 1, 1], [7, 8]));
+        let native = translated(&Profile::desktop(), &case, Options::default());
+        assert!(text(&native).contains("UniformTexelBufferArrayDynamicIndexing"), "{access}");
+        let reflection = passes_on(&without(Features::NON_UNIFORM_INDEXING), &case, Options::default()).reflection;
+        assert!(reflection.textures.iter().all(|it| it.kind != maxrec::TextureKind::Buffer), "{access}");
+        let report = reflection.approximations.iter().find(|it| it.kind == ApproximationKind::TextureOperand);
+        assert_eq!(report.map(|it| it.lacking), Some(Features::NON_UNIFORM_INDEXING), "{access}");
     }
 }
 

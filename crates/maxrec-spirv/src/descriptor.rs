@@ -185,12 +185,8 @@ impl Writer<'_> {
     pub(crate) fn descriptor_pointer(&mut self, value: Value) -> Id {
         let Descriptor { variable, element_type, kind, is_storage, is_array, .. } = self.descriptor(value);
         let Some(element) = self.f[value].args[0].present().filter(|_| is_array) else { return variable };
-        let is_buffer = kind == TextureKind::Buffer;
-        // Without the feature, a texel buffer is only asked for its size.
-        if !self.is_literal(element)
-            && (!is_buffer || self.reflection.info.features.contains(Features::NON_UNIFORM_INDEXING))
-        {
-            self.m.need(match (is_buffer, is_storage) {
+        if !self.is_literal(element) {
+            self.m.need(match (kind == TextureKind::Buffer, is_storage) {
                 (false, false) => Capability::SampledImageArrayDynamicIndexing,
                 (false, true) => Capability::StorageImageArrayDynamicIndexing,
                 (true, false) => Capability::UniformTexelBufferArrayDynamicIndexing,

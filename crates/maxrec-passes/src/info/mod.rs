@@ -167,16 +167,16 @@ impl Collector<'_> {
             Op::Texture => {
                 let texture = &function.program.textures[inst.imm as usize];
                 self.need_if(texture.kind == TextureKind::CubeArray, Features::CUBE_ARRAY);
-                self.descriptor(inst, texture.array);
+                self.descriptor(inst, texture.kind, texture.array);
             }
-            Op::Image => self.descriptor(inst, function.program.images[inst.imm as usize].array),
+            Op::Image => {
+                let image = &function.program.images[inst.imm as usize];
+                self.descriptor(inst, image.kind, image.array);
+            }
             Op::Sample | Op::SampleLevel | Op::Fetch | Op::Gather => {
                 let TextureOperands { texture, offset, min_level, .. } =
                     TextureOperands::from_list(function.operands(value));
-                let texture = &mut self.reflection.textures[function[texture].imm as usize];
-                texture.sampled |= inst.op != Op::Fetch;
-                let (kind, pooled) = (texture.kind, texture.pooled);
-                self.texels(kind, pooled);
+                self.reflection.textures[function[texture].imm as usize].sampled |= inst.op != Op::Fetch;
                 let is_fixed = |value: &Value| matches!(function[*value].op, Op::Literal | Op::None);
                 let is_fixed = is_fixed(&offset)
                     || function[offset].op == Op::Vector && function.operands(offset).iter().all(is_fixed);

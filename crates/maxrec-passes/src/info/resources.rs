@@ -1,7 +1,7 @@
 //! What a program does with its buffers, textures and images, and the features that this needs.
 
 use maxrec_interface::{
-    Access, ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, Features, HandleArray, Image,
+    Access, ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, Features, HandleArray,
     ImageFormat, Stage, TextureKind,
 };
 use maxrec_ir::{Array, Inst, Op, Space, Value};
@@ -33,20 +33,17 @@ impl Collector<'_> {
         }
     }
 
-    pub(super) fn descriptor(&mut self, inst: &Inst, array: Option<HandleArray>) {
+    pub(super) fn descriptor(&mut self, inst: &Inst, kind: TextureKind, array: Option<HandleArray>) {
         let is_fixed = |operand: &Value| matches!(self.function[*operand].op, Op::None | Op::Literal);
         if array.is_none_or(|array| array.count == 1) || inst.args[..2].iter().all(is_fixed) {
             return;
         }
         self.need(Features::DYNAMIC_INDEXING | self.features & Features::NON_UNIFORM_INDEXING);
+        // `DYNAMIC_INDEXING` does not cover texel buffers.
+        self.need_if(kind == TextureKind::Buffer, Features::NON_UNIFORM_INDEXING);
         if !self.features.contains(Features::NON_UNIFORM_INDEXING) {
             self.approximate(ApproximationKind::UniformIndex, inst.address);
         }
-    }
-
-    /// Notes an access to texels. `DYNAMIC_INDEXING` does not cover texel buffers, and a pool is too long to unroll.
-    pub(super) fn texels(&mut self, kind: TextureKind, pooled: bool) {
-        self.need_if(pooled && kind == TextureKind::Buffer, Features::NON_UNIFORM_INDEXING);
     }
 
     /// Notes an access through a pointer, or to an image.
@@ -56,9 +53,7 @@ impl Collector<'_> {
         if target.op == Op::Image {
             let image = &mut self.reflection.images[target.imm as usize];
             image.access |= access;
-            let Image { kind, pooled, format, .. } = *image;
-            self.texels(kind, pooled);
-            match format {
+            match image.format {
                 None if access.contains(Access::WRITE) => self.need(Features::IMAGE_WRITE_WITHOUT_FORMAT),
                 None => self.need(Features::IMAGE_READ_WITHOUT_FORMAT),
                 Some(format) => self.need(features_of(format)),

@@ -2,7 +2,8 @@
 //! pool for each type that the instruction allows.
 
 use maxrec_interface::{
-    DirectoryEntry, Error, Handle, HandleArray, NumberType, PoolSizes, Texture, TextureInfo, TextureKind,
+    ApproximationKind, DirectoryEntry, Error, Features, Handle, HandleArray, NumberType, PoolSizes, Texture,
+    TextureInfo, TextureKind,
 };
 use maxrec_ir::{Build, Field, Inst, Lookup, Op, Table, Value};
 use smallvec::SmallVec;
@@ -72,8 +73,13 @@ pub(super) fn choice(rw: &mut Rewriter, context: Context, find: Inst, handle: Va
     (named.pooled, named.array) = (true, Some(HandleArray { count: textures, stride: 0 }));
     let (numbers, number_bits) =
         if fixed_type(lookup).is_some() { (&NUMBERS[..1], 0) } else { (&NUMBERS[..], mask(DirectoryEntry::NUMBER)) };
-    let (mut selector, mut arms) = (Value::ZERO, SmallVec::new());
-    for (mut info, shape_bits) in shapes(lookup) {
+    let (mut selector, mut arms, mut shapes) = (Value::ZERO, SmallVec::new(), shapes(lookup));
+    // An instruction that leaves its shape open always allows a texel buffer, which the host may be unable to index.
+    if shapes.len() > 1 && !context.profile.has(Features::NON_UNIFORM_INDEXING) {
+        shapes.retain(|(info, _)| info.kind != TextureKind::Buffer);
+        rw.f.approximate_without(Features::NON_UNIFORM_INDEXING, ApproximationKind::TextureOperand);
+    }
+    for (mut info, shape_bits) in shapes {
         for &number in numbers {
             info.number = number;
             let is_meant = describes(rw, entry, shape_bits | number_bits, info);
