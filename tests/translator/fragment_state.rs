@@ -1,10 +1,10 @@
 //! The pipeline state that concerns a fragment program.
 
-use maxrec::{Comparison, Features, Options, Stage};
+use maxrec::{ApproximationKind, Comparison, Features, NumberType, Options, Profile, Stage, Translator};
 use maxrec_cases::{Case, Expectation, Format, Target};
 
 use crate::support::{
-    SIDE, draw, fragment, passes, passes_on, passes_with_each_supply, picture, program, text, without,
+    SIDE, draw, fragment, passes, passes_on, passes_with_each_supply, picture, program, reports, text, without,
 };
 
 /// Red is 1, and alpha is a quarter of the column.
@@ -30,6 +30,42 @@ fn the_alpha_test_discards() {
         let mut case = ramp_where(|_, x, _| kept[x as usize] == 1);
         (case.state.alpha_test, case.parameters.alpha_reference.value) = (test, 0.5.into());
         if test == Less { passes_with_each_supply(&case) } else { passes(&case) }
+    }
+}
+
+#[test]
+fn an_alpha_that_is_not_written_is_tested_as_one() {
+    use Comparison::*;
+    for (test, is_kept, is_reported) in
+        [(Never, false, false), (Less, false, true), (Greater, true, true), (Always, true, false)]
+    {
+        for targets in [0, 7] {
+            let mut case = fragment("", |_, _| [0.0; 4]);
+            case.programs[1] = program(&format!(".stage fragment; .targets {targets}; EXIT"));
+            draw(&mut case).targets[0].expect.clear();
+            draw(&mut case).depth = Some(maxrec_cases::Depth::new([picture(|_, _| [if is_kept { 0.0 } else { 1.0 }])]));
+            (case.state.alpha_test, case.parameters.alpha_reference.value) = (test, 0.5.into());
+            passes(&case);
+            assert_eq!(reports(&case, ApproximationKind::FixedValue), is_reported);
+        }
+    }
+}
+
+#[test]
+fn the_type_of_an_unwritten_target_matters_only_to_an_alpha_test() {
+    let (mut program, profile) = (program(".stage fragment; EXIT"), Profile::desktop());
+    for test in [Comparison::Always, Comparison::Never] {
+        program.request.state.alpha_test = test;
+        let [float, integer] = [NumberType::Float, NumberType::Signed].map(|number| {
+            program.request.state.target_types[0] = number;
+            Translator::new().translate(&program.request, &program.guest, &profile).unwrap()
+        });
+        assert_eq!(
+            [float.reflection.info.discards, integer.reflection.info.discards],
+            [test == Comparison::Never, false]
+        );
+        assert_eq!(float.record.holds(&program.request, &program.guest, &profile), test == Comparison::Always);
+        assert!(Translator::new().replay(&integer.record).unwrap() == integer);
     }
 }
 

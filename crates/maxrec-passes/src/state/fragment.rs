@@ -1,6 +1,8 @@
 //! What becomes of a fragment program's colours: where they go, and the tests on alpha.
 
-use maxrec_interface::{Comparison, NumberType, Parameter, Parameters, Request};
+use maxrec_interface::{
+    ApproximationKind, Comparison, NumberType, Parameter, Parameters, PipelineState, Reads, Request,
+};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program, Value};
 
 use super::{Survey, stored_words};
@@ -15,9 +17,22 @@ pub(super) struct Plan<'a> {
     parameters: &'a Parameters,
     alpha_test: Comparison,
     dithers: bool,
+    writes_alpha: bool,
     /// The targets that take output 0, if no other output is used.
     single_color: u8,
     dual_source: bool,
+}
+
+/// The alpha test, and whether alpha is dithered. Neither applies to a target of integers.
+#[inline]
+fn tests_on_alpha(reads: &mut Reads, state: &PipelineState) -> (Comparison, bool) {
+    let (none, is_float) = ((Comparison::Always, false), state.target_types[0] == NumberType::Float);
+    if reads.targets & 1 != 0 && !is_float {
+        return none;
+    }
+    let tests = (*reads.alpha_test(state), *reads.dithered_coverage(state));
+    reads.targets |= u8::from(tests != none);
+    if is_float { tests } else { none }
 }
 
 impl<'a> Plan<'a> {
@@ -44,11 +59,19 @@ impl<'a> Plan<'a> {
         if dual_source {
             (program.interface.dual_source, program.interface.target_types[1]) = (true, state.target_types[0]);
         }
-        let has_alpha = survey.targets & 8 != 0 && state.target_types[0] == NumberType::Float;
-        let alpha_test = if has_alpha { *reads.alpha_test(state) } else { Comparison::Always };
-        let dithers = has_alpha && *reads.dithered_coverage(state);
+        let ((alpha_test, dithers), writes_alpha) = (tests_on_alpha(reads, state), survey.targets & 8 != 0);
+        if !writes_alpha && (dithers || !matches!(alpha_test, Comparison::Always | Comparison::Never)) {
+            program.approximate(ApproximationKind::FixedValue, 0);
+        }
         let changes = alpha_test != Comparison::Always || dithers || single_color != 0 || dual_source;
-        changes.then_some(Self { parameters: &request.parameters, alpha_test, dithers, single_color, dual_source })
+        changes.then_some(Self {
+            parameters: &request.parameters,
+            alpha_test,
+            dithers,
+            writes_alpha,
+            single_color,
+            dual_source,
+        })
     }
 
     pub(super) fn instruction(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
@@ -79,7 +102,8 @@ impl<'a> Plan<'a> {
     }
 
     fn test_alpha(&self, rw: &mut Rewriter) {
-        let (alpha, mode) = (rw.recall(Note::ALPHA), FloatMode::LOOSE);
+        let alpha = if self.writes_alpha { rw.recall(Note::ALPHA) } else { rw.literal(1f32.to_bits()) };
+        let mode = FloatMode::LOOSE;
         let mut fails = match self.alpha_test {
             Comparison::Always => Value::FALSE,
             Comparison::Never => Value::TRUE,
