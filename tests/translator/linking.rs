@@ -76,16 +76,21 @@ fn a_passthrough_program_passes_the_enabled_clip_distances() {
     in_both_directions(case);
 }
 
+/// Draws four triangles through a geometry program. The fragments of the last must see `number` as their primitive's.
+fn fourth_triangle(geometry: &str, quads: bool, number: f32) -> Case {
+    let text = ".inputs 0x60; IPA.CONSTANT R0, a[0x60]; I2F.F32.U32 R0, R0";
+    let mut case = fragment(text, |_, _| [number, 0.0, 0.0, 0.0]);
+    draw(&mut case).vertices = 12;
+    draw(&mut case).attributes.iter_mut().for_each(|attribute| attribute.words = attribute.words.repeat(4));
+    case.programs.insert(1, program(geometry));
+    case.state.quads = quads;
+    case
+}
+
 #[test]
 fn a_passthrough_program_passes_the_primitives_number() {
     for (quads, number) in [(false, 3.0), (true, 1.0)] {
-        let text = ".inputs 0x60; IPA.CONSTANT R0, a[0x60]; I2F.F32.U32 R0, R0";
-        let mut case = fragment(text, |_, _| [number, 0.0, 0.0, 0.0]);
-        draw(&mut case).vertices = 12;
-        draw(&mut case).attributes.iter_mut().for_each(|attribute| attribute.words = attribute.words.repeat(4));
-        case.programs.insert(1, program(PASSTHROUGH));
-        case.state.quads = quads;
-        in_both_directions(case);
+        in_both_directions(fourth_triangle(PASSTHROUGH, quads, number));
     }
 }
 
@@ -113,4 +118,22 @@ fn a_layer_that_cannot_be_passed_through_is_reported() {
         request.state.previous_outputs = Some([attribute::LAYER, attribute::POSITION].into_iter().collect());
         assert_eq!(kinds(&Translator::new().translate(&request, &guest, &Profile::desktop()).unwrap()), expected);
     }
+}
+
+#[test]
+fn a_geometry_program_writes_the_primitives_number_if_the_next_stage_reads_it() {
+    let silent = COUNTING_GEOMETRY.replace("ALD R4, a[0x60]; AST a[0x60], R4, R12;", "").replace("0x60, ", "");
+    for (quads, number) in [(false, 3.0), (true, 1.0)] {
+        let mut case = fourth_triangle(&silent, quads, number);
+        draw(&mut case).links_backwards = true;
+        passes(&case);
+    }
+    let (Program { mut request, guest, .. }, profile) = (program(&silent), Profile::desktop());
+    request.state.next_inputs = Some(Attributes::default());
+    let unread = Translator::new().translate(&request, &guest, &profile).unwrap();
+    assert!(!unread.reflection.interface.outputs.contains(attribute::PRIMITIVE_ID));
+    request.state.next_inputs = Some([attribute::PRIMITIVE_ID].into_iter().collect());
+    assert!(!unread.record.holds(&request, &guest, &profile));
+    let read = Translator::new().translate(&request, &guest, &profile).unwrap();
+    assert!(Translator::new().replay(&read.record).unwrap() == read);
 }

@@ -19,6 +19,8 @@ data! {
         pub all_previous_outputs: bool,
         /// The inputs of the stage after matter.
         pub next_inputs: bool,
+        /// Those of them that do, beside the varyings.
+        pub next_built_ins: Attributes,
         /// The program's address matters, as it jumps to an absolute one or reads its own.
         pub address: bool,
         /// The bytes of code that were looked at: the program's, then those of the first half of a vertex program.
@@ -62,7 +64,8 @@ impl Reads {
             outputs if self.all_previous_outputs => outputs,
             outputs => outputs.map(|it| it & self.previous_outputs).filter(|it| *it != self.previous_outputs),
         };
-        [previous, state.next_inputs.filter(|_| self.next_inputs).map(|inputs| inputs & Attributes::VARYINGS)]
+        let next = state.next_inputs.filter(|_| self.next_inputs);
+        [previous, next.map(|inputs| inputs & (Attributes::VARYINGS | self.next_built_ins))]
     }
 
     /// A request in which all that was not read has its default.

@@ -26,6 +26,8 @@ pub(super) struct Plan<'a> {
     copies: Vec<feedback::Copied>,
     /// One bit for each stream that goes anywhere.
     streams: u32,
+    /// The next stage reads the primitive's number, which a geometry program does not write.
+    numbers_primitive: bool,
     fixes_point_size: bool,
     scales_point_size: bool,
     moves_depth: bool,
@@ -97,6 +99,14 @@ impl<'a> Plan<'a> {
         let (written, may_be_last) = (survey.outputs | passed.unwrap_or_default(), stage != Stage::TessControl);
 
         program.reads.next_inputs = true;
+        let mut numbers_primitive = false;
+        if stage == Stage::Geometry && !written.contains(PRIMITIVE_ID) {
+            program.reads.next_built_ins.insert(PRIMITIVE_ID);
+            numbers_primitive = state.next_inputs.is_some_and(|inputs| inputs.contains(PRIMITIVE_ID));
+        }
+        if numbers_primitive {
+            survey.inputs.insert(PRIMITIVE_ID);
+        }
         let varyings = Attributes::VARYINGS;
         let wanted = state.next_inputs.unwrap_or(written) & varyings;
         // The invocations of a patch read each other's outputs. Any other reads its own, which notes can stand in for.
@@ -122,8 +132,8 @@ impl<'a> Plan<'a> {
         let scales_point_size =
             may_be_last && (fixes_point_size || written.contains(POINT_SIZE)) && *reads.scales_resolution(state);
         let buffers = if may_be_last { &reads.feedback(state)[..] } else { &[] };
-        let is_plain =
-            !(moves_depth || takes_pixels || fixes_point_size || scales_point_size || survey.has_later_streams);
+        let changes_values = moves_depth || takes_pixels || fixes_point_size || scales_point_size;
+        let is_plain = !(changes_values || numbers_primitive || survey.has_later_streams);
         if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults | recalled).is_empty() {
             return Ok(None);
         }
@@ -145,6 +155,7 @@ impl<'a> Plan<'a> {
             passed,
             copies,
             streams,
+            numbers_primitive,
             fixes_point_size,
             scales_point_size,
             moves_depth,
@@ -153,6 +164,12 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn instruction(&self, rw: &mut Rewriter, inputs: &inputs::Plan, inst: Inst) -> Outcome {
+        // Vulkan wants it written on every path, even one that emits nothing.
+        if self.numbers_primitive && matches!((inst.op, inst.imm), (Op::EmitVertex, 0) | (Op::Return, _)) {
+            let port = Port::builtin(Builtin::PrimitiveId, 0);
+            let number = inputs.input(rw, port).unwrap_or_else(|| rw.input(None, port));
+            rw.store_output(number, port);
+        }
         match (inst.op, self.passed) {
             (Op::StoreOutput, _) => return self.store(rw, inst),
             (Op::Output, _) if rw.f.program.stage != Stage::TessControl => {
