@@ -137,3 +137,41 @@ fn a_geometry_program_writes_the_primitives_number_if_the_next_stage_reads_it() 
     let read = Translator::new().translate(&request, &guest, &profile).unwrap();
     assert!(Translator::new().replay(&read.record).unwrap() == read);
 }
+
+#[test]
+fn a_built_in_that_no_stage_writes_reads_as_the_default() {
+    // The position comes in a generic, and the size, a clip distance and the position's z and w go on in one.
+    let geometry = ".stage geometry; .inputs 0x6c..0x8c, 0x2c4; .outputs 0x70..0x8c
+        .output_topology triangle_strip; .max_output_vertices 3; .threads_per_primitive 1; .stream_mask 1
+        S2R R8, SR_INVOCATION_INFO; MOV R9, RZ; MOV R12, RZ
+        top: VMAD.U8.U8 R11, R8.B0, R8.B2, R9; ISBERD R11, [R11]
+        ALD.128 R0, a[0x80], R11; AST.128 a[0x70], R0, R12
+        ALD R0, a[0x6c], R11; ALD R1, a[0x2c4], R11; ALD.64 R2, a[0x78], R11; AST.128 a[0x80], R0, R12
+        OUT.EMIT R12, R12, RZ; IADD R9, R9, 1; ISETP.LT.AND P0, PT, R9, 3, PT; @P0 BRA top
+        MOV R0, R12; EXIT";
+    let text = format!(".inputs 0x2cc; {SHOW_FLAT}; IPA.PASS R4, a[0x2cc]; FADD R0, R0, R4");
+    let mut case = fragment(&text, |_, _| [0.0, 0.0, 0.0, 1.0]);
+    case.programs[0] = program(
+        ".stage vertex; .inputs 0x80..0x8c; .outputs 0x80..0x8c; ALD.128 R0, a[0x80]; AST.128 a[0x80], R0; EXIT",
+    );
+    case.programs.insert(1, program(geometry));
+    for backwards in [false, true] {
+        draw(&mut case).links_backwards = backwards;
+        let linked =
+            maxrec_vulkan::translate(&mut Translator::new(), &case, &Profile::desktop(), Options::default()).unwrap();
+        let [vertex, geometry, fragment] = [0, 1, 2].map(|stage| &linked[stage].reflection.interface);
+        assert_eq!(geometry.inputs - vertex.outputs, Attributes::default());
+        assert_eq!((fragment.inputs - geometry.outputs).clip_distances(), 0);
+        assert!(linked.iter().all(|it| Translator::new().replay(&it.record).unwrap() == *it));
+        passes(&case);
+    }
+}
+
+#[test]
+fn a_fragment_stage_that_reads_its_position_makes_no_new_variant() {
+    let (Program { mut request, guest, .. }, profile) = (vertex("", [0.0; 4]).programs.remove(0), Profile::desktop());
+    request.state.next_inputs = Some(Attributes::default());
+    let record = Translator::new().translate(&request, &guest, &profile).unwrap().record;
+    request.state.next_inputs = Some([attribute::POSITION, attribute::PRIMITIVE_ID].into_iter().collect());
+    assert!(record.holds(&request, &guest, &profile));
+}

@@ -1070,7 +1070,7 @@ typedef struct MaxrecPipelineState {
   MaxrecNumberType target_types[8];
   // Without this, the stage before is taken to write just the varyings that are read.
   MaxrecBool has_previous_outputs;
-  // Later stages: the outputs of the stage before. Varyings that it does not write read as (0, 0, 0, 1).
+  // Later stages: the outputs of the stage before. What it does not write of a vertex reads as (0, 0, 0, 1).
   struct MaxrecAttributes previous_outputs;
   // Without this, every output is kept.
   MaxrecBool has_next_inputs;

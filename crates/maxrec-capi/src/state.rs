@@ -27,7 +27,7 @@ pub struct MaxrecPipelineState {
     pub target_types: [MaxrecNumberType; 8],
     /// Without this, the stage before is taken to write just the varyings that are read.
     pub has_previous_outputs: MaxrecBool,
-    /// Later stages: the outputs of the stage before. Varyings that it does not write read as (0, 0, 0, 1).
+    /// Later stages: the outputs of the stage before. What it does not write of a vertex reads as (0, 0, 0, 1).
     pub previous_outputs: MaxrecAttributes,
     /// Without this, every output is kept.
     pub has_next_inputs: MaxrecBool,

@@ -163,11 +163,11 @@ macro_rules! state {
                 /// Fragment: the type of each colour target.
                 #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
                 pub target_types: [NumberType; 8],
-                /// Later stages: the outputs of the stage before, from its reflection. Varyings that it does not write
-                /// read as (0, 0, 0, 1). With `None`, it is taken to write just those that are read.
+                /// Later stages: the outputs of the stage before, from its reflection. What it does not write of a
+                /// vertex reads as (0, 0, 0, 1). With `None`, it is taken to write just those that are read.
                 pub previous_outputs: Option<Attributes>,
-                /// Vertex stages: the inputs of the stage after, from its reflection. Just these varyings are written,
-                /// as (0, 0, 0, 1) if the program does not. With `None`, every output is kept.
+                /// Vertex stages: the inputs of the stage after, from its reflection. No other varyings are written,
+                /// and what the program leaves out is (0, 0, 0, 1). With `None`, every output is kept.
                 pub next_inputs: Option<Attributes>,
                 $($(#[$doc])* pub $field: $ty,)*
             }

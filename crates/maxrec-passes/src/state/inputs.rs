@@ -6,7 +6,7 @@ use maxrec_interface::{
 };
 use maxrec_ir::{Build, Builtin, FloatMode, Function, Inst, Op, Place, Port, Program, Value};
 
-use super::Survey;
+use super::{CLIP_DISTANCES, SIZE_AND_POSITION, Survey};
 use crate::rewrite::Rewriter;
 use crate::trace::{COMPILER_SLOT, DRIVER_SLOT};
 
@@ -34,7 +34,7 @@ pub(super) struct Plan<'a> {
     request: &'a Request,
     /// The guest, if it knows some of the constants.
     guest: Option<&'a dyn Guest>,
-    /// The varyings that are read and that nothing supplies.
+    /// The inputs that are read and that nothing supplies.
     missing: Attributes,
     converts_attributes: bool,
     halves_primitive: bool,
@@ -61,7 +61,9 @@ impl<'a> Plan<'a> {
                 };
             }
         } else {
-            reads.previous_outputs = *inputs & Attributes::VARYINGS;
+            // A fragment's position is the rasterizer's.
+            let of_vertices = if stage == Stage::Fragment { Attributes::default() } else { SIZE_AND_POSITION };
+            reads.previous_outputs = *inputs & (Attributes::VARYINGS | CLIP_DISTANCES | of_vertices);
             // The stage before decides where the legacy varyings are.
             reads.all_previous_outputs |= !(*inputs & Attributes::LEGACY).is_empty();
             missing = state.previous_outputs.map_or(missing, |written| reads.previous_outputs - written);
@@ -127,9 +129,8 @@ impl<'a> Plan<'a> {
                 }
                 return Some(place);
             }
-            place => {
-                let is_missing =
-                    place.is_varying() && port.address().is_some_and(|(address, _)| self.missing.contains(address));
+            _ => {
+                let is_missing = matches!(port.address(), Some((address, false)) if self.missing.contains(address));
                 return is_missing.then(|| rw.literal(port.default_bits()));
             }
         };

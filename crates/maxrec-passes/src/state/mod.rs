@@ -6,10 +6,21 @@ mod fragment;
 mod inputs;
 mod vertex;
 
+use maxrec_interface::attribute::{CLIP_DISTANCE, POINT_SIZE};
 use maxrec_interface::{Attributes, Error, Guest, Request, Stage};
 use maxrec_ir::{Builtin, Function, Inst, Op, Place, Port, Traits, Value};
 
 use crate::rewrite::{Outcome, Rewriter};
+
+const CLIP_DISTANCES: Attributes = run(CLIP_DISTANCE, 8);
+const SIZE_AND_POSITION: Attributes = run(POINT_SIZE, 5);
+
+/// Neighbouring components, all in one word of the set.
+const fn run(first: u32, count: u32) -> Attributes {
+    let mut words = [0; 8];
+    words[first as usize / 128] = ((1 << count) - 1) << (first / 4 % 32);
+    Attributes::from_words(words)
+}
 
 /// What a program reads and writes.
 #[derive(Default)]

@@ -10,7 +10,7 @@ use maxrec_interface::{
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program, Value};
 use smallvec::SmallVec;
 
-use super::{Survey, feedback, inputs, stored_words};
+use super::{CLIP_DISTANCES, SIZE_AND_POSITION, Survey, feedback, inputs, stored_words};
 use crate::layer::{corners, is_per_vertex};
 use crate::rewrite::{Outcome, Rewriter};
 
@@ -99,6 +99,8 @@ impl<'a> Plan<'a> {
         let (written, may_be_last) = (survey.outputs | passed.unwrap_or_default(), stage != Stage::TessControl);
 
         program.reads.next_inputs = true;
+        program.reads.next_built_ins = (SIZE_AND_POSITION - written) | CLIP_DISTANCES;
+        let built_ins = state.next_inputs.unwrap_or_default() & program.reads.next_built_ins;
         let mut numbers_primitive = false;
         if stage == Stage::Geometry && !written.contains(PRIMITIVE_ID) {
             program.reads.next_built_ins.insert(PRIMITIVE_ID);
@@ -112,17 +114,18 @@ impl<'a> Plan<'a> {
         // The invocations of a patch read each other's outputs. Any other reads its own, which notes can stand in for.
         let (recalled, shared) =
             if may_be_last { (survey.reread, Attributes::default()) } else { (Attributes::default(), survey.reread) };
-        let (mut dropped, mut defaults) = ((written & varyings) - wanted - shared, wanted - written);
+        let (mut dropped, mut defaults) = ((written & varyings) - wanted - shared, (wanted | built_ins) - written);
         if !(wanted & Attributes::LEGACY).is_empty() && !((shared & varyings) - wanted).is_empty() {
             program.approximate(ApproximationKind::Linking, 0);
         }
         // The host clips by every distance up to the last, so those that are off or unwritten must be 0.
         let (reads, distances) = (&mut program.reads, written.clip_distances());
         let enabled = may_be_last.then(|| *reads.clip_distances(state)).flatten().map_or(distances, u32::from);
-        if distances | enabled != 0 {
+        let needed = enabled | built_ins.clip_distances();
+        if distances | needed != 0 {
             dropped = dropped | clip_distances(distances & !enabled);
             defaults =
-                defaults | clip_distances(u32::MAX.unbounded_shr(enabled.leading_zeros()) & !(distances & enabled));
+                defaults | clip_distances(u32::MAX.unbounded_shr(needed.leading_zeros()) & !(distances & enabled));
         }
 
         let has_position = may_be_last && written.vector(POSITION) != 0;
