@@ -1,10 +1,15 @@
 //! What passes from stage to stage: links in both directions, legacy varyings, and passthrough geometry.
 
-use maxrec::{ApproximationKind, Attributes, Feedback, InputTopology, Options, Profile, Translator, attribute};
+use maxrec::{
+    ApproximationKind, Attributes, ErrorKind, Features, Feedback, InputTopology, Options, PipelineState, Profile,
+    Request, Snapshot, Stage, Translator, attribute,
+};
 use maxrec_cases::{Case, Program};
+use maxrec_tests::runner_for;
+use maxrec_vulkan::Module;
 
 use crate::attributes::{SHOW_FLAT, W_IN_R8, vertex};
-use crate::support::{VARYING, draw, fragment, kinds, passes, picture, program, smooth};
+use crate::support::{VARYING, draw, fragment, kinds, passes, picture, program, smooth, without};
 
 /// Passes a triangle's positions on, with its number.
 pub(crate) const COUNTING_GEOMETRY: &str = ".stage geometry; .inputs 0x60, 0x70..0x7c; .outputs 0x60, 0x70..0x7c
@@ -174,4 +179,45 @@ fn a_fragment_stage_that_reads_its_position_makes_no_new_variant() {
     let record = Translator::new().translate(&request, &guest, &profile).unwrap().record;
     request.state.next_inputs = Some([attribute::POSITION, attribute::PRIMITIVE_ID].into_iter().collect());
     assert!(record.holds(&request, &guest, &profile));
+}
+
+fn layer_request(outputs: Attributes) -> Request {
+    let mut request = Request::new(Stage::Geometry);
+    (request.sets_layer, request.state.previous_outputs) = (true, Some(outputs));
+    request
+}
+
+#[test]
+fn the_module_that_sets_the_layer_numbers_quads() {
+    let (mut case, profile) = (fourth_triangle(PASSTHROUGH, false, 1.0), without(Features::VERTEX_LAYER));
+    case.programs.splice(..2, [vertex(".outputs 0x64; AST a[0x64], RZ", [0.0; 4]).programs.remove(0)]);
+    let mut linked = maxrec_vulkan::translate(&mut Translator::new(), &case, &profile, Options::default()).unwrap();
+    let (mut request, guest) = (layer_request(linked[0].reflection.interface.outputs), Snapshot::default());
+    assert!(linked[1].record.holds(&request, &guest, &profile));
+    request.state.quads = true;
+    assert!(!linked[1].record.holds(&request, &guest, &profile));
+    linked[1] = Translator::new().translate(&request, &guest, &profile).unwrap();
+    let Some(mut runner) = runner_for(profile) else { return };
+    case.check(&runner.execute(&case, &Vec::from_iter(linked.iter().map(Module::from))).unwrap()).unwrap();
+}
+
+#[test]
+fn the_module_that_sets_the_layer_refuses_the_state_of_a_last_stage() {
+    let (plain, guest, profile) =
+        (layer_request([attribute::LAYER].into_iter().collect()), Snapshot::default(), Profile::desktop());
+    let record = Translator::new().translate(&plain, &guest, &profile).unwrap().record;
+    let changes: [fn(&mut PipelineState); 5] = [
+        |it| it.fixed_point_size = true,
+        |it| it.symmetric_depth = true,
+        |it| it.positions_are_pixels = true,
+        |it| it.clip_distances = Some(1),
+        |it| it.feedback = vec![Feedback::new(0, 4, [0x20])],
+    ];
+    for change in changes {
+        let mut request = plain.clone();
+        change(&mut request.state);
+        let error = Translator::new().translate(&request, &guest, &profile).unwrap_err();
+        assert!(matches!(error.kind(), ErrorKind::BadRequest(_)), "{error}");
+        assert!(!record.holds(&request, &guest, &profile));
+    }
 }

@@ -25,8 +25,18 @@ pub(crate) fn write(f: &mut Function, request: &Request) -> Result<(), Error> {
         return Err(ErrorKind::BadRequest("only a geometry request with previous outputs can set the layer").into());
     };
     f.reset(Stage::Geometry);
-    f.program.reads.all_previous_outputs = true;
-    let topology = *f.program.reads.input_topology(&request.state);
+    let (reads, state) = (&mut f.program.reads, &request.state);
+    reads.all_previous_outputs = true;
+    // The stage before has applied these by the time that it is known to need this one.
+    if *reads.fixed_point_size(state)
+        || *reads.symmetric_depth(state)
+        || *reads.positions_are_pixels(state)
+        || reads.clip_distances(state).is_some()
+        || !reads.feedback(state).is_empty()
+    {
+        return Err(ErrorKind::BadRequest("a request that sets the layer takes no state of a last vertex stage").into());
+    }
+    let (topology, quads) = (*reads.input_topology(state), *reads.quads(state));
     let (execution, (output, vertices)) = (&mut f.program.execution, corners(topology));
     (execution.input_topology, execution.output_topology) = (Some(topology), Some(output));
     (execution.invocations, execution.output_vertices) = (1, vertices.len() as u32);
@@ -44,6 +54,7 @@ pub(crate) fn write(f: &mut Function, request: &Request) -> Result<(), Error> {
         }
         let primitive = Port::builtin(Builtin::PrimitiveId, 0);
         let number = f.input(None, primitive);
+        let number = if quads { f.ushr(number, 1) } else { number };
         f.store_output(number, primitive);
         let moved = [(attribute::LAYER, Builtin::Layer), (attribute::VIEWPORT_INDEX, Builtin::ViewportIndex)];
         for (component, (address, builtin)) in (0..).zip(moved) {

@@ -188,7 +188,7 @@ impl Passes {
 ///
 /// # Errors
 ///
-/// The request is of another stage, or lacks the previous outputs.
+/// The request is of another stage, lacks the previous outputs, or has the state of a last vertex stage.
 pub fn write_layer_stage(function: &mut Function, request: &Request) -> Result<(), Error> {
     layer::write(function, request)
 }
