@@ -1,10 +1,10 @@
 //! Resolution scale, rectangles, and texel buffers of a format that the host lacks.
 
-use maxrec::{Features, Stage, TextureKind};
+use maxrec::{ApproximationKind, Features, Profile, Stage, TextureKind, Translator};
 use maxrec_cases::{Comparison, Constants, Expectation, Format, Sampler, Texture};
 
 use crate::support::{
-    HANDLE_SLOT, bind, bits, compute, fragment, passes, passes_also_without, passes_with_each_supply,
+    HANDLE_SLOT, bind, bits, compute, fragment, passes, passes_also_without, passes_with_each_supply, reports,
 };
 
 /// Four by two texels that hold their own numbers.
@@ -30,6 +30,34 @@ fn only_a_scaled_texture_changes_its_coordinates_and_its_size() {
     case.constants.push(Constants::new(Stage::Compute, HANDLE_SLOT, 0x24, [2]));
     (case.state.scales_resolution, case.parameters.texture_scale.value) = (true, 2.0.into());
     passes_with_each_supply(&case);
+}
+
+#[test]
+fn an_offset_counts_in_the_guests_texels() {
+    // Each read is one texel to the right of the host's first. A gather gives that texel last.
+    let body = "MOV R4, 1; TEX.LZ.AOFFI R16, R0, R4, 8, 2D, 1; TLD4.R.AOFFI R20, R2, R4, 8, 2D, 0xf; MOV R17, R23";
+    for (scaled, texel) in [(false, 1), (true, 2)] {
+        let mut texture = numbered(1);
+        texture.scaled = scaled;
+        let mut case = bind(compute(body, [bits([0.125, 0.25, 0.25, 0.5])], |_| [texel; 2]), texture, Sampler::new(0));
+        let shader = case.shaders().last().unwrap();
+        let record = Translator::new().translate(&shader.request(None), &shader, &Profile::desktop()).unwrap().record;
+        (case.state.scales_resolution, case.parameters.texture_scale.value) = (true, 2.0.into());
+        passes_with_each_supply(&case);
+        passes_also_without(Features::GATHER_EXTENDED, std::slice::from_ref(&case));
+        assert!(!reports(&case, ApproximationKind::TextureOperand));
+        let shader = case.shaders().last().unwrap();
+        assert!(!record.holds(&shader.request(None), &shader, &Profile::desktop()));
+    }
+}
+
+#[test]
+fn a_scaled_offset_at_an_unknown_level_is_reported() {
+    let case = compute("MOV R4, R2; MOV R5, 1; TEX.LL.AOFFI R16, R0, R4, 8, 2D, 1", [[0; 3]], |_| [0]);
+    let mut case = bind(case, numbered(1), Sampler::new(0));
+    assert!(!reports(&case, ApproximationKind::TextureOperand));
+    (case.state.scales_resolution, case.textures[0].scaled) = (true, true);
+    assert!(reports(&case, ApproximationKind::TextureOperand));
 }
 
 #[test]

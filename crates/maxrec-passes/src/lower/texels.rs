@@ -56,6 +56,24 @@ impl Lowering<'_> {
         rw.words(&words)
     }
 
+    /// The host's texels by which an offset falls short of as many of the guest's, if the texture may be scaled.
+    pub(super) fn shortfall(&mut self, rw: &mut Rewriter, texture: Value, offset: Value) -> Option<Words> {
+        let is_flat = matches!(described(rw, texture).kind, TextureKind::D2 | TextureKind::D2Array);
+        if !is_flat || !*rw.f.program.reads.scales_resolution(&self.request.state) {
+            return None;
+        }
+        self.leaves_dead_code = true;
+        let (is_scaled, scale) = self.scale(rw, texture).filter(|&(is_scaled, _)| is_scaled != Value::FALSE)?;
+        let excess = rw.fsub(scale, 1.0, FloatMode::LOOSE);
+        let excess = rw.select(is_scaled, excess, 0);
+        let offsets = rw.components(offset);
+        let along = |offset| {
+            let texels = rw.s_to_f(offset);
+            rw.fmul(texels, excess, FloatMode::LOOSE)
+        };
+        Some(offsets.into_iter().map(along).collect())
+    }
+
     /// An extent of a level, in the guest's texels.
     pub(super) fn guest_size(&self, rw: &mut Rewriter, texture: Value, level: Option<Value>, axis: u32) -> Value {
         let size = rw.query_size(texture, level, axis);

@@ -32,6 +32,14 @@ fn move_coordinates(rw: &mut Rewriter, operands: &mut TextureOperands, texels: &
     operands.coordinates = rw.words(&coordinates);
 }
 
+/// Moves a read's coordinates in place of an offset, which is the same only at level 0.
+fn add_offset(rw: &mut Rewriter, op: Op, operands: &mut TextureOperands, texels: &[Value]) {
+    if op != Op::Gather && (op, operands.level) != (Op::SampleLevel, Value::ZERO) {
+        rw.f.approximate(ApproximationKind::TextureOperand);
+    }
+    move_coordinates(rw, operands, texels);
+}
+
 /// The level of detail that a read's derivatives give, without anisotropy.
 fn level_of_detail(rw: &mut Rewriter, operands: &TextureOperands) -> Value {
     let kind = described(rw, operands.texture).kind;
@@ -91,6 +99,9 @@ impl Lowering<'_> {
                 [given.coordinates, given.ddx, given.ddy].map(|texels| self.normalized(rw, given.texture, texels));
         }
         if operands.offset != Value::NONE {
+            if let Some(texels) = self.shortfall(rw, operands.texture, operands.offset) {
+                add_offset(rw, op, &mut operands, &texels);
+            }
             self.move_offset(rw, op, &mut operands);
         }
         if op == Op::Gather && self.has_fault(Faults::GATHER_ROUNDING) && !described(rw, given.texture).kind.is_cube() {
@@ -124,12 +135,9 @@ impl Lowering<'_> {
         if offsets.iter().all(is_near) || op == Op::Gather && self.has(FAR_GATHERS) {
             return;
         }
-        if op != Op::Gather && (op, operands.level) != (Op::SampleLevel, Value::ZERO) {
-            rw.f.approximate(ApproximationKind::TextureOperand);
-        }
         let texels: Words = offsets.into_iter().map(|offset| rw.s_to_f(offset)).collect();
         operands.offset = Value::NONE;
-        move_coordinates(rw, operands, &texels);
+        add_offset(rw, op, operands, &texels);
     }
 
     /// A read that does not ask for residency has every texel.
