@@ -467,7 +467,7 @@ typedef struct MaxrecGuest {
   // Whether the address at `pointer` is no multiple of `alignment`, so that the host cannot bind it as it is.
   bool (*is_misaligned)(void *context, struct MaxrecConstantWord pointer, uint32_t alignment);
   // The attributes that a passthrough geometry program passes on: those whose bit is clear in the hardware's mask.
-  // If unknown, all that the stage before writes.
+  // If unknown, all of `previous_outputs`, or without those what the header, the state and the next stage call for.
   bool (*passed_through)(void *context, struct MaxrecAttributes *answer);
   // Where the driver keeps the address of a stage's storage buffer `index`. Return false past the last.
   bool (*buffer_pointer)(void *context, MaxrecStage stage, uint32_t index, struct MaxrecConstantWord *answer);

@@ -53,7 +53,7 @@ pub trait Guest {
     }
 
     /// The attributes that a passthrough geometry program passes on: those whose bit is clear in the hardware's mask.
-    /// If unknown, all that the stage before writes.
+    /// If unknown, all of `previous_outputs`, or without those what the header, the state and the next stage call for.
     fn passed_through(&self) -> Option<Attributes> {
         None
     }
