@@ -127,6 +127,17 @@ fn an_address_that_nothing_maps_reads_as_zero_and_takes_no_write() {
 }
 
 #[test]
+fn a_misaligned_atomic_stays_in_the_place_that_it_starts_in() {
+    let one = pack([1.0, 1.0]);
+    for (atomic, start, after) in [("U64", 4, [one, one, 0, 0]), ("F16x2", 6, [0, one, 0, 0])] {
+        let [low, high] = address_words(0x2_0000_0000 + start);
+        let case = compute(&format!("RED.E.ADD.{atomic} [R0], R2"), [[low, high, one, one]], |_| [0]);
+        let case = with_buffer(case, 0x2_0000_0000, &[0; 4], &after);
+        passes_also_without(Features::BUFFER_INT64_ATOMICS, &[about(case, atomic)]);
+    }
+}
+
+#[test]
 fn a_pointer_is_traced_through_a_spill() {
     for (memory, store, load) in [(".local_bytes", "STL", "LDL"), (".shared_bytes", "STS", "LDS")] {
         let body = format!(

@@ -3,7 +3,7 @@
 use maxrec_interface::{
     ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Features, PageTable,
 };
-use maxrec_ir::{Build, Field, Space, Table, Value};
+use maxrec_ir::{Build, Field, Op, Space, Table, Value};
 
 use super::buffer::in_one_of;
 use super::pointer::{Bases, MOST_BASES};
@@ -46,6 +46,12 @@ pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Outc
     let second = rw.iadd(first, 1);
     let page = [first, second].map(|index| rw.entry(index, Table::Pages));
     let (any, within) = (rw.or(page[0], page[1]), rw.ufield(low, Field::new(0, PAGE_BITS)));
+    // An atomic may be made in two parts, and the second of a misaligned one could lie past the page.
+    let within = match rw.f[access].op {
+        Op::Atomic => rw.and(within, !3u32),
+        Op::LongAtomic => rw.and(within, !7u32),
+        _ => within,
+    };
     let has_page = rw.ine(any, 0);
     let (is_mapped, [low, high]) = (rw.both(has_leaf, has_page), plus(rw, page, [within, Value::ZERO]));
     let words = rw.only_if(is_mapped, |rw| {
