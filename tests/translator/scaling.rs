@@ -1,6 +1,6 @@
 //! Resolution scale, rectangles, and texel buffers of a format that the host lacks.
 
-use maxrec::{ApproximationKind, Features, Profile, Stage, TextureKind, Translator};
+use maxrec::{ApproximationKind, Features, Profile, Stage, Supply, TextureKind, Translator};
 use maxrec_cases::{Comparison, Constants, Expectation, Format, Sampler, Texture};
 
 use crate::support::{
@@ -56,8 +56,10 @@ fn a_scaled_offset_at_an_unknown_level_is_reported() {
     let case = compute("MOV R4, R2; MOV R5, 1; TEX.LL.AOFFI R16, R0, R4, 8, 2D, 1", [[0; 3]], |_| [0]);
     let mut case = bind(case, numbered(1), Sampler::new(0));
     assert!(!reports(&case, ApproximationKind::TextureOperand));
-    (case.state.scales_resolution, case.textures[0].scaled) = (true, true);
+    case.state.scales_resolution = true;
     assert!(reports(&case, ApproximationKind::TextureOperand));
+    case.parameters.scaled_textures.supply = Supply::Baked;
+    assert!(!reports(&case, ApproximationKind::TextureOperand));
 }
 
 #[test]
