@@ -120,6 +120,20 @@ fn a_linked_list_is_chased_through_several_buffers() {
 }
 
 #[test]
+fn a_choice_between_a_known_pointer_and_an_unpacked_one_reaches_both() {
+    let choices = ["SEL R4, R4, c[0][0x320], P0; SEL R5, R5, c[0][0x324], P0", "@!P0 LDC.64 R4, c[0][0x320]"];
+    let unpackings = ["SHR.U32 R5, R1, 16", "LOP.XOR R5, R1, 0x30003", "BFE.U32 R5, R1, 0x810; IADD R5, R5, R2"];
+    let mut cases = Vec::new();
+    for (choice, unpack) in choices.into_iter().flat_map(|choice| unpackings.map(|unpack| (choice, unpack))) {
+        let body = format!("ISETP.NE P0, R0, RZ; MOV R4, RZ; SHR R2, R2, 1; {unpack}; {choice}; LDG.E R16, [R4]");
+        let case = compute(&body, [[0, 0x30000, 0], [1, 0x30000, 0]], |[which, ..]| [11 + 11 * which]);
+        let case = with_buffer(with_buffer(case, 0x2_0000_0000, &[11], &[]), 0x3_0000_0000, &[22], &[]);
+        cases.push(about(case, &body));
+    }
+    passes_also_without(Features::DEVICE_ADDRESSES, &cases);
+}
+
+#[test]
 fn an_address_that_nothing_maps_reads_as_zero_and_takes_no_write() {
     let rows = [0, 0x2_0000_1000, 0xff_ffff_fffc, 0x2_0000_0000].map(address_words);
     let case = compute("LDG.E R16, [R0]; STG.E [R0], R1", rows, |row| [if row == [0, 2] { 7 } else { 0 }]);

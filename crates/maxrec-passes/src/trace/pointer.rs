@@ -29,6 +29,7 @@ pub(super) type Bases = SmallVec<[Option<ConstantWord>; 2 * MOST_BASES]>;
 struct Sources {
     /// Its words of constant memory, in `Search::words`.
     words: Range<usize>,
+    /// Or another whose origin is unknown.
     has_loaded_word: bool,
     has_choice: bool,
 }
@@ -47,6 +48,32 @@ pub(super) struct Search {
 
 fn is_carry(f: &Function, value: Value) -> bool {
     f[value].op == Op::Select && f[value].args[1..].iter().all(|&arm| f[arm].op == Op::Literal)
+}
+
+/// The operands through which a base may pass to a value.
+fn terms(f: &Function, value: Value) -> &[Value] {
+    let Inst { op, args, .. } = &f[value];
+    match op {
+        Op::IAdd | Op::Or => &args[..2],
+        Op::ISub => &args[..1],
+        Op::And if f[args[1]].op == Op::Literal => &args[..1],
+        Op::Xmad => &args[2..],
+        _ => &[],
+    }
+}
+
+/// Whether an arm of a choice is computed in a way that the search does not follow, and so hides its base.
+fn hides_base(f: &Function, arm: Value) -> bool {
+    fn has_no_base(f: &Function, value: Value, depth: u32) -> bool {
+        let terms = terms(f, value);
+        match f[value].op {
+            _ if !terms.is_empty() => depth > 0 && terms.iter().all(|&term| has_no_base(f, term, depth - 1)),
+            Op::Select => is_carry(f, value),
+            Op::Constant | Op::ConstantAt | Op::Phi | Op::Load | Op::Extract => false,
+            _ => true,
+        }
+    }
+    f[arm].op != Op::Literal && !is_carry(f, arm) && has_no_base(f, arm, 3)
 }
 
 /// Nearly every high word is a constant plus at most a carry, which needs no search.
@@ -112,16 +139,12 @@ impl Search {
                 found.has_choice |= known.has_choice;
                 continue;
             }
-            let Inst { op, args: [a, b, c], .. } = rw.f[value];
+            let (op, first_arm) = (rw.f[value].op, self.pending.len());
             match op {
                 Op::Constant => self.words.push(rw.f[value].immediate()),
                 Op::ConstantAt if follows_arrays && self.add_array(rw, guest, value).is_some() => {
                     found.has_choice = true
                 }
-                Op::IAdd | Op::Or => self.pending.extend([a, b]),
-                Op::ISub => self.pending.push(a),
-                Op::And if rw.f[b].op == Op::Literal => self.pending.push(a),
-                Op::Xmad => self.pending.push(c),
                 Op::Select if is_carry(rw.f, value) => {}
                 Op::Select | Op::Phi => {
                     found.has_choice = true;
@@ -140,6 +163,8 @@ impl Search {
                 | Op::Shuffle => found.has_loaded_word = true,
                 _ => {}
             }
+            found.has_loaded_word |= self.pending[first_arm..].iter().any(|&arm| hides_base(rw.f, arm));
+            self.pending.extend(terms(rw.f, value));
         }
         self.bases.clear();
         self.bases.extend(self.words.drain(first_word..));
