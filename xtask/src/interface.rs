@@ -1,5 +1,6 @@
 //! Lists each library's public interface, from the pages that rustdoc writes.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
@@ -11,8 +12,14 @@ use crate::{cargo, files_in, root, run, target};
 /// What follows these on a page comes from the compiler or from other crates, and changes with them.
 const NOT_OURS: [&str; 3] =
     ["id=\"synthetic-implementations\"", "id=\"blanket-implementations\"", "id=\"deref-methods"];
+const IMPLEMENTORS: [&str; 2] = ["id=\"foreign-impls\"", "id=\"implementors\""];
 /// The C interface has its header for a listing.
 const UNLISTED: [&str; 2] = ["maxrec-capi", "maxrec-cli"];
+
+/// Splits a page before the first of some marks.
+fn before<'a>(page: &'a str, marks: &[&str]) -> (&'a str, &'a str) {
+    page.split_at(marks.iter().filter_map(|mark| page.find(mark)).min().unwrap_or(page.len()))
+}
 
 struct Reader {
     declaration: Regex,
@@ -29,12 +36,14 @@ impl Reader {
 
     /// An item's declaration, its methods and its traits.
     fn item(&self, page: &str) -> String {
-        let own = NOT_OURS.iter().filter_map(|mark| page.find(mark)).min().map_or(page, |end| &page[..end]);
+        let (own, _) = before(page, &NOT_OURS);
         let (inherent, of_traits) = own.split_once("id=\"trait-implementations\"").unwrap_or((own, ""));
         let declarations = |html| self.declaration.captures_iter(html).map(|found| self.plain(&found[1]));
-        let mut lines: Vec<_> = declarations(inherent).collect();
-
-        lines.retain(|line| !line.starts_with("impl") || line.contains(" for "));
+        let (inherent, implementors) = before(inherent, &IMPLEMENTORS);
+        let mut lines: Vec<_> = declarations(inherent).filter(|line| !line.starts_with("impl")).collect();
+        // rustdoc lists these in no fixed order.
+        let implementors: BTreeSet<_> = declarations(implementors).filter(|line| line.starts_with("impl")).collect();
+        lines.extend(implementors);
         let traits = declarations(of_traits).filter_map(|line| Some(self.trait_name.captures(&line)?[1].to_owned()));
         let mut traits: Vec<_> =
             traits.filter(|name| !["StructuralPartialEq", "PublicFlags"].contains(&&**name)).collect();
