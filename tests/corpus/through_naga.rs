@@ -28,7 +28,6 @@ fn in_every_language(Translation { words, reflection, .. }: &Translation, compil
 fn is_known_gap(language: Language, reason: &str) -> bool {
     let gaps: &[&str] = match language {
         Language::Wgsl => &["PointSize", "PointCoord", "depth textures of one dimension"],
-
         Language::Hlsl => &["PointSize", "PointCoord", "CLIP_DISTANCES"],
         _ => &["depth textures of one dimension"],
     };
@@ -74,4 +73,17 @@ fn what_naga_makes_of_a_module_runs_rightly() {
         }
     });
     assert!(device_profile().is_none() || left_out * 8 < cases.len());
+}
+
+#[test]
+fn exact_modules_are_within_what_naga_is_given() {
+    for folder in folders() {
+        check_all("naga's limit", &cases_in(&folder), |_, case| {
+            let longest = translate(case, &Profile::portable(), exact())?.iter().map(|it| it.words.len()).max();
+            match longest {
+                Some(words) if words > naga::MOST_WORDS => Err(format!("a module has {words} words")),
+                _ => Ok(Verdict::Passed),
+            }
+        });
+    }
 }

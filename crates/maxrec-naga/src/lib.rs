@@ -24,9 +24,11 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Module, front};
 
 /// Only the part that naga touches is ever backed by memory.
-const STACK_BYTES: usize = 256 << 20;
-/// The longest module that naga is given. A chain of expressions this long still fits its stack.
-pub const MOST_WORDS: usize = 1 << 19;
+const LEAST_STACK_BYTES: usize = 256 << 20;
+/// Enough for a module that is one chain of expressions.
+const STACK_BYTES_PER_WORD: usize = 512;
+/// The longest module that naga is given.
+pub const MOST_WORDS: usize = 1 << 21;
 /// The longest text that naga is given.
 const MOST_TEXT_BYTES: usize = 16 << 20;
 /// The name of the threads on which naga runs.
@@ -79,7 +81,7 @@ impl fmt::Display for Language {
 ///
 /// naga refuses the module, or sees it otherwise.
 pub fn check(words: &[u32], reflection: &Reflection) -> Result<(), Error> {
-    guarded(|| read(words, reflection).map(drop))
+    with_module(words, reflection, |_, _| Ok(()))
 }
 
 /// Checks a module, and writes it in a language. Its bindings keep their numbers.
@@ -88,8 +90,8 @@ pub fn check(words: &[u32], reflection: &Reflection) -> Result<(), Error> {
 ///
 /// As [`check`], or the language lacks something that the module needs.
 pub fn write(words: &[u32], reflection: &Reflection, language: Language) -> Result<String, Error> {
-    guarded(|| {
-        write::text(read(words, reflection)?.0, language).map_err(|reason| Error::Inexpressible(language, reason))
+    with_module(words, reflection, |module, _| {
+        write::text(module, language).map_err(|reason| Error::Inexpressible(language, reason))
     })
 }
 
@@ -99,7 +101,7 @@ pub fn write(words: &[u32], reflection: &Reflection, language: Language) -> Resu
 ///
 /// As [`check`].
 pub fn round_trip(words: &[u32], reflection: &Reflection) -> Result<Vec<u32>, Error> {
-    guarded(|| read(words, reflection).and_then(|(module, info)| write::spirv(&module, &info).map_err(Error::Refused)))
+    with_module(words, reflection, |module, info| write::spirv(&module, &info).map_err(Error::Refused))
 }
 
 /// Parses and validates WGSL.
@@ -111,16 +113,26 @@ pub fn check_wgsl(text: &str) -> Result<(), Error> {
     if text.len() > MOST_TEXT_BYTES {
         return Err(Error::TooLong(MOST_TEXT_BYTES, "bytes"));
     }
-    guarded(|| {
+    guarded(LEAST_STACK_BYTES, || {
         let module = front::wgsl::parse_str(text).map_err(|error| Error::Refused(error.emit_to_string(text)))?;
         validate(&module, Capabilities::all()).map(drop).map_err(Error::Refused)
     })
 }
 
-fn read(words: &[u32], reflection: &Reflection) -> Result<(Module, ModuleInfo), Error> {
+fn with_module<T: Send>(
+    words: &[u32],
+    reflection: &Reflection,
+    work: impl FnOnce(Module, ModuleInfo) -> Result<T, Error> + Send,
+) -> Result<T, Error> {
     if words.len() > MOST_WORDS {
         return Err(Error::TooLong(MOST_WORDS, "words"));
     }
+    guarded(LEAST_STACK_BYTES.max(words.len() * STACK_BYTES_PER_WORD), || {
+        read(words, reflection).and_then(|(module, info)| work(module, info))
+    })
+}
+
+fn read(words: &[u32], reflection: &Reflection) -> Result<(Module, ModuleInfo), Error> {
     let options =
         front::spv::Options { adjust_coordinate_space: false, strict_capabilities: true, block_ctx_dump_prefix: None };
     let module = front::spv::Frontend::new(words.iter().copied(), &options).parse();
@@ -139,9 +151,9 @@ fn causes(error: &dyn std::error::Error) -> String {
     std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
-fn guarded<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+fn guarded<T: Send>(stack_bytes: usize, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     thread::scope(|scope| {
-        let thread = thread::Builder::new().name(THREAD.into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread::Builder::new().name(THREAD.into()).stack_size(stack_bytes).spawn_scoped(scope, work);
         let ended = thread.map_err(|error| Error::Failed(error.to_string()))?.join();
         ended.unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
@@ -156,7 +168,10 @@ mod tests {
 
     #[test]
     fn a_panic_becomes_an_error() {
-        assert_eq!(guarded::<()>(|| panic!("on purpose")), Err(Error::Failed("it panicked: on purpose".into())));
+        assert_eq!(
+            guarded::<()>(LEAST_STACK_BYTES, || panic!("on purpose")),
+            Err(Error::Failed("it panicked: on purpose".into()))
+        );
     }
 
     #[test]
