@@ -1,7 +1,7 @@
 //! The cases on hosts that lack features: the presets, and random profiles.
 
 use fastrand::Rng;
-use maxrec::{Faults, Features, Options, Profile, SpirvVersion, Stages, Translation};
+use maxrec::{Features, Options, Profile, SpirvVersion, Stages, Translation, Workarounds};
 use maxrec_cases::Case;
 use maxrec_tests::{cases_in, device_profile, own_cases, runner_for, spirv_val, with_runner_for};
 use maxrec_vulkan::{Error, Module, Runner};
@@ -69,7 +69,7 @@ fn random_host(rng: &mut Rng) -> (Profile, Options) {
         profile.features |= Profile::minimal().features;
     }
     profile.spirv = [SpirvVersion::V1_3, SpirvVersion::V1_4, SpirvVersion::V1_5, SpirvVersion::V1_6][rng.usize(0..4)];
-    profile.faults = Faults::from_bits_truncate(rng.u32(..) & rng.u32(..));
+    profile.faults = Workarounds::from_bits_truncate(rng.u32(..) & rng.u32(..));
     (profile.subgroup_size, profile.subgroup_stages) = (4 << rng.u32(0..6), Stages::from_bits_truncate(rng.u8(..)));
     (profile.storage_alignment, profile.clip_distances) =
         (1 << rng.u32(2..9), if rng.bool() { 8 } else { rng.u32(0..8) });

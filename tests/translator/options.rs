@@ -1,8 +1,8 @@
 //! The options of a module.
 
 use maxrec::{
-    ApproximationKind, Binding, Decorated, DepthPromise, ErrorKind, Features, Options, Profile, Request, Translation,
-    Translator,
+    ApproximationKind, Binding, ConservativeDepth, Decorated, ErrorKind, Features, Options, Profile, Request,
+    Translation, Translator,
 };
 use maxrec_cases::Case;
 use maxrec_tests::{check_translation, spirv_val};
@@ -82,9 +82,9 @@ fn constant_buffers_can_be_arrays_of_words() {
 #[test]
 fn a_promise_on_depth_is_declared_only_with_a_written_depth() {
     for (promise, mode) in [
-        (DepthPromise::Greater, "DepthGreater"),
-        (DepthPromise::Less, "DepthLess"),
-        (DepthPromise::Unchanged, "DepthUnchanged"),
+        (ConservativeDepth::Greater, "DepthGreater"),
+        (ConservativeDepth::Less, "DepthLess"),
+        (ConservativeDepth::Unchanged, "DepthUnchanged"),
     ] {
         for (case, writes) in [(stored("stages/depth_only"), true), (stored("stages/flat"), false)] {
             let translation = requested(&case, 1, |request| request.state.depth_promise = promise).unwrap();

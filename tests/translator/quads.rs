@@ -98,8 +98,8 @@ fn a_predicated_sample_runs_in_the_whole_quad_whatever_shares_its_guard() {
         let case = about(bind(case, texture.clone(), Sampler::new(1)), &run);
         passes(&case);
         for names in operations(&case) {
-            let order = names.iter().filter(|name| ["sample", "if_then", "sample_level"].contains(&name.as_str()));
-            assert_eq!(Vec::from_iter(order), ["sample", "if_then", "sample_level"]);
+            let order = names.iter().filter(|name| ["sample", "if", "sample_level"].contains(&name.as_str()));
+            assert_eq!(Vec::from_iter(order), ["sample", "if", "sample_level"]);
         }
     }
 }

@@ -6,7 +6,7 @@ use std::{env, io, thread};
 
 use fastrand::Rng;
 use maxrec::{
-    AttributeType, Attributes, Comparison, ConstantWord, DepthPromise, DrawParameter, Feedback, Guest, Handle,
+    AttributeType, Attributes, Comparison, ConservativeDepth, ConstantWord, DrawParameter, Feedback, Guest, Handle,
     InputTopology, Layout, NumberType, OUTPUT_VERSION, Options, Parameter, PoolSizes, Profile, Record, Request,
     Setting, Stage, Stored, Supply, TessellationDomain, TextureInfo, TextureKind, Translation, Translator,
 };
@@ -209,7 +209,7 @@ const CHANGES: &[(&str, Change)] = &[
     ("early", |it, _| it.state.early_tests ^= true),
     ("coverage", |it, _| it.state.post_depth_coverage ^= true),
     ("sample", |it, _| it.state.per_sample ^= true),
-    ("promise", |it, _| it.state.depth_promise = DepthPromise::Less),
+    ("promise", |it, _| it.state.depth_promise = ConservativeDepth::Less),
     ("alpha", |it, rng| it.state.alpha_test = if rng.bool() { Comparison::Less } else { Comparison::Always }),
     ("dither", |it, _| it.state.dithered_coverage ^= true),
     ("mirror", |it, _| it.state.mirrored_y ^= true),

@@ -87,11 +87,11 @@ numbers! {
     u8: |value| value.into(), |number| u8::try_from(number).ok();
     bool: |value| value.into(), |number| Some(number != 0);
     Stage AttributeType NumberType TextureKind InputTopology OutputTopology TessellationDomain TessellationSpacing
-    TessellationOutput DepthPromise Comparison Supply Parameter DrawParameter ApproximationKind:
+    TessellationOutput ConservativeDepth Comparison Supply Parameter DrawParameter ApproximationKind:
         |value| value as u32, |number| variant(number);
     ImageFormat: |value| value as u32, |number| Self::from_number(number);
     SpirvVersion: |value| value as u32, |number| number.checked_sub(Self::V1_3 as u32).and_then(variant);
-    Access Views Uses Faults: |value| value.bits(), |number| Self::from_bits(number);
+    Access Views Uses Workarounds: |value| value.bits(), |number| Self::from_bits(number);
     Stages: |value| value.bits().into(), |number| u8::try_from(number).ok().and_then(Self::from_bits);
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Attributes, DepthPromise, InputTopology, NumberType, Tessellation};
+use crate::{Attributes, ConservativeDepth, InputTopology, NumberType, Tessellation};
 
 /// The streams to which a geometry program can emit.
 pub const STREAMS: u32 = 4;
@@ -65,7 +65,7 @@ data! {
         /// The coverage mask that the fragment program reads is the one that the early tests leave.
         pub post_depth_coverage: bool,
         /// What the depth that the fragment program writes keeps to.
-        pub depth_promise: DepthPromise,
+        pub depth_promise: ConservativeDepth,
     }
 
     /// What a program reads from the stage before it and writes for the stage after it.

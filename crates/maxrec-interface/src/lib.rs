@@ -30,9 +30,9 @@ macro_rules! data {
 mod approximation;
 pub mod attribute;
 mod bindings;
+mod deprecated;
 mod error;
 mod execution;
-mod faults;
 mod features;
 mod format;
 mod guest;
@@ -51,13 +51,15 @@ mod resource;
 mod snapshot;
 mod state;
 mod tables;
+mod workarounds;
 
 pub use approximation::{Approximation, ApproximationKind};
 pub use attribute::Attributes;
 pub use bindings::Bindings;
+#[doc(hidden)]
+pub use deprecated::*;
 pub use error::{Error, ErrorKind, Limit};
 pub use execution::{Capture, Execution, Interface, OutputTopology, STREAMS, Stage, Stages};
-pub use faults::Faults;
 pub use features::Features;
 pub use format::ImageFormat;
 pub use guest::{DrawParameter, Guest, PoolSizes, TextureInfo};
@@ -77,10 +79,11 @@ pub use resource::{
 };
 pub use snapshot::Snapshot;
 pub use state::{
-    AttributeType, Comparison, DepthPromise, Feedback, InputTopology, PipelineState, Tessellation, TessellationDomain,
-    TessellationOutput, TessellationSpacing,
+    AttributeType, Comparison, ConservativeDepth, Feedback, InputTopology, PipelineState, Tessellation,
+    TessellationDomain, TessellationOutput, TessellationSpacing,
 };
 pub use tables::{DirectoryEntry, PageTable};
+pub use workarounds::Workarounds;
 // What the stages share to make a record.
 #[doc(hidden)]
 pub use {

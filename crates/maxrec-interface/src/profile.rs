@@ -1,6 +1,6 @@
 //! What the host can do.
 
-use crate::{Error, ErrorKind, Faults, Features, Stages};
+use crate::{Error, ErrorKind, Features, Stages, Workarounds};
 
 data! {
     /// A version of SPIR-V.
@@ -34,7 +34,7 @@ data! {
         /// The stages that have subgroup operations.
         pub subgroup_stages: Stages,
         /// What the driver gets wrong.
-        pub faults: Faults,
+        pub faults: Workarounds,
         /// `maxComputeSharedMemorySize`: at least 16 KiB.
         pub shared_bytes: u32,
         /// `maxClipDistances`.
@@ -90,7 +90,7 @@ impl Profile {
             features: Features::all().difference(unshared),
             subgroup_size: 32,
             subgroup_stages: Stages::all(),
-            faults: Faults::empty(),
+            faults: Workarounds::empty(),
             shared_bytes: 48 << 10,
             storage_alignment: 64,
             ..Self::minimal()
@@ -109,7 +109,7 @@ impl Profile {
             features: IRREPLACEABLE.union(optional),
             subgroup_size: 16,
             subgroup_stages: Stages::FRAGMENT.union(Stages::COMPUTE),
-            faults: Faults::VECTOR_INDEX.union(Faults::CONSTANT_BOUNDS),
+            faults: Workarounds::VECTOR_INDEX.union(Workarounds::CONSTANT_BOUNDS),
             ..Self::minimal()
         }
     }
@@ -121,7 +121,7 @@ impl Profile {
             features: IRREPLACEABLE,
             subgroup_size: 4,
             subgroup_stages: Stages::empty(),
-            faults: Faults::CONSTANT_BOUNDS,
+            faults: Workarounds::CONSTANT_BOUNDS,
             shared_bytes: 32 << 10,
             clip_distances: 8,
             storage_alignment: 256,

@@ -89,7 +89,7 @@ data! {
 
     /// What the caller promises of the depth that a fragment program writes, beside the interpolated one.
     #[derive(Copy, Default)]
-    pub enum DepthPromise {
+    pub enum ConservativeDepth {
         /// Nothing.
         #[default]
         Any,
@@ -227,7 +227,7 @@ state! {
     /// Fragment: the program runs for each sample.
     per_sample: bool;
     /// Fragment: what the depth that it writes keeps to.
-    depth_promise: DepthPromise;
+    depth_promise: ConservativeDepth;
     /// Fragment: how the alpha of target 0 must compare with `Parameters::alpha_reference`.
     alpha_test: Comparison;
     /// Fragment: the alpha of target 0 covers that share of each 2 by 2 pixels.

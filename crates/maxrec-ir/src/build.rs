@@ -39,6 +39,6 @@ impl Operand for f32 {
 impl Operand for bool {
     #[inline(always)]
     fn value(self, _: &mut (impl Build + ?Sized)) -> Value {
-        Value::truth(self)
+        Value::from_bool(self)
     }
 }

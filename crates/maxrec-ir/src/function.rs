@@ -25,7 +25,7 @@ impl Value {
 
     /// True or false.
     #[inline]
-    pub const fn truth(holds: bool) -> Self {
+    pub const fn from_bool(holds: bool) -> Self {
         Self(1 + holds as u32)
     }
 

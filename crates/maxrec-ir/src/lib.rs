@@ -11,12 +11,12 @@
 //!
 //! ```
 //! use maxrec_interface::Stage;
-//! use maxrec_ir::{Build, Builtin, FloatMode, Function, Port, verify};
+//! use maxrec_ir::{Build, Builtin, FloatMode, Function, IoSlot, verify};
 //!
 //! let mut function = Function::new(Stage::Fragment);
-//! let x = function.input(None, Port::builtin(Builtin::FragCoord, 0));
+//! let x = function.input(None, IoSlot::builtin(Builtin::FragCoord, 0));
 //! let half = function.fmul(x, 0.5, FloatMode::FLUSH);
-//! function.store_output(half, Port::target(0, 0));
+//! function.store_output(half, IoSlot::target(0, 0));
 //! function.ret();
 //! assert_eq!(verify(&function), Ok(()));
 //! ```
@@ -25,11 +25,13 @@
 
 mod access;
 mod build;
+mod deprecated;
 mod function;
 mod immediate;
+mod io;
 mod notation;
 mod op;
-mod port;
+mod renamed;
 mod table;
 #[cfg(feature = "text")]
 mod text;
@@ -38,17 +40,19 @@ mod work;
 
 pub use access::{Array, Space, View, Width};
 pub use build::Operand;
+#[doc(hidden)]
+pub use deprecated::*;
 pub use function::{Function, Inst, Program, Value};
 pub use immediate::{
-    AtomicOp, Bits, Field, FloatMode, HalfOp, Immediate, Lookup, Note, Rounding, Scope, ShuffleMode, Table, Variable,
-    XmadMode,
+    AtomicOp, Bits, Field, FloatMode, HalfOp, Immediate, Lookup, PrivateVariable, Rounding, Scope, ShuffleMode, Table,
+    Variable, XmadMode,
 };
+pub use io::{Builtin, IoSlot, Location};
 pub use op::{Op, TextureOperands, Traits, Type};
-pub use port::{Builtin, Place, Port};
 pub use table::Build;
 #[cfg(feature = "text")]
 pub use text::ParseError;
 pub use verify::{VerifyError, verify};
 // What only maxrec's own stages need.
 #[doc(hidden)]
-pub use {port::Shape, work::Work};
+pub use {io::Shape, work::Work};

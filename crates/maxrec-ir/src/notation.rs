@@ -2,7 +2,7 @@
 //!
 //! A row gives the variant, the name, the operands, the type of the immediate, the result, the traits, the host
 //! features that it needs and what it counts as using. An operand marked `optional` may be absent. Operands in brackets
-//! are a list.
+//! are a list. A name that is a keyword of Rust ends with an underscore, which the text form leaves out.
 
 macro_rules! is_optional {
     () => {
@@ -74,7 +74,7 @@ macro_rules! table {
         pub(crate) static ROWS: [Row; Op::ALL.len()] = [
             leaf("none", Type::Void),
             leaf("literal", Type::Word),
-            leaf("truth", Type::Bool),
+            leaf("bool", Type::Bool),
             $(Row {
                 name: stringify!($name),
                 operands: operands!($operands).0,
@@ -117,6 +117,8 @@ macro_rules! table {
             }
 
             $(method!($(#[$doc])* $op $name $operands $($imm)?);)*
+
+            renamed_operations!(deprecated_methods);
         }
     };
 }

@@ -55,7 +55,7 @@ bitflags::bitflags! {
         /// It may be removed, but must not run on a path where the program does not run it.
         const PINNED = 1 << 1;
         /// Equal operands give an equal result, and programs repeat it often enough to look for an earlier one.
-        const SHARED = 1 << 2;
+        const CSE = 1 << 2;
         /// Its first two operands may be swapped.
         const COMMUTES = 1 << 3;
         /// It has a list of operands, not a fixed three at most.
@@ -76,7 +76,7 @@ bitflags::bitflags! {
         const FLOAT = 1 << 11;
         /// It reads or writes through the pointer that is its first operand.
         const ACCESS = 1 << 12;
-        /// It uses a resource or a port, which the reflection must list.
+        /// It uses a resource or a slot, which the reflection must list.
         const REFLECTED = 1 << 13;
         /// Hosts differ in it: its row names features that it needs, or what it uses.
         const OPTIONAL = 1 << 14;
@@ -104,7 +104,7 @@ impl Op {
 
     /// The name in the text form.
     pub fn name(self) -> &'static str {
-        self.row().name
+        self.row().name.trim_end_matches('_')
     }
 
     /// Whether it is a phi, of either type.

@@ -5,20 +5,21 @@ use maxrec_interface::{ConstantWord, Features, Parameter, Uses};
 use crate::immediate::{Immediate, Syntax};
 use crate::notation::{is_optional, method, operands, table};
 use crate::op::Row;
+use crate::renamed::{deprecated_methods, renamed_operations};
 use crate::{
-    Array, AtomicOp, Bits, Field, FloatMode, HalfOp, Lookup, Note, Operand, Port, Rounding, Scope, ShuffleMode, Space,
-    Table, Traits, Type, Value, Variable, Width, XmadMode,
+    Array, AtomicOp, Bits, Field, FloatMode, HalfOp, IoSlot, Lookup, Operand, PrivateVariable, Rounding, Scope,
+    ShuffleMode, Space, Table, Traits, Type, Value, Variable, Width, XmadMode,
 };
 
 table! {
     /// Reads a variable that holds a word. One that was never set is 0.
     Get get() <Variable> -> Word VARIABLE;
     /// Reads a variable that holds a truth. One that was never set is false.
-    GetFlag get_flag() <Variable> -> Bool VARIABLE;
+    GetFlag get_bool() <Variable> -> Bool VARIABLE;
     /// Writes a variable that holds a word.
     Set set(value: Word) <Variable> -> Void EFFECT VARIABLE ASSIGNS;
     /// Writes a variable that holds a truth.
-    SetFlag set_flag(value: Bool) <Variable> -> Void EFFECT VARIABLE ASSIGNS;
+    SetFlag set_bool(value: Bool) <Variable> -> Void EFFECT VARIABLE ASSIGNS;
 
     /// Starts a block. Labels count up from 0, the entry.
     Label label() <u32> -> Void EFFECT FLOW UNSTRUCTURED;
@@ -32,11 +33,11 @@ table! {
     Jump jump() <u32> -> Void EFFECT FLOW UNSTRUCTURED TERMINATOR;
 
     /// Opens a construct whose first arm runs if a condition holds.
-    If if_then(condition: Bool) -> Void EFFECT FLOW;
+    If if_(condition: Bool) -> Void EFFECT FLOW;
     /// Starts the arm that runs if the condition does not hold.
-    Else or_else() -> Void EFFECT FLOW;
+    Else else_() -> Void EFFECT FLOW;
     /// Opens a construct that runs again when control reaches its end.
-    Loop repeat() -> Void EFFECT FLOW;
+    Loop loop_() -> Void EFFECT FLOW;
     /// Opens a construct that is there to be left by a break.
     Scope scope() -> Void EFFECT FLOW;
     /// Opens a construct that runs one arm. After the selector come pairs of literals: a value, and its arm's number.
@@ -47,35 +48,35 @@ table! {
     /// Closes the innermost construct.
     End end() -> Void EFFECT FLOW;
     /// Leaves the innermost loop, scope or switch.
-    Break leave() -> Void EFFECT FLOW TERMINATOR;
+    Break break_() -> Void EFFECT FLOW TERMINATOR;
     /// Leaves the innermost loop, scope or switch if a condition holds.
-    BreakIf leave_if(condition: Bool) -> Void EFFECT FLOW;
+    BreakIf break_if(condition: Bool) -> Void EFFECT FLOW;
     /// Starts the innermost loop again.
-    Continue again() -> Void EFFECT FLOW TERMINATOR;
+    Continue continue_() -> Void EFFECT FLOW TERMINATOR;
     /// Starts the innermost loop again if a condition holds.
-    ContinueIf again_if(condition: Bool) -> Void EFFECT FLOW;
+    ContinueIf continue_if(condition: Bool) -> Void EFFECT FLOW;
     /// Ends the invocation.
     Return ret() -> Void EFFECT FLOW TERMINATOR;
     /// Stands after a construct that control never leaves.
     Unreachable unreachable() -> Void EFFECT FLOW TERMINATOR;
-    /// After `end`, or `repeat`: the operand of the edge by which control came. Edges count in the order in which they
-    /// stand in the body. The edge that skips an `if_then` with no `or_else` is the last.
+    /// After `end`, or `loop`: the operand of the edge by which control came. Edges count in the order in which they
+    /// stand in the body. The edge that skips an `if` with no `else` is the last.
     Phi phi[Word] -> Word;
     /// A `phi` of truths.
-    PhiFlag phi_flag[Bool] -> Bool;
+    PhiFlag phi_bool[Bool] -> Bool;
 
     /// `condition ? a : b`.
     Select select(condition: Bool, a: Word, b: Word) -> Word;
     /// `condition ? a : b`, of truths.
-    SelectFlag select_flag(condition: Bool, a: Bool, b: Bool) -> Bool;
+    SelectFlag select_bool(condition: Bool, a: Bool, b: Bool) -> Bool;
     /// Both hold.
-    Both both(a: Bool, b: Bool) -> Bool COMMUTES;
+    Both logical_and(a: Bool, b: Bool) -> Bool COMMUTES;
     /// At least one holds.
-    Either either(a: Bool, b: Bool) -> Bool COMMUTES;
+    Either logical_or(a: Bool, b: Bool) -> Bool COMMUTES;
     /// Exactly one holds.
-    Differ differ(a: Bool, b: Bool) -> Bool COMMUTES;
+    Differ logical_xor(a: Bool, b: Bool) -> Bool COMMUTES;
     /// It does not hold.
-    Negate negate(a: Bool) -> Bool SHARED;
+    Negate logical_not(a: Bool) -> Bool CSE;
 
     /// Gathers two to four words.
     Vector vector[Word] -> Vector;
@@ -85,33 +86,33 @@ table! {
     ExtractAt extract_at(vector: Vector, index: U32) -> Word;
 
     /// `a + b`, wrapping.
-    IAdd iadd(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    IAdd iadd(a: U32, b: U32) -> U32 CSE COMMUTES;
     /// `a - b`, wrapping.
-    ISub isub(a: U32, b: U32) -> U32 SHARED;
+    ISub isub(a: U32, b: U32) -> U32 CSE;
     /// The low word of `a * b`.
-    IMul imul(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    IMul imul(a: U32, b: U32) -> U32 CSE COMMUTES;
     /// The high word of the unsigned `a * b`.
     UMulHigh umul_high(a: U32, b: U32) -> U32 COMMUTES;
     /// The high word of the signed `a * b`.
     SMulHigh smul_high(a: U32, b: U32) -> U32 COMMUTES;
     /// The unsigned `a / b`. Undefined if `b` is 0.
-    UDiv udiv(a: U32, b: U32) -> U32 SHARED;
+    UDiv udiv(a: U32, b: U32) -> U32 CSE;
     /// `a & b`.
-    And and(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    And and(a: U32, b: U32) -> U32 CSE COMMUTES;
     /// `a | b`.
-    Or or(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    Or or(a: U32, b: U32) -> U32 CSE COMMUTES;
     /// `a ^ b`.
-    Xor xor(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    Xor xor(a: U32, b: U32) -> U32 CSE COMMUTES;
     /// `!a`.
-    Not not(a: U32) -> U32 SHARED;
+    Not not(a: U32) -> U32 CSE;
     /// `a << b`. Undefined if `b` is over 31.
-    Shl shl(a: U32, b: U32) -> U32 SHARED;
+    Shl shl(a: U32, b: U32) -> U32 CSE;
     /// `a >> b`, filling with zeros. Undefined if `b` is over 31.
-    UShr ushr(a: U32, b: U32) -> U32 SHARED;
+    UShr ushr(a: U32, b: U32) -> U32 CSE;
     /// `a >> b`, filling with the sign. Undefined if `b` is over 31.
-    SShr sshr(a: U32, b: U32) -> U32 SHARED;
+    SShr sshr(a: U32, b: U32) -> U32 CSE;
     /// The unsigned minimum.
-    UMin umin(a: U32, b: U32) -> U32 SHARED COMMUTES;
+    UMin umin(a: U32, b: U32) -> U32 CSE COMMUTES;
     /// The unsigned maximum.
     UMax umax(a: U32, b: U32) -> U32 COMMUTES;
     /// The signed minimum.
@@ -121,9 +122,9 @@ table! {
     /// The magnitude of a signed integer, wrapping.
     SAbs sabs(a: U32) -> U32;
     /// A bit field, extended with zeros.
-    UField ufield(a: U32) <Field> -> U32 SHARED;
+    UField ufield(a: U32) <Field> -> U32 CSE;
     /// A bit field, extended with its sign.
-    SField sfield(a: U32) <Field> -> U32 SHARED;
+    SField sfield(a: U32) <Field> -> U32 CSE;
     /// A field of 8 bits that a conversion takes as an unsigned integer.
     UByte ubyte(a: U32) <Field> -> U32, needs INT8: uses INT8;
     /// A field of 8 bits that a conversion takes as a signed integer.
@@ -139,7 +140,7 @@ table! {
     /// The number of set bits.
     BitCount bit_count(a: U32) -> U32;
     /// The place of the highest set bit, or all ones if there is none.
-    HighestBit highest_bit(a: U32) -> U32;
+    HighestBit find_msb(a: U32) -> U32;
     /// `a == b`.
     IEq ieq(a: U32, b: U32) -> Bool COMMUTES;
     /// `a != b`.
@@ -170,9 +171,9 @@ table! {
     /// `a / b`, to the host's precision.
     FDiv fdiv(a: F32, b: F32) -> F32;
     /// `a` with its sign flipped.
-    FNeg fneg(a: F32) -> F32 SHARED;
+    FNeg fneg(a: F32) -> F32 CSE;
     /// `a` with its sign cleared.
-    FAbs fabs(a: F32) -> F32 SHARED;
+    FAbs fabs(a: F32) -> F32 CSE;
     /// The minimum. A NaN loses to a number.
     FMin fmin(a: F32, b: F32) <FloatMode> -> F32 FLOAT;
     /// The maximum. A NaN loses to a number.
@@ -180,14 +181,14 @@ table! {
     /// `a` clamped to 0 to 1. A NaN gives 0.
     FSaturate fsaturate(a: F32) <FloatMode> -> F32 FLOAT;
     /// `a` rounded to a whole number in the mode's direction.
-    FWhole fwhole(a: F32) <FloatMode> -> F32 FLOAT;
+    FWhole fround(a: F32) <FloatMode> -> F32 FLOAT;
     /// Whether `a` and `b` stand in one of the mode's relations, which must include one and leave out one of less,
     /// equal and greater.
     FCompare fcompare(a: F32, b: F32) <FloatMode> -> Bool FLOAT;
     /// Whether `a` is a NaN.
     FIsNan fis_nan(a: F32) -> Bool;
     /// `1 / a`. This and the next six have the host's precision.
-    FRcp frcp(a: F32) -> F32 SHARED;
+    FRcp frcp(a: F32) -> F32 CSE;
     /// `1 / sqrt(a)`.
     FRsq frsq(a: F32) -> F32;
     /// The square root.
@@ -202,9 +203,9 @@ table! {
     FCos fcos(a: F32) -> F32;
 
     /// The double with these two halves.
-    Double double(low: U32, high: U32) -> F64 SHARED, needs FLOAT64: uses FLOAT64;
+    Double pack_double(low: U32, high: U32) -> F64 CSE, needs FLOAT64: uses FLOAT64;
     /// The two halves of a double, low first.
-    Halves halves(a: F64) -> Vector SHARED, needs FLOAT64: uses FLOAT64;
+    Halves unpack_double(a: F64) -> Vector CSE, needs FLOAT64: uses FLOAT64;
     /// `a + b`.
     DAdd dadd(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// `a * b`.
@@ -226,7 +227,7 @@ table! {
     /// The maximum. A NaN loses to a number.
     DMax dmax(a: F64, b: F64) -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// `a` rounded to a whole number in the mode's direction.
-    DWhole dwhole(a: F64) <FloatMode> -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
+    DWhole dround(a: F64) <FloatMode> -> F64 FLOAT, needs FLOAT64: uses FLOAT64;
     /// As `fcompare`.
     DCompare dcompare(a: F64, b: F64) <FloatMode> -> Bool FLOAT, needs FLOAT64: uses FLOAT64;
     /// Whether `a` is a NaN.
@@ -255,22 +256,22 @@ table! {
     /// A double rounded to a float in the mode's direction.
     DToFRounded d_to_f_rounded(a: F64) <FloatMode> -> F32 COMPOUND: uses FLOAT64;
     /// An integer, given as its 64-bit magnitude and its sign, rounded to a float.
-    LongToFRounded long_to_f_rounded(magnitude: Vector, is_negative: Bool) <Rounding> -> F32 COMPOUND: uses INT64;
+    LongToFRounded i64_to_f_rounded(magnitude: Vector, is_negative: Bool) <Rounding> -> F32 COMPOUND: uses INT64;
     /// The same, rounded to a double.
-    LongToDRounded long_to_d_rounded(magnitude: Vector, is_negative: Bool) <Rounding>
+    LongToDRounded i64_to_d_rounded(magnitude: Vector, is_negative: Bool) <Rounding>
         -> F64 COMPOUND: uses INT64 FLOAT64;
     /// The float nearest to an unsigned 64-bit integer.
-    LongToF long_to_f(a: Vector) -> F32, needs INT64: uses INT64;
+    LongToF u64_to_f(a: Vector) -> F32, needs INT64: uses INT64;
     /// The double nearest to an unsigned 64-bit integer.
-    LongToD long_to_d(a: Vector) -> F64, needs INT64 FLOAT64: uses INT64 FLOAT64;
+    LongToD u64_to_d(a: Vector) -> F64, needs INT64 FLOAT64: uses INT64 FLOAT64;
     /// A float cut to an unsigned 64-bit integer. Undefined if it does not fit.
-    FToLong f_to_long(a: F32) -> Vector, needs INT64: uses INT64;
+    FToLong f_to_u64(a: F32) -> Vector, needs INT64: uses INT64;
     /// A double cut to an unsigned 64-bit integer. Undefined if it does not fit.
-    DToLong d_to_long(a: F64) -> Vector, needs INT64 FLOAT64: uses INT64 FLOAT64;
+    DToLong d_to_u64(a: F64) -> Vector, needs INT64 FLOAT64: uses INT64 FLOAT64;
     /// The two half-precision numbers of a word as floats, low first.
-    UnpackHalves unpack_halves(a: U32) -> Vector SHARED: uses FLOAT16;
+    UnpackHalves unpack_half2(a: U32) -> Vector CSE: uses FLOAT16;
     /// Two floats, low first, as the nearest half-precision numbers.
-    PackHalves pack_halves(a: Vector) -> U32 FLOAT: uses FLOAT16;
+    PackHalves pack_half2(a: Vector) -> U32 FLOAT: uses FLOAT16;
     /// A float rounded to a half-precision number in a direction, in the low 16 bits.
     FToHalfRounded f_to_half_rounded(a: F32) <Rounding> -> U32 COMPOUND: uses FLOAT16;
     /// `a * b + c` of floats, rounded once to the nearest half, which is in the low 16 bits.
@@ -279,18 +280,18 @@ table! {
     HalfPairs half_pairs(a: U32, b: U32, c: U32 optional) <HalfOp> -> U32 FLOAT, needs FLOAT16: uses FLOAT16;
 
     /// A value that the caller supplies when it makes a pipeline or draws.
-    Parameter parameter() <Parameter> -> Word SHARED REFLECTED;
+    Parameter parameter() <Parameter> -> Word CSE REFLECTED;
     /// Reads a word that the invocation keeps to itself.
-    Recall recall() <Note> -> U32 PINNED;
+    Recall load_private() <PrivateVariable> -> U32 PINNED;
     /// Writes such a word.
-    Remember remember(value: U32) <Note> -> Void EFFECT;
+    Remember store_private(value: U32) <PrivateVariable> -> Void EFFECT;
     /// A word of constant memory.
-    Constant constant() <ConstantWord> -> Word SHARED REFLECTED;
+    Constant constant() <ConstantWord> -> Word CSE REFLECTED;
     /// The word at `base` plus a literal `displacement`, in bytes, in the slot that the immediate names.
-    ConstantAt constant_at(base: U32, displacement: U32) <u32> -> Word SHARED COMPOUND;
+    ConstantAt constant_at(base: U32, displacement: U32) <u32> -> Word CSE COMPOUND;
     /// A word of the slot that the immediate names, by its 16-byte row and its place in that row. In the scalar layout,
     /// a row is one word.
-    ConstantRow constant_row(row: U32, column: U32 optional) <u32> -> Word SHARED REFLECTED;
+    ConstantRow constant_row(row: U32, column: U32 optional) <u32> -> Word CSE REFLECTED;
     /// The place in global memory at a 64-bit address plus a signed literal. Without `high`, the address has 32 bits.
     GlobalAddress global_address(low: U32, high: U32 optional, displacement: U32) -> Pointer UNTRACED;
     /// The place in a space at `base` plus a literal `displacement`, in bytes. A device address has a high word too.
@@ -300,9 +301,9 @@ table! {
     /// A texel of an image of 32- or 64-bit integers, for an atomic.
     TexelPointer texel_pointer(image: Image, coordinates: Words) -> Pointer REFLECTED;
     /// A word of one of the library's tables.
-    Entry entry(index: U32) <Table> -> U32 SHARED REFLECTED;
+    Entry entry(index: U32) <Table> -> U32 CSE REFLECTED;
     /// The number of words in a storage buffer.
-    BufferWords buffer_words() <Space> -> U32 SHARED REFLECTED;
+    BufferWords buffer_words() <Space> -> U32 CSE REFLECTED;
     /// Reads up to 32 bits, extended with zeros.
     Load load(pointer: Pointer) <Width> -> U32 PINNED ACCESS REFLECTED;
     /// Writes up to 32 bits.
@@ -314,7 +315,7 @@ table! {
     /// Changes a word or a half atomically, and yields what it held. A half comes twice.
     Atomic atomic(pointer: Pointer, value: U32, expected: U32 optional) <AtomicOp> -> U32 EFFECT ACCESS REFLECTED;
     /// Changes two words atomically, and yields what they held.
-    LongAtomic long_atomic(pointer: Pointer, value: Vector, expected: Vector optional) <AtomicOp>
+    LongAtomic atomic64(pointer: Pointer, value: Vector, expected: Vector optional) <AtomicOp>
         -> Vector EFFECT ACCESS REFLECTED, needs INT64: uses INT64 INT64_ATOMICS;
     /// Waits for the whole workgroup or patch, and orders its accesses.
     Barrier barrier() -> Void EFFECT;
@@ -322,17 +323,17 @@ table! {
     Fence fence() <Scope> -> Void EFFECT;
 
     /// Reads an input. Stages that see several vertices say which.
-    Input input(vertex: U32 optional) <Port> -> Word SHARED REFLECTED;
+    Input input(vertex: U32 optional) <IoSlot> -> Word CSE REFLECTED;
     /// Reads an input that is a truth.
-    InputFlag input_flag() <Port> -> Bool SHARED REFLECTED;
+    InputFlag input_bool() <IoSlot> -> Bool CSE REFLECTED;
     /// Interpolates a fragment input at the centroid, or at an offset in pixels from the centre.
-    Interpolate interpolate(offset: Vector optional) <Port> -> F32 REFLECTED, needs SAMPLE_SHADING;
+    Interpolate interpolate(offset: Vector optional) <IoSlot> -> F32 REFLECTED, needs SAMPLE_SHADING;
     /// 1 / w at another place than the centre. Programs only divide it out again.
-    ShiftedW shifted_w(offset: U32 optional) -> F32 SHARED COMPOUND;
+    ShiftedW shifted_w(offset: U32 optional) -> F32 CSE COMPOUND;
     /// Reads an output of a tessellation control program.
-    Output output(vertex: U32 optional) <Port> -> Word PINNED REFLECTED;
+    Output output(vertex: U32 optional) <IoSlot> -> Word PINNED REFLECTED;
     /// Writes an output: one component, or with a vector all four.
-    StoreOutput store_output(value: Words) <Port> -> Void EFFECT REFLECTED;
+    StoreOutput store_output(value: Words) <IoSlot> -> Void EFFECT REFLECTED;
     /// Emits a vertex from the outputs, to the stream that the immediate numbers.
     EmitVertex emit_vertex() <u32> -> Void EFFECT;
     /// Ends the strip of a stream.
@@ -393,9 +394,9 @@ table! {
     ImageStore image_store(image: Image, coordinates: Words, texel: Vector) <Bits> -> Void EFFECT REFLECTED;
 
     /// This lane's place in its warp, 0 to 31.
-    Lane lane() -> U32 SHARED COMPOUND: uses LANE;
+    Lane lane() -> U32 CSE COMPOUND: uses LANE;
     /// This lane's place in its quad, 0 to 3.
-    QuadLane quad_lane() -> U32 SHARED COMPOUND;
+    QuadLane quad_lane() -> U32 CSE COMPOUND;
     /// One bit for each active lane of the warp in which a condition holds.
     Ballot ballot(condition: Bool) -> U32 PINNED COMPOUND: uses VOTE;
     /// Maxwell's shuffle: `value` from the lane that `lane` and `control` select.

@@ -1,7 +1,7 @@
 //! The attributes and primitives of the stages before the rasterizer.
 
 use maxrec_interface::{Attributes, STREAMS, Stage, attribute};
-use maxrec_ir::{Build, Builtin, Place, Port, Value};
+use maxrec_ir::{Build, Builtin, IoSlot, Location, Value};
 use maxrec_isa::modifiers::{Output, StageBuffer};
 use maxrec_isa::{Reg, ops};
 
@@ -15,20 +15,22 @@ const ASSUMED_PATCH_WORDS: u32 = 128;
 const SEARCH_STEPS: usize = 128;
 pub(crate) const NO_PORT: &str = "SPIR-V has no such attribute in this stage";
 
-/// Whether a stage has a port as an input, or as an output.
-fn has_port(stage: Stage, port: Port, is_output: bool) -> bool {
+/// Whether a stage has a slot as an input, or as an output.
+fn has_slot(stage: Stage, slot: IoSlot, is_output: bool) -> bool {
     use {Builtin::*, Stage::*};
-    match (port.place(), is_output) {
-        (Place::Generic(_), _) => true,
-        (Place::Patch(_) | Place::Builtin(TessLevelOuter | TessLevelInner), _) => {
+    match (slot.location(), is_output) {
+        (Location::Generic(_), _) => true,
+        (Location::Patch(_) | Location::Builtin(TessLevelOuter | TessLevelInner), _) => {
             stage == if is_output { TessControl } else { TessEval }
         }
-        (Place::Moved(_) | Place::Builtin(Position | PointSize | ClipDistance), _) => is_output || stage != Vertex,
-        (Place::Builtin(PrimitiveId), false) => stage != Vertex,
-        (Place::Builtin(PrimitiveId), true) => stage == Geometry,
-        (Place::Builtin(Layer | ViewportIndex | ViewportMask), true) => stage != TessControl,
-        (Place::Builtin(InstanceIndex | VertexIndex), false) => stage == Vertex,
-        (Place::Builtin(TessCoord), false) => stage == TessEval,
+        (Location::Moved(_) | Location::Builtin(Position | PointSize | ClipDistance), _) => {
+            is_output || stage != Vertex
+        }
+        (Location::Builtin(PrimitiveId), false) => stage != Vertex,
+        (Location::Builtin(PrimitiveId), true) => stage == Geometry,
+        (Location::Builtin(Layer | ViewportIndex | ViewportMask), true) => stage != TessControl,
+        (Location::Builtin(InstanceIndex | VertexIndex), false) => stage == Vertex,
+        (Location::Builtin(TessCoord), false) => stage == TessEval,
         _ => false,
     }
 }
@@ -74,7 +76,7 @@ impl Lift<'_> {
         let patch_words = counted.unwrap_or(ASSUMED_PATCH_WORDS);
         let is_declared = |address: u32| if per_patch { address < 4 * patch_words } else { declared.contains(address) };
         let is_usable =
-            |address| Port::attribute(address, per_patch).is_some_and(|port| has_port(self.stage(), port, is_output));
+            |address| IoSlot::attribute(address, per_patch).is_some_and(|slot| has_slot(self.stage(), slot, is_output));
         (0..attribute::END).step_by(4).filter(|&address| is_declared(address) && is_usable(address)).collect()
     }
 
@@ -98,37 +100,38 @@ impl Lift<'_> {
         for (index, word) in (0..op.count()).zip(&mut words) {
             let declared = |this: &Self| this.addressable(op.patch(), is_output);
             *word = self.at_address(op.a(), op.offset() + 4 * index, declared, |this, address| {
-                this.read_attribute(Port::attribute(address, op.patch()), vertex, is_output)
+                this.read_attribute(IoSlot::attribute(address, op.patch()), vertex, is_output)
             });
         }
         self.set_regs(op.dest(), &words[..op.count() as usize]);
     }
 
-    fn read_attribute(&mut self, port: Option<Port>, vertex: Option<Value>, is_output: bool) -> Value {
-        let Some(port) = port.filter(|&port| has_port(self.stage(), port, is_output)) else {
+    fn read_attribute(&mut self, slot: Option<IoSlot>, vertex: Option<Value>, is_output: bool) -> Value {
+        let Some(slot) = slot.filter(|&slot| has_slot(self.stage(), slot, is_output)) else {
             self.unsupported(NO_PORT);
             return Value::ZERO;
         };
-        match port.place() {
-            _ if is_output => self.output(vertex, port),
-            Place::Builtin(Builtin::InstanceIndex) => {
-                let (instance, base) = (self.input(None, port), self.builtin(Builtin::BaseInstance, 0));
+        match slot.location() {
+            _ if is_output => self.output(vertex, slot),
+            Location::Builtin(Builtin::InstanceIndex) => {
+                let (instance, base) = (self.input(None, slot), self.builtin(Builtin::BaseInstance, 0));
                 self.isub(instance, base)
             }
-            Place::Builtin(Builtin::PrimitiveId | Builtin::TessCoord) => self.input(None, port),
-            _ => self.input(vertex, port),
+            Location::Builtin(Builtin::PrimitiveId | Builtin::TessCoord) => self.input(None, slot),
+            _ => self.input(vertex, slot),
         }
     }
 
     pub(crate) fn store_attribute(&mut self, op: ops::Ast) {
         self.expect_vertex_stage();
         let stage = self.stage();
-        let port_at = |address| Port::attribute(address, op.patch()).filter(|&port| has_port(stage, port, true));
-        let is_vector = |port: &Port| {
-            port.component() == 0 && matches!(port.place(), Place::Generic(_) | Place::Builtin(Builtin::Position))
+        let slot_at = |address| IoSlot::attribute(address, op.patch()).filter(|&slot| has_slot(stage, slot, true));
+        let is_vector = |slot: &IoSlot| {
+            slot.component() == 0
+                && matches!(slot.location(), Location::Generic(_) | Location::Builtin(Builtin::Position))
         };
-        if let Some(port) = port_at(op.offset()).filter(|port| op.count() == 4 && op.a().is_zero() && is_vector(port)) {
-            return self.store_vector(op.data(), port);
+        if let Some(slot) = slot_at(op.offset()).filter(|slot| op.count() == 4 && op.a().is_zero() && is_vector(slot)) {
+            return self.store_vector(op.data(), slot);
         }
         for index in 0..op.count() {
             let value = self.reg(op.data().plus(index as u8));
@@ -137,13 +140,13 @@ impl Lift<'_> {
                 op.offset() + 4 * index,
                 |this| this.addressable(op.patch(), true),
                 |this, address| {
-                    match port_at(address) {
-                        Some(port) => {
+                    match slot_at(address) {
+                        Some(slot) => {
                             // Later passes look here for the outputs that a host may lack.
                             if address == attribute::VIEWPORT_MASK {
                                 this.f.program.interface.outputs.insert(address);
                             }
-                            this.store_output(value, port);
+                            this.store_output(value, slot);
                         }
                         None => this.unsupported(NO_PORT),
                     }
@@ -153,10 +156,10 @@ impl Lift<'_> {
         }
     }
 
-    pub(crate) fn store_vector(&mut self, first: Reg, port: Port) {
+    pub(crate) fn store_vector(&mut self, first: Reg, slot: IoSlot) {
         let words = [0, 1, 2, 3].map(|index| self.reg(first.plus(index)));
         let vector = self.vector(&words);
-        self.store_output(vector, port);
+        self.store_output(vector, slot);
     }
 
     /// The opaque address of an attribute is its ordinary one.
@@ -193,7 +196,7 @@ impl Lift<'_> {
         for number in (0..STREAMS).filter(|&number| known.is_none_or(|known| known == number)) {
             if known.is_none() {
                 let is_meant = self.ieq(stream, number);
-                self.if_then(is_meant);
+                self.if_(is_meant);
             }
             if op.op() != Output::Cut {
                 self.emit_vertex(number);

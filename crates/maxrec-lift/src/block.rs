@@ -92,7 +92,7 @@ impl Lift<'_> {
                 Exit::Always(Destination::Node(next)) => next,
                 Exit::Sometimes(Destination::End, next) if !graph.is_first_half => {
                     let condition = self.acts(node);
-                    self.if_then(condition);
+                    self.if_(condition);
                     self.finish_invocation();
                     self.ret();
                     self.end();
@@ -128,7 +128,7 @@ impl Lift<'_> {
             return guard;
         }
         let test = self.flow_test(test);
-        self.both(guard, test)
+        self.logical_and(guard, test)
     }
 
     /// Ends a block with an indirect branch. The last target also serves for values that are not in the table.
@@ -164,7 +164,7 @@ impl Lift<'_> {
             |slot| {
                 let (variable, value) = (variable(slot), std::mem::take(&mut values[slot]));
                 if has_successor {
-                    let op = if variable.is_flag() { Op::SetFlag } else { Op::Set };
+                    let op = if variable.is_bool() { Op::SetFlag } else { Op::Set };
                     let set = f.create(op, [value, Value::NONE, Value::NONE], variable.encode());
                     f.body_mut().push(set);
                 }

@@ -1,7 +1,7 @@
 //! A fragment program's inputs and outputs, and KIL, which drops those.
 
 use maxrec_interface::{ApproximationKind, Attributes, Stage, attribute};
-use maxrec_ir::{Build, Builtin, Field, FloatMode, Place, Port, Value};
+use maxrec_ir::{Build, Builtin, Field, FloatMode, IoSlot, Location, Value};
 use maxrec_isa::modifiers::{self, Interpolation, PixelInfo};
 use maxrec_isa::{Condition, Opcode, Reg, ops};
 
@@ -88,32 +88,32 @@ impl Lift<'_> {
     /// What Maxwell interpolates at an address: at the centre, at the centroid (`Value::NONE`) or at a packed offset.
     #[inline]
     fn interpolated(&mut self, address: u32, offset: Option<Value>, mode: Interpolation) -> Value {
-        let Some(port) = Port::attribute(address, false) else {
+        let Some(slot) = IoSlot::attribute(address, false) else {
             self.unsupported(NO_PORT);
             return Value::ZERO;
         };
         let interface = &self.f.program.interface;
         let (is_flat, is_linear) = (interface.flat.contains(address), interface.screen_linear.contains(address));
         let is_declared = interface.inputs.contains(address);
-        if (is_flat || is_linear) && port.place().is_varying() {
+        if (is_flat || is_linear) && slot.location().is_varying() {
             // Vulkan allows a mode for each component, but a driver may keep one for each location.
             let alike = if is_flat { &interface.flat } else { &interface.screen_linear };
             if alike.vector(address) != interface.inputs.vector(address) {
                 self.f.approximate(ApproximationKind::MixedInterpolation);
             }
         }
-        match port.place() {
-            place if place.is_varying() && !is_declared => return self.literal(port.default_bits()),
-            place if place.is_varying() && is_flat => return self.input(None, port),
-            Place::Builtin(Builtin::ClipDistance) => {}
-            Place::Builtin(builtin) => return self.system_input(builtin, port.component(), offset),
+        match slot.location() {
+            place if place.is_varying() && !is_declared => return self.literal(slot.default_bits()),
+            place if place.is_varying() && is_flat => return self.input(None, slot),
+            Location::Builtin(Builtin::ClipDistance) => {}
+            Location::Builtin(builtin) => return self.system_input(builtin, slot.component(), offset),
             _ => {}
         }
         let value = match offset.map(Value::present) {
-            None => self.input(None, port),
+            None => self.input(None, slot),
             Some(packed) => {
                 let offset = packed.map(|packed| self.pixel_offset(packed));
-                self.interpolate(offset, port)
+                self.interpolate(offset, slot)
             }
         };
         if is_linear || mode == Interpolation::Constant {
@@ -143,7 +143,7 @@ impl Lift<'_> {
                 self.builtin(builtin, component)
             }
             Builtin::FrontFacing => {
-                let is_front = self.input_flag(Port::builtin(builtin, 0));
+                let is_front = self.input_bool(IoSlot::builtin(builtin, 0));
                 self.select(is_front, u32::MAX, 0)
             }
             _ => {
@@ -198,7 +198,7 @@ impl Lift<'_> {
         match self.holds(Condition::ALWAYS, op.test()) {
             Value::TRUE => self.discard(),
             condition => {
-                self.if_then(condition);
+                self.if_(condition);
                 self.discard();
                 self.end()
             }
@@ -214,11 +214,11 @@ impl Lift<'_> {
         {
             let first = if header.mrt_enable() { next } else { Reg(0) };
             if components == 15 {
-                self.store_vector(first, Port::target(target, 0));
+                self.store_vector(first, IoSlot::target(target, 0));
             } else {
                 for component in (0..4).filter(|component| components >> component & 1 != 0) {
                     let value = self.reg(first.plus(component as u8));
-                    self.store_output(value, Port::target(target, component));
+                    self.store_output(value, IoSlot::target(target, component));
                 }
             }
             next = next.plus(4);
@@ -233,7 +233,7 @@ impl Lift<'_> {
         ];
         for (_, register, builtin) in others.into_iter().filter(|&(is_written, ..)| is_written) {
             let value = self.reg(register);
-            self.store_output(value, Port::builtin(builtin, 0));
+            self.store_output(value, IoSlot::builtin(builtin, 0));
         }
     }
 }

@@ -1,12 +1,12 @@
 //! Joins the two halves of a vertex program. The second reads what the first has written to a generic attribute.
 
 use maxrec_interface::Attributes;
-use maxrec_ir::{Build, Function, Immediate, Inst, Note, Op, Port, Traits, Value};
+use maxrec_ir::{Build, Function, Immediate, Inst, IoSlot, Op, PrivateVariable, Traits, Value};
 use smallvec::SmallVec;
 
 /// The address of the generic component that an instruction reads or writes first.
 fn generic(inst: Inst, op: Op) -> Option<u32> {
-    let (address, _) = (inst.op == op).then(|| inst.immediate::<Port>().address())??;
+    let (address, _) = (inst.op == op).then(|| inst.immediate::<IoSlot>().address())??;
     Attributes::GENERIC.contains(address).then_some(address)
 }
 
@@ -27,7 +27,7 @@ pub(crate) fn join(f: &mut Function, old: &mut Vec<Value>, second: usize, labels
         f.address = inst.address;
         for (address, word) in (address..).step_by(4).zip(words) {
             written.insert(address);
-            f.remember(word, Note::handed_on(address));
+            f.store_private(word, PrivateVariable::handed_on(address));
         }
     }
     if second.first().is_none_or(|&value| f[value].op != Op::Label) {
@@ -38,7 +38,7 @@ pub(crate) fn join(f: &mut Function, old: &mut Vec<Value>, second: usize, labels
         if inst.traits.contains(Traits::UNSTRUCTURED) {
             f.replace(value, inst.op, inst.args, inst.imm + labels);
         } else if let Some(address) = generic(inst, Op::Input).filter(|&address| written.contains(address)) {
-            f.replace(value, Op::Recall, [Value::NONE; 3], Note::handed_on(address).encode());
+            f.replace(value, Op::Recall, [Value::NONE; 3], PrivateVariable::handed_on(address).encode());
         }
         f.body_mut().push(value);
     }

@@ -95,15 +95,15 @@ impl Lift<'_> {
             let has_sample = self.stage() == Stage::Fragment && run.iter().any(|&value| needs_quad(self.f[value].op));
             let start = if has_sample { self.hoist_samples(start) } else { start };
             let length = self.f.body().len() - start;
-            let condition = if negated { self.negate(predicate) } else { predicate };
-            self.if_then(condition);
+            let condition = if negated { self.logical_not(predicate) } else { predicate };
+            self.if_(condition);
             self.f.body_mut()[start..].rotate_left(length);
             self.end();
         }
         self.written.for_each(|slot| {
             let (new, old) = (self.values[slot], before[slot].present().unwrap_or_else(|| self.initial(slot)));
             let [phi, select] =
-                if variable(slot).is_flag() { [Op::PhiFlag, Op::SelectFlag] } else { [Op::Phi, Op::Select] };
+                if variable(slot).is_bool() { [Op::PhiFlag, Op::SelectFlag] } else { [Op::Phi, Op::Select] };
             self.values[slot] = match (needs_branch, negated) {
                 (true, _) => self.build_list(phi, &[new, old], 0),
                 (false, false) => self.build(select, [predicate, new, old], 0),

@@ -1,7 +1,7 @@
 //! Special registers.
 
 use maxrec_interface::{ApproximationKind, Parameter, Stage};
-use maxrec_ir::{Build, Builtin, Port, Value};
+use maxrec_ir::{Build, Builtin, IoSlot, Value};
 use maxrec_isa::modifiers::SpecialRegister;
 use maxrec_isa::ops;
 
@@ -13,7 +13,7 @@ const THREAD_ID_PLACES: [u32; 3] = [0, 16, 26];
 
 impl Lift<'_> {
     pub(crate) fn builtin(&mut self, builtin: Builtin, component: u32) -> Value {
-        self.input(None, Port::builtin(builtin, component))
+        self.input(None, IoSlot::builtin(builtin, component))
     }
 
     /// A value that the host does not expose.

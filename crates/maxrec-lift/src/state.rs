@@ -90,7 +90,7 @@ pub(crate) fn variable(slot: usize) -> Variable {
     match slot {
         ..PREDICATES => Variable::word(slot as u8),
         BARRIER_COUNT => Variable::word(Reg::ZERO.0),
-        _ => Variable::flag((slot - PREDICATES) as u8),
+        _ => Variable::bool((slot - PREDICATES) as u8),
     }
 }
 
@@ -137,7 +137,7 @@ impl<'a> Lift<'a> {
     pub(crate) fn initial(&mut self, slot: usize) -> Value {
         let variable = variable(slot);
         let value =
-            self.f.create(if variable.is_flag() { Op::GetFlag } else { Op::Get }, [Value::NONE; 3], variable.encode());
+            self.f.create(if variable.is_bool() { Op::GetFlag } else { Op::Get }, [Value::NONE; 3], variable.encode());
         self.scratch.reads.push(value);
         value
     }
@@ -207,7 +207,7 @@ impl<'a> Lift<'a> {
     pub(crate) fn condition(&mut self, condition: Condition) -> Value {
         match (condition, self.pred(condition.pred())) {
             (Condition::NEVER, _) => Value::FALSE,
-            (_, value) if condition.negated() => self.negate(value),
+            (_, value) if condition.negated() => self.logical_not(value),
             (_, value) => value,
         }
     }

@@ -26,7 +26,7 @@ impl Lift<'_> {
 
     pub(crate) fn warp_vote(&mut self, op: ops::Vote) {
         let holds = self.condition(op.condition());
-        let fails = self.negate(holds);
+        let fails = self.logical_not(holds);
         let (ayes, noes) = (self.ballot(holds), self.ballot(fails));
         let verdict = match op.mode() {
             VoteMode::All => self.ieq(noes, 0),

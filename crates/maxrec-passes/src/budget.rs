@@ -23,7 +23,7 @@ pub(crate) fn bound_loops(mut rw: Rewriter, rounds: u32) -> Result<(), Error> {
             rw.place(value);
             let spent = rw.get(Variable::ROUNDS);
             let is_over = rw.ule(rounds, spent);
-            rw.leave_if(is_over);
+            rw.break_if(is_over);
             let spent = rw.iadd(spent, 1);
             rw.set(spent, Variable::ROUNDS);
             Outcome::Drop

@@ -67,7 +67,7 @@ impl Rewriter<'_> {
 
     /// Runs an instruction only if a condition holds, and gives its words or else zeros.
     pub(crate) fn only_if(&mut self, condition: Value, instruction: impl FnOnce(&mut Self) -> Value) -> Words {
-        self.if_then(condition);
+        self.if_(condition);
         let result = instruction(self);
         let words = self.yielded(result);
         self.end();

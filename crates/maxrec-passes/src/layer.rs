@@ -1,7 +1,7 @@
 //! A geometry program that sets the layer and the viewport for a stage that cannot.
 
 use maxrec_interface::{Error, ErrorKind, InputTopology, OutputTopology, Request, Stage, attribute};
-use maxrec_ir::{Build, Builtin, Function, Place, Port};
+use maxrec_ir::{Build, Builtin, Function, IoSlot, Location};
 
 /// What a geometry program that passes primitives on emits, and from which vertices: not the adjacent ones.
 pub(crate) fn corners(topology: InputTopology) -> (OutputTopology, &'static [u32]) {
@@ -14,10 +14,10 @@ pub(crate) fn corners(topology: InputTopology) -> (OutputTopology, &'static [u32
     }
 }
 
-/// Whether each input vertex has its own value of a port.
-pub(crate) fn is_per_vertex(port: Port) -> bool {
+/// Whether each input vertex has its own value of a slot.
+pub(crate) fn is_per_vertex(slot: IoSlot) -> bool {
     use Builtin::{ClipDistance, PointSize, Position};
-    port.place().is_varying() || matches!(port.place(), Place::Builtin(Position | PointSize | ClipDistance))
+    slot.location().is_varying() || matches!(slot.location(), Location::Builtin(Position | PointSize | ClipDistance))
 }
 
 pub(crate) fn write(f: &mut Function, request: &Request) -> Result<(), Error> {
@@ -46,21 +46,21 @@ pub(crate) fn write(f: &mut Function, request: &Request) -> Result<(), Error> {
         outputs = outputs.iter().filter(|&address| address != attribute::POINT_SIZE).collect();
     }
     for &vertex in vertices {
-        for port in
-            outputs.iter().filter_map(|address| Port::attribute(address, false)).filter(|&port| is_per_vertex(port))
+        for slot in
+            outputs.iter().filter_map(|address| IoSlot::attribute(address, false)).filter(|&slot| is_per_vertex(slot))
         {
-            let value = f.input(vertex, port);
-            f.store_output(value, port);
+            let value = f.input(vertex, slot);
+            f.store_output(value, slot);
         }
-        let primitive = Port::builtin(Builtin::PrimitiveId, 0);
+        let primitive = IoSlot::builtin(Builtin::PrimitiveId, 0);
         let number = f.input(None, primitive);
         let number = if quads { f.ushr(number, 1) } else { number };
         f.store_output(number, primitive);
         let moved = [(attribute::LAYER, Builtin::Layer), (attribute::VIEWPORT_INDEX, Builtin::ViewportIndex)];
         for (component, (address, builtin)) in (0..).zip(moved) {
             if outputs.contains(address) {
-                let value = f.input(vertices[0], Port::new(Place::LAYER, component));
-                f.store_output(value, Port::builtin(builtin, 0));
+                let value = f.input(vertices[0], IoSlot::new(Location::LAYER, component));
+                f.store_output(value, IoSlot::builtin(builtin, 0));
             }
         }
         f.emit_vertex(0);

@@ -200,7 +200,7 @@ impl<'a> Rewriter<'a> {
             if let Some(simpler) = simpler {
                 return self.replace(value, simpler);
             }
-            if traits.contains(Traits::SHARED) {
+            if traits.contains(Traits::CSE) {
                 match self.memory.shared.find(self.f.insts(), inst.op, inst.args, inst.imm) {
                     Ok(earlier) => return self.replace(value, earlier),
                     Err(slot) => self.memory.shared.insert(slot, value),
@@ -287,7 +287,7 @@ fn fold_until(
 ) -> Option<Value> {
     let (insts, body) = f.parts_mut();
     let replacements = &mut memory.replacements[..];
-    let (mut values, shared) = (rest.clone(), if shares { Traits::SHARED } else { Traits::empty() });
+    let (mut values, shared) = (rest.clone(), if shares { Traits::CSE } else { Traits::empty() });
     let stop = loop {
         let Some(&value) = values.next() else { break None };
         let inst = &mut insts[value.index()];
@@ -340,7 +340,7 @@ impl Rewriter<'_> {
                     return simpler;
                 }
             }
-            if op.traits().contains(Traits::SHARED) {
+            if op.traits().contains(Traits::CSE) {
                 match self.memory.shared.find(self.f.insts(), op, args, imm) {
                     Ok(earlier) => return earlier,
                     Err(free) => slot = Some(free),
@@ -360,7 +360,7 @@ impl Rewriter<'_> {
 impl Build for Rewriter<'_> {
     #[inline(always)]
     fn build(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
-        match Family::of(op) == Family::Never && !op.traits().intersects(Traits::SHARED | Traits::FLOW) {
+        match Family::of(op) == Family::Never && !op.traits().intersects(Traits::CSE | Traits::FLOW) {
             true => self.f.build(op, args, imm),
             false => self.build_folded(op, args, imm),
         }

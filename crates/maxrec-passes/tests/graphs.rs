@@ -4,7 +4,7 @@
 
 use fastrand::Rng;
 use maxrec_interface::Stage;
-use maxrec_ir::{Build, Function, Op, Port, Traits, Value, Variable, verify};
+use maxrec_ir::{Build, Function, IoSlot, Op, Traits, Value, Variable, verify};
 use maxrec_passes::{Folding, Passes};
 
 const GRAPHS: u64 = 3000;
@@ -22,11 +22,11 @@ fn random_graph(random: &mut Rng) -> Function {
             let first = if random.u32(..8) < backward_share { 0 } else { (block + 1).min(blocks - 1) };
             random.u32(first..blocks)
         };
-        let (word, flag) = (Variable::word(random.u8(..4)), Variable::flag(random.u8(..2)));
+        let (word, flag) = (Variable::word(random.u8(..4)), Variable::bool(random.u8(..2)));
         f.label(block);
-        let (old, input) = (f.get(word), f.input(None, Port::target(0, 0)));
-        f.store_output(block, Port::target(0, 0));
-        f.store_output(old, Port::target(0, 0));
+        let (old, input) = (f.get(word), f.input(None, IoSlot::target(0, 0)));
+        f.store_output(block, IoSlot::target(0, 0));
+        f.store_output(old, IoSlot::target(0, 0));
         let product = f.imul(old, 0x9e37_79b1_u32);
         let sum = f.iadd(product, input);
         let mixed = f.iadd(sum, random.u32(..));
@@ -35,7 +35,7 @@ fn random_graph(random: &mut Rng) -> Function {
             let other = Variable::word(random.u8(..4));
             match random.u8(..5) {
                 0 => _ = f.set(mixed, other),
-                1 => _ = f.set_flag(holds, flag),
+                1 => _ = f.set_bool(holds, flag),
                 2 => _ = f.set(random.u32(..3), other),
                 3 => {
                     let moved = f.get(other);
@@ -43,13 +43,13 @@ fn random_graph(random: &mut Rng) -> Function {
                     f.set(old, other);
                 }
                 _ => {
-                    f.if_then(holds);
+                    f.if_(holds);
                     f.set(mixed, word);
                     f.end();
                 }
             }
         }
-        let (condition, selector) = (if random.bool() { holds } else { f.get_flag(flag) }, f.ushr(mixed, 30));
+        let (condition, selector) = (if random.bool() { holds } else { f.get_bool(flag) }, f.ushr(mixed, 30));
         if random.u8(..4) == 0 {
             f.reconverge(target(random));
         }

@@ -1,6 +1,6 @@
 //! Operations on values alone: a table for those that map one to one, and the few that do not.
 
-use maxrec_interface::Faults;
+use maxrec_interface::Workarounds;
 use maxrec_ir::{Field, FloatMode, Inst, Op, Type, Value};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv};
 
@@ -212,7 +212,7 @@ impl Writer<'_> {
     }
 
     fn divides_fast(&self) -> bool {
-        self.profile.faults.contains(Faults::FAST_DIVISION)
+        self.profile.faults.contains(Workarounds::FAST_DIVISION)
     }
 
     #[inline]

@@ -1,7 +1,7 @@
 //! The head of a module, which is written last: capabilities, extensions, the entry point and its modes.
 
 use maxrec_interface::{
-    DepthPromise, Error, ErrorKind, Extras, Features, InputTopology, Limit, OutputTopology, Reflection, Stage,
+    ConservativeDepth, Error, ErrorKind, Extras, Features, InputTopology, Limit, OutputTopology, Reflection, Stage,
     TessellationDomain, TessellationOutput, TessellationSpacing,
 };
 use rspirv::spirv::{
@@ -121,10 +121,10 @@ fn stage_modes(reflection: &Reflection, mode: &mut impl FnMut(Mode, &[u32])) {
         Stage::Fragment => {
             mode(Mode::OriginUpperLeft, &[]);
             let promise = match execution.depth_promise {
-                DepthPromise::Any => None,
-                DepthPromise::Greater => Some(Mode::DepthGreater),
-                DepthPromise::Less => Some(Mode::DepthLess),
-                DepthPromise::Unchanged => Some(Mode::DepthUnchanged),
+                ConservativeDepth::Any => None,
+                ConservativeDepth::Greater => Some(Mode::DepthGreater),
+                ConservativeDepth::Less => Some(Mode::DepthLess),
+                ConservativeDepth::Unchanged => Some(Mode::DepthUnchanged),
             };
             let writes_depth = reflection.interface.depth;
             [

@@ -5,10 +5,10 @@
 //!
 //! ```
 //! use maxrec_interface::{Profile, Reflection, Request, Stage};
-//! use maxrec_ir::{Build, Function, Port};
+//! use maxrec_ir::{Build, Function, IoSlot};
 //!
 //! let mut function = Function::new(Stage::Fragment);
-//! function.store_output(1.0, Port::target(0, 0));
+//! function.store_output(1.0, IoSlot::target(0, 0));
 //! function.ret();
 //! let mut reflection = Reflection::default();
 //! reflection.stage = Stage::Fragment;
@@ -28,12 +28,12 @@ mod conversion;
 mod descriptor;
 mod flow;
 mod head;
+mod io;
 mod lanes;
 mod memory;
 mod missing;
 mod module;
 mod order;
-mod port;
 mod portable;
 mod section;
 mod texture;
@@ -74,7 +74,7 @@ struct Writer<'a> {
     values: value::Values,
     flow: flow::Flow,
     resources: memory::Resources,
-    ports: port::Ports,
+    io: io::Slots,
 }
 
 impl Emitter {
@@ -107,7 +107,7 @@ impl Emitter {
             request,
             profile,
             constants: Default::default(),
-            ports: Default::default(),
+            io: Default::default(),
         };
         let words = writer.write();
         *self = Self { module: writer.m, values: writer.values, flow: writer.flow, resources: writer.resources };
@@ -163,7 +163,7 @@ impl Writer<'_> {
             Extract | ExtractAt => self.extract(value, inst),
             If | Else | Loop | Scope | Switch | Case | End | Break | BreakIf | Continue | ContinueIf | Return
             | Unreachable | Kill | Demote | Phi | PhiFlag => self.control(place),
-            Input | InputFlag | Interpolate | Output | StoreOutput => self.port_access(value),
+            Input | InputFlag | Interpolate | Output | StoreOutput => self.slot_access(value),
             EmitVertex | EndPrimitive => self.write_to_stream(inst.op, inst.imm),
             Constant | ConstantRow => self.constant(value, inst),
             Parameter => self.parameter(value, inst.immediate()),

@@ -9,7 +9,7 @@ use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
 use crate::descriptor::Descriptor;
 use crate::module::Id;
 use crate::types::Ty;
-use crate::{Writer, port};
+use crate::{Writer, io};
 
 /// The variable of each view of a space with the type of a pointer to its elements, or zeros before its first use.
 type Variables = [(Id, Id); View::ALL.len()];
@@ -22,7 +22,7 @@ pub(crate) struct Resources {
     buffers: Vec<Variables>,
     pub(crate) textures: Vec<Descriptor>,
     pub(crate) images: Vec<Descriptor>,
-    pub(crate) ports: port::Variables,
+    pub(crate) io: io::Variables,
     /// The variable of each note.
     notes: Vec<(u32, Id)>,
     /// Those of the page table and the directory.
@@ -39,7 +39,7 @@ impl Writer<'_> {
         let resources = &mut self.resources;
         (resources.local, resources.shared, resources.tables) = Default::default();
         resources.notes.clear();
-        resources.ports.clear();
+        resources.io.clear();
         resources.buffers.clear();
         resources.buffers.resize(reflection.storage_buffers.len(), Variables::default());
         self.declare_constant_buffers();

@@ -1,7 +1,7 @@
 //! What the dialect that naga reads rightly changes in how values are written.
 
 use maxrec_interface::{Stage, attribute};
-use maxrec_ir::{Builtin, Op, Port, Value};
+use maxrec_ir::{Builtin, IoSlot, Op, Value};
 use rspirv::spirv::Op as Spv;
 
 use crate::Writer;
@@ -14,7 +14,7 @@ impl Writer<'_> {
         self.values.entry = self.m.body.len();
         if self.reflection.stage == Stage::Vertex && self.reflection.interface.outputs.vector(attribute::POSITION) == 0
         {
-            self.store_output(Port::builtin(Builtin::Position, 0), Value::ZERO);
+            self.store_output(IoSlot::builtin(Builtin::Position, 0), Value::ZERO);
         }
     }
 

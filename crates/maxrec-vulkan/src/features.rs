@@ -3,7 +3,7 @@
 use std::ffi::CStr;
 
 use ash::vk;
-use maxrec::{Faults, Features, Profile, SpirvVersion, Stage, Stages};
+use maxrec::{Features, Profile, SpirvVersion, Stage, Stages, Workarounds};
 
 use crate::pipeline::stage_flag;
 
@@ -202,7 +202,7 @@ pub(crate) fn device_profile(offer: &Offer) -> Profile {
     profile.features = present - absent;
     profile.subgroup_size = v11.subgroup_size;
     profile.subgroup_stages = Stage::ALL.into_iter().filter(has_subgroups).map(Stages::from).collect();
-    profile.faults.set(Faults::DOUBLE_ROUNDING, v12.driver_id == vk::DriverId::MESA_LLVMPIPE);
+    profile.faults.set(Workarounds::DOUBLE_ROUNDING, v12.driver_id == vk::DriverId::MESA_LLVMPIPE);
     profile.shared_bytes = limits.max_compute_shared_memory_size;
     profile.clip_distances = limits.max_clip_distances;
     profile.storage_alignment = limits.min_storage_buffer_offset_alignment as u32;

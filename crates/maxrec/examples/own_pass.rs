@@ -3,7 +3,7 @@
 #![allow(clippy::print_stdout, reason = "this is a program")]
 
 use maxrec_interface::{Error, Profile, Reflection};
-use maxrec_ir::{Build, Function, Op, Port, Traits};
+use maxrec_ir::{Build, Function, IoSlot, Op, Traits};
 use maxrec_isa::Listing;
 use maxrec_lift::Lifter;
 use maxrec_passes::{Folding, Passes};
@@ -20,13 +20,13 @@ fn make_opaque(function: &mut Function) {
     for value in old {
         let inst = function[value];
         function.address = inst.address;
-        let port = (inst.op == Op::StoreOutput).then(|| inst.immediate::<Port>());
+        let slot = (inst.op == Op::StoreOutput).then(|| inst.immediate::<IoSlot>());
         // A target is written as one vector, or component by component.
-        if port == Some(Port::target(0, 0)) && function[inst.args[0]].op == Op::Vector {
+        if slot == Some(IoSlot::target(0, 0)) && function[inst.args[0]].op == Op::Vector {
             let mut color = function.operands(inst.args[0]).to_vec();
             color[3] = function.literal(1f32.to_bits());
             function.operands_mut(value)[0] = function.vector(&color);
-        } else if port == Some(Port::target(0, 3)) {
+        } else if slot == Some(IoSlot::target(0, 3)) {
             function.operands_mut(value)[0] = function.literal(1f32.to_bits());
         }
         function.body_mut().push(value);

@@ -19,15 +19,19 @@
 //! The `serde` feature makes requests, profiles and reflection serializable, and adds the text of the IR. The
 //! `naga` feature adds the module of that name, which checks portable modules and writes other shading languages.
 
+mod deprecated;
+
+#[doc(hidden)]
+pub use deprecated::*;
 pub use maxrec_interface::{
     Access, Approximation, ApproximationKind, AttributeType, Attributes, Binding, Bindings, CONSTANT_BUFFER_BYTES,
-    CONSTANT_SLOTS, Capture, Comparison, ConstantBuffer, ConstantWord, Decorated, DepthPromise, DirectoryEntry,
-    DrawParameter, Error, ErrorKind, Execution, Extras, Faults, Features, Feedback, Float, Guest, Handle, HandleArray,
+    CONSTANT_SLOTS, Capture, Comparison, ConservativeDepth, ConstantBuffer, ConstantWord, Decorated, DirectoryEntry,
+    DrawParameter, Error, ErrorKind, Execution, Extras, Features, Feedback, Float, Guest, Handle, HandleArray,
     HandlePart, Image, ImageFormat, Info, InputTopology, Interface, Launch, Layout, Limit, Limits, NumberType,
     OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter, Parameters, PipelineState, PoolSizes, Profile,
     Record, Reflection, Request, Setting, Snapshot, SpirvVersion, Stage, Stages, StorageBuffer, Supplied, Supply,
     Tessellation, TessellationDomain, TessellationOutput, TessellationSpacing, Texture, TextureInfo, TextureKind, Uses,
-    Views, attribute,
+    Views, Workarounds, attribute,
 };
 use maxrec_interface::{Answers, Recorder};
 #[cfg(feature = "serde")]

@@ -23,7 +23,7 @@ pub(crate) fn profile(choices: &mut Choices) -> Profile {
     if choices.flag() {
         let mut bits = || u128::from(choices.bits()) << 32 | u128::from(choices.bits());
         profile.features ^= Features::from_bits_truncate(bits() & bits());
-        profile.faults = Faults::from_bits_truncate(choices.bits());
+        profile.faults = Workarounds::from_bits_truncate(choices.bits());
         profile.subgroup_stages = Stages::from_bits_truncate(choices.byte());
         (profile.spirv, profile.clip_distances) = (choices.of(&[V1_3, V1_4, V1_5, V1_6]), 8 - choices.below(9));
         (profile.subgroup_size, profile.storage_alignment) = (4 << choices.below(6), 1 << choices.below(9));
@@ -85,7 +85,7 @@ fn options(choices: &mut Choices) -> Options {
 }
 
 fn state(choices: &mut Choices) -> PipelineState {
-    use {AttributeType as A, Comparison as C, DepthPromise as D, InputTopology as T};
+    use {AttributeType as A, Comparison as C, ConservativeDepth as D, InputTopology as T};
     let (mut state, flags) = (PipelineState::default(), choices.bits() & choices.bits());
     [
         state.quads,

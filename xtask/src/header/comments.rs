@@ -8,7 +8,9 @@ use anyhow::Result;
 use super::words;
 
 /// The C types that take members from Rust types of other names, or from the tables of macros.
-const SOURCES: [(&str, &[&str]); 5] = [
+const SOURCES: [(&str, &[&str]); 7] = [
+    ("DepthPromise", &["ConservativeDepth"]),
+    ("Faults", &["Workarounds"]),
     ("Feature", &["Features"]),
     ("Parameter", &["parameters"]),
     ("PipelineState", &["state"]),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use heck::ToShoutySnakeCase;
-use maxrec_interface::*;
+// C keeps the names that these types had.
+use maxrec_interface::{ConservativeDepth as DepthPromise, Workarounds as Faults, *};
 use serde::Deserialize;
 use serde::de::value::{Error, U32Deserializer};
 

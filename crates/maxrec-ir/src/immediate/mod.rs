@@ -9,7 +9,7 @@ pub use arithmetic::{Field, FloatMode, XmadMode};
 pub use choice::{AtomicOp, HalfOp, Rounding, Scope, ShuffleMode, Table};
 pub use lookup::Lookup;
 use maxrec_interface::{ConstantWord, Parameter};
-pub use variable::{Note, Variable};
+pub use variable::{PrivateVariable, Variable};
 
 /// How the text form writes an immediate.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,7 @@ pub enum Syntax {
     Decimal,
     Hexadecimal,
     Constant,
-    Port,
+    IoSlot,
     /// Named fields, each with its mask and its value under that mask.
     Names(&'static [(&'static str, u32, u32)]),
 }

@@ -30,7 +30,7 @@ impl Variable {
 
     /// One of 32 variables that hold truths.
     #[inline]
-    pub const fn flag(number: u8) -> Self {
+    pub const fn bool(number: u8) -> Self {
         Self(Self::FIRST_FLAG + number as u32 % 32)
     }
 
@@ -43,17 +43,17 @@ impl Variable {
 
     /// Whether it holds a truth.
     #[inline]
-    pub const fn is_flag(self) -> bool {
+    pub const fn is_bool(self) -> bool {
         self.0 >= Self::FIRST_FLAG
     }
 }
 
 /// A word that an invocation keeps to itself. It starts as 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Note(u32);
-wrapper!(Note, Syntax::Decimal);
+pub struct PrivateVariable(u32);
+wrapper!(PrivateVariable, Syntax::Decimal);
 
-impl Note {
+impl PrivateVariable {
     /// It is never written, which no compiler of a module's text takes for granted.
     pub const ZERO: Self = Self(256);
     /// The fragment is discarded, but runs on.

@@ -3,7 +3,7 @@
 use maxrec_interface::ConstantWord;
 
 use crate::immediate::Syntax;
-use crate::{Immediate, Place, Port};
+use crate::{Immediate, IoSlot, Location};
 
 pub(super) fn parse_number(text: &str) -> Option<u32> {
     match text.strip_prefix("0x") {
@@ -22,16 +22,16 @@ pub(super) fn print(syntax: Syntax, bits: u32) -> String {
             let ConstantWord { slot, offset } = Immediate::decode(bits);
             format!("c{slot}+{offset:#x}")
         }
-        Syntax::Port => {
-            let port = Port::decode(bits);
-            let component = port.component();
-            match port.place() {
-                Place::Generic(location) => format!("generic{location}.{component}"),
-                Place::Patch(location) => format!("patch{location}.{component}"),
-                Place::Target(target) => format!("target{target}.{component}"),
-                Place::Moved(index) => format!("moved{index}.{component}"),
-                Place::Capture(index) => format!("capture{index}.{component}"),
-                Place::Builtin(builtin) => format!("{}.{component}", builtin.name()),
+        Syntax::IoSlot => {
+            let slot = IoSlot::decode(bits);
+            let component = slot.component();
+            match slot.location() {
+                Location::Generic(location) => format!("generic{location}.{component}"),
+                Location::Patch(location) => format!("patch{location}.{component}"),
+                Location::Target(target) => format!("target{target}.{component}"),
+                Location::Moved(index) => format!("legacy{index}.{component}"),
+                Location::Capture(index) => format!("capture{index}.{component}"),
+                Location::Builtin(builtin) => format!("{}.{component}", builtin.name()),
             }
         }
         Syntax::Names(names) => {
@@ -52,7 +52,11 @@ pub(super) fn parse(syntax: Syntax, text: &str) -> Option<u32> {
             let word = ConstantWord { slot: slot.parse().ok()?, offset: parse_number(offset)? };
             Some(word.encode()).filter(|&bits| ConstantWord::decode(bits) == word)
         }
-        Syntax::Port => (0..8 * Port::PLACES as u32).find(|&bits| print(syntax, bits) == text),
+        Syntax::IoSlot => {
+            // An earlier release wrote `moved`.
+            let text = text.replace("moved", "legacy");
+            (0..8 * IoSlot::LOCATIONS as u32).find(|&bits| print(syntax, bits) == text)
+        }
         Syntax::Names(names) => text.split_whitespace().try_fold(0, |bits, word| {
             let named = names.iter().find(|&&(name, ..)| name == word).map(|&(.., value)| value);
             Some(bits | named.or_else(|| parse_number(word))?)

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::str::FromStr;
 
 use super::immediate::{self, parse_number};
+use crate::renamed::renamed_operations;
 use crate::{Build, Function, Op, Traits, Type, Value, verify};
 
 /// Why a text is no function.
@@ -45,7 +46,7 @@ impl FromStr for Function {
             for (index, &name) in names.iter().enumerate() {
                 let operand = match name {
                     "_" => Some(Value::NONE),
-                    "true" | "false" => Some(Value::truth(name == "true")),
+                    "true" | "false" => Some(Value::from_bool(name == "true")),
                     _ => results.get(name).copied().or_else(|| Some(function.literal(parse_number(name)?))),
                 };
                 let unknown = || ParseError { line: *line, reason: format!("{name:?} is no literal and no result") };
@@ -58,6 +59,16 @@ impl FromStr for Function {
         })?;
         Ok(function)
     }
+}
+
+/// The operation that has a name, or that had it in an earlier release.
+fn operation(name: &str) -> Option<Op> {
+    macro_rules! names {
+        ($($old:ident => $new:ident $operands:tt $(<$imm:ty>)?;)*) => { [$((stringify!($old), stringify!($new))),*] };
+    }
+    let renamed = renamed_operations!(names).into_iter().find(|(old, _)| old.eq_ignore_ascii_case(name));
+    let name = renamed.map_or(name, |(_, new)| new.trim_end_matches('_'));
+    Op::ALL.iter().copied().find(|op| op.name().eq_ignore_ascii_case(name))
 }
 
 /// Splits off the text after the first `separator`, if there is one.
@@ -83,8 +94,7 @@ impl<'a> Parser<'a> {
             (text, None) => (None, text),
         };
         let (name, operands) = split(text, char::is_whitespace);
-        let op = Op::ALL.iter().find(|op| op.name().eq_ignore_ascii_case(name));
-        let op = *op.ok_or_else(|| format!("no operation {name:?}"))?;
+        let op = operation(name).ok_or_else(|| format!("unknown operation {name:?}"))?;
         let operands: Vec<_> = operands.into_iter().flat_map(|text| text.split(',')).map(str::trim).collect();
         let parse_immediate = |text: &str| {
             let bits = text.strip_suffix(']').and_then(|text| immediate::parse(op.row().immediate, text.trim()));

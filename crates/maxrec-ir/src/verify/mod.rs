@@ -11,7 +11,9 @@ mod flow;
 
 use maxrec_interface::{CONSTANT_SLOTS, ConstantWord};
 
-use crate::{Field, FloatMode, Function, Inst, Op, Place, Port, Space, Traits, Type, Value, Variable, View, Width};
+use crate::{
+    Field, FloatMode, Function, Inst, IoSlot, Location, Op, Space, Traits, Type, Value, Variable, View, Width,
+};
 
 /// A broken invariant of a [`Function`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -91,8 +93,8 @@ fn check_operands(function: &Function, value: Value) -> Check {
 fn check_immediate(function: &Function, value: Value) -> Check {
     let (inst, program) = (&function[value], &function.program);
     let valid = match inst.op {
-        Op::Get | Op::Set => !inst.immediate::<Variable>().is_flag(),
-        Op::GetFlag | Op::SetFlag => inst.immediate::<Variable>().is_flag() && (inst.imm as usize) < Variable::COUNT,
+        Op::Get | Op::Set => !inst.immediate::<Variable>().is_bool(),
+        Op::GetFlag | Op::SetFlag => inst.immediate::<Variable>().is_bool() && (inst.imm as usize) < Variable::COUNT,
         Op::Constant => inst.immediate::<ConstantWord>().slot < CONSTANT_SLOTS,
         Op::ConstantAt | Op::ConstantRow => inst.imm < CONSTANT_SLOTS.into(),
         Op::Address | Op::Element | Op::BufferWords => match inst.immediate() {
@@ -111,12 +113,12 @@ fn check_immediate(function: &Function, value: Value) -> Check {
         }
         Op::FCompare | Op::DCompare => !matches!(inst.immediate::<FloatMode>().relations() & 7, 0 | 7),
         Op::Input | Op::InputFlag | Op::Interpolate | Op::Output | Op::StoreOutput => {
-            let port: Port = inst.immediate();
-            let (components, is_flag) = match port.place() {
-                Place::Builtin(builtin) => (builtin.shape().components(), builtin.component_type() == Type::Bool),
+            let slot: IoSlot = inst.immediate();
+            let (components, is_flag) = match slot.location() {
+                Location::Builtin(builtin) => (builtin.shape().components(), builtin.component_type() == Type::Bool),
                 _ => (4, false),
             };
-            port.component() < components && is_flag == (inst.op == Op::InputFlag)
+            slot.component() < components && is_flag == (inst.op == Op::InputFlag)
         }
         _ => true,
     };

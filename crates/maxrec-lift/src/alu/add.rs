@@ -43,7 +43,7 @@ impl Lift<'_> {
         let carry_in = if adder.x {
             self.read_code(Flag::Carry)
         } else {
-            Value::truth(adder.neg_a | adder.neg_b | adder.plus_one)
+            Value::from_bool(adder.neg_a | adder.neg_b | adder.plus_one)
         };
         let terms = Terms { a, b, neg_a: adder.neg_a, neg_b: adder.neg_b };
         let (sum, carries) = match (carry_in, adder.neg_a, adder.neg_b) {
@@ -59,7 +59,7 @@ impl Lift<'_> {
                 let sum = self.iadd(sum, one);
                 let carries = adder.cc.then(|| {
                     let (without_one, with_one) = (self.ult(sum, a), self.ule(sum, a));
-                    self.select_flag(carry_in, with_one, without_one)
+                    self.select_bool(carry_in, with_one, without_one)
                 });
                 (sum, carries)
             }
@@ -199,9 +199,10 @@ impl Lift<'_> {
             if was_equal != self.code_uses.equal_so_far || signed {
                 self.unconfirmed();
             }
-            (is_equal, is_less) = (self.both(was_equal, is_equal), self.select_flag(was_equal, is_less, was_less));
+            (is_equal, is_less) =
+                (self.logical_and(was_equal, is_equal), self.select_bool(was_equal, is_less, was_less));
         }
-        let takes_b = self.differ(is_less, wants_less);
+        let takes_b = self.logical_xor(is_less, wants_less);
         let result = self.select(takes_b, b, a);
         self.set_reg(op.dest(), result);
         if op.cc() {

@@ -50,7 +50,7 @@ impl Lift<'_> {
             let holds = match test {
                 ResultTest::Zero => self.ieq(result, 0),
                 ResultTest::NonZero => self.ine(result, 0),
-                _ => Value::truth(test == ResultTest::True),
+                _ => Value::from_bool(test == ResultTest::True),
             };
             self.set_pred(dest, holds);
         }
@@ -213,7 +213,7 @@ impl Lift<'_> {
             let sign = self.sshr(bits, 31);
             bits = self.xor(bits, sign);
         }
-        let mut place = self.highest_bit(bits);
+        let mut place = self.find_msb(bits);
         if op.shift() {
             let (is_none, from_top) = (self.ieq(bits, 0), self.xor(place, 31));
             place = self.select(is_none, place, from_top);

@@ -60,7 +60,7 @@ impl Lift<'_> {
             return is_zero;
         }
         let lower = self.read_code(Flag::Zero);
-        self.both(is_zero, lower)
+        self.logical_and(is_zero, lower)
     }
 
     #[inline(never)]
@@ -116,32 +116,32 @@ impl Lift<'_> {
             True => Value::TRUE,
             False => Value::FALSE,
             Lt => {
-                let only_sign = self.select_flag(zero, false, sign);
-                self.differ(only_sign, overflow)
+                let only_sign = self.select_bool(zero, false, sign);
+                self.logical_xor(only_sign, overflow)
             }
-            Eq => self.select_flag(sign, false, zero),
+            Eq => self.select_bool(sign, false, zero),
             Le => {
-                let either = self.either(zero, overflow);
-                self.differ(sign, either)
+                let either = self.logical_or(zero, overflow);
+                self.logical_xor(sign, either)
             }
-            Nan => self.both(sign, zero),
-            Ltu => self.differ(sign, overflow),
+            Nan => self.logical_and(sign, zero),
+            Ltu => self.logical_xor(sign, overflow),
             Equ => zero,
             Leu => {
-                let less = self.differ(sign, overflow);
-                self.either(less, zero)
+                let less = self.logical_xor(sign, overflow);
+                self.logical_or(less, zero)
             }
-            Hi => self.select_flag(zero, false, carry),
+            Hi => self.select_bool(zero, false, carry),
             Sft => sign,
             Hs => carry,
             Oft => overflow,
-            Rle => self.either(sign, zero),
+            Rle => self.logical_or(sign, zero),
             // Early culling never happens here, so the tests of its outcome never hold.
             _ => {
                 self.unconfirmed();
                 Value::FALSE
             }
         };
-        if negated { self.negate(holds) } else { holds }
+        if negated { self.logical_not(holds) } else { holds }
     }
 }

@@ -15,9 +15,9 @@ impl Lift<'_> {
         }
         let b = self.condition(condition);
         match op {
-            BoolOp::And => self.both(a, b),
-            BoolOp::Or => self.either(a, b),
-            BoolOp::Xor => self.differ(a, b),
+            BoolOp::And => self.logical_and(a, b),
+            BoolOp::Or => self.logical_or(a, b),
+            BoolOp::Xor => self.logical_xor(a, b),
             BoolOp::Reserved => self.reserved(),
         }
     }
@@ -27,7 +27,7 @@ impl Lift<'_> {
     pub(super) fn set_predicates(&mut self, dests: [Pred; 2], holds: Value, op: BoolOp, condition: Condition) {
         let first = self.combine(op, holds, condition);
         if !dests[1].is_true() {
-            let fails = self.negate(holds);
+            let fails = self.logical_not(holds);
             let second = self.combine(op, fails, condition);
             self.set_pred(dests[0], first);
             return self.set_pred(dests[1], second);
@@ -49,12 +49,12 @@ impl Lift<'_> {
         mode: FloatMode,
     ) -> Value {
         match compare {
-            FloatCompare::False | FloatCompare::True => Value::truth(compare == FloatCompare::True),
+            FloatCompare::False | FloatCompare::True => Value::from_bool(compare == FloatCompare::True),
             FloatCompare::Num | FloatCompare::Nan => {
                 let [a, b] =
                     [a, b].map(|value| if op == Op::DCompare { self.dis_nan(value) } else { self.fis_nan(value) });
-                let has_nan = self.either(a, b);
-                if compare == FloatCompare::Nan { has_nan } else { self.negate(has_nan) }
+                let has_nan = self.logical_or(a, b);
+                if compare == FloatCompare::Nan { has_nan } else { self.logical_not(has_nan) }
             }
             // Maxwell numbers the other comparisons by their relations, as the IR does.
             _ => self.build(op, [a, b, Value::NONE], mode.with_relations(compare as u32).encode()),
@@ -67,9 +67,9 @@ impl Lift<'_> {
             IntCompare::False | IntCompare::True => Value::FALSE,
             IntCompare::Lt | IntCompare::Ge => is_less,
             IntCompare::Eq | IntCompare::Ne => is_equal,
-            IntCompare::Le | IntCompare::Gt => self.either(is_less, is_equal),
+            IntCompare::Le | IntCompare::Gt => self.logical_or(is_less, is_equal),
         };
-        if compare as u8 >= IntCompare::Gt as u8 { self.negate(holds) } else { holds }
+        if compare as u8 >= IntCompare::Gt as u8 { self.logical_not(holds) } else { holds }
     }
 
     #[inline]
@@ -79,7 +79,7 @@ impl Lift<'_> {
         }
         let (less, at_most) = if signed { (Op::SLt, Op::SLe) } else { (Op::ULt, Op::ULe) };
         let (op, a, b) = match compare {
-            IntCompare::False | IntCompare::True => return Value::truth(compare == IntCompare::True),
+            IntCompare::False | IntCompare::True => return Value::from_bool(compare == IntCompare::True),
             IntCompare::Eq => (Op::IEq, a, b),
             IntCompare::Ne => (Op::INe, a, b),
             IntCompare::Lt => (less, a, b),
@@ -98,7 +98,7 @@ impl Lift<'_> {
             [IntCompare::Lt, IntCompare::Le].map(|compare| self.compare_integers(a, b, compare, signed, false));
         let (difference, borrow) = (self.isub(a, b), self.select(no_borrow, 0, 1));
         let difference = self.isub(difference, borrow);
-        let (is_less, is_equal) = (self.select_flag(no_borrow, less, at_most), self.is_zero(difference, true));
+        let (is_less, is_equal) = (self.select_bool(no_borrow, less, at_most), self.is_zero(difference, true));
         self.compare_from(compare, is_less, is_equal)
     }
 
@@ -175,7 +175,7 @@ impl Lift<'_> {
 
     pub(crate) fn predicate_set_predicate(&mut self, op: ops::Psetp) {
         let a = self.condition(op.a());
-        let [first, second] = [a, self.negate(a)].map(|a| {
+        let [first, second] = [a, self.logical_not(a)].map(|a| {
             let holds = self.combine(op.op(), a, op.b());
             self.combine(op.combine(), holds, op.condition())
         });

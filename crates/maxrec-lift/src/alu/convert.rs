@@ -227,7 +227,7 @@ impl Lift<'_> {
         if neg {
             let any = self.or(magnitude.low, magnitude.high);
             let is_nonzero = self.ine(any, 0);
-            is_negative = self.select_flag(is_negative, false, is_nonzero);
+            is_negative = self.select_bool(is_negative, false, is_nonzero);
         }
         Integer { magnitude, is_negative }
     }
@@ -279,17 +279,17 @@ impl Lift<'_> {
             self.u_to_f(word)
         } else {
             let excess = self.ushr(word, 24);
-            let highest = self.highest_bit(excess);
+            let highest = self.find_msb(excess);
             let dropped_bits = self.iadd(highest, 1);
             let mask = self.shl(u32::MAX, dropped_bits);
             let kept = self.and(word, mask);
             let rounds_away = match rounding {
                 Rounding::Down => integer.is_negative,
-                Rounding::Up => self.negate(integer.is_negative),
+                Rounding::Up => self.logical_not(integer.is_negative),
                 _ => Value::FALSE,
             };
             let is_inexact = self.ine(kept, word);
-            let increments = self.both(is_inexact, rounds_away);
+            let increments = self.logical_and(is_inexact, rounds_away);
             let (cut, increment) = (self.u_to_f(kept), self.select(increments, 1, 0));
             self.iadd(cut, increment)
         };

@@ -105,7 +105,7 @@ impl Lift<'_> {
             (_, Lower::Nothing) => self.ieq(result, 0),
             (_, Lower::Word(lower)) => {
                 let (is_zero, lower_is_zero) = (self.ieq(result, 0), self.ieq(lower, 0));
-                self.both(is_zero, lower_is_zero)
+                self.logical_and(is_zero, lower_is_zero)
             }
             (_, Lower::Unknown) => {
                 (self.deferred.has_dropped, self.deferred.has_read_slots) = (true, true);

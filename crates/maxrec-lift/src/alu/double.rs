@@ -28,18 +28,18 @@ impl Lift<'_> {
 
     pub(super) fn double_source(&mut self, source: Source, abs: bool, neg: bool) -> Value {
         let Long { low, high } = self.long_source(source);
-        let value = self.double(low, high);
+        let value = self.pack_double(low, high);
         let value = if abs { self.dabs(value) } else { value };
         if neg { self.dneg(value) } else { value }
     }
 
     pub(super) fn double_literal(&mut self, value: f64) -> Value {
         let Long { low, high } = self.long_literal(value.to_bits().cast_signed());
-        self.double(low, high)
+        self.pack_double(low, high)
     }
 
     pub(super) fn double_words(&mut self, value: Value) -> Long {
-        let halves = self.halves(value);
+        let halves = self.unpack_double(value);
         Long { low: self.extract(halves, 0), high: self.extract(halves, 1) }
     }
 
@@ -79,7 +79,7 @@ impl Lift<'_> {
         let product = match op.rounding() {
             Rounding::Nearest => self.dmul(a, b),
             rounding => {
-                let zero = self.double(0, neutral_zero(rounding));
+                let zero = self.pack_double(0, neutral_zero(rounding));
                 self.dfma_rounded(a, b, zero, direction(rounding))
             }
         };
@@ -100,7 +100,7 @@ impl Lift<'_> {
     pub(super) fn double_select(&mut self, condition: Value, a: Value, b: Value) -> Value {
         let (a, b) = (self.double_words(a), self.double_words(b));
         let Long { low, high } = self.long_select(condition, a, b);
-        self.double(low, high)
+        self.pack_double(low, high)
     }
 
     pub(super) fn saturate_double(&mut self, value: Value) -> Value {

@@ -202,7 +202,7 @@ impl Lift<'_> {
                 self.in_domain(a, result, 0)
             }
             Function::Rcp64H | Function::Rsq64H => {
-                let a = self.double(0, a);
+                let a = self.pack_double(0, a);
                 let result = if op.function() == Function::Rcp64H { self.drcp(a) } else { self.drsq(a) };
                 let result = if op.sat() { self.saturate_double(result) } else { result };
                 let high = self.double_words(result).high;

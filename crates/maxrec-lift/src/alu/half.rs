@@ -30,13 +30,13 @@ impl Lift<'_> {
     }
 
     pub(super) fn half_to_float(&mut self, pair: Value, high: bool) -> Value {
-        let floats = self.unpack_halves(pair);
+        let floats = self.unpack_half2(pair);
         self.extract(floats, high.into())
     }
 
     pub(crate) fn pack_pair(&mut self, pair: Pair) -> Value {
         let floats = self.vector(&pair);
-        self.pack_halves(floats)
+        self.pack_half2(floats)
     }
 
     /// An operand in single precision is taken as it is, but FTZ flushes it where it would a half.
@@ -158,7 +158,7 @@ impl Lift<'_> {
             if (op.combine(), op.condition()) != (BoolOp::And, Condition::ALWAYS) {
                 self.unconfirmed();
             }
-            let both = self.both(holds[0], holds[1]);
+            let both = self.logical_and(holds[0], holds[1]);
             return self.set_predicates([op.dest_pred(), op.dest_pred2()], both, op.combine(), op.condition());
         }
         let [low, high] = holds.map(|holds| self.combine(op.combine(), holds, op.condition()));

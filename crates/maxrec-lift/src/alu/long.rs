@@ -46,7 +46,7 @@ impl Lift<'_> {
     /// The signed `a < b`.
     pub(super) fn long_less(&mut self, a: Long, b: Long) -> Value {
         let (same_high, by_low, by_high) = (self.ieq(a.high, b.high), self.ult(a.low, b.low), self.slt(a.high, b.high));
-        self.select_flag(same_high, by_low, by_high)
+        self.select_bool(same_high, by_low, by_high)
     }
 
     /// The low word of a signed integer that is clamped to a range of `bits` bits.

@@ -61,7 +61,7 @@ impl Lift<'_> {
             let old = if let Some(code) = code { self.flag(code) } else { self.pred(Pred(place)) };
             let (is_marked, new) =
                 (self.has_bit(mask, place.into()), self.has_bit(bits, 8 * op.byte() + u32::from(place)));
-            let value = self.select_flag(is_marked, new, old);
+            let value = self.select_bool(is_marked, new, old);
             if let Some(code) = code { self.set_code(code, value) } else { self.set_pred(Pred(place), value) }
         }
     }

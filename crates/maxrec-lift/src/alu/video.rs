@@ -156,7 +156,7 @@ impl Lift<'_> {
 
     fn video_compare(&mut self, (a, b): (Long, Long), compare: IntCompare) -> Value {
         let (same_low, same_high) = (self.ieq(a.low, b.low), self.ieq(a.high, b.high));
-        let (is_less, is_equal) = (self.long_less(a, b), self.both(same_low, same_high));
+        let (is_less, is_equal) = (self.long_less(a, b), self.logical_and(same_low, same_high));
         self.compare_from(compare, is_less, is_equal)
     }
 

@@ -83,9 +83,9 @@ impl Lift<'_> {
             return self.load_into(op.dest(), global, op.size());
         };
         let shared = self.within(Space::Shared, op.a(), op.offset());
-        self.if_then(is_global);
+        self.if_(is_global);
         let from_global = self.words_at(global, op.size());
-        self.or_else();
+        self.else_();
         let from_shared = self.words_at(shared, op.size());
         self.end();
         for word in 0..word_count(op.size()) {
@@ -100,9 +100,9 @@ impl Lift<'_> {
             return self.store_from(op.data(), global, op.size());
         };
         let shared = self.within(Space::Shared, op.a(), op.offset());
-        self.if_then(is_global);
+        self.if_(is_global);
         self.store_from(op.data(), global, op.size());
-        self.or_else();
+        self.else_();
         self.store_from(op.data(), shared, op.size());
         self.end();
     }

@@ -81,7 +81,7 @@ impl Lift<'_> {
         let (new, expected) = (words(self, new), expected.map(|expected| words(self, expected)));
         let old = if is_long {
             let (new, expected) = (self.vector(&new), expected.map(|expected| self.vector(&expected)));
-            let old = self.long_atomic(pointer, new, expected, op);
+            let old = self.atomic64(pointer, new, expected, op);
             [0, 1].map(|half| self.extract(old, half))
         } else {
             [self.atomic(pointer, new[0], expected.map(|[word, _]| word), op), Value::ZERO]
@@ -90,7 +90,7 @@ impl Lift<'_> {
             // CAST says whether it stored.
             Some(expected) => {
                 let [low, high] = [0, 1].map(|half| self.ieq(old[half], expected[half]));
-                let stored = self.both(low, high);
+                let stored = self.logical_and(low, high);
                 let result = self.select(stored, 1, 0);
                 self.set_reg(atomic.dest, result);
             }

@@ -147,9 +147,9 @@ impl Lift<'_> {
         self.unconfirmed();
         let (found, data) = (self.f[image], self.reg(atomic.data));
         let is_signed = self.holds_signed(found.args[0], found.immediate());
-        self.if_then(is_signed);
+        self.if_(is_signed);
         let as_signed = self.atomic(pointer, data, None, signed);
-        self.or_else();
+        self.else_();
         let as_unsigned = self.atomic(pointer, data, None, unsigned);
         self.end();
         let old = self.phi(&[as_signed, as_unsigned]);

@@ -22,9 +22,9 @@ impl Lift<'_> {
         if !read.fault.is_true() {
             let resident = results.iter().fold(Value::TRUE, |all, &result| {
                 let resident = self.resident(result);
-                self.both(all, resident)
+                self.logical_and(all, resident)
             });
-            let faults = self.negate(resident);
+            let faults = self.logical_not(resident);
             self.set_pred(read.fault, faults);
         }
     }

@@ -57,7 +57,7 @@ impl Rewriter<'_> {
     /// The literal or truth that an operation on literals gives.
     pub(super) fn evaluated(&mut self, op: Op, a: u32, b: u32, immediate: u32) -> Option<Value> {
         let bits = evaluate(op, a, b, immediate)?;
-        Some(if op.result() == Type::Bool { Value::truth(bits != 0) } else { self.literal(bits) })
+        Some(if op.result() == Type::Bool { Value::from_bool(bits != 0) } else { self.literal(bits) })
     }
 
     /// The word at a known offset of a constant buffer, which is 0 past the buffer's end.

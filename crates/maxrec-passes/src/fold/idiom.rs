@@ -1,7 +1,9 @@
 //! Sequences that compilers write for one operation which Maxwell lacks.
 
 use maxrec_interface::Stage;
-use maxrec_ir::{Build, Builtin, FloatMode, Immediate, Inst, Op, Port, Rounding, ShuffleMode, Traits, Value, XmadMode};
+use maxrec_ir::{
+    Build, Builtin, FloatMode, Immediate, Inst, IoSlot, Op, Rounding, ShuffleMode, Traits, Value, XmadMode,
+};
 
 use crate::Folding;
 use crate::lower::{QUAD_CONTROL, expand_xmad};
@@ -53,7 +55,7 @@ impl Rewriter<'_> {
         }
         let (factor, divisor) = (self.f[scaled.args[1]], self.f[self.f[reciprocal].args[0]]);
         let is_w = factor.op == Op::ShiftedW
-            || factor.op == Op::Input && factor.immediate::<Port>() == Port::builtin(Builtin::FragCoord, 3);
+            || factor.op == Op::Input && factor.immediate::<IoSlot>() == IoSlot::builtin(Builtin::FragCoord, 3);
         if !is_w || (factor.op, factor.args, factor.imm) != (divisor.op, divisor.args, divisor.imm) {
             return None;
         }

@@ -103,7 +103,7 @@ impl Rewriter<'_> {
         Some(match (op, first.op, second.op) {
             (And | Or | UMin | UMax | SMin | SMax, ..) if a == b => a,
             (ISub | Xor, ..) if a == b => Value::ZERO,
-            (IEq | ULe | SLe | INe | ULt | SLt, ..) if a == b => Value::truth(matches!(op, IEq | ULe | SLe)),
+            (IEq | ULe | SLe | INe | ULt | SLt, ..) if a == b => Value::from_bool(matches!(op, IEq | ULe | SLe)),
             (IAdd, _, ISub) if second.args[0] == Value::ZERO => self.isub(a, second.args[1]),
             (IAdd, ISub, _) if first.args[0] == Value::ZERO => self.isub(b, first.args[1]),
             (ISub, IAdd, _) if first.args[1] == b => first.args[0],
@@ -124,7 +124,7 @@ impl Rewriter<'_> {
         let a = self.evaluated(inst.op, a, literal, inst.imm)?;
         let b = self.evaluated(inst.op, b, literal, inst.imm)?;
         Some(match inst.op.result() {
-            Type::Bool => self.select_flag(condition, a, b),
+            Type::Bool => self.select_bool(condition, a, b),
             _ => self.select(condition, a, b),
         })
     }
@@ -138,12 +138,12 @@ impl Rewriter<'_> {
             return None;
         }
         let joined = match op {
-            Op::And => self.both(first, second),
-            Op::Or => self.either(first, second),
-            _ => self.differ(first, second),
+            Op::And => self.logical_and(first, second),
+            Op::Or => self.logical_or(first, second),
+            _ => self.logical_xor(first, second),
         };
         Some(match op {
-            Op::IEq => self.negate(joined),
+            Op::IEq => self.logical_not(joined),
             Op::INe => joined,
             _ => self.select(joined, mask, 0),
         })

@@ -11,10 +11,10 @@ impl Rewriter<'_> {
         let [a, b, _] = inst.args;
         let (a, b) = if self.f[a].op == Op::Truth && inst.op != Op::Negate { (b, a) } else { (a, b) };
         Some(match (inst.op, a, b) {
-            (Op::Negate, Value::TRUE | Value::FALSE, _) => Value::truth(a == Value::FALSE),
+            (Op::Negate, Value::TRUE | Value::FALSE, _) => Value::from_bool(a == Value::FALSE),
             (Op::Both, _, Value::TRUE) | (Op::Either | Op::Differ, _, Value::FALSE) => a,
             (Op::Both, _, Value::FALSE) | (Op::Either, _, Value::TRUE) => b,
-            (Op::Differ, _, Value::TRUE) => self.negate(a),
+            (Op::Differ, _, Value::TRUE) => self.logical_not(a),
             _ if self.folding != Folding::All => return None,
             (Op::Negate, ..) => self.opposite(a)?,
             (Op::Both | Op::Either, ..) if a == b => a,
@@ -52,15 +52,15 @@ impl Rewriter<'_> {
             (Value::FALSE, ..) => Some(b),
             _ if self.folding != Folding::All => None,
             _ if a == b => Some(a),
-            (_, Value::TRUE, _) => Some(self.either(condition, b)),
-            (_, _, Value::FALSE) => Some(self.both(condition, a)),
-            (_, Value::FALSE, Value::TRUE) => Some(self.negate(condition)),
+            (_, Value::TRUE, _) => Some(self.logical_or(condition, b)),
+            (_, _, Value::FALSE) => Some(self.logical_and(condition, a)),
+            (_, Value::FALSE, Value::TRUE) => Some(self.logical_not(condition)),
             _ if chooser.op == Op::Negate => rebuilt(self, [chooser.args[0], b, a]),
             _ if first.op == inst.op && first.args[0] == condition => rebuilt(self, [condition, first.args[1], b]),
             _ if second.op == inst.op && second.args[0] == condition => rebuilt(self, [condition, a, second.args[2]]),
             // The AND of two masks.
             _ if first.op == Op::Select && first.args[2] == b && self.f[first.args[1]].op == Op::Literal => {
-                let both = self.both(condition, first.args[0]);
+                let both = self.logical_and(condition, first.args[0]);
                 rebuilt(self, [both, first.args[1], b])
             }
             _ => None,

@@ -2,8 +2,8 @@
 
 mod bindings;
 mod floats;
+mod io;
 mod locations;
-mod ports;
 mod resources;
 
 use maxrec_interface::{
@@ -137,11 +137,11 @@ impl Collector<'_> {
             }
             Op::Entry => self.reflection.directory = Some(Binding::default()),
             Op::ConstantRow => self.indexed_slots |= 1 << inst.imm,
-            Op::Input | Op::InputFlag | Op::Interpolate => self.port(inst.immediate(), false, 1),
-            Op::Output => self.port(inst.immediate(), true, 1),
+            Op::Input | Op::InputFlag | Op::Interpolate => self.slot(inst.immediate(), false, 1),
+            Op::Output => self.slot(inst.immediate(), true, 1),
             Op::StoreOutput => {
                 let count = if function[inst.args[0]].op.result() == Type::Vector { 4 } else { 1 };
-                self.port(inst.immediate(), true, count);
+                self.slot(inst.immediate(), true, count);
             }
             Op::Load | Op::Store | Op::LoadWords | Op::StoreWords => {
                 let mut access = if matches!(inst.op, Op::Load | Op::LoadWords) { Access::READ } else { Access::WRITE };

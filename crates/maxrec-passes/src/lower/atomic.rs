@@ -157,13 +157,13 @@ impl Lowering<'_> {
     ) -> Value {
         // A helper's atomics do nothing and yield anything, so it must not wait for one to succeed.
         let is_helper = self.is_helper(rw);
-        rw.repeat();
+        rw.loop_();
         let old = rw.phi(&[]);
         let new = new_contents(self, rw, old);
         let seen = rw.atomic(target, new, old, AtomicOp::CompareSwap);
         let swapped = rw.ieq(seen, old);
-        let done = rw.either(swapped, is_helper);
-        rw.leave_if(done);
+        let done = rw.logical_or(swapped, is_helper);
+        rw.break_if(done);
         rw.end();
         rw.f.set_list(old, &[Value::ZERO, seen]);
         seen
@@ -190,7 +190,7 @@ impl Lowering<'_> {
         if !self.exact && self.has(Features::FLOAT16) {
             return rw.half_pairs(old, value, None, on_pairs);
         }
-        let (old, value) = (rw.unpack_halves(old), rw.unpack_halves(value));
+        let (old, value) = (rw.unpack_half2(old), rw.unpack_half2(value));
         let halves = [0, 1].map(|half| {
             let operands = [rw.extract(old, half), rw.extract(value, half), Value::NONE];
             let orders_zeros = self.exact && on_floats != Op::FAdd;

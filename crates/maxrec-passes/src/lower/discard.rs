@@ -1,8 +1,8 @@
 //! Discarding. On Maxwell a discarded lane goes on as a helper. Where the host cannot demote and the quad may still
 //! need the lane, it is only marked: it then writes no memory, and is killed when it ends.
 
-use maxrec_interface::{Error, Faults, Features, Stage};
-use maxrec_ir::{Build, Builtin, Function, Note, Op, Port, Space, Traits, Value};
+use maxrec_interface::{Error, Features, Stage, Workarounds};
+use maxrec_ir::{Build, Builtin, Function, IoSlot, Op, PrivateVariable, Space, Traits, Value};
 use smallvec::SmallVec;
 
 use super::Lowering;
@@ -34,7 +34,7 @@ fn needs_discarded_lanes(f: &Function) -> bool {
 }
 
 fn is_marked(rw: &mut Rewriter) -> Value {
-    let mark = rw.recall(Note::DISCARDED);
+    let mark = rw.load_private(PrivateVariable::DISCARDED);
     rw.ine(mark, 0)
 }
 
@@ -44,14 +44,14 @@ impl Lowering<'_> {
         if !rw.has(Op::Discard) {
             return Ok(());
         }
-        self.demotes = self.has(Features::DEMOTE) && !self.has_fault(Faults::DEMOTE);
+        self.demotes = self.has(Features::DEMOTE) && !self.has_fault(Workarounds::DEMOTE);
         if !self.demotes && needs_discarded_lanes(rw.f) { defer_discards(rw) } else { Ok(()) }
     }
 
     pub(super) fn is_helper(&self, rw: &mut Rewriter) -> Value {
         match rw.f.program.stage {
             Stage::Fragment if self.demotes => rw.is_demoted(),
-            Stage::Fragment => rw.input_flag(Port::builtin(Builtin::HelperInvocation, 0)),
+            Stage::Fragment => rw.input_bool(IoSlot::builtin(Builtin::HelperInvocation, 0)),
             _ => Value::FALSE,
         }
     }
@@ -59,10 +59,10 @@ impl Lowering<'_> {
 
 fn defer_discards(rw: &mut Rewriter) -> Result<(), Error> {
     rw.visit_all(Traits::EFFECT | Traits::COMPOUND, |rw, value, inst| match inst.op {
-        Op::Discard => Outcome::Replace(rw.remember(1, Note::DISCARDED)),
+        Op::Discard => Outcome::Replace(rw.store_private(1, PrivateVariable::DISCARDED)),
         Op::IsHelper => {
             let (from_the_start, is_marked) = (rw.is_helper(), is_marked(rw));
-            Outcome::Replace(rw.either(from_the_start, is_marked))
+            Outcome::Replace(rw.logical_or(from_the_start, is_marked))
         }
         Op::Return => {
             let is_marked = is_marked(rw);
@@ -76,7 +76,7 @@ fn defer_discards(rw: &mut Rewriter) -> Result<(), Error> {
         }
         Op::Store | Op::StoreWords | Op::Atomic | Op::LongAtomic | Op::ImageStore => {
             let is_marked = is_marked(rw);
-            let is_live = rw.negate(is_marked);
+            let is_live = rw.logical_not(is_marked);
             let words = rw.only_if(is_live, |rw| rw.with_first_operand(value, inst.args[0]));
             rw.replaced_by(&words)
         }

@@ -1,7 +1,7 @@
 //! Doubles on a host that lacks them. Each is a pair of words. Sums and products are computed as floats and reported,
 //! unless the request is for exactness. All else is exact.
 
-use maxrec_interface::{ApproximationKind, Faults, Features};
+use maxrec_interface::{ApproximationKind, Features, Workarounds};
 use maxrec_ir::{Build, FloatMode, Immediate, Inst, Op, Rounding, Traits, Value};
 use smallvec::smallvec;
 
@@ -63,7 +63,7 @@ impl Lowering<'_> {
         let ([a, b, _], rounding) = (inst.args, inst.immediate::<FloatMode>().rounding());
         let is_faulty = inst.op == Op::DWhole
             && matches!(rounding, Rounding::Nearest | Rounding::Zero)
-            && self.has_fault(Faults::DOUBLE_ROUNDING);
+            && self.has_fault(Workarounds::DOUBLE_ROUNDING);
         if self.has(Features::FLOAT64) && !is_faulty {
             return inst.traits.contains(Traits::FLOAT).then(|| self.exact_float(rw, inst)).flatten();
         }

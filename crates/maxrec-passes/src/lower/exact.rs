@@ -21,7 +21,7 @@ impl Lowering<'_> {
     /// The bits of a float, a double or a pair of words, with a float's denormals flushed if the mode says so.
     pub(super) fn bits_of(&mut self, rw: &mut Rewriter, value: Value, mode: FloatMode) -> Wide {
         let halves = match rw.f[value].op.result() {
-            Type::F64 => rw.halves(value),
+            Type::F64 => rw.unpack_double(value),
             Type::Vector => value,
             _ => return Wide(smallvec![self.flushed(rw, value, mode)]),
         };
@@ -31,7 +31,7 @@ impl Lowering<'_> {
     /// The inverse of [`bits_of`](Self::bits_of). On a host without doubles, a pair of words stands for one.
     pub(super) fn value_of(&mut self, rw: &mut Rewriter, bits: &Wide, mode: FloatMode) -> Value {
         match bits.0[..] {
-            [low, high] if self.has(Features::FLOAT64) => rw.double(low, high),
+            [low, high] if self.has(Features::FLOAT64) => rw.pack_double(low, high),
             [_, _] => rw.vector(&bits.0),
             _ => self.flushed(rw, bits.top(), mode),
         }
@@ -131,7 +131,7 @@ impl Lowering<'_> {
         let format = Format::of(&bits);
         let exponent = rw.and(bits.top(), format.exponent().mask());
         let (is_tiny, is_zero) = (rw.ieq(exponent, 0), format.magnitude(rw, &bits).is_zero(rw));
-        let is_denormal = rw.differ(is_tiny, is_zero);
+        let is_denormal = rw.logical_xor(is_tiny, is_zero);
         let lowest_exponent = rw.select(is_denormal, 1u32 << format.exponent().low(), 0);
         let top = rw.or(bits.top(), lowest_exponent);
         let normal = self.value_of(rw, &bits.with_top(top), FloatMode::LOOSE);
@@ -153,22 +153,22 @@ impl Lowering<'_> {
         let (is_less, is_greater) = (a_key.is_less(rw, &b_key), b_key.is_less(rw, &a_key));
         if inst.op.result() != Type::Bool {
             let is_better = if matches!(inst.op, Op::FMin | Op::DMin) { is_less } else { is_greater };
-            let is_better = rw.select_flag(a_is_nan, false, is_better);
-            let takes_a = rw.either(is_better, b_is_nan);
+            let is_better = rw.select_bool(a_is_nan, false, is_better);
+            let takes_a = rw.logical_or(is_better, b_is_nan);
             let result = Wide::select(rw, takes_a, &a, &b);
             return self.value_of(rw, &result, FloatMode::LOOSE);
         }
         let [a_is_zero, b_is_zero] = [&a, &b].map(|bits| format.magnitude(rw, bits).is_zero(rw));
-        let (are_zeros, has_nan) = (rw.both(a_is_zero, b_is_zero), rw.either(a_is_nan, b_is_nan));
+        let (are_zeros, has_nan) = (rw.logical_and(a_is_zero, b_is_zero), rw.logical_or(a_is_nan, b_is_nan));
         let cases = [
             (is_greater, FloatMode::GREATER),
             (is_less, FloatMode::LESS),
             (are_zeros, FloatMode::EQUAL),
             (has_nan, FloatMode::UNORDERED),
         ];
-        let holds = |relation: u32| Value::truth(mode.relations() & relation != 0);
+        let holds = |relation: u32| Value::from_bool(mode.relations() & relation != 0);
         cases
             .into_iter()
-            .fold(holds(FloatMode::EQUAL), |otherwise, (is, relation)| rw.select_flag(is, holds(relation), otherwise))
+            .fold(holds(FloatMode::EQUAL), |otherwise, (is, relation)| rw.select_bool(is, holds(relation), otherwise))
     }
 }

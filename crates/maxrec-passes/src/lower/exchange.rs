@@ -3,7 +3,7 @@
 //! Every invocation of the workgroup must take part in each exchange, which running in lockstep ensures.
 
 use maxrec_interface::Execution;
-use maxrec_ir::{Array, AtomicOp, Build, Builtin, Port, Space, Value, View, Width};
+use maxrec_ir::{Array, AtomicOp, Build, Builtin, IoSlot, Space, Value, View, Width};
 
 /// A word of votes for each warp, then a word for each invocation.
 #[derive(Clone, Copy, Debug)]
@@ -14,7 +14,7 @@ pub(super) struct Exchange {
 }
 
 fn invocation(b: &mut impl Build) -> Value {
-    b.input(None, Port::builtin(Builtin::LocalInvocationIndex, 0))
+    b.input(None, IoSlot::builtin(Builtin::LocalInvocationIndex, 0))
 }
 
 impl Exchange {

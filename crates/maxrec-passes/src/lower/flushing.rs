@@ -49,7 +49,7 @@ fn product(rw: &mut Rewriter, a: Value, b: Value) -> Value {
     let (exponents, high) = (rw.iadd(a_exponent, b_exponent), rw.umul_high(a, b));
 
     let (is_just_below, is_nearly_two) = (rw.ieq(exponents, BIAS), rw.ule(NEARLY_TWO / 2, high));
-    let (rounds_up, flushed) = (rw.both(is_just_below, is_nearly_two), flush(rw, product));
+    let (rounds_up, flushed) = (rw.logical_and(is_just_below, is_nearly_two), flush(rw, product));
     // With a factor of zero it stays zero. Else it has at most the least normal exponent, so an OR raises only a zero.
     let lower = rw.umin(a_exponent, b_exponent);
     let least = rw.umin(lower, 1);
@@ -63,7 +63,7 @@ fn rounded(rw: &mut Rewriter, magnitude: &Wide, exponent: Value) -> Value {
     let (low, high) = (magnitude.0[0], magnitude.top());
     let is_short = rw.ieq(high, 0);
     let (low, high) = (rw.select(is_short, 0, low), rw.select(is_short, low, high));
-    let (highest, base) = (rw.highest_bit(high), rw.select(is_short, 60, 28));
+    let (highest, base) = (rw.find_msb(high), rw.select(is_short, 60, 28));
     let highest = rw.and(highest, 31);
     let zeros = rw.xor(highest, 31);
     let (top, halved, lost) = (rw.shl(high, zeros), rw.ushr(low, 1), rw.shl(low, zeros));
@@ -78,7 +78,7 @@ fn rounded(rw: &mut Rewriter, magnitude: &Wide, exponent: Value) -> Value {
     let (normal, overflows) = (rw.iadd(float, scale), rw.slt(254, exponent));
     let normal = rw.select(overflows, INFINITY, normal);
     let (is_just_below, is_nearly_two) = (rw.ieq(exponent, 0), rw.ule(NEARLY_TWO, word));
-    let rounds_up = rw.both(is_just_below, is_nearly_two);
+    let rounds_up = rw.logical_and(is_just_below, is_nearly_two);
     let (tiny, is_normal) = (rw.select(rounds_up, LEAST_NORMAL, 0), rw.slt(0, exponent));
     rw.select(is_normal, normal, tiny)
 }

@@ -100,12 +100,12 @@ impl Lockstep<'_> {
 
     /// The active lanes in which a condition holds, and those in which it does not.
     fn split(&mut self, condition: Value) -> (Value, Value) {
-        let (active, fails) = (self.active.unwrap_or(Value::FALSE), self.f.negate(condition));
-        (self.f.both(active, condition), self.f.both(active, fails))
+        let (active, fails) = (self.active.unwrap_or(Value::FALSE), self.f.logical_not(condition));
+        (self.f.logical_and(active, condition), self.f.logical_and(active, fails))
     }
 
     fn any(&mut self, lanes: &[Value]) -> Value {
-        lanes.iter().copied().reduce(|any, more| self.f.either(any, more)).unwrap_or(Value::FALSE)
+        lanes.iter().copied().reduce(|any, more| self.f.logical_or(any, more)).unwrap_or(Value::FALSE)
     }
 
     /// Of a phi's operands from `first` on, the one whose edge this lane took.
@@ -139,9 +139,9 @@ impl Lockstep<'_> {
         match op {
             Op::If | Op::Scope | Op::Switch => self.open(value),
             Op::Loop => {
-                self.f.repeat();
+                self.f.loop_();
                 let (entering, new_start) = (self.active.unwrap_or(Value::FALSE), self.f.body().len());
-                let running = self.f.phi_flag(&[]);
+                let running = self.f.phi_bool(&[]);
                 self.frames.push(Frame { op, old_start: position, new_start, entering, running, ..Frame::default() });
                 (self.active, self.merged) = (Some(running), None);
             }
@@ -181,11 +181,11 @@ impl Lockstep<'_> {
                 let mut arms = vec![Value::FALSE; imm as usize + 1];
                 for &[literal, arm] in operands[1..].as_chunks().0 {
                     let (matches, arm) = (self.f.ieq(operands[0], literal), self.f[arm].imm as usize);
-                    arms[arm] = self.f.either(arms[arm], matches);
+                    arms[arm] = self.f.logical_or(arms[arm], matches);
                 }
                 let is_listed = self.any(&arms[1..]);
-                arms[0] = self.f.negate(is_listed);
-                arms.into_iter().map(|arm| self.f.both(active, arm)).collect()
+                arms[0] = self.f.logical_not(is_listed);
+                arms.into_iter().map(|arm| self.f.logical_and(active, arm)).collect()
             }
         };
         arms.reverse();
@@ -207,7 +207,7 @@ impl Lockstep<'_> {
         if active == Value::TRUE {
             return self.f.body_mut().push(effect);
         }
-        self.f.if_then(active);
+        self.f.if_(active);
         self.f.body_mut().push(effect);
         let words = match word_count(&self.f[effect]) {
             1 => vec![effect],
@@ -259,9 +259,9 @@ impl Lockstep<'_> {
             self.f.body_mut().splice(frame.new_start..frame.new_start, phis);
             self.exchange.none(self.f, goes_on)
         } else {
-            self.f.negate(goes_on)
+            self.f.logical_not(goes_on)
         };
-        self.f.leave_if(is_done);
+        self.f.break_if(is_done);
         self.f.end();
         Ok(())
     }
@@ -271,10 +271,10 @@ impl Lockstep<'_> {
         let (phi, select, initial) = match self.f[value].op.result() {
             Type::Bool => (Op::PhiFlag, Op::SelectFlag, Value::FALSE),
             Type::F64 => {
-                let halves = self.f.halves(value);
+                let halves = self.f.unpack_double(value);
                 let [low, high] = [0, 1].map(|half| self.f.extract(halves, half));
                 let (low, high) = (self.carried(low, running, phis)?, self.carried(high, running, phis)?);
-                return Ok(self.f.double(low, high));
+                return Ok(self.f.pack_double(low, high));
             }
             ty if Type::Word.accepts(ty) => (Op::Phi, Op::Select, Value::ZERO),
             _ => {

@@ -1,6 +1,6 @@
 //! Loads and stores. A byte address becomes an index into a view of the access's own size, or else into words.
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, Faults, Features};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, Features, Workarounds};
 use maxrec_ir::{Array, Build, Field, Inst, Op, Space, Value, View, Width};
 
 use super::Lowering;
@@ -44,7 +44,7 @@ impl Lowering<'_> {
             let word = scaled(rw, base, displacement, 2);
             (rw.ushr(word, 2), rw.and(word, 3), 16)
         };
-        if !self.has_fault(Faults::CONSTANT_BOUNDS) {
+        if !self.has_fault(Workarounds::CONSTANT_BOUNDS) {
             rw.f.replace(read, Op::ConstantRow, [row, column, Value::NONE], inst.imm);
             return None;
         }

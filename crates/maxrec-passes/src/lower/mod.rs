@@ -13,10 +13,10 @@ mod exchange;
 mod flushing;
 mod half;
 mod integer;
+mod io;
 mod lockstep;
 mod memory;
 mod patch;
-mod port;
 mod portable;
 mod soft_float;
 mod texels;
@@ -26,12 +26,14 @@ mod warp;
 mod wide;
 mod workgroup;
 
-use maxrec_interface::{ApproximationKind, Error, ErrorKind, Faults, Features, Profile, Request, Stage, attribute};
-use maxrec_ir::{Build, Builtin, Inst, Op, Port, Traits, Value};
+use maxrec_interface::{
+    ApproximationKind, Error, ErrorKind, Features, Profile, Request, Stage, Workarounds, attribute,
+};
+use maxrec_ir::{Build, Builtin, Inst, IoSlot, Op, Traits, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::integer::expand_xmad;
-pub(crate) use self::port::VIEWPORT_MASKS;
+pub(crate) use self::io::VIEWPORT_MASKS;
 pub(crate) use self::warp::QUAD_CONTROL;
 pub(crate) use self::wide::Wide;
 use crate::Folding;
@@ -131,7 +133,7 @@ impl Lowering<'_> {
         self.features.contains(features)
     }
 
-    fn has_fault(&self, fault: Faults) -> bool {
+    fn has_fault(&self, fault: Workarounds) -> bool {
         self.profile.faults.contains(fault)
     }
 
@@ -139,12 +141,12 @@ impl Lowering<'_> {
     fn walk(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
         let program = &rw.f.program;
         let masks_viewports = program.interface.outputs.contains(attribute::VIEWPORT_MASK);
-        self.numbers_viewport = masks_viewports && port::numbers_viewport(rw.f);
+        self.numbers_viewport = masks_viewports && io::numbers_viewport(rw.f);
         let changes_plain_operations = !self.has(OF_PLAIN_OPERATIONS)
             || self.profile.clip_distances < CLIP_DISTANCES
             || self.request.state.scales_resolution
             || program.textures.iter().any(|texture| texture.rectangle || texture.snorm.is_some())
-            || self.has_fault(Faults::GATHER_ROUNDING)
+            || self.has_fault(Workarounds::GATHER_ROUNDING)
             || masks_viewports;
         let mut wanted = Traits::COMPOUND | Traits::ACCESS | Traits::OPTIONAL;
         wanted.set(Traits::FLOAT, self.exact);
@@ -203,7 +205,7 @@ impl Lowering<'_> {
             Op::IsHelper => Some(self.is_helper(rw)),
             Op::ShiftedW => {
                 rw.f.approximate(ApproximationKind::PixelCentre);
-                Some(rw.input(None, Port::builtin(Builtin::FragCoord, 3)))
+                Some(rw.input(None, IoSlot::builtin(Builtin::FragCoord, 3)))
             }
             Op::FFmaRounded | Op::DFmaRounded | Op::DToFRounded | Op::FToHalfRounded | Op::HFma => {
                 Some(self.in_software(rw, inst))

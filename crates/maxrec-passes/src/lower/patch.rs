@@ -2,7 +2,7 @@
 //! and allow it only outside all constructs.
 
 use maxrec_interface::{ApproximationKind, Attributes};
-use maxrec_ir::{Build, Function, Inst, Op, Port};
+use maxrec_ir::{Build, Function, Inst, IoSlot, Op};
 
 use crate::rewrite::Rewriter;
 
@@ -26,7 +26,7 @@ impl Patch {
     #[inline(never)]
     pub(super) fn synchronize(&mut self, rw: &mut Rewriter, inst: Inst) {
         let address =
-            || inst.immediate::<Port>().address().map(|(address, per_patch)| (address, usize::from(per_patch)));
+            || inst.immediate::<IoSlot>().address().map(|(address, per_patch)| (address, usize::from(per_patch)));
         match inst.op {
             Op::StoreOutput => {
                 let is_vector = rw.f[inst.args[0]].op == Op::Vector;

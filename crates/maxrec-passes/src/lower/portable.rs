@@ -1,15 +1,17 @@
 //! The operations that naga misreads or refuses, in other forms, or else as errors that name what it cannot express.
 
 use maxrec_interface::{Error, ErrorKind, NumberType, Stage, TextureKind};
-use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, TextureOperands, Traits, Type, Value};
+use maxrec_ir::{
+    Build, Builtin, FloatMode, Inst, IoSlot, Location, Op, PrivateVariable, TextureOperands, Traits, Type, Value,
+};
 use smallvec::smallvec;
 
 use super::soft_float::SINGLE;
 use super::wide::Wide;
 use crate::rewrite::Rewriter;
 
-fn port_fault(stage: Stage, inst: Inst) -> Option<&'static str> {
-    let Place::Builtin(builtin) = inst.immediate::<Port>().place() else { return None };
+fn slot_fault(stage: Stage, inst: Inst) -> Option<&'static str> {
+    let Location::Builtin(builtin) = inst.immediate::<IoSlot>().location() else { return None };
     match builtin {
         Builtin::HelperInvocation => Some("whether a lane is a helper"),
         Builtin::SamplePosition => Some("a sample's position"),
@@ -42,7 +44,7 @@ fn fault(rw: &Rewriter, value: Value, inst: Inst) -> Option<&'static str> {
         Op::Interpolate => return Some("interpolation at another place than the centre"),
         Op::QueryLevel => return Some("a query of the level of detail"),
         Op::TexelPointer => return Some("atomics on images"),
-        Op::Input | Op::InputFlag | Op::StoreOutput => return port_fault(program.stage, inst),
+        Op::Input | Op::InputFlag | Op::StoreOutput => return slot_fault(program.stage, inst),
         Op::Sample | Op::SampleLevel | Op::Fetch | Op::Gather => return texture_fault(rw, value),
         Op::QuerySize => {
             let kind = texture(inst.args[0])?.kind;
@@ -84,13 +86,13 @@ fn compare(rw: &mut Rewriter, a: Value, b: Value, mode: FloatMode) -> Value {
     let relations = mode.relations();
     if relations & FloatMode::UNORDERED != 0 {
         let opposite = compare(rw, a, b, mode.with_relations(!relations));
-        return rw.negate(opposite);
+        return rw.logical_not(opposite);
     }
     if relations != FloatMode::LESS | FloatMode::GREATER {
         return rw.fcompare(a, b, mode);
     }
     let [less, greater] = [FloatMode::LESS, FloatMode::GREATER].map(|one| rw.fcompare(a, b, mode.with_relations(one)));
-    rw.either(less, greater)
+    rw.logical_or(less, greater)
 }
 
 /// WGSL computes an operation on literals as it is read, and refuses one that overflows or is undefined.
@@ -99,7 +101,7 @@ fn hide_literals(rw: &mut Rewriter, value: Value) {
     let is_literal = |operand: &Value| matches!(rw.f[*operand].op, Op::Literal | Op::None);
     let computes_floats = matches!(op.operands(), [(Type::F32, _), ..]) || op == Op::UnpackHalves;
     if computes_floats && args.iter().all(is_literal) {
-        let zero = rw.recall(Note::ZERO);
+        let zero = rw.load_private(PrivateVariable::ZERO);
         rw.f.operands_mut(value)[0] = rw.or(zero, args[0]);
     } else if let (Op::Shl | Op::UShr | Op::SShr, Some(amount @ 32..)) = (op, rw.f.as_literal(args[1])) {
         rw.f.operands_mut(value)[1] = rw.literal(amount % 32);
@@ -118,7 +120,7 @@ pub(super) fn instruction(rw: &mut Rewriter, value: Value, inst: Inst) -> Result
     Ok(Some(match inst.op {
         // naga takes an atomic's operand as it is, even from a construct that has ended.
         Op::Atomic if rw.f.as_literal(b).is_none() => {
-            let zero = rw.recall(Note::ZERO);
+            let zero = rw.load_private(PrivateVariable::ZERO);
             rw.f.operands_mut(value)[1] = rw.or(zero, b);
             return Ok(None);
         }

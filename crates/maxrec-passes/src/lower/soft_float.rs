@@ -34,8 +34,8 @@ struct Number {
 fn rounds_away(rw: &mut Rewriter, rounding: Rounding, is_negative: Value) -> Value {
     match rounding {
         Rounding::Down => is_negative,
-        Rounding::Up => rw.negate(is_negative),
-        _ => Value::truth(rounding == Rounding::Nearest),
+        Rounding::Up => rw.logical_not(is_negative),
+        _ => Value::from_bool(rounding == Rounding::Nearest),
     }
 }
 
@@ -98,7 +98,7 @@ impl Format {
             is_negative: self.is_negative(rw, bits),
             exponent: rw.isub(exponent, self.bias() + self.fraction_bits),
             significand: bits.clone().with_top(rw.or(fraction, hidden)),
-            is_infinite: rw.differ(is_special, is_nan),
+            is_infinite: rw.logical_xor(is_special, is_nan),
             is_nan,
         }
     }
@@ -118,7 +118,7 @@ impl Format {
         let decides = rw.ushr(if rounding == Rounding::Nearest { 0b1100_1000u32 } else { 0b1110_1110 }, low);
         let decides = rw.and(decides, 1);
         let decides = rw.ine(decides, 0);
-        let increments = rw.both(decides, rounds_away);
+        let increments = rw.logical_and(decides, rounds_away);
 
         // The hidden bit and a carry out of the fraction both count up the exponent.
         let two = rw.literal(2);
@@ -180,12 +180,12 @@ impl Format {
             let half = self.pattern(rw, (self.bias() - 1) << self.exponent().low(), 0);
             (
                 fraction.shifted_right(rw, one).0,
-                rw.select_flag(is_even, false, has_fraction),
+                rw.select_bool(is_even, false, has_fraction),
                 half.is_less(rw, &magnitude),
             )
         } else {
             let (rounds_away, is_zero) = (rounds_away(rw, rounding, is_negative), magnitude.is_zero(rw));
-            (Wide::select(rw, rounds_away, &fraction, &zero), Value::FALSE, rw.select_flag(is_zero, false, rounds_away))
+            (Wide::select(rw, rounds_away, &fraction, &zero), Value::FALSE, rw.select_bool(is_zero, false, rounds_away))
         };
         let large = magnitude.plus(rw, &addend, carry).and(rw, &kept);
         let one = self.pattern(rw, self.bias() << self.exponent().low(), 0);
@@ -198,15 +198,15 @@ impl Format {
     pub(super) fn multiply_add(self, rw: &mut Rewriter, from: Self, operands: &[Wide; 3], rounding: Rounding) -> Wide {
         let [a, b, mut c] = operands.each_ref().map(|bits| from.unpack(rw, bits));
         let significand = a.significand.times(rw, &b.significand, from.product_words());
-        let (has_infinity, has_nan) = (rw.either(a.is_infinite, b.is_infinite), rw.either(a.is_nan, b.is_nan));
+        let (has_infinity, has_nan) = (rw.logical_or(a.is_infinite, b.is_infinite), rw.logical_or(a.is_nan, b.is_nan));
         let has_zero = significand.is_zero(rw);
-        let is_invalid = rw.both(has_infinity, has_zero);
+        let is_invalid = rw.logical_and(has_infinity, has_zero);
         let product = Number {
-            is_negative: rw.differ(a.is_negative, b.is_negative),
+            is_negative: rw.logical_xor(a.is_negative, b.is_negative),
             exponent: rw.iadd(a.exponent, b.exponent),
             significand,
             is_infinite: has_infinity,
-            is_nan: rw.either(has_nan, is_invalid),
+            is_nan: rw.logical_or(has_nan, is_invalid),
         };
         c.significand = c.significand.resized(from.product_words());
         let sum = product.plus(rw, c, rounding);
@@ -229,28 +229,29 @@ impl Number {
         let (a, b) = (self.normalized(rw, 1), other.normalized(rw, 1));
         let (same_exponent, lower_exponent) = (rw.ieq(a.exponent, b.exponent), rw.slt(a.exponent, b.exponent));
         let lower_significand = a.significand.is_less(rw, &b.significand);
-        let a_is_smaller = rw.select_flag(same_exponent, lower_significand, lower_exponent);
+        let a_is_smaller = rw.select_bool(same_exponent, lower_significand, lower_exponent);
         let larger = Wide::select(rw, a_is_smaller, &b.significand, &a.significand);
         let smaller = Wide::select(rw, a_is_smaller, &a.significand, &b.significand);
         let distance = rw.isub(a.exponent, b.exponent);
         let distance = rw.sabs(distance);
         let (aligned, subtracts) =
-            (smaller.shifted_right_sticky(rw, distance), rw.differ(a.is_negative, b.is_negative));
+            (smaller.shifted_right_sticky(rw, distance), rw.logical_xor(a.is_negative, b.is_negative));
         let significand = larger.plus_or_minus(rw, &aligned, subtracts);
 
         let is_zero = significand.is_zero(rw);
-        let cancels = rw.both(is_zero, subtracts);
-        let is_negative = rw.select_flag(a_is_smaller, b.is_negative, a.is_negative);
-        let is_negative = rw.select_flag(cancels, rounding == Rounding::Down, is_negative);
-        let is_negative = rw.select_flag(b.is_infinite, b.is_negative, is_negative);
-        let (both_infinite, has_nan) = (rw.both(a.is_infinite, b.is_infinite), rw.either(a.is_nan, b.is_nan));
-        let is_invalid = rw.both(both_infinite, subtracts);
+        let cancels = rw.logical_and(is_zero, subtracts);
+        let is_negative = rw.select_bool(a_is_smaller, b.is_negative, a.is_negative);
+        let is_negative = rw.select_bool(cancels, rounding == Rounding::Down, is_negative);
+        let is_negative = rw.select_bool(b.is_infinite, b.is_negative, is_negative);
+        let (both_infinite, has_nan) =
+            (rw.logical_and(a.is_infinite, b.is_infinite), rw.logical_or(a.is_nan, b.is_nan));
+        let is_invalid = rw.logical_and(both_infinite, subtracts);
         Self {
-            is_negative: rw.select_flag(a.is_infinite, a.is_negative, is_negative),
+            is_negative: rw.select_bool(a.is_infinite, a.is_negative, is_negative),
             exponent: rw.smax(a.exponent, b.exponent),
             significand,
-            is_infinite: rw.either(a.is_infinite, b.is_infinite),
-            is_nan: rw.either(has_nan, is_invalid),
+            is_infinite: rw.logical_or(a.is_infinite, b.is_infinite),
+            is_nan: rw.logical_or(has_nan, is_invalid),
         }
     }
 }

@@ -49,7 +49,7 @@ impl Lowering<'_> {
             let float = rw.s_to_f(*word);
             let float = rw.fmul(float, scale, FloatMode::LOOSE);
             // A place before the first texel must stay outside.
-            let float = rw.fwhole(float, FloatMode::LOOSE.with_rounding(Rounding::Down));
+            let float = rw.fround(float, FloatMode::LOOSE.with_rounding(Rounding::Down));
             let scaled = rw.f_to_s(float);
             *word = rw.select(is_scaled, scaled, *word);
         }

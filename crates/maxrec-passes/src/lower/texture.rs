@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use maxrec_interface::{ApproximationKind, Faults, Features, ImageFormat, NumberType, Texture, TextureKind, Uses};
+use maxrec_interface::{ApproximationKind, Features, ImageFormat, NumberType, Texture, TextureKind, Uses, Workarounds};
 use maxrec_ir::{Build, FloatMode, Inst, Op, TextureOperands, Value};
 
 use super::Lowering;
@@ -104,7 +104,10 @@ impl Lowering<'_> {
             }
             self.move_offset(rw, op, &mut operands);
         }
-        if op == Op::Gather && self.has_fault(Faults::GATHER_ROUNDING) && !described(rw, given.texture).kind.is_cube() {
+        if op == Op::Gather
+            && self.has_fault(Workarounds::GATHER_ROUNDING)
+            && !described(rw, given.texture).kind.is_cube()
+        {
             let nudge = rw.literal(GATHER_NUDGE.to_bits());
             move_coordinates(rw, &mut operands, &[nudge; 2]);
         }

@@ -1,7 +1,7 @@
 //! Maxwell drops the vertices that a geometry program emits past its header's count. In SPIR-V they are undefined.
 
 use maxrec_interface::Error;
-use maxrec_ir::{Build, Function, Note, Op, Traits};
+use maxrec_ir::{Build, Function, Op, PrivateVariable, Traits};
 
 use crate::rewrite::{Outcome, Rewriter};
 
@@ -23,12 +23,12 @@ pub(super) fn bound(rw: &mut Rewriter) -> Result<(), Error> {
         if inst.op != Op::EmitVertex {
             return Outcome::Keep;
         }
-        let emitted = rw.recall(Note::EMITTED);
+        let emitted = rw.load_private(PrivateVariable::EMITTED);
         let has_room = rw.ult(emitted, rw.f.program.execution.output_vertices);
-        rw.if_then(has_room);
+        rw.if_(has_room);
         rw.place(value);
         let emitted = rw.iadd(emitted, 1);
-        rw.remember(emitted, Note::EMITTED);
+        rw.store_private(emitted, PrivateVariable::EMITTED);
         rw.end();
         Outcome::Drop
     })

@@ -2,7 +2,9 @@
 //! compute program still sees whole warps. A fragment program keeps exact quads, and all else is reported.
 
 use maxrec_interface::{ApproximationKind, Features, Stage};
-use maxrec_ir::{Build, Builtin, Field, FloatMode, Function, Immediate, Inst, Op, Port, Rounding, ShuffleMode, Value};
+use maxrec_ir::{
+    Build, Builtin, Field, FloatMode, Function, Immediate, Inst, IoSlot, Op, Rounding, ShuffleMode, Value,
+};
 
 use super::Lowering;
 use crate::rewrite::Rewriter;
@@ -12,7 +14,7 @@ pub(crate) const QUAD_CONTROL: u32 = 0x1c03;
 const WHOLE_WARPS: Features = Features::SUBGROUP_BALLOT.union(Features::SUBGROUP_SHUFFLE);
 
 fn builtin(rw: &mut Rewriter, builtin: Builtin, component: u32) -> Value {
-    rw.input(None, Port::builtin(builtin, component))
+    rw.input(None, IoSlot::builtin(builtin, component))
 }
 
 /// A word of the quad's other column or row. Floats hold each half of it exactly, and so does their derivative.

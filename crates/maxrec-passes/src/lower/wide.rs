@@ -58,7 +58,7 @@ impl Wide {
     pub(super) fn is_less(&self, rw: &mut Rewriter, other: &Self) -> Value {
         self.0.iter().zip(&other.0).fold(Value::FALSE, |below, (&a, &b)| {
             let (is_equal, is_less) = (rw.ieq(a, b), rw.ult(a, b));
-            if below == Value::FALSE { is_less } else { rw.select_flag(is_equal, below, is_less) }
+            if below == Value::FALSE { is_less } else { rw.select_bool(is_equal, below, is_less) }
         })
     }
 
@@ -68,7 +68,7 @@ impl Wide {
             let (partial, one) = (rw.iadd(self.0[index], other.word(Some(index))), rw.select(carry, 1, 0));
             let sum = rw.iadd(partial, one);
             let (first, second) = (rw.ult(partial, self.0[index]), rw.ult(sum, one));
-            carry = rw.either(first, second);
+            carry = rw.logical_or(first, second);
             sum
         })
     }
@@ -97,7 +97,7 @@ impl Wide {
     pub(super) fn leading_zeros(&self, rw: &mut Rewriter) -> Value {
         let mut count = Value::NONE;
         for (place, &word) in (0..).step_by(32).zip(&self.0) {
-            let (highest, is_zero) = (rw.highest_bit(word), rw.ieq(word, 0));
+            let (highest, is_zero) = (rw.find_msb(word), rw.ieq(word, 0));
             let own = rw.isub(self.bits() - 1 - place, highest);
             count = if place == 0 { own } else { rw.select(is_zero, count, own) };
         }

@@ -1,7 +1,7 @@
 //! What concerns a whole workgroup: whether it runs in lockstep, and the size and first contents of its memory.
 
-use maxrec_interface::{ApproximationKind, Error, Faults, Features};
-use maxrec_ir::{Array, Build, Builtin, Function, Op, Port, Space, Value, View, Width};
+use maxrec_interface::{ApproximationKind, Error, Features, Workarounds};
+use maxrec_ir::{Array, Build, Builtin, Function, IoSlot, Op, Space, Value, View, Width};
 
 use super::exchange::Exchange;
 use super::{Lowering, lockstep};
@@ -26,11 +26,11 @@ fn has_barrier_in_flow(f: &Function) -> bool {
 
 /// Each invocation clears every so many words, and waits for the others.
 fn clear_shared_memory(f: &mut Function, words: u32, invocations: u32) {
-    let first = f.input(None, Port::builtin(Builtin::LocalInvocationIndex, 0));
-    f.repeat();
+    let first = f.input(None, IoSlot::builtin(Builtin::LocalInvocationIndex, 0));
+    f.loop_();
     let index = f.phi(&[]);
     let is_done = f.ule(words, index);
-    f.leave_if(is_done);
+    f.break_if(is_done);
     let word = f.element(index, None, Array(Space::Shared, View::U32));
     f.store(word, Value::ZERO, Width::WORD);
     let next = f.iadd(index, invocations);
@@ -44,7 +44,8 @@ impl Lowering<'_> {
         let f = &mut *rw.f;
         let spans_subgroups =
             self.is_narrow(f) && f.body().iter().any(|&value| self.reaches_past_subgroup(f, &f[value]));
-        let runs_in_lockstep = spans_subgroups || self.has_fault(Faults::DIVERGENT_BARRIER) && has_barrier_in_flow(f);
+        let runs_in_lockstep =
+            spans_subgroups || self.has_fault(Workarounds::DIVERGENT_BARRIER) && has_barrier_in_flow(f);
         let invocations =
             f.program.execution.workgroup_size.into_iter().fold(1, u32::saturating_mul).clamp(1, MOST_INVOCATIONS);
         let mut exchange = Exchange::new(invocations, self.warp_size());

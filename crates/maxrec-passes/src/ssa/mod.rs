@@ -71,7 +71,7 @@ impl Memory {
         self.depth = 0;
         self.frames.resize_with(self.frames.len().max(1), Frame::default);
         let mut current = [Value::ZERO; Variable::COUNT];
-        current[Variable::flag(0).index()..].fill(Value::FALSE);
+        current[Variable::bool(0).index()..].fill(Value::FALSE);
         rw.fold_all(&mut current, |rw, current, value| self.flow(rw, current, value))
     }
 
@@ -160,5 +160,5 @@ fn restore(entries: &Edges, current: &mut [Value]) {
 }
 
 fn phi_for(variable: usize) -> Op {
-    if Variable::decode(variable as u32).is_flag() { Op::PhiFlag } else { Op::Phi }
+    if Variable::decode(variable as u32).is_bool() { Op::PhiFlag } else { Op::Phi }
 }

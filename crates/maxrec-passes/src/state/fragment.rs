@@ -3,7 +3,7 @@
 use maxrec_interface::{
     ApproximationKind, Comparison, NumberType, Parameter, Parameters, PipelineState, Reads, Request,
 };
-use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program, Value};
+use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Location, Op, PrivateVariable, Program, Value};
 
 use super::{Survey, stored_words};
 use crate::rewrite::{Outcome, Rewriter};
@@ -75,14 +75,15 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn instruction(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
-        let port: Port = inst.immediate();
-        match (inst.op, port.place()) {
+        let slot: IoSlot = inst.immediate();
+        match (inst.op, slot.location()) {
             (Op::Return, _) => self.test_alpha(rw),
-            (Op::StoreOutput, Place::Target(output)) => {
+            (Op::StoreOutput, Location::Target(output)) => {
                 let tests_alpha = self.alpha_test != Comparison::Always || self.dithers;
-                for (_, alpha) in stored_words(rw, inst).filter(|&(port, _)| tests_alpha && port == Port::target(0, 3))
+                for (_, alpha) in
+                    stored_words(rw, inst).filter(|&(slot, _)| tests_alpha && slot == IoSlot::target(0, 3))
                 {
-                    rw.remember(alpha, Note::ALPHA);
+                    rw.store_private(alpha, PrivateVariable::ALPHA);
                 }
                 let targets = match (self.single_color, output) {
                     (0, _) => 1 << output,
@@ -92,7 +93,7 @@ impl<'a> Plan<'a> {
                 for target in
                     (0..if self.dual_source { 2 } else { TARGETS }).filter(|target| targets >> target & 1 != 0)
                 {
-                    rw.store_output(inst.args[0], Port::target(target, port.component()));
+                    rw.store_output(inst.args[0], IoSlot::target(target, slot.component()));
                 }
                 return Outcome::Drop;
             }
@@ -102,7 +103,8 @@ impl<'a> Plan<'a> {
     }
 
     fn test_alpha(&self, rw: &mut Rewriter) {
-        let alpha = if self.writes_alpha { rw.recall(Note::ALPHA) } else { rw.literal(1f32.to_bits()) };
+        let alpha =
+            if self.writes_alpha { rw.load_private(PrivateVariable::ALPHA) } else { rw.literal(1f32.to_bits()) };
         let mode = FloatMode::LOOSE;
         let mut fails = match self.alpha_test {
             Comparison::Always => Value::FALSE,
@@ -116,7 +118,7 @@ impl<'a> Plan<'a> {
         };
         if self.dithers {
             let [is_left, is_upper] = [0, 1].map(|axis| {
-                let place = rw.input(None, Port::builtin(Builtin::FragCoord, axis));
+                let place = rw.input(None, IoSlot::builtin(Builtin::FragCoord, axis));
                 let pixel = rw.f_to_u(place);
                 let parity = rw.and(pixel, 1);
                 rw.ieq(parity, 0)
@@ -124,7 +126,7 @@ impl<'a> Plan<'a> {
             let [upper, lower] = [0, 2].map(|left| rw.select(is_left, DITHER[left] / 8.0, DITHER[left + 1] / 8.0));
             let least = rw.select(is_upper, upper, lower);
             let is_uncovered = rw.fcompare(alpha, least, mode.with_relations(FloatMode::LESS | FloatMode::UNORDERED));
-            fails = rw.either(fails, is_uncovered);
+            fails = rw.logical_or(fails, is_uncovered);
         }
         if fails != Value::FALSE {
             rw.only_if(fails, |rw| rw.discard());

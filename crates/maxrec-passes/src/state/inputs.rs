@@ -4,7 +4,7 @@ use maxrec_interface::attribute::{POSITION, PRIMITIVE_ID};
 use maxrec_interface::{
     AttributeType, Attributes, ConstantWord, DrawParameter, Guest, NumberType, Parameter, Request, Stage,
 };
-use maxrec_ir::{Build, Builtin, FloatMode, Function, Inst, Op, Place, Port, Program, Value};
+use maxrec_ir::{Build, Builtin, FloatMode, Function, Inst, IoSlot, Location, Op, Program, Value};
 
 use super::{CLIP_DISTANCES, SIZE_AND_POSITION, Survey};
 use crate::rewrite::Rewriter;
@@ -95,30 +95,30 @@ impl<'a> Plan<'a> {
         if inst.op == Op::Constant {
             return Some(match known(rw.f, self.request, self.guest?, inst.immediate())? {
                 Known::Literal(bits) => rw.literal(bits),
-                Known::Builtin(builtin) => rw.input(None, Port::builtin(builtin, 0)),
+                Known::Builtin(builtin) => rw.input(None, IoSlot::builtin(builtin, 0)),
             });
         }
         self.input(rw, inst.immediate())
     }
 
     /// What a read of an input gives instead of the host's value.
-    pub(super) fn input(&self, rw: &mut Rewriter, port: Port) -> Option<Value> {
-        let (parameters, axis) = (&self.request.parameters, port.component());
-        let conversion = match port.place() {
-            Place::Generic(location) if self.converts_attributes => {
+    pub(super) fn input(&self, rw: &mut Rewriter, slot: IoSlot) -> Option<Value> {
+        let (parameters, axis) = (&self.request.parameters, slot.component());
+        let conversion = match slot.location() {
+            Location::Generic(location) if self.converts_attributes => {
                 match self.request.state.attribute_types[location as usize] {
-                    AttributeType::Disabled => return Some(rw.literal(port.default_bits())),
+                    AttributeType::Disabled => return Some(rw.literal(slot.default_bits())),
                     AttributeType::SignedScaled => Op::SToF,
                     AttributeType::UnsignedScaled => Op::UToF,
                     _ => return None,
                 }
             }
-            Place::Builtin(Builtin::PrimitiveId) if self.halves_primitive => {
-                let triangle = rw.input(None, port);
+            Location::Builtin(Builtin::PrimitiveId) if self.halves_primitive => {
+                let triangle = rw.input(None, slot);
                 return Some(rw.ushr(triangle, 1));
             }
-            Place::Builtin(Builtin::FragCoord) if axis < 2 && (self.scales_position || self.mirrors_position) => {
-                let mut place = rw.input(None, port);
+            Location::Builtin(Builtin::FragCoord) if axis < 2 && (self.scales_position || self.mirrors_position) => {
+                let mut place = rw.input(None, slot);
                 if self.scales_position {
                     let scale = rw.f.supplied(parameters, Parameter::TargetScale);
                     place = rw.fdiv(place, scale);
@@ -130,11 +130,11 @@ impl<'a> Plan<'a> {
                 return Some(place);
             }
             _ => {
-                let is_missing = matches!(port.address(), Some((address, false)) if self.missing.contains(address));
-                return is_missing.then(|| rw.literal(port.default_bits()));
+                let is_missing = matches!(slot.address(), Some((address, false)) if self.missing.contains(address));
+                return is_missing.then(|| rw.literal(slot.default_bits()));
             }
         };
-        let integer = rw.input(None, port);
+        let integer = rw.input(None, slot);
         Some(rw.build(conversion, [integer, Value::NONE, Value::NONE], 0))
     }
 }

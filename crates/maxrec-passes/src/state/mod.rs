@@ -8,7 +8,7 @@ mod vertex;
 
 use maxrec_interface::attribute::{CLIP_DISTANCE, POINT_SIZE};
 use maxrec_interface::{Attributes, Error, Guest, Request, Stage};
-use maxrec_ir::{Builtin, Function, Inst, Op, Place, Port, Traits, Value};
+use maxrec_ir::{Builtin, Function, Inst, IoSlot, Location, Op, Traits, Value};
 
 use crate::rewrite::{Outcome, Rewriter};
 
@@ -52,7 +52,7 @@ impl Survey {
             Op::Constant if asks => {
                 survey.has_known_constants |= inputs::known(f, request, guest, inst.immediate()).is_some()
             }
-            Op::Input | Op::Interpolate | Op::Output | Op::StoreOutput => survey.port(f, inst),
+            Op::Input | Op::Interpolate | Op::Output | Op::StoreOutput => survey.slot(f, inst),
             Op::EmitVertex | Op::EndPrimitive => survey.has_later_streams |= inst.imm > 0,
             _ => {}
         });
@@ -60,10 +60,10 @@ impl Survey {
     }
 
     #[inline]
-    fn port(&mut self, f: &Function, inst: &Inst) {
-        let port: Port = inst.immediate();
+    fn slot(&mut self, f: &Function, inst: &Inst) {
+        let slot: IoSlot = inst.immediate();
         let count = if inst.op == Op::StoreOutput && f[inst.args[0]].op == Op::Vector { 4 } else { 1 };
-        match (port.address(), port.place()) {
+        match (slot.address(), slot.location()) {
             (Some((address, false)), _) => {
                 let set = match inst.op {
                     Op::StoreOutput => &mut self.outputs,
@@ -72,18 +72,20 @@ impl Survey {
                 };
                 (0..count).for_each(|component| set.insert(address + 4 * component));
             }
-            (_, Place::Target(target)) => self.targets |= ((1 << count) - 1) << (4 * target + port.component()),
-            (_, Place::Builtin(Builtin::FragDepth)) => self.writes_depth = true,
-            (_, Place::Builtin(Builtin::SampleMask)) => self.reads_coverage |= inst.op == Op::Input,
+            (_, Location::Target(target)) => self.targets |= ((1 << count) - 1) << (4 * target + slot.component()),
+            (_, Location::Builtin(Builtin::FragDepth)) => self.writes_depth = true,
+            (_, Location::Builtin(Builtin::SampleMask)) => self.reads_coverage |= inst.op == Op::Input,
             _ => {}
         }
     }
 }
 
-/// Each word that a store writes, with its port.
-fn stored_words(rw: &Rewriter, store: Inst) -> impl Iterator<Item = (Port, Value)> + use<> {
-    let first: Port = store.immediate();
-    (first.component()..).map(move |component| Port::new(first.place(), component)).zip(rw.components(store.args[0]))
+/// Each word that a store writes, with its slot.
+fn stored_words(rw: &Rewriter, store: Inst) -> impl Iterator<Item = (IoSlot, Value)> + use<> {
+    let first: IoSlot = store.immediate();
+    (first.component()..)
+        .map(move |component| IoSlot::new(first.location(), component))
+        .zip(rw.components(store.args[0]))
 }
 
 /// Returns whether the program has changed.

@@ -7,7 +7,7 @@ use maxrec_interface::attribute::{
 use maxrec_interface::{
     ApproximationKind, Attributes, Error, Guest, InputTopology, Parameter, PipelineState, Request, Stage,
 };
-use maxrec_ir::{Build, Builtin, FloatMode, Inst, Note, Op, Place, Port, Program, Value};
+use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Location, Op, PrivateVariable, Program, Value};
 use smallvec::SmallVec;
 
 use super::{CLIP_DISTANCES, SIZE_AND_POSITION, Survey, feedback, inputs, stored_words};
@@ -42,8 +42,8 @@ fn position() -> Attributes {
     (POSITION..POSITION + 16).step_by(4).collect()
 }
 
-fn ports(set: Attributes) -> impl Iterator<Item = (u32, Port)> {
-    set.iter().filter_map(|address| Some((address, Port::attribute(address, false)?)))
+fn slots(set: Attributes) -> impl Iterator<Item = (u32, IoSlot)> {
+    set.iter().filter_map(|address| Some((address, IoSlot::attribute(address, false)?)))
 }
 
 /// What a passthrough program must take the stage before to write, if that is unknown. The hardware's mask lets through
@@ -77,7 +77,7 @@ fn pass_through(program: &mut Program, state: &PipelineState, guest: &dyn Guest,
     }
     // After a geometry stage, a fragment has only the primitive's number that this writes.
     let number = Some(PRIMITIVE_ID).filter(|&address| !own.contains(address));
-    ports(passed).filter(|&(_, port)| is_per_vertex(port)).map(|(address, _)| address).chain(number).collect()
+    slots(passed).filter(|&(_, slot)| is_per_vertex(slot)).map(|(address, _)| address).chain(number).collect()
 }
 
 impl<'a> Plan<'a> {
@@ -169,14 +169,14 @@ impl<'a> Plan<'a> {
     pub(super) fn instruction(&self, rw: &mut Rewriter, inputs: &inputs::Plan, inst: Inst) -> Outcome {
         // Vulkan wants it written on every path, even one that emits nothing.
         if self.numbers_primitive && matches!((inst.op, inst.imm), (Op::EmitVertex, 0) | (Op::Return, _)) {
-            let port = Port::builtin(Builtin::PrimitiveId, 0);
-            let number = inputs.input(rw, port).unwrap_or_else(|| rw.input(None, port));
-            rw.store_output(number, port);
+            let slot = IoSlot::builtin(Builtin::PrimitiveId, 0);
+            let number = inputs.input(rw, slot).unwrap_or_else(|| rw.input(None, slot));
+            rw.store_output(number, slot);
         }
         match (inst.op, self.passed) {
             (Op::StoreOutput, _) => return self.store(rw, inst),
             (Op::Output, _) if rw.f.program.stage != Stage::TessControl => {
-                if let Some((address, _)) = inst.immediate::<Port>().address() {
+                if let Some((address, _)) = inst.immediate::<IoSlot>().address() {
                     return Outcome::Replace(self.last(rw, address));
                 }
             }
@@ -191,15 +191,15 @@ impl<'a> Plan<'a> {
 
     fn store(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
         let words =
-            stored_words(rw, inst).filter_map(|(port, word)| Some((port.address().filter(|it| !it.1)?.0, port, word)));
+            stored_words(rw, inst).filter_map(|(slot, word)| Some((slot.address().filter(|it| !it.1)?.0, slot, word)));
         let words: SmallVec<[_; 4]> = words.collect();
         let is_whole = self.passed.is_none() && words.iter().all(|&(address, ..)| !self.dropped.contains(address));
-        for (address, port, word) in words {
+        for (address, slot, word) in words {
             if self.passed.is_some() || self.noted.contains(address) {
-                rw.remember(word, Note::output(address));
+                rw.store_private(word, PrivateVariable::output(address));
             }
             if !is_whole && self.passed.is_none() && !self.dropped.contains(address) {
-                rw.store_output(word, port);
+                rw.store_output(word, slot);
             }
         }
         if is_whole { Outcome::Keep } else { Outcome::Drop }
@@ -208,18 +208,18 @@ impl<'a> Plan<'a> {
     fn pass_primitive(&self, rw: &mut Rewriter, inputs: &inputs::Plan, passed: Attributes) {
         for &vertex in corners(self.request.state.input_topology).1 {
             let vertex = rw.literal(vertex);
-            for (address, port) in ports(self.written) {
+            for (address, slot) in slots(self.written) {
                 let word = match passed.contains(address) {
                     true => {
-                        inputs.input(rw, port).unwrap_or_else(|| rw.input(is_per_vertex(port).then_some(vertex), port))
+                        inputs.input(rw, slot).unwrap_or_else(|| rw.input(is_per_vertex(slot).then_some(vertex), slot))
                     }
-                    false => rw.recall(Note::output(address)),
+                    false => rw.load_private(PrivateVariable::output(address)),
                 };
                 if passed.contains(address) && self.noted.contains(address) {
-                    rw.remember(word, Note::output(address));
+                    rw.store_private(word, PrivateVariable::output(address));
                 }
                 if !self.dropped.contains(address) {
-                    rw.store_output(word, port);
+                    rw.store_output(word, slot);
                 }
             }
             self.finish_vertex(rw, 0);
@@ -230,8 +230,8 @@ impl<'a> Plan<'a> {
     /// What the program has written to an output.
     fn last(&self, rw: &mut Rewriter, address: u32) -> Value {
         match self.written.contains(address) {
-            true => rw.recall(Note::output(address)),
-            false => rw.literal(Port::attribute(address, false).map_or(0, Port::default_bits)),
+            true => rw.load_private(PrivateVariable::output(address)),
+            false => rw.literal(IoSlot::attribute(address, false).map_or(0, IoSlot::default_bits)),
         }
     }
 
@@ -240,13 +240,13 @@ impl<'a> Plan<'a> {
         for (index, (_, addresses)) in (0..).zip(&self.copies).filter(|(_, (own, _))| *own == stream) {
             for (component, &address) in (0..).zip(addresses) {
                 let word = self.last(rw, address);
-                rw.store_output(word, Port::new(Place::Capture(index), component));
+                rw.store_output(word, IoSlot::new(Location::Capture(index), component));
             }
         }
         if stream != 0 {
             return;
         }
-        ports(self.defaults).for_each(|(_, port)| _ = rw.store_output(port.default_bits(), port));
+        slots(self.defaults).for_each(|(_, slot)| _ = rw.store_output(slot.default_bits(), slot));
         let pixels = [Parameter::ViewportWidth, Parameter::ViewportHeight].into_iter().filter(|_| self.takes_pixels);
         for (axis, side) in (0..).zip(pixels) {
             let (place, w, side) =
@@ -254,13 +254,13 @@ impl<'a> Plan<'a> {
             let doubled = rw.fadd(place, place, mode);
             let share = rw.fdiv(doubled, side);
             let clip = rw.fsub(share, w, mode);
-            rw.store_output(clip, Port::builtin(Builtin::Position, axis));
+            rw.store_output(clip, IoSlot::builtin(Builtin::Position, axis));
         }
         if self.moves_depth {
             let (z, w) = (self.last(rw, POSITION + 8), self.last(rw, POSITION + 12));
             let sum = rw.fadd(z, w, mode);
             let depth = rw.fmul(sum, 0.5, mode);
-            rw.store_output(depth, Port::builtin(Builtin::Position, 2));
+            rw.store_output(depth, IoSlot::builtin(Builtin::Position, 2));
         }
         if self.fixes_point_size || self.scales_point_size {
             let mut size = if self.fixes_point_size {
@@ -272,7 +272,7 @@ impl<'a> Plan<'a> {
                 let scale = rw.f.supplied(parameters, Parameter::TargetScale);
                 size = rw.fmul(size, scale, mode);
             }
-            rw.store_output(size, Port::builtin(Builtin::PointSize, 0));
+            rw.store_output(size, IoSlot::builtin(Builtin::PointSize, 0));
         }
     }
 }

@@ -41,7 +41,7 @@ fn selector_for(depth: usize, again: bool) -> u32 {
 }
 
 fn condition_value(f: &mut Function, (value, holds): Condition) -> Value {
-    if holds { value } else { f.negate(value) }
+    if holds { value } else { f.logical_not(value) }
 }
 
 impl Writer {
@@ -98,11 +98,11 @@ impl Writer {
             }
             Item::If(condition) => {
                 let condition = condition_value(f, condition);
-                f.if_then(condition);
+                f.if_(condition);
                 self.ifs.push(true);
             }
             Item::Else => {
-                f.or_else();
+                f.else_();
                 self.ifs.pop();
                 self.ifs.push(std::mem::replace(&mut self.is_reached, true));
             }
@@ -116,7 +116,7 @@ impl Writer {
                 self.levels.push(Level { is_loop: kind == Kind::Loop, outermost_left: usize::MAX, ..Level::default() });
                 match kind {
                     Kind::Scope => f.scope(),
-                    Kind::Loop => f.repeat(),
+                    Kind::Loop => f.loop_(),
                     Kind::Switch(node) => self.switch(f, graph, layout, node),
                 };
             }
@@ -153,8 +153,8 @@ impl Writer {
         // Mesa's drivers lose a continue that leaves two switches at once.
         if again && matches!(self.levels[depth + 1..], [] | [Level { is_loop: false, .. }]) {
             match condition {
-                Some(condition) => f.again_if(condition),
-                None => f.again(),
+                Some(condition) => f.continue_if(condition),
+                None => f.continue_(),
             };
             return;
         }
@@ -173,8 +173,8 @@ impl Writer {
             level.outermost_left = level.outermost_left.min(depth);
         }
         match condition {
-            Some(condition) => f.leave_if(condition),
-            None => f.leave(),
+            Some(condition) => f.break_if(condition),
+            None => f.break_(),
         };
     }
 
@@ -207,9 +207,9 @@ impl Writer {
         let selector = f.get(Variable::EXIT_SELECTOR);
         if level.continues_parent && (leaves_parent || level.is_destination) {
             let is_meant = f.ieq(selector, selector_for(depth - 1, true));
-            f.again_if(is_meant);
+            f.continue_if(is_meant);
         } else if level.continues_parent {
-            f.again();
+            f.continue_();
         }
         if leaves_parent {
             let goes_on = level.is_destination.then(|| f.ult(selector, selector_for(depth, false)));

@@ -99,5 +99,5 @@ fn is_within(
     let (high, expected) = (rw.iadd(high, sign), rw.iadd(base_high, borrow));
     let high = rw.iadd(high, carry);
     let same_high = rw.ieq(high, expected);
-    Ok(rw.both(fits, same_high))
+    Ok(rw.logical_and(fits, same_high))
 }

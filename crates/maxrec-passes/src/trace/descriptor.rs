@@ -119,10 +119,10 @@ impl Memory {
             Some(recipes) if find.op == Op::HoldsSigned => {
                 let is_signed = recipes.iter().fold(Value::NONE, |others, recipe| {
                     let info = context.guest.texture_facts(&recipe.handle, TextureFacts::NUMBER).unwrap_or_default();
-                    let own = Value::truth(info.number == NumberType::Signed);
+                    let own = Value::from_bool(info.number == NumberType::Signed);
                     others.present().map_or(own, |others| {
                         let is_meant = is_handle(rw, computed, &recipe.handle);
-                        rw.select_flag(is_meant, own, others)
+                        rw.select_bool(is_meant, own, others)
                     })
                 });
                 return Ok(Outcome::Replace(is_signed));

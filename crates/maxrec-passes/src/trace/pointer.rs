@@ -218,7 +218,7 @@ impl Search {
                 Op::End => closed += 1,
                 Op::If | Op::Loop | Op::Scope | Op::Switch if closed > 0 => closed -= 1,
                 Op::Else if closed == 0 => is_second_arm = true,
-                Op::If if inst.args[0] == Value::truth(is_second_arm) => return true,
+                Op::If if inst.args[0] == Value::from_bool(is_second_arm) => return true,
                 Op::If => is_second_arm = false,
                 _ => {}
             }

@@ -53,7 +53,7 @@ pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Outc
         _ => within,
     };
     let has_page = rw.ine(any, 0);
-    let (is_mapped, [low, high]) = (rw.both(has_leaf, has_page), plus(rw, page, [within, Value::ZERO]));
+    let (is_mapped, [low, high]) = (rw.logical_and(has_leaf, has_page), plus(rw, page, [within, Value::ZERO]));
     let words = rw.only_if(is_mapped, |rw| {
         let pointer = rw.address(low, 0, high, Space::Device);
         rw.with_first_operand(access, pointer)

@@ -1,7 +1,7 @@
 //! Inputs and outputs that a host may lack.
 
 use maxrec_interface::{ApproximationKind, Features, Parameter, Stage};
-use maxrec_ir::{Build, Builtin, Function, Inst, Op, Place, Port, Value};
+use maxrec_ir::{Build, Builtin, Function, Inst, IoSlot, Location, Op, Value};
 
 use super::Lowering;
 use crate::rewrite::{Outcome, Rewriter};
@@ -12,14 +12,14 @@ pub(crate) const VIEWPORT_MASKS: Features =
 
 #[cold]
 pub(super) fn numbers_viewport(f: &Function) -> bool {
-    let port = Port::builtin(Builtin::ViewportIndex, 0);
-    f.body().iter().any(|&value| f[value].op == Op::StoreOutput && f[value].immediate::<Port>() == port)
+    let slot = IoSlot::builtin(Builtin::ViewportIndex, 0);
+    f.body().iter().any(|&value| f[value].op == Op::StoreOutput && f[value].immediate::<IoSlot>() == slot)
 }
 
 impl Lowering<'_> {
     /// Whether the host has a clip distance. If not, that is reported.
-    fn has_clip_distance(&self, rw: &mut Rewriter, port: Port) -> bool {
-        let has_it = self.has(Features::CLIP_DISTANCE) && port.component() < self.profile.clip_distances;
+    fn has_clip_distance(&self, rw: &mut Rewriter, slot: IoSlot) -> bool {
+        let has_it = self.has(Features::CLIP_DISTANCE) && slot.component() < self.profile.clip_distances;
         if !has_it {
             rw.f.approximate_without(Features::CLIP_DISTANCE, ApproximationKind::DroppedOutput);
         }
@@ -27,10 +27,10 @@ impl Lowering<'_> {
     }
 
     pub(super) fn input(&self, rw: &mut Rewriter, inst: Inst) -> Option<Value> {
-        let port: Port = inst.immediate();
-        let Place::Builtin(builtin) = port.place() else { return None };
+        let slot: IoSlot = inst.immediate();
+        let Location::Builtin(builtin) = slot.location() else { return None };
         let parameter = match builtin {
-            Builtin::ClipDistance => return (!self.has_clip_distance(rw, port)).then_some(Value::ZERO),
+            Builtin::ClipDistance => return (!self.has_clip_distance(rw, slot)).then_some(Value::ZERO),
             Builtin::ViewportIndex => return (!self.has(Features::MULTI_VIEWPORT)).then_some(Value::ZERO),
             Builtin::BaseVertex => Parameter::BaseVertex,
             Builtin::BaseInstance => Parameter::BaseInstance,
@@ -41,12 +41,12 @@ impl Lowering<'_> {
     }
 
     pub(super) fn output(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
-        let (port, mut value) = (inst.immediate::<Port>(), inst.args[0]);
+        let (slot, mut value) = (inst.immediate::<IoSlot>(), inst.args[0]);
         let is_geometry = rw.f.program.stage == Stage::Geometry;
         let is_direct = is_geometry || self.has(Features::VERTEX_LAYER);
-        let builtin = match port.place() {
-            Place::Builtin(Builtin::ClipDistance) if !self.has_clip_distance(rw, port) => return Outcome::Drop,
-            Place::Builtin(Builtin::ViewportMask) => {
+        let builtin = match slot.location() {
+            Location::Builtin(Builtin::ClipDistance) if !self.has_clip_distance(rw, slot) => return Outcome::Drop,
+            Location::Builtin(Builtin::ViewportMask) => {
                 if self.has(VIEWPORT_MASKS) && !self.numbers_viewport {
                     return Outcome::Keep;
                 }
@@ -55,10 +55,10 @@ impl Lowering<'_> {
                 let negated = rw.isub(0, value);
                 let lowest = rw.and(value, negated);
                 let lowest = rw.umax(lowest, 1);
-                value = rw.highest_bit(lowest);
+                value = rw.find_msb(lowest);
                 Builtin::ViewportIndex
             }
-            Place::Builtin(builtin @ (Builtin::Layer | Builtin::ViewportIndex)) => builtin,
+            Location::Builtin(builtin @ (Builtin::Layer | Builtin::ViewportIndex)) => builtin,
             _ => return Outcome::Keep,
         };
         let is_layer = builtin == Builtin::Layer;
@@ -66,12 +66,12 @@ impl Lowering<'_> {
         needed.set(Features::GEOMETRY, !is_direct);
         if !self.has(needed) {
             rw.f.approximate_without(needed - self.features, ApproximationKind::DroppedOutput);
-        } else if is_direct && port.place() == Place::Builtin(builtin) {
+        } else if is_direct && slot.location() == Location::Builtin(builtin) {
             return Outcome::Keep;
         } else if is_direct {
-            rw.store_output(value, Port::builtin(builtin, 0));
+            rw.store_output(value, IoSlot::builtin(builtin, 0));
         } else {
-            rw.store_output(value, Port::new(Place::LAYER, (!is_layer).into()));
+            rw.store_output(value, IoSlot::new(Location::LAYER, (!is_layer).into()));
         }
         Outcome::Drop
     }

@@ -1,7 +1,7 @@
 //! Input and output variables, each declared at its first use.
 
 use maxrec_interface::{Capture, Decorated, Features, Interface, Stage};
-use maxrec_ir::{Builtin, Op, Place, Port, Shape, Type, Value};
+use maxrec_ir::{Builtin, IoSlot, Location, Op, Shape, Type, Value};
 use rspirv::spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
 use crate::Writer;
@@ -21,14 +21,14 @@ struct Variable {
     is_per_vertex: bool,
 }
 
-pub(crate) struct Ports {
-    /// For inputs and outputs, the number in `variables` of each place's variable, counted from 1.
-    numbers: [[u8; Port::PLACES]; 2],
+pub(crate) struct Slots {
+    /// For inputs and outputs, the number in `variables` of each location's variable, counted from 1.
+    numbers: [[u8; IoSlot::LOCATIONS]; 2],
 }
 
-impl Default for Ports {
+impl Default for Slots {
     fn default() -> Self {
-        Self { numbers: [[0; Port::PLACES]; 2] }
+        Self { numbers: [[0; IoSlot::LOCATIONS]; 2] }
     }
 }
 
@@ -37,7 +37,7 @@ impl Default for Ports {
 pub(crate) struct Variables {
     whole: Vec<Variable>,
     /// The components of inputs that are not all interpolated alike, which need a variable each.
-    split: Vec<(Port, Variable)>,
+    split: Vec<(IoSlot, Variable)>,
 }
 
 impl Variables {
@@ -88,34 +88,34 @@ fn is_mixed(interface: &Interface, address: u32) -> bool {
 }
 
 impl Writer<'_> {
-    fn variable(&mut self, port: Port, class: StorageClass) -> Variable {
+    fn variable(&mut self, slot: IoSlot, class: StorageClass) -> Variable {
         let side = usize::from(class == StorageClass::Output);
-        let known = usize::from(self.ports.numbers[side][port.place_index()]).wrapping_sub(1);
-        if let Some(&variable) = self.resources.ports.whole.get(known) {
+        let known = usize::from(self.io.numbers[side][slot.location_index()]).wrapping_sub(1);
+        if let Some(&variable) = self.resources.io.whole.get(known) {
             return variable;
         }
-        if let Some(&(_, variable)) = self.resources.ports.split.iter().find(|&&(split, _)| split == port && side == 0)
-        {
+        if let Some(&(_, variable)) = self.resources.io.split.iter().find(|&&(split, _)| split == slot && side == 0) {
             return variable;
         }
         let is_split = (self.reflection.stage, side) == (Stage::Fragment, 0)
-            && port.place().is_varying()
-            && port.address().is_some_and(|(address, _)| is_mixed(&self.reflection.interface, address));
-        let variable = self.declare_port(port, class, is_split);
+            && slot.location().is_varying()
+            && slot.address().is_some_and(|(address, _)| is_mixed(&self.reflection.interface, address));
+        let variable = self.declare_slot(slot, class, is_split);
         if is_split {
-            self.resources.ports.split.push((port, variable));
+            self.resources.io.split.push((slot, variable));
         } else {
-            self.resources.ports.whole.push(variable);
-            self.ports.numbers[side][port.place_index()] = self.resources.ports.whole.len() as u8;
+            self.resources.io.whole.push(variable);
+            self.io.numbers[side][slot.location_index()] = self.resources.io.whole.len() as u8;
         }
         variable
     }
 
     /// The number of vertices that a variable is an array of, if it is one.
-    fn vertices(&self, place: Place, class: StorageClass) -> Option<u32> {
+    fn vertices(&self, location: Location, class: StorageClass) -> Option<u32> {
         use Builtin::{ClipDistance, PointSize, Position};
         let execution = &self.reflection.execution;
-        let is_per_vertex = place.is_varying() || matches!(place, Place::Builtin(Position | PointSize | ClipDistance));
+        let is_per_vertex =
+            location.is_varying() || matches!(location, Location::Builtin(Position | PointSize | ClipDistance));
         match (self.reflection.stage, class == StorageClass::Input) {
             _ if !is_per_vertex => None,
             (Stage::TessControl | Stage::TessEval, true) => Some(PATCH_VERTICES),
@@ -125,21 +125,23 @@ impl Writer<'_> {
         }
     }
 
-    fn port_type(&self, place: Place, class: StorageClass) -> (Ty, Shape) {
+    fn slot_type(&self, location: Location, class: StorageClass) -> (Ty, Shape) {
         let interface = &self.reflection.interface;
         let is_input = class == StorageClass::Input;
-        match place {
-            Place::Builtin(Builtin::ClipDistance) => {
+        match location {
+            Location::Builtin(Builtin::ClipDistance) => {
                 let used = if is_input { &interface.inputs } else { &interface.outputs }.clip_distances();
                 (
                     Ty::F32,
                     used.checked_ilog2().map_or(Builtin::ClipDistance.shape(), |highest| Shape::Array(highest + 1)),
                 )
             }
-            Place::Builtin(builtin) => (Ty::of(builtin.component_type()), builtin.shape()),
-            Place::Generic(location) if is_input => (interface.input_types[location as usize].into(), Shape::Vector(4)),
-            Place::Target(target) => (interface.target_types[target as usize].into(), Shape::Vector(4)),
-            Place::Capture(_) => match self.capture(place).map_or(4, |capture| capture.words) {
+            Location::Builtin(builtin) => (Ty::of(builtin.component_type()), builtin.shape()),
+            Location::Generic(location) if is_input => {
+                (interface.input_types[location as usize].into(), Shape::Vector(4))
+            }
+            Location::Target(target) => (interface.target_types[target as usize].into(), Shape::Vector(4)),
+            Location::Capture(_) => match self.capture(location).map_or(4, |capture| capture.words) {
                 1 => (Ty::F32, Shape::Scalar),
                 words => (Ty::F32, Shape::Vector(words)),
             },
@@ -148,33 +150,34 @@ impl Writer<'_> {
     }
 
     /// What transform feedback does with an output.
-    fn capture(&self, place: Place) -> Option<Capture> {
+    fn capture(&self, location: Location) -> Option<Capture> {
         let mut captures = self.reflection.interface.captures.iter().copied();
-        match place {
-            Place::Capture(index) => captures.filter(|capture| capture.output.is_none()).nth(index as usize),
-            _ => captures
-                .find(|capture| capture.output.is_some_and(|at| Port::new(place, 0).address() == Some((at, false)))),
+        match location {
+            Location::Capture(index) => captures.filter(|capture| capture.output.is_none()).nth(index as usize),
+            _ => captures.find(|capture| {
+                capture.output.is_some_and(|at| IoSlot::new(location, 0).address() == Some((at, false)))
+            }),
         }
     }
 
-    fn location(&self, place: Place, class: StorageClass) -> u32 {
+    fn location(&self, location: Location, class: StorageClass) -> u32 {
         let interface = &self.reflection.interface;
         let moved = if class == StorageClass::Input { &interface.moved_inputs } else { &interface.moved_outputs };
-        match place {
-            Place::Target(_) if interface.dual_source => 0,
-            Place::Generic(location) | Place::Patch(location) | Place::Target(location) => location,
-            Place::Moved(index) => moved[index as usize].unwrap_or_default().into(),
-            _ => self.capture(place).and_then(|capture| capture.location).unwrap_or_default().into(),
+        match location {
+            Location::Target(_) if interface.dual_source => 0,
+            Location::Generic(location) | Location::Patch(location) | Location::Target(location) => location,
+            Location::Moved(index) => moved[index as usize].unwrap_or_default().into(),
+            _ => self.capture(location).and_then(|capture| capture.location).unwrap_or_default().into(),
         }
     }
 
     #[cold]
-    fn declare_port(&mut self, port: Port, class: StorageClass, is_split: bool) -> Variable {
-        let place = port.place();
-        let (component, shape) = self.port_type(place, class);
+    fn declare_slot(&mut self, slot: IoSlot, class: StorageClass, is_split: bool) -> Variable {
+        let location = slot.location();
+        let (component, shape) = self.slot_type(location, class);
         let shape = if is_split { Shape::Scalar } else { shape };
         let mut ty = self.m.ty(if let Shape::Vector(count) = shape { component.times(count) } else { component });
-        let vertices = self.vertices(place, class);
+        let vertices = self.vertices(location, class);
         for length in
             [if let Shape::Array(length) = shape { Some(length) } else { None }, vertices].into_iter().flatten()
         {
@@ -182,15 +185,17 @@ impl Writer<'_> {
         }
         let pointer_type = self.m.pointer(class, ty);
         let id = self.m.variable(class, pointer_type);
-        self.decorate_place(id, place, class);
-        self.decorate_destination(id, place, class);
+        self.decorate_location(id, location, class);
+        self.decorate_destination(id, location, class);
         if is_split {
-            self.m.decorate_with(id, Decoration::Component, port.component());
+            self.m.decorate_with(id, Decoration::Component, slot.component());
         }
-        self.decorate_rate(id, port, class, component);
-        match place {
-            Place::Builtin(Builtin::SubgroupLane) => self.m.need(Capability::GroupNonUniform),
-            Place::Builtin(Builtin::SampleId | Builtin::SamplePosition) => self.m.need(Capability::SampleRateShading),
+        self.decorate_rate(id, slot, class, component);
+        match location {
+            Location::Builtin(Builtin::SubgroupLane) => self.m.need(Capability::GroupNonUniform),
+            Location::Builtin(Builtin::SampleId | Builtin::SamplePosition) => {
+                self.m.need(Capability::SampleRateShading)
+            }
             _ => {}
         }
         let component_pointer = self.m.pointer_to(class, component);
@@ -204,10 +209,10 @@ impl Writer<'_> {
     }
 
     /// Says which built-in or location a variable is, and names it.
-    fn decorate_place(&mut self, id: Id, place: Place, class: StorageClass) {
+    fn decorate_location(&mut self, id: Id, location: Location, class: StorageClass) {
         let side = if class == StorageClass::Input { "in" } else { "out" };
-        match place {
-            Place::Builtin(builtin) => {
+        match location {
+            Location::Builtin(builtin) => {
                 let number = spirv_builtin(builtin) as u32;
                 self.m.decorate_with(id, Decoration::BuiltIn, number);
                 self.annotate(id, Some(Decorated::BuiltIn(number)), format_args!("{side}_{}", builtin.name()));
@@ -219,7 +224,7 @@ impl Writer<'_> {
                 }
             }
             _ => {
-                let location = self.location(place, class);
+                let location = self.location(location, class);
                 self.m.decorate_with(id, Decoration::Location, location);
                 let target =
                     if class == StorageClass::Input { Decorated::Input(location) } else { Decorated::Output(location) };
@@ -229,12 +234,12 @@ impl Writer<'_> {
     }
 
     /// Says which source of blending an output is, and where it is captured.
-    fn decorate_destination(&mut self, id: Id, place: Place, class: StorageClass) {
-        if let (Place::Target(source), true) = (place, self.reflection.interface.dual_source) {
+    fn decorate_destination(&mut self, id: Id, location: Location, class: StorageClass) {
+        if let (Location::Target(source), true) = (location, self.reflection.interface.dual_source) {
             self.m.decorate_with(id, Decoration::Index, source);
         }
         if let Some(Capture { buffer, stream, stride, offset, .. }) =
-            self.capture(place).filter(|_| class == StorageClass::Output)
+            self.capture(location).filter(|_| class == StorageClass::Output)
         {
             let layout =
                 [(Decoration::XfbBuffer, buffer), (Decoration::XfbStride, stride), (Decoration::Offset, offset)];
@@ -245,16 +250,16 @@ impl Writer<'_> {
     }
 
     /// Says whether a variable is per patch, or how it is interpolated.
-    fn decorate_rate(&mut self, id: Id, port: Port, class: StorageClass, component: Ty) {
-        let (address, interface) = (port.address(), &self.reflection.interface);
+    fn decorate_rate(&mut self, id: Id, slot: IoSlot, class: StorageClass, component: Ty) {
+        let (address, interface) = (slot.address(), &self.reflection.interface);
         let is_interpolated = (self.reflection.stage, class) == (Stage::Fragment, StorageClass::Input);
-        match (port.place(), address) {
+        match (slot.location(), address) {
             (_, Some((_, true))) => self.m.decorate(id, Decoration::Patch),
             _ if !is_interpolated => {}
-            (place, Some((address, _))) if place.is_varying() && interface.screen_linear.contains(address) => {
+            (location, Some((address, _))) if location.is_varying() && interface.screen_linear.contains(address) => {
                 self.m.decorate(id, Decoration::NoPerspective);
             }
-            (place, Some((address, _))) if place.is_varying() && interface.flat.contains(address) => {
+            (location, Some((address, _))) if location.is_varying() && interface.flat.contains(address) => {
                 self.m.decorate(id, Decoration::Flat)
             }
             _ if component == Ty::U32 => self.m.decorate(id, Decoration::Flat),
@@ -262,25 +267,25 @@ impl Writer<'_> {
         }
     }
 
-    fn component_pointer(&mut self, variable: Variable, port: Port, vertex: Option<Id>) -> Id {
+    fn component_pointer(&mut self, variable: Variable, slot: IoSlot, vertex: Option<Id>) -> Id {
         let (ty, base) = (variable.component_pointer, variable.id);
-        match (vertex, (!variable.is_scalar).then(|| self.m.uint(port.component()))) {
+        match (vertex, (!variable.is_scalar).then(|| self.m.uint(slot.component()))) {
             (None, None) => base,
             (Some(index), None) | (None, Some(index)) => self.m.compute_as(Spv::AccessChain, ty, [base, index]),
             (Some(vertex), Some(component)) => self.m.compute_as(Spv::AccessChain, ty, [base, vertex, component]),
         }
     }
 
-    pub(crate) fn port_access(&mut self, value: Value) {
+    pub(crate) fn slot_access(&mut self, value: Value) {
         let inst = &self.f[value];
-        let (operand, port) = (inst.args[0], inst.immediate());
+        let (operand, slot) = (inst.args[0], inst.immediate());
         if inst.op == Op::StoreOutput {
-            return self.store_output(port, operand);
+            return self.store_output(slot, operand);
         }
         let variable =
-            self.variable(port, if inst.op == Op::Output { StorageClass::Output } else { StorageClass::Input });
+            self.variable(slot, if inst.op == Op::Output { StorageClass::Output } else { StorageClass::Input });
         let vertex = variable.is_per_vertex.then(|| self.uint(operand.present().unwrap_or(Value::ZERO)));
-        let (pointer, ty) = (self.component_pointer(variable, port, vertex), variable.component);
+        let (pointer, ty) = (self.component_pointer(variable, slot, vertex), variable.component);
         let id = if inst.op == Op::Interpolate {
             self.m.need(Capability::InterpolationFunction);
             match operand.present().map(|offset| self.words(offset, Ty::F32)) {
@@ -296,10 +301,10 @@ impl Writer<'_> {
         self.define(value, ty, id);
     }
 
-    pub(crate) fn store_output(&mut self, port: Port, stored: Value) {
-        let variable = self.variable(port, StorageClass::Output);
+    pub(crate) fn store_output(&mut self, slot: IoSlot, stored: Value) {
+        let variable = self.variable(slot, StorageClass::Output);
         let vertex = variable.is_per_vertex.then(|| {
-            let own = self.variable(Port::builtin(Builtin::InvocationId, 0), StorageClass::Input);
+            let own = self.variable(IoSlot::builtin(Builtin::InvocationId, 0), StorageClass::Input);
             self.m.compute(Spv::Load, Ty::U32, [own.id])
         });
         let id = self.words(stored, variable.component);
@@ -309,7 +314,7 @@ impl Writer<'_> {
                 let ty = self.m.pointer_to(StorageClass::Output, variable.component.times(4));
                 self.m.compute_as(Spv::AccessChain, ty, [variable.id, vertex])
             }
-            _ => self.component_pointer(variable, port, vertex),
+            _ => self.component_pointer(variable, slot, vertex),
         };
         self.m.body.op(Spv::Store, [pointer, id]);
     }

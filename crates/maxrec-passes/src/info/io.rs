@@ -1,18 +1,18 @@
 //! The inputs and outputs that a program uses, and the features that its built-ins need.
 
 use maxrec_interface::{Attributes, Features, Stage};
-use maxrec_ir::{Builtin, Place, Port};
+use maxrec_ir::{Builtin, IoSlot, Location};
 
 use super::Collector;
 use crate::lower::VIEWPORT_MASKS;
 
 impl Collector<'_> {
-    pub(super) fn port(&mut self, port: Port, is_output: bool, count: u32) {
+    pub(super) fn slot(&mut self, slot: IoSlot, is_output: bool, count: u32) {
         let (interface, stage) = (&mut self.reflection.interface, self.reflection.stage);
-        if let Place::Moved(index) = port.place() {
+        if let Location::Moved(index) = slot.location() {
             self.moved[usize::from(is_output)] |= 1 << index;
         }
-        if let Some((address, per_patch)) = port.address() {
+        if let Some((address, per_patch)) = slot.address() {
             let set: &mut Attributes = match (per_patch, is_output) {
                 (false, false) => &mut interface.inputs,
                 (false, true) => &mut interface.outputs,
@@ -21,9 +21,11 @@ impl Collector<'_> {
             };
             (0..count).for_each(|component| set.insert(address + 4 * component));
         }
-        let builtin = match port.place() {
-            Place::Builtin(builtin) => builtin,
-            Place::Target(target) => return interface.targets |= ((1 << count) - 1) << (4 * target + port.component()),
+        let builtin = match slot.location() {
+            Location::Builtin(builtin) => builtin,
+            Location::Target(target) => {
+                return interface.targets |= ((1 << count) - 1) << (4 * target + slot.component());
+            }
             _ => return,
         };
         let before_geometry =

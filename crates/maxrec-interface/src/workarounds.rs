@@ -3,10 +3,10 @@
 use std::fmt;
 
 bitflags::bitflags! {
-    /// Faults of a driver, which a module works round. The caller sets them: the library knows no vendor.
+    /// Bugs of a driver, which a module works around. The caller sets them: the library knows no vendor.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(transparent))]
-    pub struct Faults: u32 {
+    pub struct Workarounds: u32 {
         /// A barrier within control flow hangs (Intel). Such a workgroup runs in lockstep, which moves it out.
         const DIVERGENT_BARRIER = 1 << 0;
         /// A gather on a texel's edge picks other texels than Maxwell (AMD, Intel). It moves by 1/512 of a texel.
@@ -31,7 +31,7 @@ bitflags::bitflags! {
     }
 }
 
-impl fmt::Display for Faults {
+impl fmt::Display for Workarounds {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         bitflags::parser::to_writer(self, f)
     }

@@ -65,13 +65,13 @@ builtins! {
     Layer "layer" U32 Scalar at attribute::LAYER;
     /// The viewport that is drawn to.
     ViewportIndex "viewport_index" U32 Scalar at attribute::VIEWPORT_INDEX;
-    /// The place within a point.
+    /// The position within a point.
     PointCoord "point_coord" F32 Vector(2) at attribute::POINT_COORD;
     /// The instance's number, with the base instance.
     InstanceIndex "instance_index" U32 Scalar at attribute::INSTANCE_ID;
     /// The vertex's number, with the base vertex.
     VertexIndex "vertex_index" U32 Scalar at attribute::VERTEX_ID;
-    /// The place within a patch. Only u and v are attributes.
+    /// The position within a patch. Only u and v are attributes.
     TessCoord "tess_coord" F32 Vector(3) at attribute::TESS_COORD;
     /// Whether the primitive faces the front.
     FrontFacing "front_facing" Bool Scalar at attribute::FRONT_FACING;
@@ -93,7 +93,7 @@ builtins! {
     SampleMask "sample_mask" U32 Array(1);
     /// The sample's number.
     SampleId "sample_id" U32 Scalar;
-    /// The sample's place within the pixel, from 0 to 1.
+    /// The sample's position within the pixel, from 0 to 1.
     SamplePosition "sample_position" F32 Vector(2);
     /// Whether the lane started as a helper.
     HelperInvocation "helper_invocation" Bool Scalar;
@@ -101,11 +101,11 @@ builtins! {
     InvocationId "invocation_id" U32 Scalar;
     /// The number of vertices in an input patch.
     PatchVertices "patch_vertices" U32 Scalar;
-    /// The invocation's place in its workgroup.
+    /// The invocation's position in its workgroup.
     LocalInvocationId "local_invocation_id" U32 Vector(3);
     /// The invocation's number in its workgroup.
     LocalInvocationIndex "local_invocation_index" U32 Scalar;
-    /// The workgroup's place in the dispatch.
+    /// The workgroup's position in the dispatch.
     WorkgroupId "workgroup_id" U32 Vector(3);
     /// The lane's number in the host's subgroup.
     SubgroupLane "subgroup_lane" U32 Scalar;
@@ -143,10 +143,10 @@ impl Builtin {
     }
 }
 
-/// What a [`Port`] is a component of.
+/// What a [`IoSlot`] is a component of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Place {
+pub enum Location {
     /// The generic vector at a location below 32.
     Generic(u32),
     /// The per-patch vector at a location below 32.
@@ -161,7 +161,7 @@ pub enum Place {
     Builtin(Builtin),
 }
 
-impl Place {
+impl Location {
     /// The vector that stands in for the layer and the viewport.
     #[doc(hidden)]
     pub const LAYER: Self = Self::Moved(attribute::MOVED.len() as u32 - 1);
@@ -175,7 +175,7 @@ impl Place {
 
 /// One component of an input or an output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Port(u32);
+pub struct IoSlot(u32);
 
 const FIRST_PATCH: u32 = 32;
 const FIRST_TARGET: u32 = 64;
@@ -183,21 +183,21 @@ const FIRST_MOVED: u32 = 72;
 const FIRST_CAPTURE: u32 = 88;
 const FIRST_BUILTIN: u32 = 120;
 
-impl Port {
-    /// The number of places.
+impl IoSlot {
+    /// The number of locations.
     #[doc(hidden)]
-    pub const PLACES: usize = FIRST_BUILTIN as usize + Builtin::ALL.len();
+    pub const LOCATIONS: usize = FIRST_BUILTIN as usize + Builtin::ALL.len();
 
-    /// A component of a place.
+    /// A component of a location.
     #[inline]
-    pub const fn new(place: Place, component: u32) -> Self {
-        let index = match place {
-            Place::Generic(location) => location % 32,
-            Place::Patch(location) => FIRST_PATCH + location % 32,
-            Place::Target(target) => FIRST_TARGET + target % 8,
-            Place::Moved(index) => FIRST_MOVED + index % 16,
-            Place::Capture(index) => FIRST_CAPTURE + index % 32,
-            Place::Builtin(builtin) => FIRST_BUILTIN + builtin as u32,
+    pub const fn new(location: Location, component: u32) -> Self {
+        let index = match location {
+            Location::Generic(location) => location % 32,
+            Location::Patch(location) => FIRST_PATCH + location % 32,
+            Location::Target(target) => FIRST_TARGET + target % 8,
+            Location::Moved(index) => FIRST_MOVED + index % 16,
+            Location::Capture(index) => FIRST_CAPTURE + index % 32,
+            Location::Builtin(builtin) => FIRST_BUILTIN + builtin as u32,
         };
         Self(index << 3 | (component % 8))
     }
@@ -205,30 +205,30 @@ impl Port {
     /// A component of a built-in.
     #[inline]
     pub const fn builtin(builtin: Builtin, component: u32) -> Self {
-        Self::new(Place::Builtin(builtin), component)
+        Self::new(Location::Builtin(builtin), component)
     }
 
     /// A component of a colour target.
     #[inline]
     pub const fn target(target: u32, component: u32) -> Self {
-        Self::new(Place::Target(target), component)
+        Self::new(Location::Target(target), component)
     }
 
-    /// The port at an address of the attribute space, or of the per-patch space, if SPIR-V has one for it.
+    /// The slot at an address of the attribute space, or of the per-patch space, if SPIR-V has one for it.
     #[inline]
     pub fn attribute(address: u32, per_patch: bool) -> Option<Self> {
         let component = address / 4 % 4;
         match (address, per_patch) {
             (attribute::END.., _) => None,
             (attribute::GENERIC..attribute::GENERIC_END, false) => {
-                Some(Self::new(Place::Generic((address - attribute::GENERIC) / 16), component))
+                Some(Self::new(Location::Generic((address - attribute::GENERIC) / 16), component))
             }
             (_, false) if Attributes::LEGACY.contains(address) => {
                 let first = if address == attribute::FOG { address } else { address & !15 };
                 let index = attribute::MOVED.iter().position(|&moved| moved == first)?;
-                Some(Self::new(Place::Moved(index as u32), (address - first) / 4))
+                Some(Self::new(Location::Moved(index as u32), (address - first) / 4))
             }
-            (attribute::PATCH_GENERIC..0x210, true) => Some(Self::new(Place::Patch(address / 16 - 1), component)),
+            (attribute::PATCH_GENERIC..0x210, true) => Some(Self::new(Location::Patch(address / 16 - 1), component)),
             _ => {
                 let address = address + if per_patch { PATCH } else { 0 };
                 Builtin::ALL.iter().find_map(|&builtin| {
@@ -242,34 +242,34 @@ impl Port {
     /// The inverse of [`attribute`](Self::attribute): the address, and whether it is per patch.
     #[inline]
     pub fn address(self) -> Option<(u32, bool)> {
-        let first = match self.place() {
-            Place::Generic(location) => attribute::GENERIC + 16 * location,
-            Place::Patch(location) => PATCH + 16 * (location + 1),
-            Place::Moved(index) => attribute::MOVED[index as usize],
-            Place::Target(_) | Place::Capture(_) => return None,
-            Place::Builtin(builtin) => builtin.row().address?,
+        let first = match self.location() {
+            Location::Generic(location) => attribute::GENERIC + 16 * location,
+            Location::Patch(location) => PATCH + 16 * (location + 1),
+            Location::Moved(index) => attribute::MOVED[index as usize],
+            Location::Target(_) | Location::Capture(_) => return None,
+            Location::Builtin(builtin) => builtin.row().address?,
         };
         Some((first % PATCH + 4 * self.component(), first >= PATCH))
     }
 
     /// What it is a component of.
     #[inline]
-    pub fn place(self) -> Place {
-        match self.place_index() as u32 {
-            index @ ..FIRST_PATCH => Place::Generic(index),
-            index @ FIRST_PATCH..FIRST_TARGET => Place::Patch(index - FIRST_PATCH),
-            index @ FIRST_TARGET..FIRST_MOVED => Place::Target(index - FIRST_TARGET),
-            index @ FIRST_MOVED..FIRST_CAPTURE => Place::Moved(index - FIRST_MOVED),
-            index @ FIRST_CAPTURE..FIRST_BUILTIN => Place::Capture(index - FIRST_CAPTURE),
-            index => Place::Builtin(Builtin::ALL[(index - FIRST_BUILTIN) as usize]),
+    pub fn location(self) -> Location {
+        match self.location_index() as u32 {
+            index @ ..FIRST_PATCH => Location::Generic(index),
+            index @ FIRST_PATCH..FIRST_TARGET => Location::Patch(index - FIRST_PATCH),
+            index @ FIRST_TARGET..FIRST_MOVED => Location::Target(index - FIRST_TARGET),
+            index @ FIRST_MOVED..FIRST_CAPTURE => Location::Moved(index - FIRST_MOVED),
+            index @ FIRST_CAPTURE..FIRST_BUILTIN => Location::Capture(index - FIRST_CAPTURE),
+            index => Location::Builtin(Builtin::ALL[(index - FIRST_BUILTIN) as usize]),
         }
     }
 
-    /// A number for its place, below [`PLACES`](Self::PLACES).
+    /// A number for its location, below [`LOCATIONS`](Self::LOCATIONS).
     #[doc(hidden)]
     #[inline]
-    pub fn place_index(self) -> usize {
-        (self.0 as usize >> 3).min(Self::PLACES - 1)
+    pub fn location_index(self) -> usize {
+        (self.0 as usize >> 3).min(Self::LOCATIONS - 1)
     }
 
     /// Which component it is.
@@ -281,7 +281,7 @@ impl Port {
     /// The bits that it has if nothing supplies it: those of (0, 0, 0, 1).
     #[inline]
     pub fn default_bits(self) -> u32 {
-        if self.component() == 3 && !matches!(self.place(), Place::Builtin(Builtin::ClipDistance)) {
+        if self.component() == 3 && !matches!(self.location(), Location::Builtin(Builtin::ClipDistance)) {
             1f32.to_bits()
         } else {
             0
@@ -289,7 +289,7 @@ impl Port {
     }
 }
 
-wrapper!(Port, Syntax::Port);
+wrapper!(IoSlot, Syntax::IoSlot);
 
 #[cfg(test)]
 mod tests {
@@ -298,10 +298,10 @@ mod tests {
     #[test]
     fn an_attribute_keeps_its_address() {
         for per_patch in [false, true] {
-            let ports = (0..attribute::END).step_by(4).filter_map(|at| Some((at, Port::attribute(at, per_patch)?)));
+            let slots = (0..attribute::END).step_by(4).filter_map(|at| Some((at, IoSlot::attribute(at, per_patch)?)));
             let mut count = 0;
-            for (address, port) in ports {
-                assert_eq!(port.address(), Some((address, per_patch)));
+            for (address, slot) in slots {
+                assert_eq!(slot.address(), Some((address, per_patch)));
                 count += 1;
             }
             assert!(count > 128);
