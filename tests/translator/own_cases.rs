@@ -69,8 +69,8 @@ fn the_ir_text_parses_back_after_every_stage() {
         let request = shader.request(None);
         let round_trip = |function: &Function, stage: &str| {
             let text = function.to_string();
-            let mut parsed: Function = text.parse().unwrap_or_else(|error| panic!("{name}, after {stage}: {error}"));
-            parsed.program.reads = function.program.reads;
+            let parsed: Function = text.parse().unwrap_or_else(|error| panic!("{name}, after {stage}: {error}"));
+
             assert!(parsed.to_string() == text && parsed.program == function.program, "{name}, after {stage}");
         };
         lifter.lift(&request, &shader, &mut function).unwrap();

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use clap::builder::PossibleValuesParser;
 use maxrec::naga::{self, Language};
 use maxrec::{ErrorKind, Profile, Stored, Translation, Translator};
 use maxrec_formats::Program;
@@ -24,13 +25,22 @@ pub(crate) struct Arguments {
     /// What to write
     #[arg(long, value_enum, default_value_t = Emit::Spirv)]
     emit: Emit,
+    /// With `--emit ir`: the pass after which the IR is written [default: all]
+    #[arg(long, value_name = "PASS", value_parser = pass_names(), hide_possible_values = true)]
+    after: Option<String>,
     #[command(flatten)]
     settings: ProgramSettings,
     #[command(flatten)]
     workers: Workers,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+const ALL_PASSES: &str = "all";
+
+fn pass_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Translator::new().pass_names().chain([ALL_PASSES]))
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Emit {
     /// A SPIR-V module (.spv)
     Spirv,
@@ -83,6 +93,7 @@ impl Emit {
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
+    ensure!(arguments.after.is_none() || arguments.emit == Emit::Ir, "--after goes only with --emit ir");
     let inputs = arguments.programs.find(console);
     let mut outputs = Outputs::new(&inputs, arguments.settings.files());
     let (settings, language) = (&arguments.settings.common, arguments.emit.language());
@@ -122,7 +133,13 @@ impl Arguments {
             _ => source.refusal(error),
         };
         let Translation { words, reflection, record, .. } = match self.emit {
-            Emit::Ir => return Ok(translator.ir(request, guest, profile).map_err(refused)?.into()),
+            Emit::Ir => {
+                let text = match self.after.as_deref() {
+                    None | Some(ALL_PASSES) => translator.ir(request, guest, profile),
+                    Some(pass) => translator.ir_after(pass, request, guest, profile),
+                };
+                return Ok(text.map_err(refused)?.into());
+            }
             Emit::Dot => return Ok(dot::draw(&source.program).map_err(refused)?.into()),
             _ => translator.translate(request, guest, profile).map_err(refused)?,
         };

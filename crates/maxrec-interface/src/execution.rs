@@ -86,12 +86,12 @@ data! {
         /// The fragment inputs that are interpolated without perspective.
         pub screen_linear: Attributes,
         /// The type of each vertex input location.
-        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+        #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
         pub input_types: [NumberType; 32],
         /// The colour components written: bit `4 * target + component`.
         pub targets: u32,
         /// The type of each colour output.
-        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+        #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
         pub target_types: [NumberType; 8],
         /// The fragment program writes its depth.
         pub depth: bool,
@@ -100,10 +100,10 @@ data! {
         /// Targets 0 and 1 are the two sources of location 0.
         pub dual_source: bool,
         /// The locations that the inputs in [`attribute::MOVED`](crate::attribute::MOVED) have taken.
-        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+        #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
         pub moved_inputs: [Option<u8>; 16],
         /// The same of the outputs.
-        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+        #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
         pub moved_outputs: [Option<u8>; 16],
         /// The outputs that transform feedback captures.
         pub captures: Vec<Capture>,

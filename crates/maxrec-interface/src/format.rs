@@ -1,6 +1,18 @@
-//! The formats that SPIR-V can declare for an image.
+//! The types of components, and the formats that SPIR-V can declare for an image.
 
-use crate::NumberType;
+data! {
+    /// How the components of a texel or an attribute are read.
+    #[derive(Copy, Default)]
+    pub enum NumberType {
+        /// As floats, which includes normalized formats.
+        #[default]
+        Float,
+        /// As signed integers.
+        Signed,
+        /// As unsigned integers.
+        Unsigned,
+    }
+}
 
 macro_rules! formats {
     ($($name:ident = $code:literal $number:ident $($extended:ident)?,)*) => {

@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Float, Profile, Record, Reflection, Request, Snapshot};
+use crate::{Profile, Record, Reflection, Request, Snapshot};
 
 /// Why a text is not a stored value.
 #[derive(Debug, thiserror::Error)]
@@ -108,50 +108,4 @@ impl Stored for Record {
 
 impl Stored for Reflection {
     const VERSION: u32 = 1;
-}
-
-/// JSON has no infinities and NaNs, so those are stored by their bits.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged, expecting = "a number")]
-pub(crate) enum StoredFloat {
-    Number(f32),
-    Bits { bits: u32 },
-}
-
-impl From<Float> for StoredFloat {
-    fn from(float: Float) -> Self {
-        if f32::from(float).is_finite() { Self::Number(float.into()) } else { Self::Bits { bits: float.into() } }
-    }
-}
-
-impl From<StoredFloat> for Float {
-    fn from(stored: StoredFloat) -> Self {
-        match stored {
-            StoredFloat::Number(number) => number.into(),
-            StoredFloat::Bits { bits } => f32::from_bits(bits).into(),
-        }
-    }
-}
-
-/// An array that is stored without the defaults at its end.
-pub(crate) mod padded {
-    use serde::de::Error;
-    use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
-    pub(crate) fn serialize<S: Serializer, T: Serialize + Default + PartialEq>(
-        array: &[T],
-        to: S,
-    ) -> Result<S::Ok, S::Error> {
-        array[..array.iter().rposition(|item| *item != T::default()).map_or(0, |last| last + 1)].serialize(to)
-    }
-
-    pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default, const N: usize>(
-        from: D,
-    ) -> Result<[T; N], D::Error> {
-        let mut given = Vec::<T>::deserialize(from)?.into_iter();
-        match given.len() {
-            length if length > N => Err(D::Error::invalid_length(length, &format!("at most {N} entries").as_str())),
-            _ => Ok(std::array::from_fn(|_| given.next().unwrap_or_default())),
-        }
-    }
 }

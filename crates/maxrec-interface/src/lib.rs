@@ -1,7 +1,8 @@
 //! What a renderer gives to maxrec and gets from it.
 //!
 //! A translation is a pure function of a [`Request`], the answers of a [`Guest`] and a host [`Profile`]. It yields
-//! SPIR-V with a [`Reflection`] and a [`Record`] of what shaped them, or an [`Error`].
+//! SPIR-V with a [`Reflection`] and a [`Record`] of what shaped them, or an [`Error`]. Every stage reads its
+//! inputs through a [`Context`], which makes that record.
 //!
 //! Structs that will grow are `#[non_exhaustive]`: start from `new` or `default` and set the fields that matter.
 //!
@@ -30,7 +31,9 @@ macro_rules! data {
 mod approximation;
 pub mod attribute;
 mod bindings;
+mod context;
 mod deprecated;
+mod dialect;
 mod error;
 mod execution;
 mod features;
@@ -41,8 +44,11 @@ mod info;
 mod json;
 mod layout;
 mod options;
+#[cfg(feature = "serde")]
+mod padded;
 mod parameter;
 mod profile;
+mod questions;
 mod reads;
 mod record;
 mod reflection;
@@ -56,12 +62,13 @@ mod workarounds;
 pub use approximation::{Approximation, ApproximationKind};
 pub use attribute::Attributes;
 pub use bindings::Bindings;
+pub use context::Context;
 #[doc(hidden)]
 pub use deprecated::*;
 pub use error::{Error, ErrorKind, Limit};
 pub use execution::{Capture, Execution, Interface, OutputTopology, STREAMS, Stage, Stages};
 pub use features::Features;
-pub use format::ImageFormat;
+pub use format::{ImageFormat, NumberType};
 pub use guest::{DrawParameter, Guest, PoolSizes, TextureInfo};
 pub use info::{Info, Uses, Views};
 #[cfg(feature = "serde")]
@@ -75,7 +82,7 @@ pub use reflection::Reflection;
 pub use request::{Launch, Limits, Request};
 pub use resource::{
     Access, Binding, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, ConstantWord, Handle, HandleArray,
-    HandlePart, Image, NumberType, StorageBuffer, Texture, TextureKind,
+    HandlePart, Image, StorageBuffer, Texture, TextureKind,
 };
 pub use snapshot::Snapshot;
 pub use state::{
@@ -84,10 +91,10 @@ pub use state::{
 };
 pub use tables::{DirectoryEntry, PageTable};
 pub use workarounds::Workarounds;
-// What the stages share to make a record.
+// What only maxrec's own stages need.
 #[doc(hidden)]
 pub use {
+    context::{Log, Part},
+    dialect::Dialect,
     guest::TextureFacts,
-    reads::Reads,
-    record::{Answers, Recorder},
 };

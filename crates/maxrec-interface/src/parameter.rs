@@ -28,7 +28,7 @@ data! {
 
     /// A float that is compared by its bits, so that it can be part of a key.
     #[derive(Copy)]
-    #[cfg_attr(feature = "serde", serde(from = "crate::json::StoredFloat", into = "crate::json::StoredFloat"))]
+    #[cfg_attr(feature = "serde", serde(from = "StoredFloat", into = "StoredFloat"))]
     pub struct Float(u32);
 
     /// A value that a module needs from its caller.
@@ -59,6 +59,32 @@ impl From<Float> for f32 {
 impl From<Float> for u32 {
     fn from(value: Float) -> Self {
         value.0
+    }
+}
+
+/// JSON has no infinities and NaNs, so those are stored by their bits.
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+#[serde(untagged, expecting = "a number")]
+enum StoredFloat {
+    Number(f32),
+    Bits { bits: u32 },
+}
+
+#[cfg(feature = "serde")]
+impl From<Float> for StoredFloat {
+    fn from(float: Float) -> Self {
+        if f32::from(float).is_finite() { Self::Number(float.into()) } else { Self::Bits { bits: float.into() } }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl From<StoredFloat> for Float {
+    fn from(stored: StoredFloat) -> Self {
+        match stored {
+            StoredFloat::Number(number) => number.into(),
+            StoredFloat::Bits { bits } => f32::from_bits(bits).into(),
+        }
     }
 }
 

@@ -1,60 +1,85 @@
 //! Which parts of a request have shaped a translation.
 
+use crate::state::with_state_fields;
 use crate::{Attributes, Parameter, Parameters, PipelineState, Request, Setting, Stage, Supply};
 
 data! {
-    /// Which parts of a request have shaped a translation. A pass that looks at pipeline state or at a parameter does
-    /// so through this, or notes it here.
+    /// Which parts of a request have shaped a translation. Only the context writes it.
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(default))]
-    #[non_exhaustive]
-    pub struct Reads {
+    pub(crate) struct Reads {
         /// One bit for each vertex attribute whose type was read.
-        pub attributes: u32,
+        pub(crate) attributes: u32,
         /// One bit for each target whose type was read.
-        pub targets: u8,
+        pub(crate) targets: u8,
         /// The attributes of which it was asked whether the stage before writes them.
-        pub previous_outputs: Attributes,
+        pub(crate) previous_outputs: Attributes,
         /// All outputs of the stage before matter, and whether they are known.
-        pub all_previous_outputs: bool,
+        pub(crate) all_previous_outputs: bool,
         /// The inputs of the stage after matter.
-        pub next_inputs: bool,
+        pub(crate) next_inputs: bool,
         /// Those of them that do, beside the varyings.
-        pub next_built_ins: Attributes,
+        pub(crate) next_built_ins: Attributes,
         /// The program's address matters, as it jumps to an absolute one or reads its own.
-        pub address: bool,
+        pub(crate) address: bool,
         /// The bytes of code that were looked at: the program's, then those of the first half of a vertex program.
-        pub code_bytes: [u32; 2],
+        pub(crate) code_bytes: [u32; 2],
         pub(crate) fields: u32,
-        parameters: u32,
+        pub(crate) parameters: u32,
     }
 }
 
-/// The places of the set bits.
-fn places(mut bits: u32) -> impl Iterator<Item = usize> {
+macro_rules! state_fields {
+    ($($field:ident: $ty:ty;)*) => {
+        #[allow(non_camel_case_types, reason = "they are the fields' names")]
+        pub(crate) enum StateField {
+            $($field,)*
+        }
+
+        impl Reads {
+            fn copy_fields(&self, from: &PipelineState, to: &mut PipelineState) {
+                $(if self.fields & StateField::$field.bit() != 0 {
+                    to.$field.clone_from(&from.$field);
+                })*
+            }
+
+            #[inline]
+            fn fields_agree(&self, a: &PipelineState, b: &PipelineState) -> bool {
+                true $(&& (self.fields & StateField::$field.bit() == 0 || a.$field == b.$field))*
+            }
+        }
+    };
+}
+
+with_state_fields!(state_fields);
+
+impl StateField {
+    /// Its bit in [`Reads::fields`].
+    #[inline]
+    pub(crate) const fn bit(self) -> u32 {
+        1 << self as u32
+    }
+}
+
+/// The positions of the set bits.
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
-        place
+        index
     })
 }
 
 /// Only a baked value shapes a module.
-fn shaping(parameters: &Parameters, parameter: Parameter) -> Setting<u32> {
+#[inline]
+pub(crate) fn shaping(parameters: &Parameters, parameter: Parameter) -> Setting<u32> {
     let setting = parameters.word(parameter);
     if setting.supply == Supply::Baked { setting } else { Setting { value: 0, ..setting } }
 }
 
 impl Reads {
-    /// Gives a parameter, and notes that it was read.
-    #[inline]
-    pub fn parameter(&mut self, parameters: &Parameters, parameter: Parameter) -> Setting<u32> {
-        self.parameters |= 1 << parameter as u32;
-        parameters.word(parameter)
-    }
-
     fn used_parameters(&self) -> impl Iterator<Item = Parameter> {
-        places(self.parameters).filter_map(|place| Parameter::ALL.get(place).copied())
+        set_bits(self.parameters).filter_map(|index| Parameter::ALL.get(index).copied())
     }
 
     /// The neighbours' attributes, as far as they were read.
@@ -80,8 +105,8 @@ impl Reads {
             false => (0, request.first_half().map(|_| self.code_bytes[0])),
         };
         let (from, to) = (&request.state, &mut kept.state);
-        places(self.attributes).for_each(|place| to.attribute_types[place] = from.attribute_types[place]);
-        places(self.targets.into()).for_each(|place| to.target_types[place] = from.target_types[place]);
+        set_bits(self.attributes).for_each(|index| to.attribute_types[index] = from.attribute_types[index]);
+        set_bits(self.targets.into()).for_each(|index| to.target_types[index] = from.target_types[index]);
         [to.previous_outputs, to.next_inputs] = self.links(from);
         self.copy_fields(from, to);
         self.used_parameters().for_each(|it| kept.parameters.set_word(it, shaping(&request.parameters, it)));
@@ -97,8 +122,8 @@ impl Reads {
             && kept.extras == request.extras
             && (kept.stage != Stage::Compute || kept.launch == request.launch)
             && (!self.address || (kept.address, kept.vertex_a) == (request.address, request.first_half()))
-            && places(self.attributes).all(|place| a.attribute_types[place] == b.attribute_types[place])
-            && places(self.targets.into()).all(|place| a.target_types[place] == b.target_types[place])
+            && set_bits(self.attributes).all(|index| a.attribute_types[index] == b.attribute_types[index])
+            && set_bits(self.targets.into()).all(|index| a.target_types[index] == b.target_types[index])
             && [a.previous_outputs, a.next_inputs] == self.links(b)
             && self.fields_agree(a, b)
             && self.used_parameters().all(|it| kept.parameters.word(it) == shaping(&request.parameters, it))

@@ -1,13 +1,13 @@
 //! All that has shaped a translation: a cache's key, and enough to translate again.
 
-use std::cell::RefCell;
-
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use crate::questions::{Answer, with_questions};
+use crate::reads::Reads;
 use crate::snapshot::copy_from;
 use crate::{
-    Attributes, ConstantWord, DrawParameter, Guest, Handle, PoolSizes, Profile, Reads, Request, Stage, TextureFacts,
+    Attributes, ConstantWord, DrawParameter, Guest, Handle, PoolSizes, Profile, Request, Stage, TextureFacts,
     TextureInfo,
 };
 
@@ -17,104 +17,23 @@ pub const OUTPUT_VERSION: u32 = 1;
 /// Code is compared in pieces of this size.
 const PIECE_BYTES: usize = 1024;
 
-macro_rules! questions {
-    ($($variant:ident $method:ident($($([$by:tt])? $argument:ident: $ty:ty),*) -> $answer:ty;)*) => {
-        data! {
-            /// A question, with the guest's answer.
-            #[derive(Copy)]
-            enum Answer {
-                $($variant { $($argument: $ty,)* answer: $answer },)*
-            }
-        }
-
-        impl Answer {
-            #[inline]
-            fn holds(&self, guest: &dyn Guest) -> bool {
-                match *self {
-                    $(Self::$variant { $($argument,)* answer } => guest.$method($($($by)? $argument),*) == answer,)*
-                }
-            }
-
-            /// The same, with the answer of a guest that knows nothing.
-            fn question(self) -> Self {
-                match self {
-                    $(Self::$variant { $($argument,)* .. } => {
-                        Self::$variant { $($argument,)* answer: Default::default() }
-                    })*
-                }
-            }
-        }
-
-        impl Guest for Recorder<'_> {
-            #[inline]
-            fn read_code(&self, address: u32, buffer: &mut [u8]) -> usize {
-                let length = self.guest.read_code(address, buffer).min(buffer.len());
-                self.keep(address, &buffer[..length]);
-                length
-            }
-
-            fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
-                self.texture_facts(handle, TextureFacts::all())
-            }
-
-            $(fn $method(&self, $($argument: $($by)? $ty),*) -> $answer {
-                let answer = self.guest.$method($($argument),*);
-                let asked = Answer::$variant { $($argument: $argument.to_owned(),)* answer };
-                self.memory.borrow_mut().answers.insert(asked);
-                answer
-            })*
-        }
-
-        impl Guest for Replay<'_> {
-            fn read_code(&self, address: u32, buffer: &mut [u8]) -> usize {
-                let pieces = self.record.request.starts().zip(&self.record.code);
-                let within = pieces.filter_map(|(start, Code(code))| code.get(address.checked_sub(start)? as usize..));
-                copy_from(within.max_by_key(|rest| rest.len()).unwrap_or_default(), 0, buffer)
-            }
-
-            fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
-                self.textures.get(handle).copied().flatten()
-            }
-
-            $(fn $method(&self, $($argument: $($by)? $ty),*) -> $answer {
-                let question = Answer::$variant { $($argument: $argument.to_owned(),)* answer: Default::default() };
-                match self.answers.get(&question) {
-                    Some(&Answer::$variant { answer, .. }) => answer,
-                    _ => Default::default(),
-                }
-            })*
-        }
-    };
-}
-
-questions! {
-    Constant constant(word: ConstantWord) -> Option<u32>;
-    HandleSlot handle_slot() -> Option<u8>;
-    BoundSlots bound_slots() -> Option<u32>;
-    Texture texture_facts([&] handle: Handle, facts: TextureFacts) -> Option<TextureInfo>;
-    HandleCount handle_count(first: ConstantWord, stride: u32) -> Option<u32>;
-    DrawParameter draw_parameter(word: ConstantWord) -> Option<DrawParameter>;
-    Misaligned is_misaligned(pointer: ConstantWord, alignment: u32) -> bool;
-    PassedThrough passed_through() -> Option<Attributes>;
-    BufferPointer buffer_pointer(stage: Stage, index: u32) -> Option<ConstantWord>;
-    PoolSizes pool_sizes() -> Option<PoolSizes>;
-}
-
 data! {
     #[derive(Default)]
-    struct Code(#[cfg_attr(feature = "serde", serde(with = "hex"))] Vec<u8>);
+    pub(crate) struct Code(#[cfg_attr(feature = "serde", serde(with = "hex"))] pub(crate) Vec<u8>);
 
     /// The code, the answers, the state and the profile that have shaped a translation, and nothing else.
     ///
     /// Two translations with equal records are the same, so a record is a cache's key. It can be checked against the
     /// guest at each draw, and suffices to translate again with no guest.
     pub struct Record {
-        output_version: u32,
-        request: Request,
-        profile: Profile,
-        reads: Reads,
-        answers: Vec<Answer>,
-        code: [Code; 2],
+        pub(crate) output_version: u32,
+        pub(crate) request: Request,
+        pub(crate) profile: Profile,
+        pub(crate) reads: Reads,
+        pub(crate) answers: Vec<Answer>,
+        pub(crate) code: [Code; 2],
+        #[cfg_attr(feature = "serde", serde(default))]
+        pub(crate) passes: Vec<String>,
     }
 }
 
@@ -138,6 +57,11 @@ impl Record {
     /// The profile.
     pub fn profile(&self) -> &Profile {
         &self.profile
+    }
+
+    /// The names of the caller's own passes that have run. [`holds`](Self::holds) takes it that they still would.
+    pub fn passes(&self) -> &[String] {
+        &self.passes
     }
 
     /// The program's code from its start on, with its header.
@@ -184,51 +108,35 @@ impl Record {
     }
 }
 
-/// A guest that passes each question on to another, and keeps the answers for a [`Record`].
-pub struct Recorder<'a> {
-    guest: &'a dyn Guest,
-    request: &'a Request,
-    memory: RefCell<&'a mut Answers>,
-}
-
-/// The memory that [`Recorder`]s reuse.
-#[derive(Debug, Default)]
-pub struct Answers {
-    answers: IndexSet<Answer, FxBuildHasher>,
-    code: [Vec<u8>; 2],
-}
-
-impl<'a> Recorder<'a> {
-    /// A recorder for the translation of a request, that has no answers yet.
-    pub fn new(request: &'a Request, guest: &'a dyn Guest, memory: &'a mut Answers) -> Self {
-        memory.answers.clear();
-        memory.code.iter_mut().for_each(Vec::clear);
-        Self { guest, request, memory: RefCell::new(memory) }
-    }
-
-    /// Code is kept as it is read, since the guest may write to it before the translation ends.
-    fn keep(&self, address: u32, bytes: &[u8]) {
-        for (start, code) in self.request.starts().zip(&mut self.memory.borrow_mut().code) {
-            let Some(known) = code.get_mut(address.wrapping_sub(start) as usize..) else { continue };
-            let (again, new) = bytes.split_at(known.len().min(bytes.len()));
-            known[..again.len()].copy_from_slice(again);
-            code.extend_from_slice(new);
-        }
-    }
-
-    /// The record of a translation that has asked this guest, and has read so much of its request.
-    pub fn finish(self, profile: &Profile, reads: Reads) -> Record {
-        let Answers { answers, code } = self.memory.into_inner();
-        let code =
-            [0, 1].map(|half| Code(code[half].get(..reads.code_bytes[half] as usize).unwrap_or(&code[half]).to_vec()));
-        let (request, answers) = (reads.filter(self.request), answers.iter().copied().collect());
-        Record { output_version: OUTPUT_VERSION, request, profile: profile.clone(), reads, answers, code }
-    }
-}
-
 struct Replay<'a> {
     record: &'a Record,
     answers: IndexMap<Answer, Answer, FxBuildHasher>,
     /// All facts of each texture together, for a caller's guest that passes its questions on to this one.
     textures: IndexMap<Handle, Option<TextureInfo>, FxBuildHasher>,
 }
+
+macro_rules! replay {
+    ($($(#[$meta:meta])* $variant:ident $method:ident($($([$by:tt])? $argument:ident: $ty:ty),*) -> $answer:ty;)*) => {
+        impl Guest for Replay<'_> {
+            fn read_code(&self, address: u32, buffer: &mut [u8]) -> usize {
+                let pieces = self.record.request.starts().zip(&self.record.code);
+                let within = pieces.filter_map(|(start, Code(code))| code.get(address.checked_sub(start)? as usize..));
+                copy_from(within.max_by_key(|rest| rest.len()).unwrap_or_default(), 0, buffer)
+            }
+
+            fn texture(&self, handle: &Handle) -> Option<TextureInfo> {
+                self.textures.get(handle).copied().flatten()
+            }
+
+            $(fn $method(&self, $($argument: $($by)? $ty),*) -> $answer {
+                let question = Answer::$variant { $($argument: $argument.to_owned(),)* answer: Default::default() };
+                match self.answers.get(&question) {
+                    Some(&Answer::$variant { answer, .. }) => answer,
+                    _ => Default::default(),
+                }
+            })*
+        }
+    };
+}
+
+with_questions!(replay);

@@ -1,6 +1,6 @@
 //! The buffers, textures and images that a module binds, and where the guest keeps each.
 
-use crate::{ImageFormat, Views};
+use crate::{ImageFormat, NumberType, Views};
 
 /// The number of constant buffer slots.
 pub const CONSTANT_SLOTS: u8 = 18;
@@ -45,7 +45,7 @@ data! {
     #[non_exhaustive]
     pub struct Handle {
         /// The words that go into it.
-        #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+        #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
         pub parts: [Option<HandlePart>; 2],
         /// The bits that the code supplies.
         pub literal: u32,
@@ -60,18 +60,6 @@ data! {
         pub count: u32,
         /// Bytes from one handle to the next.
         pub stride: u32,
-    }
-
-    /// How the components of a texel or an attribute are read.
-    #[derive(Copy, Default)]
-    pub enum NumberType {
-        /// As floats, which includes normalized formats.
-        #[default]
-        Float,
-        /// As signed integers.
-        Signed,
-        /// As unsigned integers.
-        Unsigned,
     }
 
     /// The view type of a texture or an image.

@@ -1,6 +1,6 @@
 //! The pipeline state that changes a translation.
 
-use crate::{Attributes, NumberType, Reads};
+use crate::{Attributes, NumberType};
 
 data! {
     /// How a vertex attribute reaches the host's shader.
@@ -158,10 +158,10 @@ macro_rules! state {
             #[non_exhaustive]
             pub struct PipelineState {
                 /// Vertex: the type of each generic attribute.
-                #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+                #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
                 pub attribute_types: [AttributeType; 32],
                 /// Fragment: the type of each colour target.
-                #[cfg_attr(feature = "serde", serde(with = "crate::json::padded"))]
+                #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
                 pub target_types: [NumberType; 8],
                 /// Later stages: the outputs of the stage before, from its reflection. What it does not write of a
                 /// vertex reads as (0, 0, 0, 1). With `None`, it is taken to write just those that are read.
@@ -173,36 +173,17 @@ macro_rules! state {
             }
         }
 
-        /// The bit of each field in a stored record, so a new field goes last.
-        #[allow(non_camel_case_types, reason = "they are the fields' names")]
-        enum Bit {
-            $($field,)*
+        /// Hands the fields that are read whole to a macro, with their types.
+        macro_rules! with_state_fields {
+            ($apply:ident) => {
+                $apply! { $($field: $ty;)* }
+            };
         }
-
-        impl Reads {
-            $(
-                #[doc = concat!("Gives [`PipelineState::", stringify!($field), "`], and notes that it was read.")]
-                #[inline]
-                pub fn $field<'a>(&mut self, state: &'a PipelineState) -> &'a $ty {
-                    self.fields |= 1 << Bit::$field as u32;
-                    &state.$field
-                }
-            )*
-
-            pub(crate) fn copy_fields(&self, from: &PipelineState, to: &mut PipelineState) {
-                $(if self.fields >> Bit::$field as u32 & 1 != 0 {
-                    to.$field.clone_from(&from.$field);
-                })*
-            }
-
-            #[inline]
-            pub(crate) fn fields_agree(&self, a: &PipelineState, b: &PipelineState) -> bool {
-                true $(&& (self.fields >> Bit::$field as u32 & 1 == 0 || a.$field == b.$field))*
-            }
-        }
+        pub(crate) use with_state_fields;
     };
 }
 
+// A field's position is its bit in a stored record, so a new one goes last.
 state! {
     /// Geometry: the primitives that arrive.
     input_topology: InputTopology;

@@ -1,6 +1,8 @@
 //! The names that earlier releases used. Each stays for good.
 
-use crate::{IoSlot, Location, PrivateVariable, Traits, Value, Variable};
+use maxrec_interface::{Parameter, Parameters};
+
+use crate::{Function, IoSlot, Location, PrivateVariable, Traits, Value, Variable};
 
 #[doc(hidden)]
 #[deprecated(note = "use `IoSlot`")]
@@ -14,6 +16,14 @@ pub type Note = PrivateVariable;
 #[doc(hidden)]
 #[deprecated(note = "use `Location`")]
 pub use crate::io::Location as Place;
+
+impl Function {
+    #[doc(hidden)]
+    #[deprecated(note = "use `load_parameter`, which records the read")]
+    pub fn supplied(&mut self, parameters: &Parameters, parameter: Parameter) -> Value {
+        self.load_setting(parameters.word(parameter), parameter)
+    }
+}
 
 impl IoSlot {
     #[doc(hidden)]

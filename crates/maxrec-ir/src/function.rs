@@ -3,8 +3,8 @@
 use std::ops::{Index, Range};
 
 use maxrec_interface::{
-    Approximation, ApproximationKind, Error, Execution, Features, Image, Interface, Parameter, Parameters, Reads,
-    Setting, Stage, StorageBuffer, Supply, Texture, Uses,
+    Approximation, ApproximationKind, Context, Error, Execution, Features, Image, Interface, Parameter, Setting, Stage,
+    StorageBuffer, Supply, Texture, Uses,
 };
 
 use crate::{Build, Immediate, Op, Traits, Work};
@@ -108,10 +108,15 @@ pub struct Program {
     pub pool_samplers: u32,
     /// It is a geometry program that passes its primitive on, and emits nothing itself.
     pub is_passthrough: bool,
-    /// The parts of the request that have shaped it so far.
+    /// A discarded lane goes on as a helper, as the host demotes it.
     #[doc(hidden)]
-    #[cfg_attr(feature = "text", serde(skip))]
-    pub reads: Reads,
+    pub demotes: bool,
+    /// Where the guest's shared memory ends, if the workgroup runs in lockstep and has words of its own after that.
+    #[doc(hidden)]
+    pub guest_shared_bytes: Option<u32>,
+    /// The lanes of a warp see each other through those words, as it spans several subgroups.
+    #[doc(hidden)]
+    pub exchanges_lanes: bool,
     /// What it did before lowering replaced that.
     #[doc(hidden)]
     pub uses: Uses,
@@ -336,11 +341,12 @@ impl Function {
     }
 
     /// A parameter, as a literal if it is baked in.
-    pub fn supplied(&mut self, parameters: &Parameters, parameter: Parameter) -> Value {
-        match self.program.reads.parameter(parameters, parameter) {
-            Setting { value, supply: Supply::Baked } => self.literal(value),
-            _ => self.parameter(parameter),
-        }
+    pub fn load_parameter(&mut self, context: &Context, parameter: Parameter) -> Value {
+        self.load_setting(context.parameter(parameter), parameter)
+    }
+
+    pub(crate) fn load_setting(&mut self, setting: Setting<u32>, parameter: Parameter) -> Value {
+        if setting.supply == Supply::Baked { self.literal(setting.value) } else { self.parameter(parameter) }
     }
 
     /// Records an approximation of the instruction at [`address`](Self::address).

@@ -25,6 +25,7 @@
 
 mod access;
 mod build;
+mod cursor;
 mod deprecated;
 mod function;
 mod immediate;
@@ -40,6 +41,7 @@ mod work;
 
 pub use access::{Array, Space, View, Width};
 pub use build::Operand;
+pub use cursor::Cursor;
 #[doc(hidden)]
 pub use deprecated::*;
 pub use function::{Function, Inst, Program, Value};

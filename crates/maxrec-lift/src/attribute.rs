@@ -88,7 +88,7 @@ impl Lift<'_> {
             _ if op.patch() => None,
             (Stage::TessControl, true) => Some(self.f.program.execution.output_vertices),
             (Stage::TessControl | Stage::TessEval, _) => Some(PATCH_VERTICES),
-            (Stage::Geometry, false) => Some(self.request.state.input_topology.vertices()),
+            (Stage::Geometry, false) => Some(self.cx.input_topology().vertices()),
             _ => None,
         };
         let vertex = vertices.map(|vertices| {

@@ -19,7 +19,7 @@ impl Lift<'_> {
             return;
         }
         self.expect_stage(Stage::Compute);
-        let invocations = invocations(&self.request.launch);
+        let invocations = invocations(&self.cx.launch());
         let threads = match op.b() {
             Source::Immediate(threads) => Some(threads),
             Source::Register(reg) if reg.is_zero() => Some(0),

@@ -1,6 +1,6 @@
 //! What the program header, or a compute launch, says of the program.
 
-use maxrec_interface::{Error, ErrorKind, Guest, Launch, Limit, Request, Stage};
+use maxrec_interface::{Context, Error, ErrorKind, Launch, Limit, Part, Stage};
 use maxrec_ir::Program;
 use maxrec_isa::Header;
 
@@ -22,15 +22,10 @@ fn within(bytes: u32, most: u32, limit: Limit) -> Result<u32, Error> {
     if bytes <= most { Ok(bytes) } else { Err(ErrorKind::Limit(limit, most).into()) }
 }
 
-pub(crate) fn read(
-    request: &Request,
-    address: u32,
-    guest: &dyn Guest,
-    program: &mut Program,
-) -> Result<Option<Header>, Error> {
+pub(crate) fn read(cx: &Context, part: Part, program: &mut Program) -> Result<Option<Header>, Error> {
     let execution = &mut program.execution;
-    if request.stage == Stage::Compute {
-        let launch = request.launch;
+    if cx.stage() == Stage::Compute {
+        let launch = cx.launch();
         if !(1..=MOST_INVOCATIONS).contains(&invocations(&launch)) {
             return Err(ErrorKind::BadRequest("a workgroup must have from 1 to 1024 invocations").into());
         }
@@ -38,23 +33,23 @@ pub(crate) fn read(
             return Err(ErrorKind::BadRequest("a workgroup has at most 64 invocations along z").into());
         }
         execution.workgroup_size = launch.workgroup_size;
-        execution.shared_bytes = within(launch.shared_bytes, request.limits.shared_bytes, Limit::SharedBytes)?;
-        execution.local_bytes = within(launch.local_bytes, request.limits.local_bytes, Limit::LocalBytes)?;
+        execution.shared_bytes = within(launch.shared_bytes, cx.limits().shared_bytes, Limit::SharedBytes)?;
+        execution.local_bytes = within(launch.local_bytes, cx.limits().local_bytes, Limit::LocalBytes)?;
         return Ok(None);
     }
 
     let mut bytes = [0; Header::BYTES];
-    let length = guest.read_code(address, &mut bytes).min(Header::BYTES);
+    let length = cx.read_code(part, 0, &mut bytes);
     let header = Header::parse(&bytes[..length])?;
-    if header.stage() != request.stage {
-        return Err(ErrorKind::WrongStage { requested: request.stage, found: header.stage() }.into());
+    if header.stage() != cx.stage() {
+        return Err(ErrorKind::WrongStage { requested: cx.stage(), found: header.stage() }.into());
     }
     let require = |holds: bool, reason| if holds { Ok(()) } else { Err(ErrorKind::BadHeader(reason)) };
     let local_bytes = header.local_low_bytes() + header.local_high_bytes();
-    execution.local_bytes = within(local_bytes, request.limits.local_bytes, Limit::LocalBytes)?;
+    execution.local_bytes = within(local_bytes, cx.limits().local_bytes, Limit::LocalBytes)?;
     let threads = header.threads_per_primitive().max(1);
     let interface = &mut program.interface;
-    match request.stage {
+    match cx.stage() {
         Stage::TessControl => {
             require(threads <= MOST_THREADS_PER_PRIMITIVE, "its patch has more than 32 vertices")?;
             execution.output_vertices = threads;

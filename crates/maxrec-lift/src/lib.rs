@@ -33,22 +33,13 @@ mod state;
 mod texture;
 mod warp;
 
-use maxrec_interface::{Error, Guest, Request};
+use maxrec_interface::{Context, Error, Guest, Part, Profile, Request};
 use maxrec_ir::{Function, Work};
 use maxrec_isa::Header;
 
 use crate::alu::Deferred;
 pub use crate::flow::{Edge, Run};
 use crate::state::Lift;
-
-/// Which of a request's programs is meant.
-#[derive(Clone, Copy)]
-enum Part {
-    /// The first half of a vertex program, at its address.
-    FirstHalf(u32),
-    /// The only program, or the second half.
-    Main,
-}
 
 /// The lifter, with the memory that it reuses.
 #[derive(Debug, Default)]
@@ -71,20 +62,30 @@ impl Lifter {
     /// The header or the request is impossible, control reaches something that is no instruction or that cannot be
     /// translated, or the program is past a limit.
     #[inline(never)]
-    pub fn lift(&mut self, request: &Request, guest: &dyn Guest, function: &mut Function) -> Result<(), Error> {
+    pub fn run(&mut self, function: &mut Function, context: &Context) -> Result<(), Error> {
         for deferred in [Deferred::default(), Deferred::OFF] {
-            function.reset(request.stage);
-            function.work = Work::new(request.limits.work);
+            function.reset(context.stage());
+            function.work = Work::new(context.limits().work);
             self.scratch.deferred = deferred;
-            match request.first_half() {
-                Some(first) => self.lift_halves(request, guest, function, first)?,
-                None => _ = self.lift_one(request, guest, function, Part::Main)?,
+            if context.has_vertex_a() {
+                self.lift_halves(function, context)?;
+            } else {
+                self.lift_one(function, context, Part::Main)?;
             }
             if !self.scratch.deferred.has_failed() {
                 break;
             }
         }
         Ok(())
+    }
+
+    /// As [`run`](Self::run), for a caller who wants no record.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    pub fn lift(&mut self, request: &Request, guest: &dyn Guest, function: &mut Function) -> Result<(), Error> {
+        self.run(function, &Context::new(request, guest, &Profile::default()))
     }
 
     /// The control flow of the requested program, which starts with run 0. The first half of a vertex program is left out.
@@ -95,62 +96,34 @@ impl Lifter {
     pub fn control_flow(&mut self, request: &Request, guest: &dyn Guest) -> Result<Vec<Run>, Error> {
         let mut function = Function::new(request.stage);
         function.work = Work::new(request.limits.work);
-        self.find_flow(request, guest, &mut function, Part::Main)?;
+        self.find_flow(&mut function, &Context::new(request, guest, &Profile::default()), Part::Main)?;
         Ok(self.graph.runs())
     }
 
     #[inline(always)]
-    fn find_flow(
-        &mut self,
-        request: &Request,
-        guest: &dyn Guest,
-        function: &mut Function,
-        part: Part,
-    ) -> Result<Option<Header>, Error> {
-        let (address, is_first_half) = match part {
-            Part::FirstHalf(address) => (address, true),
-            Part::Main => (request.address, false),
-        };
-        let header = header::read(request, address, guest, &mut function.program)?;
-        self.code.explore(
-            guest,
-            address.wrapping_add(Header::bytes_in(request.stage)),
-            &request.limits,
-            &mut function.work,
-        )?;
-        self.graph.build(&self.code, guest, &request.limits, &mut function.work, is_first_half)?;
+    fn find_flow(&mut self, function: &mut Function, cx: &Context, part: Part) -> Result<Option<Header>, Error> {
+        let header = header::read(cx, part, &mut function.program)?;
+        self.code.explore(cx, part, &mut function.work)?;
+        self.graph.build(&self.code, cx, &mut function.work)?;
         Ok(header)
     }
 
     /// Appends a program, and returns the label after its own. The exits of a first half jump there.
-    fn lift_one(
-        &mut self,
-        request: &Request,
-        guest: &dyn Guest,
-        function: &mut Function,
-        part: Part,
-    ) -> Result<u32, Error> {
-        let header = self.find_flow(request, guest, function, part)?;
-        let (program, header_bytes) = (&mut function.program, Header::bytes_in(request.stage));
+    fn lift_one(&mut self, function: &mut Function, cx: &Context, part: Part) -> Result<u32, Error> {
+        let header = self.find_flow(function, cx, part)?;
+        let (program, header_bytes) = (&mut function.program, Header::bytes_in(cx.stage()));
         program.code_bytes = header_bytes + self.graph.end();
         program.instructions += self.graph.instructions();
-        program.reads.code_bytes[usize::from(self.graph.is_first_half)] = header_bytes + self.code.explored_bytes();
-        program.reads.address |= self.code.jumps_absolutely;
-        Lift::new(function, &mut self.scratch, request, guest, header, &self.code).blocks(&self.graph)
+        cx.set_code_bytes(part, header_bytes + self.code.explored_bytes());
+        Lift::new(function, &mut self.scratch, cx, header, &self.code).blocks(&self.graph)
     }
 
     #[cold]
-    fn lift_halves(
-        &mut self,
-        request: &Request,
-        guest: &dyn Guest,
-        function: &mut Function,
-        first: u32,
-    ) -> Result<(), Error> {
-        let labels = self.lift_one(request, guest, function, Part::FirstHalf(first))?;
+    fn lift_halves(&mut self, function: &mut Function, cx: &Context) -> Result<(), Error> {
+        let labels = self.lift_one(function, cx, Part::VertexA)?;
         let (second, local_bytes) = (function.body().len(), function.program.execution.local_bytes);
         let outputs = function.program.interface.outputs;
-        self.lift_one(request, guest, function, Part::Main)?;
+        self.lift_one(function, cx, Part::Main)?;
         // The second header has replaced what the first said.
         let program = &mut function.program;
         program.execution.local_bytes = program.execution.local_bytes.max(local_bytes);

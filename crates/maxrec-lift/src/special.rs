@@ -24,7 +24,7 @@ impl Lift<'_> {
 
     fn special(&mut self, register: SpecialRegister) -> Value {
         use SpecialRegister::*;
-        let (stage, launch) = (self.stage(), self.request.launch);
+        let (stage, launch) = (self.stage(), self.cx.launch());
         let is_tessellation = matches!(stage, Stage::TessControl | Stage::TessEval);
         match register {
             // A patch's lanes are its invocations. Programs subtract the two to find the patch's first vertex.
@@ -34,9 +34,7 @@ impl Lift<'_> {
                 self.builtin(Builtin::InvocationId, 0)
             }
             // Byte 0, the primitive's slot, is 0, so a vertex's address is its number.
-            InvocationInfo if stage == Stage::Geometry => {
-                self.literal(self.request.state.input_topology.vertices() << 16)
-            }
+            InvocationInfo if stage == Stage::Geometry => self.literal(self.cx.input_topology().vertices() << 16),
             InvocationInfo | PrimitiveType if is_tessellation => {
                 let vertices = self.builtin(Builtin::PatchVertices, 0);
                 self.shl(vertices, if register == InvocationInfo { 16u32 } else { 8 })
@@ -69,7 +67,7 @@ impl Lift<'_> {
                 let mask = self.shl(from_lane, lane);
                 if matches!(register, LtMask | LeMask) { self.not(mask) } else { mask }
             }
-            YDirection => self.f.supplied(&self.request.parameters, Parameter::YDirection),
+            YDirection => self.f.load_parameter(self.cx, Parameter::YDirection),
             WScaleFactorXy | WScaleFactorZ => self.fixed_value(1f32.to_bits()),
             _ => self.fixed_value(0),
         }
@@ -87,8 +85,7 @@ impl Lift<'_> {
 
     pub(crate) fn program_counter(&mut self, op: ops::Lepc) {
         self.unconfirmed();
-        self.f.program.reads.address = true;
-        let address = self.literal(self.code.origin().wrapping_add(self.f.address));
+        let address = self.literal(self.code.origin(self.cx).wrapping_add(self.f.address));
         self.set_reg(op.dest(), address);
     }
 }

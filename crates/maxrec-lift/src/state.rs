@@ -1,6 +1,6 @@
 //! The lifter's view of registers, predicates and condition codes within one block.
 
-use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Error, Guest, Request, Stage};
+use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Context, Error, Stage};
 use maxrec_ir::{Build, Function, Immediate, Op, Value, Variable};
 use maxrec_isa::{Condition, Header, Opcode, Pred, Reg, Source};
 
@@ -65,8 +65,7 @@ pub(crate) struct Scratch {
 pub(crate) struct Lift<'a> {
     pub(crate) f: &'a mut Function,
     pub(crate) scratch: &'a mut Scratch,
-    pub(crate) request: &'a Request,
-    pub(crate) guest: &'a dyn Guest,
+    pub(crate) cx: &'a Context<'a>,
     pub(crate) header: Option<Header>,
     pub(crate) code: &'a Code,
     pub(crate) opcode: Opcode,
@@ -98,8 +97,7 @@ impl<'a> Lift<'a> {
     pub(crate) fn new(
         f: &'a mut Function,
         scratch: &'a mut Scratch,
-        request: &'a Request,
-        guest: &'a dyn Guest,
+        cx: &'a Context<'a>,
         header: Option<Header>,
         code: &'a Code,
     ) -> Self {
@@ -111,8 +109,7 @@ impl<'a> Lift<'a> {
         Self {
             f,
             scratch,
-            request,
-            guest,
+            cx,
             header,
             code,
             opcode,
@@ -129,7 +126,7 @@ impl<'a> Lift<'a> {
     }
 
     pub(crate) fn stage(&self) -> Stage {
-        self.request.stage
+        self.f.program.stage
     }
 
     /// The value that a slot had when the block began.

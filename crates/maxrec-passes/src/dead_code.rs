@@ -11,6 +11,7 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
+    #[inline(never)]
     pub(crate) fn run(&mut self, function: &mut Function) {
         self.live.clear();
         self.live.resize(function.value_count(), false);

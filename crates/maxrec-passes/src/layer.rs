@@ -1,6 +1,6 @@
 //! A geometry program that sets the layer and the viewport for a stage that cannot.
 
-use maxrec_interface::{Error, ErrorKind, InputTopology, OutputTopology, Request, Stage, attribute};
+use maxrec_interface::{Context, Error, ErrorKind, InputTopology, OutputTopology, Stage, attribute};
 use maxrec_ir::{Build, Builtin, Function, IoSlot, Location};
 
 /// What a geometry program that passes primitives on emits, and from which vertices: not the adjacent ones.
@@ -20,23 +20,27 @@ pub(crate) fn is_per_vertex(slot: IoSlot) -> bool {
     slot.location().is_varying() || matches!(slot.location(), Location::Builtin(Position | PointSize | ClipDistance))
 }
 
-pub(crate) fn write(f: &mut Function, request: &Request) -> Result<(), Error> {
-    let Some(mut outputs) = request.state.previous_outputs.filter(|_| request.stage == Stage::Geometry) else {
+/// Replaces the contents of a function with the geometry program of a request that
+/// [`sets_layer`](maxrec_interface::Request::sets_layer). It needs no pass.
+///
+/// # Errors
+///
+/// The request is of another stage, lacks the previous outputs, or has the state of a last vertex stage.
+pub fn build_layer_stage(f: &mut Function, cx: &Context) -> Result<(), Error> {
+    let Some(mut outputs) = cx.previous_outputs().filter(|_| cx.stage() == Stage::Geometry) else {
         return Err(ErrorKind::BadRequest("only a geometry request with previous outputs can set the layer").into());
     };
     f.reset(Stage::Geometry);
-    let (reads, state) = (&mut f.program.reads, &request.state);
-    reads.all_previous_outputs = true;
     // The stage before has applied these by the time that it is known to need this one.
-    if *reads.fixed_point_size(state)
-        || *reads.symmetric_depth(state)
-        || *reads.positions_are_pixels(state)
-        || reads.clip_distances(state).is_some()
-        || !reads.feedback(state).is_empty()
+    if *cx.fixed_point_size()
+        || *cx.symmetric_depth()
+        || *cx.positions_are_pixels()
+        || cx.clip_distances().is_some()
+        || !cx.feedback().is_empty()
     {
         return Err(ErrorKind::BadRequest("a request that sets the layer takes no state of a last vertex stage").into());
     }
-    let (topology, quads) = (*reads.input_topology(state), *reads.quads(state));
+    let (topology, quads) = (*cx.input_topology(), *cx.quads());
     let (execution, (output, vertices)) = (&mut f.program.execution, corners(topology));
     (execution.input_topology, execution.output_topology) = (Some(topology), Some(output));
     (execution.invocations, execution.output_vertices) = (1, vertices.len() as u32);

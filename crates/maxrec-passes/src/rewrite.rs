@@ -1,15 +1,16 @@
 //! The walk that passes share: it builds the body anew, redirects the users of replaced instructions, folds what is
 //! made, and reuses equal results that dominate.
 
-use std::convert::Infallible;
 use std::slice::Iter;
 
 use maxrec_interface::Error;
 use maxrec_ir::{Build, Function, Inst, Op, Traits, Value};
 
-use crate::Folding;
-use crate::fold::Family;
-use crate::shared::Shared;
+use crate::changes::Changes;
+use crate::fold::level::Folding;
+use crate::fold::notation::Builder;
+use crate::fold::rules;
+use crate::value_numbering::ValueNumbering;
 
 /// Folds make instructions, which are folded in turn. This bounds that recursion.
 const FOLD_DEPTH: u32 = 8;
@@ -18,8 +19,8 @@ const FOLD_DEPTH: u32 = 8;
 pub(crate) struct Memory {
     old_body: Vec<Value>,
     /// What stands for each of the old values. It is filled at the first replacement.
-    replacements: Vec<Value>,
-    shared: Shared,
+    pub(crate) replacements: Vec<Value>,
+    pub(crate) numbering: ValueNumbering,
     /// Where loops start in the new body. Their phis name later instructions, so they are redirected after the walk.
     loop_heads: Vec<usize>,
 }
@@ -28,22 +29,34 @@ pub(crate) struct Memory {
 pub(crate) enum Outcome {
     /// It goes into the new body.
     Keep,
+    /// It goes into the new body, and no longer uses some of its old operands.
+    Changed,
     /// It is left out. Its users are the visitor's concern.
     Drop,
     /// Its users get this value instead.
     Replace(Value),
 }
 
+/// A replacement, if there is one.
+impl From<Option<Value>> for Outcome {
+    #[inline]
+    fn from(replacement: Option<Value>) -> Self {
+        replacement.map_or(Self::Keep, Self::Replace)
+    }
+}
+
 pub(crate) struct Rewriter<'a> {
     pub(crate) f: &'a mut Function,
     pub(crate) folding: Folding,
-    memory: &'a mut Memory,
+    pub(crate) memory: &'a mut Memory,
+    /// What the outcomes so far have left to clean up.
+    pub(crate) changes: Changes,
     fold_depth: u32,
 }
 
 impl<'a> Rewriter<'a> {
     pub(crate) fn new(f: &'a mut Function, memory: &'a mut Memory, folding: Folding) -> Self {
-        Self { f, folding, memory, fold_depth: 0 }
+        Self { f, folding, memory, changes: Changes::empty(), fold_depth: 0 }
     }
 
     /// Shows `visit` the instructions that have one of the `wanted` traits, and copies the others. Afterwards none has
@@ -53,15 +66,27 @@ impl<'a> Rewriter<'a> {
         &mut self,
         wanted: Traits,
         removed: Traits,
+        visit: impl FnMut(&mut Self, Value, Inst) -> Result<Outcome, Error>,
+    ) -> Result<(), Error> {
+        self.visit_where(wanted, |inst| inst.traits.intersects(wanted), removed, visit)
+    }
+
+    /// Shows `visit` the `wanted` instructions, each of which must have one of the traits of `cover`.
+    #[inline(always)]
+    pub(crate) fn visit_where(
+        &mut self,
+        cover: Traits,
+        wanted: impl Fn(&Inst) -> bool,
+        removed: Traits,
         mut visit: impl FnMut(&mut Self, Value, Inst) -> Result<Outcome, Error>,
     ) -> Result<(), Error> {
         let old_body = self.begin(removed);
         let mut rest = old_body.iter();
-        while let Some(value) = copy_until(self.f, &self.memory.replacements, &mut rest, wanted | Traits::FLOW) {
+        while let Some(value) = copy_until(self.f, &self.memory.replacements, &mut rest, cover | Traits::FLOW) {
             let inst = self.f[value];
             self.f.address = inst.address;
             let mut outcome = Outcome::Keep;
-            if inst.traits.intersects(wanted) {
+            if wanted(&inst) {
                 outcome = visit(self, value, inst)?;
                 self.f.check_work()?;
             }
@@ -98,20 +123,16 @@ impl<'a> Rewriter<'a> {
     }
 
     #[inline(always)]
-    fn settle(&mut self, value: Value, outcome: Outcome) {
+    pub(crate) fn settle(&mut self, value: Value, outcome: Outcome) {
         match outcome {
-            Outcome::Keep => self.place(value),
-            Outcome::Drop => {}
+            Outcome::Keep => return self.place(value),
+            Outcome::Changed => self.place(value),
+            Outcome::Drop /*TEMP*/ if self.f[value].op == Op::Address => return,
+            Outcome::Replace(replacement) if self.f[value].op == Op::ConstantRow => return self.replace(value, replacement),
+            Outcome::Drop /*END*/ => {}
             Outcome::Replace(replacement) => self.replace(value, replacement),
         }
-    }
-
-    /// Simplifies each instruction once, in order.
-    pub(crate) fn fold(&mut self) {
-        let Ok(()) = self.fold_all(&mut [], |rw, _, value| {
-            rw.place(value);
-            Ok::<_, Infallible>(())
-        });
+        self.changes |= Changes::DEAD_CODE;
     }
 
     /// Puts what `write` makes before all other instructions.
@@ -125,49 +146,20 @@ impl<'a> Rewriter<'a> {
     /// A number for the arm being written. What was made under the same number dominates what is made now.
     #[inline]
     pub(crate) fn arm(&self) -> u64 {
-        self.memory.shared.arm()
+        self.memory.numbering.arm()
     }
 
-    /// Whether some instruction has an operation.
-    pub(crate) fn has(&self, op: Op) -> bool {
-        self.f.traits().contains(op.traits()) && self.f.body().iter().any(|&value| self.f[value].op == op)
-    }
-
-    /// Folds every instruction but those that shape control flow, which `flow` must place. If there are `variables`,
-    /// they hold the current value of each, and take the place of the instructions that get and set them.
-    #[inline(always)]
-    pub(crate) fn fold_all<E>(
-        &mut self,
-        variables: &mut [Value],
-        mut flow: impl FnMut(&mut Self, &mut [Value], Value) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let old_body =
-            self.begin(if variables.is_empty() { Traits::empty() } else { Traits::VARIABLE | Traits::ASSIGNS });
-        self.track_replacements();
-        let mut rest = old_body.iter();
-        while let Some(value) = fold_until(self.f, self.memory, &mut rest, variables, self.folding != Folding::Off) {
-            let inst = self.f[value];
-            self.f.address = inst.address;
-            if inst.traits.contains(Traits::FLOW) {
-                flow(self, variables, value)?;
-            } else {
-                self.fold_old(value, inst);
-            }
-        }
-        self.finish(old_body);
-        Ok(())
-    }
-
-    fn begin(&mut self, removed: Traits) -> Vec<Value> {
+    /// Starts a new body, in which nothing will have one of the `removed` traits, and gives the old one.
+    pub(crate) fn begin(&mut self, removed: Traits) -> Vec<Value> {
         let mut old_body = std::mem::take(&mut self.memory.old_body);
         self.f.take_body(&mut old_body, removed);
         self.memory.replacements.clear();
         self.memory.loop_heads.clear();
-        self.memory.shared.reset();
+        self.memory.numbering.reset();
         old_body
     }
 
-    fn finish(&mut self, old_body: Vec<Value>) {
+    pub(crate) fn finish(&mut self, old_body: Vec<Value>) {
         self.memory.old_body = old_body;
         while let Some(head) = self.memory.loop_heads.pop() {
             for position in head.. {
@@ -179,7 +171,7 @@ impl<'a> Rewriter<'a> {
         }
     }
 
-    fn track_replacements(&mut self) {
+    pub(crate) fn track_replacements(&mut self) {
         self.memory.replacements.extend((0..self.f.value_count()).map(Value::from_index));
     }
 
@@ -192,18 +184,23 @@ impl<'a> Rewriter<'a> {
         self.memory.replacements[old.index()] = new;
     }
 
+    /// Puts an old instruction that does not shape control flow into the new body, or else what it folds to.
     #[inline(always)]
-    fn fold_old(&mut self, value: Value, inst: Inst) {
+    pub(crate) fn place_folded(&mut self, value: Value) {
+        let inst = self.f[value];
         let traits = inst.traits;
         if self.folding != Folding::Off {
-            let simpler = if traits.contains(Traits::LIST) { self.simplify_list(value) } else { self.simplify(&inst) };
+            let simpler = match traits.contains(Traits::LIST) {
+                true => trivial_phi(self.f, value),
+                false => rules::simplify(self, self.folding, &inst),
+            };
             if let Some(simpler) = simpler {
                 return self.replace(value, simpler);
             }
             if traits.contains(Traits::CSE) {
-                match self.memory.shared.find(self.f.insts(), inst.op, inst.args, inst.imm) {
+                match self.memory.numbering.find(self.f.insts(), inst.op, inst.args, inst.imm) {
                     Ok(earlier) => return self.replace(value, earlier),
-                    Err(slot) => self.memory.shared.insert(slot, value),
+                    Err(slot) => self.memory.numbering.insert(slot, value),
                 }
             }
         }
@@ -222,23 +219,29 @@ impl<'a> Rewriter<'a> {
 
     fn note_flow(&mut self, op: Op) {
         match op {
-            Op::If | Op::Scope | Op::Switch => self.memory.shared.open_arm(),
+            Op::If | Op::Scope | Op::Switch => self.memory.numbering.open_arm(),
             Op::Loop => {
-                self.memory.shared.open_arm();
+                self.memory.numbering.open_arm();
                 self.memory.loop_heads.push(self.f.body().len());
             }
             Op::Else | Op::Case | Op::Label => {
-                self.memory.shared.close_arm();
-                self.memory.shared.open_arm();
+                self.memory.numbering.close_arm();
+                self.memory.numbering.open_arm();
             }
-            Op::End => self.memory.shared.close_arm(),
+            Op::End => self.memory.numbering.close_arm(),
             _ => {}
         }
     }
 }
 
+/// The one value that a phi has on all its edges, apart from itself.
+pub(crate) fn trivial_phi(f: &Function, value: Value) -> Option<Value> {
+    let (first, others) = f.operands(value).split_first()?;
+    (f[value].op.is_phi() && others.iter().all(|other| other == first || *other == value)).then_some(*first)
+}
+
 #[inline(always)]
-fn redirect(operands: &mut [Value], replacements: &[Value]) {
+pub(crate) fn redirect(operands: &mut [Value], replacements: &[Value]) {
     for operand in operands {
         *operand = replacements.get(operand.index()).copied().unwrap_or(*operand);
     }
@@ -276,72 +279,22 @@ fn redirect_until(f: &mut Function, replacements: &[Value], rest: &mut Iter<Valu
     stop
 }
 
-/// Deals with the instructions that need no new ones made, which are most, and returns the first that may.
-#[inline(always)]
-fn fold_until(
-    f: &mut Function,
-    memory: &mut Memory,
-    rest: &mut Iter<Value>,
-    variables: &mut [Value],
-    shares: bool,
-) -> Option<Value> {
-    let (insts, body) = f.parts_mut();
-    let replacements = &mut memory.replacements[..];
-    let (mut values, shared) = (rest.clone(), if shares { Traits::CSE } else { Traits::empty() });
-    let stop = loop {
-        let Some(&value) = values.next() else { break None };
-        let inst = &mut insts[value.index()];
-        let traits = inst.traits;
-        if traits.intersects(Traits::LIST | Traits::VARIABLE | Traits::FLOW) {
-            match variables.get_mut(inst.imm as usize) {
-                Some(variable) if traits.contains(Traits::ASSIGNS) => *variable = replacements[inst.args[0].index()],
-                Some(variable) if traits.contains(Traits::VARIABLE) => replacements[value.index()] = *variable,
-                _ => {
-                    redirect(f.operands_mut(value), replacements);
-                    break Some(value);
-                }
-            }
-            continue;
-        }
-        let (op, args) = (inst.op, inst.args.map(|operand| replacements[operand.index()]));
-        inst.args = args;
-        if matches!(op, Op::FMul | Op::FFma) {
-            // A third of all instructions, so they are spared the look-up of their family.
-            if Family::Product.may_apply(insts, op, args) {
-                break Some(value);
-            }
-        } else if Family::of(op).may_apply(insts, op, args) {
-            break Some(value);
-        } else if traits.intersects(shared) {
-            match memory.shared.find(insts, op, args, insts[value.index()].imm) {
-                Ok(earlier) => {
-                    replacements[value.index()] = earlier;
-                    continue;
-                }
-                Err(slot) => memory.shared.insert(slot, value),
-            }
-        }
-        body.push(value);
-    };
-    *rest = values;
-    stop
-}
-
 impl Rewriter<'_> {
     #[inline(never)]
     fn build_folded(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
         let mut slot = None;
         if self.folding != Folding::Off && self.fold_depth < FOLD_DEPTH {
-            if Family::of(op).may_apply(self.f.insts(), op, args) {
+            let inst = Inst::new(op, args, imm, self.f.address);
+            if rules::may_apply(self.f.insts(), &inst) {
                 self.fold_depth += 1;
-                let simpler = self.simplify(&Inst::new(op, args, imm, self.f.address));
+                let simpler = rules::simplify(self, self.folding, &inst);
                 self.fold_depth -= 1;
                 if let Some(simpler) = simpler {
                     return simpler;
                 }
             }
             if op.traits().contains(Traits::CSE) {
-                match self.memory.shared.find(self.f.insts(), op, args, imm) {
+                match self.memory.numbering.find(self.f.insts(), op, args, imm) {
                     Ok(earlier) => return earlier,
                     Err(free) => slot = Some(free),
                 }
@@ -349,7 +302,7 @@ impl Rewriter<'_> {
         }
         let value = self.f.build(op, args, imm);
         match slot {
-            Some(slot) => self.memory.shared.insert(slot, value),
+            Some(slot) => self.memory.numbering.insert(slot, value),
             None if op.traits().contains(Traits::FLOW) => self.note_flow(op),
             None => {}
         }
@@ -360,7 +313,7 @@ impl Rewriter<'_> {
 impl Build for Rewriter<'_> {
     #[inline(always)]
     fn build(&mut self, op: Op, args: [Value; 3], imm: u32) -> Value {
-        match Family::of(op) == Family::Never && !op.traits().intersects(Traits::CSE | Traits::FLOW) {
+        match !rules::has_rules(op) && !op.traits().intersects(Traits::CSE | Traits::FLOW) {
             true => self.f.build(op, args, imm),
             false => self.build_folded(op, args, imm),
         }
@@ -369,7 +322,7 @@ impl Build for Rewriter<'_> {
     fn build_list(&mut self, op: Op, operands: &[Value], imm: u32) -> Value {
         let value = self.f.build_list(op, operands, imm);
         if op == Op::Switch {
-            self.memory.shared.open_arm();
+            self.memory.numbering.open_arm();
         }
         value
     }
@@ -377,5 +330,12 @@ impl Build for Rewriter<'_> {
     #[inline]
     fn literal(&mut self, bits: u32) -> Value {
         self.f.literal(bits)
+    }
+}
+
+impl Builder for Rewriter<'_> {
+    #[inline(always)]
+    fn function(&self) -> &Function {
+        self.f
     }
 }

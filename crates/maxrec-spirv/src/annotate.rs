@@ -27,10 +27,10 @@ impl Writer<'_> {
     /// Gives a variable its name and the caller's decorations.
     #[inline]
     pub(crate) fn annotate(&mut self, variable: Id, target: Option<Decorated>, name: Arguments) {
-        if self.request.options.debug_names {
+        if self.cx.options().debug_names {
             self.debug_text(Spv::Name, variable, &name.to_string());
         }
-        for (_, words) in self.request.extras.decorations.iter().filter(|(decorated, _)| Some(*decorated) == target) {
+        for (_, words) in self.cx.extras().decorations.iter().filter(|(decorated, _)| Some(*decorated) == target) {
             self.m.decorations.list(Spv::Decorate, [variable], words);
         }
     }
@@ -44,7 +44,7 @@ impl Writer<'_> {
 
     /// Declares the file of the lines if there are to be any. It must come before every name.
     pub(crate) fn declare_source(&mut self) -> Option<Id> {
-        let source = self.request.options.debug_lines.then(|| self.m.id())?;
+        let source = self.cx.options().debug_lines.then(|| self.m.id())?;
         self.debug_text(Spv::String, source, SOURCE);
         Some(source)
     }

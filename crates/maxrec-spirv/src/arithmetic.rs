@@ -212,7 +212,7 @@ impl Writer<'_> {
     }
 
     fn divides_fast(&self) -> bool {
-        self.profile.faults.contains(Workarounds::FAST_DIVISION)
+        self.cx.needs(Workarounds::FAST_DIVISION)
     }
 
     #[inline]

@@ -23,7 +23,7 @@ impl Writer<'_> {
     }
 
     pub(crate) fn declare_constant_buffers(&mut self) {
-        let (component, words) = (self.constant_type(), if self.request.options.scalar_layout { 1 } else { 4 });
+        let (component, words) = (self.constant_type(), if self.cx.options().scalar_layout { 1 } else { 4 });
         for buffer in self.reflection.constant_buffers.iter().filter(|buffer| buffer.slot < CONSTANT_SLOTS) {
             let rows = buffer.bytes / (4 * words);
             let variable = self.block(StorageClass::Uniform, component.times(words), 4 * words, Some(rows));
@@ -38,7 +38,7 @@ impl Writer<'_> {
         let (slot, row, column) = match inst.op {
             Op::Constant => {
                 let ConstantWord { slot, offset } = inst.immediate();
-                match self.request.options.scalar_layout {
+                match self.cx.options().scalar_layout {
                     true => (slot.into(), self.m.uint(offset / 4), None),
                     false => (slot.into(), self.m.uint(offset / 16), Some(self.m.uint(offset / 4 % 4))),
                 }

@@ -1,6 +1,6 @@
 //! The variables of textures, samplers and storage images, and how an instruction gets at one.
 
-use maxrec_interface::{Access, Features, HandleArray, ImageFormat, NumberType, TextureKind};
+use maxrec_interface::{Access, Dialect, Features, HandleArray, ImageFormat, NumberType, TextureKind};
 use maxrec_ir::{Op, Value};
 use rspirv::spirv::{self, Capability, Decoration, Dim, Op as Spv, StorageClass};
 
@@ -106,8 +106,7 @@ impl Writer<'_> {
             _ => (if kind.is_cube() { Dim::DimCube } else { Dim::Dim2D }, None),
         };
         capabilities.into_iter().for_each(|capabilities| self.m.need(capabilities[usize::from(is_storage)]));
-        if self.profile.portable && kind == TextureKind::D2Array {
-            // naga takes the layer off integer coordinates, and panics unless the type of the rest is declared.
+        if self.cx.keeps_to(Dialect::PLANE_COORDINATE_TYPE) && kind == TextureKind::D2Array {
             self.m.ty(Ty::U32.times(2));
         }
         let scalar = if storage == Some(spirv::ImageFormat::R64ui) { Ty::U64 } else { number.into() };

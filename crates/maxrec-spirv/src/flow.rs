@@ -1,5 +1,6 @@
 //! Constructs and phis.
 
+use maxrec_interface::Dialect;
 use maxrec_ir::{Op, Value};
 use rspirv::spirv::Op as Spv;
 
@@ -229,8 +230,9 @@ impl Writer<'_> {
                 let (own, operands) = (self.slot(phi), self.f.operands(phi).get(1..).unwrap_or_default());
                 let id = match (operands, &frame.continues[..]) {
                     ([], _) => own.id,
-                    // naga writes this block before the loop's body, so there it may use only its own phis.
-                    ([operand], [edge]) if !self.profile.portable => self.convert(*operand, own.ty, Some(edge.end)),
+                    ([operand], [edge]) if !self.cx.keeps_to(Dialect::PHIS_IN_CONTINUE) => {
+                        self.convert(*operand, own.ty, Some(edge.end))
+                    }
                     _ => self.phi(own.ty, operands, &frame.continues),
                 };
                 self.m.body.set(word, id);

@@ -216,9 +216,7 @@ impl Writer<'_> {
                 let number = spirv_builtin(builtin) as u32;
                 self.m.decorate_with(id, Decoration::BuiltIn, number);
                 self.annotate(id, Some(Decorated::BuiltIn(number)), format_args!("{side}_{}", builtin.name()));
-                if builtin == Builtin::Position
-                    && class == StorageClass::Output
-                    && self.request.options.invariant_position
+                if builtin == Builtin::Position && class == StorageClass::Output && self.cx.options().invariant_position
                 {
                     self.m.decorate(id, Decoration::Invariant);
                 }

@@ -26,6 +26,7 @@ mod capability;
 mod constants;
 mod conversion;
 mod descriptor;
+mod dialect;
 mod flow;
 mod head;
 mod io;
@@ -34,13 +35,12 @@ mod memory;
 mod missing;
 mod module;
 mod order;
-mod portable;
 mod section;
 mod texture;
 mod types;
 mod value;
 
-use maxrec_interface::{Error, ErrorKind, Limit, Profile, Reflection, Request};
+use maxrec_interface::{Context, Error, ErrorKind, Limit, Profile, Reflection, Request, Snapshot};
 use maxrec_ir::{Function, Inst, Op, Value};
 use rspirv::binary::Disassemble;
 use rspirv::spirv::Op as Spv;
@@ -67,8 +67,7 @@ pub struct Emitter {
 struct Writer<'a> {
     f: &'a Function,
     reflection: &'a Reflection,
-    request: &'a Request,
-    profile: &'a Profile,
+    cx: &'a Context<'a>,
     constants: constants::Variables,
     m: Module,
     values: value::Values,
@@ -89,13 +88,7 @@ impl Emitter {
     ///
     /// The function holds an operation that a pass should have removed, or the module is past a limit of SPIR-V.
     #[inline(never)]
-    pub fn emit(
-        &mut self,
-        function: &Function,
-        reflection: &Reflection,
-        request: &Request,
-        profile: &Profile,
-    ) -> Result<Vec<u32>, Error> {
+    pub fn run(&mut self, function: &Function, reflection: &Reflection, context: &Context) -> Result<Vec<u32>, Error> {
         let Self { module, values, flow, resources } = std::mem::take(self);
         let mut writer = Writer {
             f: function,
@@ -104,8 +97,7 @@ impl Emitter {
             values,
             flow,
             resources,
-            request,
-            profile,
+            cx: context,
             constants: Default::default(),
             io: Default::default(),
         };
@@ -113,20 +105,33 @@ impl Emitter {
         *self = Self { module: writer.m, values: writer.values, flow: writer.flow, resources: writer.resources };
         words
     }
+
+    /// As [`run`](Self::run), for a caller who wants no record.
+    ///
+    /// # Errors
+    ///
+    /// As [`run`](Self::run).
+    pub fn emit(
+        &mut self,
+        function: &Function,
+        reflection: &Reflection,
+        request: &Request,
+        profile: &Profile,
+    ) -> Result<Vec<u32>, Error> {
+        self.run(function, reflection, &Context::new(request, &Snapshot::default(), profile))
+    }
 }
 
 impl Writer<'_> {
     fn write(&mut self) -> Result<Vec<u32>, Error> {
-        annotate::check(&self.request.extras)?;
-        self.m.reset(self.profile.spirv);
+        annotate::check(self.cx.extras())?;
+        self.m.reset(self.cx.profile().spirv);
         self.values.reset(self.f);
         let source = self.declare_source();
         self.declare_resources()?;
         let main = self.begin_function();
         self.annotate(main, None, format_args!("main"));
-        if self.profile.portable {
-            self.begin_portable();
-        }
+        self.begin_dialect();
         match source {
             Some(source) => self.body_with_lines(source)?,
             None => self.body()?,
@@ -137,7 +142,7 @@ impl Writer<'_> {
         if self.m.next_id > ID_LIMIT {
             return Err(ErrorKind::Limit(Limit::Ids, ID_LIMIT).into());
         }
-        self.m.finish(self.reflection, &self.request.extras, main)
+        self.m.finish(self.reflection, self.cx.extras(), main)
     }
 
     #[inline(never)]

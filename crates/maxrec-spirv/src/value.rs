@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use maxrec_interface::Dialect;
 use maxrec_ir::{Function, Op, Type, Value};
 use rspirv::spirv::Op as Spv;
 
@@ -113,7 +114,11 @@ impl Writer<'_> {
                 id
             }
             (Op::Literal, _) if ty == Ty::U32 => self.m.uint(inst.imm),
-            (Op::Literal, _) if ty == Ty::F32 && self.profile.portable && !f32::from_bits(inst.imm).is_finite() => {
+            (Op::Literal, _)
+                if ty == Ty::F32
+                    && self.cx.keeps_to(Dialect::FINITE_CONSTANTS)
+                    && !f32::from_bits(inst.imm).is_finite() =>
+            {
                 self.loaded_float(inst.imm)
             }
             (Op::Literal, _) => self.m.constant(ty, inst.imm),
@@ -147,10 +152,11 @@ impl Writer<'_> {
         let mut ids = [0; 4];
         ids.iter_mut().zip(operands).for_each(|(id, &operand)| *id = self.scalar(operand, component));
         let (ty, id) = (self.m.ty(component.times(operands.len() as u32)), self.m.id());
-        let (section, op) = match self.is_literal(value) && !(self.profile.portable && component == Ty::F32) {
-            true => (&mut self.m.globals, Spv::ConstantComposite),
-            false => (&mut self.m.body, Spv::CompositeConstruct),
-        };
+        let (section, op) =
+            match self.is_literal(value) && !(self.cx.keeps_to(Dialect::FINITE_CONSTANTS) && component == Ty::F32) {
+                true => (&mut self.m.globals, Spv::ConstantComposite),
+                false => (&mut self.m.body, Spv::CompositeConstruct),
+            };
         section.list(op, [ty, id], &ids[..operands.len()]);
         id
     }

@@ -18,9 +18,9 @@ impl Variable {
     /// The word in which structuring says which entry of a loop is meant.
     #[doc(hidden)]
     pub const ENTRY_SELECTOR: Self = Self(257);
-    /// The word that counts the rounds of all loops.
+    /// The word that counts the iterations of all loops.
     #[doc(hidden)]
-    pub const ROUNDS: Self = Self(258);
+    pub const ITERATIONS: Self = Self(258);
 
     /// One of 256 variables that hold words.
     #[inline]

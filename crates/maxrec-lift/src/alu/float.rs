@@ -217,7 +217,7 @@ impl Lift<'_> {
     /// NaN, and a zero or a denormal gives `at_zero` with its own sign added.
     #[inline]
     fn in_domain(&mut self, operand: Value, result: Value, at_zero: u32) -> Value {
-        if self.request.options.exact { self.outside_domain(operand, result, at_zero) } else { result }
+        if self.cx.options().exact { self.outside_domain(operand, result, at_zero) } else { result }
     }
 
     #[cold]

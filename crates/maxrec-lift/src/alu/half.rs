@@ -52,7 +52,7 @@ impl Lift<'_> {
 
     /// Whether rounding to a float first may give the wrong half, and the request forbids that.
     fn must_round_once(&self, swizzles: [Swizzle; 2]) -> bool {
-        self.request.options.exact && swizzles.contains(&Swizzle::F32)
+        self.cx.options().exact && swizzles.contains(&Swizzle::F32)
     }
 
     fn rounded_once(&mut self, a: Value, b: Value, c: Value) -> Value {
@@ -124,7 +124,7 @@ impl Lift<'_> {
         let c = self.half_pair((op.c(), op.swizzle_c(), false, op.neg_c()), ftz);
         let sums = [0, 1].map(|half| {
             let [a, b] = factors[half];
-            if !self.request.options.exact {
+            if !self.cx.options().exact {
                 return self.ffma(a, b, c[half], FloatMode::LOOSE);
             }
             // A sum that is first rounded to a float can then round to the wrong half.

@@ -1,9 +1,9 @@
 //! The words of a program, read as far as control reaches, and the places where runs of instructions start and end.
 
-use maxrec_interface::{Error, ErrorKind, Guest, Limit, Limits};
+use maxrec_interface::{ConstantWord, Context, Error, ErrorKind, Limit, Part};
 use maxrec_ir::Work;
 use maxrec_isa::schedule::{instruction_at, next_instruction};
-use maxrec_isa::{Instruction, KEY_BITS, decode};
+use maxrec_isa::{Header, Instruction, KEY_BITS, Target, decode};
 
 use super::control::{Action, Control};
 use super::table::Table;
@@ -29,14 +29,11 @@ static GOES_ON: [bool; 1 << KEY_BITS] = {
 
 #[derive(Debug, Default)]
 pub(crate) struct Code {
-    /// The address of the first word in the guest's code region.
-    origin: u32,
+    pub(crate) part: Part,
     words: Vec<[u8; 8]>,
     /// The guest has no more words.
     is_complete: bool,
     most_words: usize,
-    /// Where control goes depends on `origin`.
-    pub(crate) jumps_absolutely: bool,
     marks: Vec<u8>,
     pending: Vec<u32>,
     /// The places that a branch, a pushed target or a return leads to, in order if there are tables.
@@ -46,8 +43,9 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    pub(crate) fn origin(&self) -> u32 {
-        self.origin
+    /// The address of the first word in the guest's code region.
+    pub(crate) fn origin(&self, cx: &Context) -> u32 {
+        cx.address(self.part).wrapping_add(Header::bytes_in(cx.stage()))
     }
 
     #[inline(always)]
@@ -131,13 +129,12 @@ impl Code {
 
     /// Reads on until the word at `index` is there, or cannot be.
     #[cold]
-    fn read_through(&mut self, guest: &dyn Guest, index: usize) -> bool {
+    fn read_through(&mut self, cx: &Context, index: usize) -> bool {
         while self.words.len() <= index && self.words.len() < self.most_words && !self.is_complete {
             let known = self.words.len();
             self.words.resize((known + READ_WORDS).min(self.most_words), [0; 8]);
             let buffer = self.words[known..].as_flattened_mut();
-            let address = self.origin.checked_add(8 * known as u32);
-            let read = address.map_or(0, |address| guest.read_code(address, buffer)).min(buffer.len());
+            let read = cx.read_code(self.part, Header::bytes_in(cx.stage()) + 8 * known as u32, buffer);
             self.is_complete = read < buffer.len();
             self.words.truncate(known + read / 8);
         }
@@ -146,15 +143,9 @@ impl Code {
     }
 
     /// Follows every branch and pushed target. Faults are left for the graph, which knows what is really reached.
-    pub(crate) fn explore(
-        &mut self,
-        guest: &dyn Guest,
-        origin: u32,
-        limits: &Limits,
-        work: &mut Work,
-    ) -> Result<(), Error> {
-        (self.origin, self.is_complete, self.most_words) = (origin, false, limits.code_bytes.min(1 << 31) as usize / 8);
-        self.jumps_absolutely = false;
+    pub(crate) fn explore(&mut self, cx: &Context, part: Part, work: &mut Work) -> Result<(), Error> {
+        (self.part, self.is_complete, self.most_words) =
+            (part, false, cx.limits().code_bytes.min(1 << 31) as usize / 8);
         self.words.clear();
         self.marks.clear();
         self.joins.clear();
@@ -163,19 +154,18 @@ impl Code {
         self.pending.clear();
         self.pending.push(instruction_at(0));
         while let Some(start) = self.pending.pop() {
-            let Some((address, control)) = self.walk(guest, start) else { continue };
-            self.jumps_absolutely |= control.is_absolute();
+            let Some((address, control)) = self.walk(cx, start) else { continue };
             let goes_on = matches!(control.action, Action::Call(_) | Action::Push(..)) || !control.always_acts();
             match control.action {
                 _ if control.never_acts() => {}
                 Action::Branch(target) | Action::Call(target) | Action::Push(_, target) => {
-                    self.follow(guest, control.resolve(target, 0, address, origin, guest));
+                    self.follow(cx, self.resolve(cx, &control, target, 0, address));
                     self.joins.extend(matches!(control.action, Action::Call(_)).then(|| next_instruction(address)));
                 }
                 Action::Indirect(register, target) => {
-                    let table = self.find_indices(guest, register, address, limits, work)?;
+                    let table = self.find_indices(cx, register, address, work)?;
                     for entry in table.indices.clone() {
-                        self.follow(guest, control.resolve(target, self.indices[entry], address, origin, guest));
+                        self.follow(cx, self.resolve(cx, &control, target, self.indices[entry], address));
                     }
                     self.tables.push(table);
                 }
@@ -190,12 +180,38 @@ impl Code {
         Ok(())
     }
 
-    fn follow(&mut self, guest: &dyn Guest, target: Result<i64, Error>) {
+    /// Where a control instruction's target leads when a register adds `index` to it, in bytes from the first word.
+    pub(super) fn resolve(
+        &self,
+        cx: &Context,
+        control: &Control,
+        target: Target,
+        index: u32,
+        address: u32,
+    ) -> Result<i64, Error> {
+        let amount = match target {
+            Target::Relative(offset) => offset.cast_unsigned().wrapping_add(index),
+            Target::Absolute(target) => target.wrapping_add(index),
+            Target::Constant { slot, offset } => {
+                let word = cx.constant(ConstantWord { slot, offset: u32::from(offset).wrapping_add(index) });
+                word.ok_or_else(|| {
+                    control.unsupported(address, "its target is a constant that the guest does not know")
+                })?
+            }
+        };
+        Ok(if control.is_absolute() {
+            i64::from(amount) - i64::from(self.origin(cx))
+        } else {
+            i64::from(address) + 8 + i64::from(amount.cast_signed())
+        })
+    }
+
+    fn follow(&mut self, cx: &Context, target: Result<i64, Error>) {
         let Ok(target) = target else { return };
         if let Ok(index @ 0..) = usize::try_from(target / 8)
             && index + 1 >= self.words.len()
         {
-            self.read_through(guest, index + 1);
+            self.read_through(cx, index + 1);
         }
         if let Some(landing) = self.landing(target) {
             self.pending.push(landing);
@@ -204,12 +220,12 @@ impl Code {
     }
 
     /// Marks a run as seen, and gives the control instruction that ends it if that is new.
-    fn walk(&mut self, guest: &dyn Guest, start: u32) -> Option<(u32, Control)> {
+    fn walk(&mut self, cx: &Context, start: u32) -> Option<(u32, Control)> {
         let mut index = start as usize / 8;
         let mut new_mark = SEEN | LEADER;
         loop {
             let (Some(&bytes), Some(mark)) = (self.words.get(index), self.marks.get_mut(index)) else {
-                self.read_through(guest, index).then_some(())?;
+                self.read_through(cx, index).then_some(())?;
                 continue;
             };
             if *mark != 0 {

@@ -1,6 +1,6 @@
 //! What an instruction does to control.
 
-use maxrec_interface::{ConstantWord, Error, ErrorKind, Guest};
+use maxrec_interface::{Error, ErrorKind};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::{Condition, Instruction, Opcode, Reg, Target, ops};
 
@@ -100,29 +100,5 @@ impl Control {
 
     pub(crate) fn is_absolute(&self) -> bool {
         matches!(self.instruction.opcode(), Opcode::Jmp | Opcode::Jmx | Opcode::Jcal)
-    }
-
-    /// Where a target leads when a register adds `index` to it, in bytes from the code's start at `origin`.
-    pub(crate) fn resolve(
-        &self,
-        target: Target,
-        index: u32,
-        address: u32,
-        origin: u32,
-        guest: &dyn Guest,
-    ) -> Result<i64, Error> {
-        let amount = match target {
-            Target::Relative(offset) => offset.cast_unsigned().wrapping_add(index),
-            Target::Absolute(target) => target.wrapping_add(index),
-            Target::Constant { slot, offset } => {
-                let word = guest.constant(ConstantWord { slot, offset: u32::from(offset).wrapping_add(index) });
-                word.ok_or_else(|| self.unsupported(address, "its target is a constant that the guest does not know"))?
-            }
-        };
-        Ok(if self.is_absolute() {
-            i64::from(amount) - i64::from(origin)
-        } else {
-            i64::from(address) + 8 + i64::from(amount.cast_signed())
-        })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use maxrec_interface::{Error, ErrorKind, Guest, Limit, Limits};
+use maxrec_interface::{Context, Error, ErrorKind, Limit, Limits, Part};
 use maxrec_ir::Work;
 use maxrec_isa::schedule::{BUNDLE_BYTES, instruction_at, next_instruction};
 use rustc_hash::FxBuildHasher;
@@ -91,21 +91,14 @@ impl Graph {
         self.instructions
     }
 
-    pub(crate) fn build(
-        &mut self,
-        code: &Code,
-        guest: &dyn Guest,
-        limits: &Limits,
-        work: &mut Work,
-        is_first_half: bool,
-    ) -> Result<(), Error> {
-        (self.may_cut, self.is_first_half) = (true, is_first_half);
-        let mut result = self.walk(code, guest, limits, work);
+    pub(crate) fn build(&mut self, code: &Code, cx: &Context, work: &mut Work) -> Result<(), Error> {
+        (self.may_cut, self.is_first_half) = (true, code.part == Part::VertexA);
+        let mut result = self.walk(code, cx, work);
         let is_out_of_work = matches!(&result, Err(error) if matches!(error.kind(), ErrorKind::Limit(Limit::Work, _)));
         work.spend(self.steps());
         if !is_out_of_work && self.stacks.has_wrong_cut(result.is_err()) {
             self.may_cut = false;
-            result = self.walk(code, guest, limits, work);
+            result = self.walk(code, cx, work);
             work.spend(self.steps());
         }
         result.map(|()| self.assign_labels())
@@ -116,7 +109,7 @@ impl Graph {
             .saturating_add(self.stacks.steps())
     }
 
-    fn walk(&mut self, code: &Code, guest: &dyn Guest, limits: &Limits, work: &Work) -> Result<(), Error> {
+    fn walk(&mut self, code: &Code, cx: &Context, work: &Work) -> Result<(), Error> {
         self.nodes.clear();
         self.stacks.clear();
         self.cases.clear();
@@ -126,12 +119,12 @@ impl Graph {
         let mut index = 0;
         while let Some((&(start, stack), _)) = self.nodes.get_index(index) {
             let (end, stops) = code.end_of_run(start);
-            self.count(start, end + 8 * u32::from(stops), limits)?;
+            self.count(start, end + 8 * u32::from(stops), cx.limits())?;
             work.allows(self.steps(), start)?;
             self.nodes[index].code = start..end;
             let control = if stops { Control::of(code.instruction(end)?) } else { None };
             self.nodes[index].exit = match control {
-                Some(control) => self.exit(index, control, stack, code, guest, limits)?,
+                Some(control) => self.exit(index, control, stack, code, cx)?,
                 None => {
                     let (last, next) = (start.max(end - 8), instruction_at(end).into());
                     Exit::Always(Destination::Node(self.reach(code, last, next, stack, false)?))
@@ -196,18 +189,11 @@ impl Graph {
         Ok(stack)
     }
 
-    fn exit(
-        &mut self,
-        node: usize,
-        control: Control,
-        stack: Stack,
-        code: &Code,
-        guest: &dyn Guest,
-        limits: &Limits,
-    ) -> Result<Exit, Error> {
+    fn exit(&mut self, node: usize, control: Control, stack: Stack, code: &Code, cx: &Context) -> Result<Exit, Error> {
+        let limits = cx.limits();
         let address = self.nodes[node].code.end;
         let (next, always) = (next_instruction(address).into(), control.always_acts());
-        let resolve = |target, index| control.resolve(target, index, address, code.origin(), guest);
+        let resolve = |target, index| code.resolve(cx, &control, target, index, address);
         if control.never_acts() {
             return Ok(Exit::Always(Destination::Node(self.reach(code, address, next, stack, false)?)));
         }

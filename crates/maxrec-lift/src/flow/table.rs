@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use maxrec_interface::{ConstantWord, Error, ErrorKind, Guest, Limit, Limits};
+use maxrec_interface::{ConstantWord, Context, Error, ErrorKind, Limit};
 use maxrec_ir::Work;
 use maxrec_isa::modifiers::{ConstantMode, Extended, LogicOp, Size};
 use maxrec_isa::schedule::is_scheduling_word;
@@ -39,7 +39,7 @@ pub(super) struct Table {
 
 struct Walk<'a> {
     code: &'a Code,
-    guest: &'a dyn Guest,
+    cx: &'a Context<'a>,
     work: Work,
     most_values: usize,
     instructions_left: u32,
@@ -55,16 +55,16 @@ impl Code {
     /// Adds the values to `indices`. It adds none if they are unknown.
     pub(super) fn find_indices(
         &mut self,
-        guest: &dyn Guest,
+        cx: &Context,
         register: Reg,
         address: u32,
-        limits: &Limits,
         work: &mut Work,
     ) -> Result<Table, Error> {
+        let limits = cx.limits();
         let most_values = limits.jump_table as usize;
         let mut walk = Walk {
             code: self,
-            guest,
+            cx,
             work: *work,
             most_values,
             instructions_left: INSTRUCTIONS,
@@ -164,7 +164,7 @@ impl Walk<'_> {
         match source {
             Source::Register(register) => self.register(register, address),
             Source::Constant { slot, offset } => {
-                Some(smallvec![self.guest.constant(ConstantWord { slot, offset: offset.into() })?])
+                Some(smallvec![self.cx.constant(ConstantWord { slot, offset: offset.into() })?])
             }
             Source::Immediate(value) => Some(smallvec![value]),
         }
@@ -232,7 +232,7 @@ impl Walk<'_> {
                     slot: op.slot() as u8,
                     offset: offset.wrapping_add_signed(op.offset()),
                 };
-                self.register(op.a(), address)?.into_iter().map(|offset| self.guest.constant(word(offset))).collect()
+                self.register(op.a(), address)?.into_iter().map(|offset| self.cx.constant(word(offset))).collect()
             }
             _ => None,
         }

@@ -61,7 +61,7 @@ impl Lift<'_> {
 
     fn constant_in_any_slot(&mut self, slot: Value, base: Value, displacement: u32, mode: ConstantMode) -> Value {
         let slots = if mode == ConstantMode::SegmentedLimited { LIMITED_SLOTS } else { CONSTANT_SLOTS.into() };
-        let bound = self.guest.bound_slots().unwrap_or(u32::MAX);
+        let bound = self.cx.bound_slots().unwrap_or(u32::MAX);
         (0..slots).filter(|candidate| bound >> candidate & 1 != 0).fold(Value::ZERO, |otherwise, candidate: u32| {
             let (is_meant, word) = (self.ieq(slot, candidate), self.constant_at(base, displacement, candidate));
             self.select(is_meant, word, otherwise)

@@ -23,7 +23,7 @@ impl Counter {
     }
 }
 
-pub(super) fn assign(reflection: &mut Reflection, bindings: &Bindings) {
+pub(super) fn assign_bindings(reflection: &mut Reflection, bindings: &Bindings) {
     let mut counter =
         Counter { next: Binding { set: bindings.set, binding: bindings.first }, array_set: bindings.array_sets };
     let of_slot = |slot: u8| {

@@ -3,18 +3,7 @@
 use maxrec_interface::{ApproximationKind, Features};
 use maxrec_ir::{FloatMode, Inst, Op};
 
-use super::Collector;
-
-/// The first instruction with each demand on the host's floats.
-#[derive(Default)]
-pub(super) struct FloatUses {
-    single: Option<u32>,
-    flushing: Option<u32>,
-    keeping: Option<u32>,
-    double: Option<u32>,
-    half: Option<u32>,
-    fused: Option<u32>,
-}
+use super::collector::{Collector, FloatUses};
 
 /// The sums and products that tell nothing new, which are most: those in the mode of the one before.
 #[derive(Clone, Copy, Default)]
@@ -74,11 +63,14 @@ impl Collector<'_> {
     }
 
     /// Uses the host's float controls where they give what the program asks for, and reports the rest.
-    pub(super) fn choose_float_controls(&mut self, exact: bool) {
+    pub(super) fn choose_float_controls(&mut self) {
         use ApproximationKind::{Denormals, FloatSpecials, UnfusedMultiplyAdd};
         let FloatUses { single, flushing, keeping, double, half, fused } = self.floats;
         // Vulkan lets a driver round towards zero instead, though none is known to.
-        self.need_if(exact && single.is_some(), self.features & Features::FLOAT32_NEAREST);
+        self.need_if(
+            self.cx.options().exact && single.is_some(),
+            self.cx.profile().usable() & Features::FLOAT32_NEAREST,
+        );
         let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
         // A module has one mode for each size, so a program that mixes them gets the mode of flushing.
         let keeps = flushing.is_none().then_some(Features::FLOAT32_DENORMALS);
@@ -92,7 +84,7 @@ impl Collector<'_> {
             (fused, Some(Features::FUSED_MULTIPLY_ADD), UnfusedMultiplyAdd),
         ];
         for (first, feature, otherwise) in demands {
-            match (first, feature.filter(|&feature| self.features.contains(feature))) {
+            match (first, feature.filter(|&feature| self.cx.has(feature))) {
                 (Some(_), Some(feature)) => self.need(feature),
                 (Some(address), None) => self.approximate(otherwise, address),
                 (None, _) => {}

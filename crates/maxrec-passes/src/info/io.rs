@@ -3,8 +3,8 @@
 use maxrec_interface::{Attributes, Features, Stage};
 use maxrec_ir::{Builtin, IoSlot, Location};
 
-use super::Collector;
-use crate::lower::VIEWPORT_MASKS;
+use super::collector::Collector;
+use crate::lower::stage::viewport_mask::VIEWPORT_MASKS;
 
 impl Collector<'_> {
     pub(super) fn slot(&mut self, slot: IoSlot, is_output: bool, count: u32) {

@@ -2,7 +2,7 @@
 //! copies for transform feedback. Each takes the lowest in turn, so two stages that see the same attributes agree.
 
 use maxrec_interface::attribute::LOCATIONS;
-use maxrec_interface::{Attributes, Error, ErrorKind, Interface, Limit, attribute};
+use maxrec_interface::{Attributes, Context, Error, ErrorKind, Interface, Limit, attribute};
 
 /// Takes the lowest of the locations whose bit is clear.
 fn take(used: &mut u32) -> Result<Option<u8>, Error> {
@@ -23,14 +23,15 @@ fn legacy(attributes: Attributes) -> Result<([Option<u8>; attribute::MOVED.len()
 
 /// `moved` has a bit for each moved vector that is read, and one for each that is written.
 #[cold]
-pub(super) fn assign(
+pub(super) fn assign_locations(
     interface: &mut Interface,
-    previous: Option<Attributes>,
+    cx: &Context,
     [read, written]: [u32; 2],
 ) -> Result<(), Error> {
     let layer = attribute::MOVED.len() - 1;
     if read != 0 {
-        let (locations, mut used) = legacy(previous.unwrap_or(interface.inputs))?;
+        // The stage before decides where they are.
+        let (locations, mut used) = legacy(cx.previous_outputs().unwrap_or(interface.inputs))?;
         interface.moved_inputs = locations;
         if read >> layer != 0 {
             interface.moved_inputs[layer] = take(&mut used)?;

@@ -7,7 +7,7 @@ use maxrec_interface::{
 use maxrec_ir::{Array, Inst, Op, Space, Value};
 use smallvec::SmallVec;
 
-use super::Collector;
+use super::collector::Collector;
 
 fn features_of(format: ImageFormat) -> Features {
     match format {
@@ -38,10 +38,10 @@ impl Collector<'_> {
         if array.is_none_or(|array| array.count == 1) || inst.args[..2].iter().all(is_fixed) {
             return;
         }
-        self.need(Features::DYNAMIC_INDEXING | self.features & Features::NON_UNIFORM_INDEXING);
+        self.need(Features::DYNAMIC_INDEXING | self.cx.profile().usable() & Features::NON_UNIFORM_INDEXING);
         // `DYNAMIC_INDEXING` does not cover texel buffers.
         self.need_if(kind == TextureKind::Buffer, Features::NON_UNIFORM_INDEXING);
-        if !self.features.contains(Features::NON_UNIFORM_INDEXING) {
+        if !self.cx.has(Features::NON_UNIFORM_INDEXING) {
             self.approximate(ApproximationKind::UniformIndex, inst.address);
         }
     }

@@ -6,9 +6,10 @@
 mod liveness;
 
 use maxrec_interface::Error;
-use maxrec_ir::{Build, Immediate, Op, Traits, Value, Variable, Work};
+use maxrec_ir::{Build, Immediate, Inst, Op, Traits, Value, Variable, Work};
 
 use self::liveness::{Liveness, Summary, VariableSet};
+use crate::fold::walk::{Visitor, fold_with};
 use crate::rewrite::Rewriter;
 
 /// The edges into one point, with a value on each for some variables.
@@ -51,7 +52,7 @@ struct Frame {
     exits: Edges,
     head_phis: Vec<Value>,
     /// What is live at the heads of this loop and those around it.
-    live_round_loops: VariableSet,
+    live_around_loops: VariableSet,
     innermost_breakable: usize,
     innermost_loop: usize,
 }
@@ -65,14 +66,41 @@ pub(crate) struct Memory {
     operands: Vec<Value>,
 }
 
+/// The current value of each variable, which takes the place of the instructions that get and set it.
+struct Renaming<'a> {
+    current: [Value; Variable::COUNT],
+    memory: &'a mut Memory,
+}
+
+impl Visitor for Renaming<'_> {
+    type Error = Error;
+    const CONSUMES: Traits = Traits::VARIABLE.union(Traits::ASSIGNS);
+
+    #[inline(always)]
+    fn consume(&mut self, value: Value, inst: &Inst, replacements: &mut [Value]) {
+        let Some(variable) = self.current.get_mut(inst.imm as usize) else { return };
+        if inst.traits.contains(Traits::ASSIGNS) {
+            *variable = replacements[inst.args[0].index()];
+        } else {
+            replacements[value.index()] = *variable;
+        }
+    }
+
+    #[inline(always)]
+    fn flow(&mut self, rw: &mut Rewriter, value: Value) -> Result<(), Error> {
+        self.memory.flow(rw, &mut self.current, value)
+    }
+}
+
 impl Memory {
+    #[inline(never)]
     pub(crate) fn run(&mut self, mut rw: Rewriter) -> Result<(), Error> {
         self.liveness.compute(rw.f);
         self.depth = 0;
         self.frames.resize_with(self.frames.len().max(1), Frame::default);
-        let mut current = [Value::ZERO; Variable::COUNT];
-        current[Variable::bool(0).index()..].fill(Value::FALSE);
-        rw.fold_all(&mut current, |rw, current, value| self.flow(rw, current, value))
+        let mut renaming = Renaming { current: [Value::ZERO; Variable::COUNT], memory: self };
+        renaming.current[Variable::bool(0).index()..].fill(Value::FALSE);
+        fold_with(&mut rw, &mut renaming)
     }
 
     #[inline(never)]
@@ -106,7 +134,7 @@ impl Memory {
 
     fn open(&mut self, rw: &mut Rewriter, current: &mut [Value], op: Op) {
         let Summary { written, live_in, live_out } = self.liveness.next_construct();
-        let Frame { live_round_loops, innermost_breakable, innermost_loop, .. } = self.frames[self.depth];
+        let Frame { live_around_loops, innermost_breakable, innermost_loop, .. } = self.frames[self.depth];
         self.depth += 1;
         if self.depth == self.frames.len() {
             self.frames.push(Frame::default());
@@ -116,9 +144,9 @@ impl Memory {
         frame.can_be_skipped = op == Op::If;
         frame.innermost_breakable = if op == Op::If { innermost_breakable } else { self.depth };
         frame.innermost_loop = if op == Op::Loop { self.depth } else { innermost_loop };
-        frame.live_round_loops = if op == Op::Loop { live_round_loops | live_in } else { live_round_loops };
-        frame.exits.reset(written & (live_out | live_round_loops));
-        frame.entries.reset(written & (live_in | live_round_loops));
+        frame.live_around_loops = if op == Op::Loop { live_around_loops | live_in } else { live_around_loops };
+        frame.exits.reset(written & (live_out | live_around_loops));
+        frame.entries.reset(written & (live_in | live_around_loops));
         frame.entries.add(current, &mut rw.f.work);
         frame.head_phis.clear();
         rw.f.work.spend(frame.exits.variables.len() / 4);

@@ -1,11 +1,9 @@
 //! What becomes of a fragment program's colours: where they go, and the tests on alpha.
 
-use maxrec_interface::{
-    ApproximationKind, Comparison, NumberType, Parameter, Parameters, PipelineState, Reads, Request,
-};
+use maxrec_interface::{ApproximationKind, Comparison, Context, NumberType, Parameter};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Location, Op, PrivateVariable, Program, Value};
 
-use super::{Survey, stored_words};
+use super::survey::{Survey, stored_words};
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The colour targets. A set of them is a byte.
@@ -13,8 +11,8 @@ const TARGETS: u32 = u8::BITS;
 /// The eighths of alpha from which each pixel of a quad is covered, row by row.
 const DITHER: [f32; 4] = [1.0, 5.0, 7.0, 3.0];
 
-pub(super) struct Plan<'a> {
-    parameters: &'a Parameters,
+pub(super) struct FragmentPlan<'a> {
+    cx: &'a Context<'a>,
     alpha_test: Comparison,
     dithers: bool,
     writes_alpha: bool,
@@ -25,53 +23,43 @@ pub(super) struct Plan<'a> {
 
 /// The alpha test, and whether alpha is dithered. Neither applies to a target of integers.
 #[inline]
-fn tests_on_alpha(reads: &mut Reads, state: &PipelineState) -> (Comparison, bool) {
-    let (none, is_float) = ((Comparison::Always, false), state.target_types[0] == NumberType::Float);
-    if reads.targets & 1 != 0 && !is_float {
+fn tests_on_alpha(cx: &Context, writes_target: bool) -> (Comparison, bool) {
+    let (none, is_float) = ((Comparison::Always, false), || cx.target_type(0) == NumberType::Float);
+    // Whichever is in the record already is asked first.
+    if writes_target && !is_float() {
         return none;
     }
-    let tests = (*reads.alpha_test(state), *reads.dithered_coverage(state));
-    reads.targets |= u8::from(tests != none);
-    if is_float { tests } else { none }
+    Some((*cx.alpha_test(), *cx.dithered_coverage())).filter(|&tests| tests != none && is_float()).unwrap_or(none)
 }
 
-impl<'a> Plan<'a> {
+impl<'a> FragmentPlan<'a> {
     #[inline]
-    pub(super) fn new(program: &mut Program, request: &'a Request, survey: &Survey) -> Option<Self> {
-        let (state, reads, execution) = (&request.state, &mut program.reads, &mut program.execution);
-        (execution.early_tests, execution.per_sample) = (*reads.early_tests(state), *reads.per_sample(state));
-        execution.post_depth_coverage = survey.reads_coverage && *reads.post_depth_coverage(state);
+    pub(super) fn new(program: &mut Program, cx: &'a Context<'a>, survey: &Survey) -> Option<Self> {
+        let execution = &mut program.execution;
+        (execution.early_tests, execution.per_sample) = (*cx.early_tests(), *cx.per_sample());
+        execution.post_depth_coverage = survey.reads_coverage && *cx.post_depth_coverage();
         execution.early_tests |= execution.post_depth_coverage;
         if survey.writes_depth {
-            execution.depth_promise = *reads.depth_promise(state);
+            execution.depth_promise = *cx.depth_promise();
         }
         let written =
             (0..TARGETS).rfold(0, |written, target| written << 1 | u8::from(survey.targets >> (4 * target) & 15 != 0));
-        let single_color = if written & 1 != 0 { *reads.single_color(state) } else { 0 };
+        let single_color = if written & 1 != 0 { *cx.single_color() } else { 0 };
         let targets = if single_color == 0 { written } else { single_color };
-        let dual_source = targets > 1 && *reads.dual_source(state);
-        reads.targets = if dual_source { 1 } else { targets | written & 1 };
-        for target in
-            (0..(TARGETS - reads.targets.leading_zeros()) as usize).filter(|target| reads.targets >> target & 1 != 0)
-        {
-            program.interface.target_types[target] = state.target_types[target];
+        let dual_source = targets > 1 && *cx.dual_source();
+        let typed = if dual_source { 1 } else { targets | written & 1 };
+        for target in (0..TARGETS - typed.leading_zeros()).filter(|target| typed >> target & 1 != 0) {
+            program.interface.target_types[target as usize] = cx.target_type(target);
         }
         if dual_source {
-            (program.interface.dual_source, program.interface.target_types[1]) = (true, state.target_types[0]);
+            (program.interface.dual_source, program.interface.target_types[1]) = (true, cx.target_type(0));
         }
-        let ((alpha_test, dithers), writes_alpha) = (tests_on_alpha(reads, state), survey.targets & 8 != 0);
+        let ((alpha_test, dithers), writes_alpha) = (tests_on_alpha(cx, typed & 1 != 0), survey.targets & 8 != 0);
         if !writes_alpha && (dithers || !matches!(alpha_test, Comparison::Always | Comparison::Never)) {
             program.approximate(ApproximationKind::FixedValue, 0);
         }
         let changes = alpha_test != Comparison::Always || dithers || single_color != 0 || dual_source;
-        changes.then_some(Self {
-            parameters: &request.parameters,
-            alpha_test,
-            dithers,
-            writes_alpha,
-            single_color,
-            dual_source,
-        })
+        changes.then_some(Self { cx, alpha_test, dithers, writes_alpha, single_color, dual_source })
     }
 
     pub(super) fn instruction(&self, rw: &mut Rewriter, inst: Inst) -> Outcome {
@@ -112,7 +100,7 @@ impl<'a> Plan<'a> {
             // A comparison's number is its set of relations. A NaN passes only as unequal.
             test => {
                 let passing = test as u32 | if test == Comparison::NotEqual { FloatMode::UNORDERED } else { 0 };
-                let reference = rw.f.supplied(self.parameters, Parameter::AlphaReference);
+                let reference = rw.f.load_parameter(self.cx, Parameter::AlphaReference);
                 rw.fcompare(alpha, reference, mode.with_relations(!passing))
             }
         };

@@ -1,39 +1,16 @@
 //! What a program reads in place of the host's own inputs and constants.
 
 use maxrec_interface::attribute::{POSITION, PRIMITIVE_ID};
-use maxrec_interface::{
-    AttributeType, Attributes, ConstantWord, DrawParameter, Guest, NumberType, Parameter, Request, Stage,
-};
-use maxrec_ir::{Build, Builtin, FloatMode, Function, Inst, IoSlot, Location, Op, Program, Value};
+use maxrec_interface::{AttributeType, Attributes, Context, NumberType, Parameter, Stage};
+use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Location, Op, Program, Value};
 
-use super::{CLIP_DISTANCES, SIZE_AND_POSITION, Survey};
+use super::constants::{Known, known};
+use super::survey::{CLIP_DISTANCES, SIZE_AND_POSITION, Survey};
 use crate::rewrite::Rewriter;
-use crate::trace::{COMPILER_SLOT, DRIVER_SLOT};
 
-/// What the guest says a word of constant memory is.
-pub(super) enum Known {
-    Literal(u32),
-    Builtin(Builtin),
-}
-
-#[inline]
-pub(super) fn known(f: &Function, request: &Request, guest: &dyn Guest, word: ConstantWord) -> Option<Known> {
-    match word.slot {
-        COMPILER_SLOT if request.options.bake_constants => guest.constant(word).map(Known::Literal),
-        DRIVER_SLOT if f.program.stage == Stage::Vertex => Some(Known::Builtin(match guest.draw_parameter(word)? {
-            DrawParameter::BaseVertex => Builtin::BaseVertex,
-            DrawParameter::BaseInstance => Builtin::BaseInstance,
-            DrawParameter::DrawIndex => Builtin::DrawIndex,
-            _ => return None,
-        })),
-        _ => None,
-    }
-}
-
-pub(super) struct Plan<'a> {
-    request: &'a Request,
-    /// The guest, if it knows some of the constants.
-    guest: Option<&'a dyn Guest>,
+pub(super) struct InputPlan<'a> {
+    cx: &'a Context<'a>,
+    has_known_constants: bool,
     /// The inputs that are read and that nothing supplies.
     missing: Attributes,
     converts_attributes: bool,
@@ -42,19 +19,18 @@ pub(super) struct Plan<'a> {
     mirrors_position: bool,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> InputPlan<'a> {
     #[inline]
-    pub(super) fn new(program: &mut Program, request: &'a Request, guest: &'a dyn Guest, survey: &Survey) -> Self {
-        let (state, stage, reads, inputs) = (&request.state, program.stage, &mut program.reads, &survey.inputs);
+    pub(super) fn new(program: &mut Program, cx: &'a Context<'a>, survey: &Survey) -> Self {
+        let (stage, inputs) = (program.stage, &survey.inputs);
         let (mut missing, mut converts_attributes) = (Attributes::default(), false);
         if stage == Stage::Vertex {
-            reads.attributes = inputs.locations();
-            let read = (0..32 - reads.attributes.leading_zeros() as usize).filter(|at| reads.attributes >> at & 1 != 0);
-            for location in read {
-                let ty = state.attribute_types[location];
+            let read = inputs.locations();
+            for location in (0..32 - read.leading_zeros()).filter(|at| read >> at & 1 != 0) {
+                let ty = cx.attribute_type(location);
                 converts_attributes |=
                     !matches!(ty, AttributeType::Float | AttributeType::Signed | AttributeType::Unsigned);
-                program.interface.input_types[location] = match ty {
+                program.interface.input_types[location as usize] = match ty {
                     AttributeType::Signed | AttributeType::SignedScaled => NumberType::Signed,
                     AttributeType::Unsigned | AttributeType::UnsignedScaled => NumberType::Unsigned,
                     _ => NumberType::Float,
@@ -63,28 +39,25 @@ impl<'a> Plan<'a> {
         } else {
             // A fragment's position is the rasterizer's.
             let of_vertices = if stage == Stage::Fragment { Attributes::default() } else { SIZE_AND_POSITION };
-            reads.previous_outputs = *inputs & (Attributes::VARYINGS | CLIP_DISTANCES | of_vertices);
-            // The stage before decides where the legacy varyings are.
-            reads.all_previous_outputs |= !(*inputs & Attributes::LEGACY).is_empty();
-            missing = state.previous_outputs.map_or(missing, |written| reads.previous_outputs - written);
+            missing = cx.unwritten_inputs(*inputs & (Attributes::VARYINGS | CLIP_DISTANCES | of_vertices));
         }
         let position = if stage == Stage::Fragment { inputs.vector(POSITION) } else { 0 };
         let counts_primitives = matches!(stage, Stage::Geometry | Stage::Fragment) && inputs.contains(PRIMITIVE_ID);
         Self {
-            request,
-            guest: survey.has_known_constants.then_some(guest),
+            cx,
+            has_known_constants: survey.has_known_constants,
             missing,
             converts_attributes,
-            halves_primitive: counts_primitives && *reads.quads(state),
-            scales_position: position & 3 != 0 && *reads.scales_resolution(state),
-            mirrors_position: position & 2 != 0 && *reads.mirrored_y(state),
+            halves_primitive: counts_primitives && *cx.quads(),
+            scales_position: position & 3 != 0 && *cx.scales_resolution(),
+            mirrors_position: position & 2 != 0 && *cx.mirrored_y(),
         }
     }
 
     #[inline]
     pub(super) fn changes_something(&self) -> bool {
         let changes_position = self.scales_position || self.mirrors_position;
-        self.guest.is_some()
+        self.has_known_constants
             || !self.missing.is_empty()
             || self.converts_attributes
             || self.halves_primitive
@@ -93,7 +66,7 @@ impl<'a> Plan<'a> {
 
     pub(super) fn replace(&self, rw: &mut Rewriter, inst: Inst) -> Option<Value> {
         if inst.op == Op::Constant {
-            return Some(match known(rw.f, self.request, self.guest?, inst.immediate())? {
+            return Some(match self.has_known_constants.then(|| known(rw.f, self.cx, inst.immediate()))?? {
                 Known::Literal(bits) => rw.literal(bits),
                 Known::Builtin(builtin) => rw.input(None, IoSlot::builtin(builtin, 0)),
             });
@@ -103,16 +76,14 @@ impl<'a> Plan<'a> {
 
     /// What a read of an input gives instead of the host's value.
     pub(super) fn input(&self, rw: &mut Rewriter, slot: IoSlot) -> Option<Value> {
-        let (parameters, axis) = (&self.request.parameters, slot.component());
+        let axis = slot.component();
         let conversion = match slot.location() {
-            Location::Generic(location) if self.converts_attributes => {
-                match self.request.state.attribute_types[location as usize] {
-                    AttributeType::Disabled => return Some(rw.literal(slot.default_bits())),
-                    AttributeType::SignedScaled => Op::SToF,
-                    AttributeType::UnsignedScaled => Op::UToF,
-                    _ => return None,
-                }
-            }
+            Location::Generic(location) if self.converts_attributes => match self.cx.attribute_type(location) {
+                AttributeType::Disabled => return Some(rw.literal(slot.default_bits())),
+                AttributeType::SignedScaled => Op::SToF,
+                AttributeType::UnsignedScaled => Op::UToF,
+                _ => return None,
+            },
             Location::Builtin(Builtin::PrimitiveId) if self.halves_primitive => {
                 let triangle = rw.input(None, slot);
                 return Some(rw.ushr(triangle, 1));
@@ -120,11 +91,11 @@ impl<'a> Plan<'a> {
             Location::Builtin(Builtin::FragCoord) if axis < 2 && (self.scales_position || self.mirrors_position) => {
                 let mut place = rw.input(None, slot);
                 if self.scales_position {
-                    let scale = rw.f.supplied(parameters, Parameter::TargetScale);
+                    let scale = rw.f.load_parameter(self.cx, Parameter::TargetScale);
                     place = rw.fdiv(place, scale);
                 }
                 if self.mirrors_position && axis == 1 {
-                    let height = rw.f.supplied(parameters, Parameter::ViewportHeight);
+                    let height = rw.f.load_parameter(self.cx, Parameter::ViewportHeight);
                     place = rw.fsub(height, place, FloatMode::LOOSE);
                 }
                 return Some(place);

@@ -4,18 +4,18 @@
 use maxrec_interface::attribute::{
     CLIP_DISTANCE, LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, VIEWPORT_INDEX, VIEWPORT_MASK,
 };
-use maxrec_interface::{
-    ApproximationKind, Attributes, Error, Guest, InputTopology, Parameter, PipelineState, Request, Stage,
-};
+use maxrec_interface::{ApproximationKind, Attributes, Context, Error, InputTopology, Parameter, Stage};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Location, Op, PrivateVariable, Program, Value};
 use smallvec::SmallVec;
 
-use super::{CLIP_DISTANCES, SIZE_AND_POSITION, Survey, feedback, inputs, stored_words};
+use super::feedback::{Copied, cut};
+use super::inputs::InputPlan;
+use super::survey::{CLIP_DISTANCES, SIZE_AND_POSITION, Survey, stored_words};
 use crate::layer::{corners, is_per_vertex};
 use crate::rewrite::{Outcome, Rewriter};
 
-pub(super) struct Plan<'a> {
-    request: &'a Request,
+pub(super) struct VertexPlan<'a> {
+    cx: &'a Context<'a>,
     /// What the program writes, what of that is no output, and the outputs that get their defaults.
     written: Attributes,
     dropped: Attributes,
@@ -23,7 +23,7 @@ pub(super) struct Plan<'a> {
     noted: Attributes,
     /// What a passthrough program takes from its input vertices.
     passed: Option<Attributes>,
-    copies: Vec<feedback::Copied>,
+    copies: Vec<Copied>,
     /// One bit for each stream that goes anywhere.
     streams: u32,
     /// The next stage reads the primitive's number, which a geometry program does not write.
@@ -48,28 +48,27 @@ fn slots(set: Attributes) -> impl Iterator<Item = (u32, IoSlot)> {
 
 /// What a passthrough program must take the stage before to write, if that is unknown. The hardware's mask lets through
 /// much that nothing writes, and a clip distance among that would clip.
-fn assumed_outputs(program: &Program, state: &PipelineState, mask: Option<Attributes>) -> Attributes {
+fn assumed_outputs(program: &Program, cx: &Context, mask: Option<Attributes>) -> Attributes {
     let declared = program.interface.inputs;
-    let words = state.feedback.iter().flat_map(|buffer| &buffer.words);
+    let words = cx.feedback().iter().flat_map(|buffer| &buffer.words);
     let mut assumed: Attributes = words.map(|&word| 4 * u32::from(word)).collect();
-    if state.input_topology == InputTopology::Points {
+    if *cx.input_topology() == InputTopology::Points {
         assumed.insert(POINT_SIZE);
     }
-    let varyings = state.next_inputs.or(mask).unwrap_or(declared) & Attributes::VARYINGS;
-    let enabled = clip_distances(state.clip_distances.map_or(0, u32::from));
+    let varyings = cx.next_inputs(Attributes::default()).or(mask).unwrap_or(declared) & Attributes::VARYINGS;
+    let enabled = clip_distances(cx.clip_distances().map_or(0, u32::from));
     assumed | varyings | enabled | position() | (declared - Attributes::VARYINGS)
 }
 
 /// Gives a passthrough program its modes, and returns what it passes on beside its `own` outputs.
 #[cold]
-fn pass_through(program: &mut Program, state: &PipelineState, guest: &dyn Guest, own: Attributes) -> Attributes {
-    let (topology, vertices) = corners(state.input_topology);
+fn pass_through(program: &mut Program, cx: &Context, own: Attributes) -> Attributes {
+    let (topology, vertices) = corners(*cx.input_topology());
     let execution = &mut program.execution;
     (execution.invocations, execution.output_vertices, execution.output_topology) =
         (1, vertices.len() as u32, Some(topology));
-    program.reads.all_previous_outputs = true;
-    let mask = guest.passed_through();
-    let supplied = state.previous_outputs.unwrap_or_else(|| assumed_outputs(program, state, mask));
+    let mask = cx.passed_through();
+    let supplied = cx.previous_outputs().unwrap_or_else(|| assumed_outputs(program, cx, mask));
     let passed = (supplied & mask.unwrap_or(supplied)) - own;
     // A host's geometry stage cannot read these.
     if [LAYER, VIEWPORT_INDEX, VIEWPORT_MASK].into_iter().any(|address| passed.contains(address)) {
@@ -80,37 +79,29 @@ fn pass_through(program: &mut Program, state: &PipelineState, guest: &dyn Guest,
     slots(passed).filter(|&(_, slot)| is_per_vertex(slot)).map(|(address, _)| address).chain(number).collect()
 }
 
-impl<'a> Plan<'a> {
+impl<'a> VertexPlan<'a> {
     #[inline]
-    pub(super) fn new(
-        program: &mut Program,
-        request: &'a Request,
-        guest: &dyn Guest,
-        survey: &mut Survey,
-    ) -> Result<Option<Self>, Error> {
-        let (state, stage) = (&request.state, program.stage);
+    pub(super) fn new(program: &mut Program, cx: &'a Context<'a>, survey: &mut Survey) -> Result<Option<Self>, Error> {
+        let stage = program.stage;
         match stage {
-            Stage::Geometry => program.execution.input_topology = Some(*program.reads.input_topology(state)),
-            Stage::TessEval => program.execution.tessellation = Some(*program.reads.tessellation(state)),
+            Stage::Geometry => program.execution.input_topology = Some(*cx.input_topology()),
+            Stage::TessEval => program.execution.tessellation = Some(*cx.tessellation()),
             _ => {}
         }
-        let passed = program.is_passthrough.then(|| pass_through(program, state, guest, survey.outputs));
+        let passed = program.is_passthrough.then(|| pass_through(program, cx, survey.outputs));
         survey.inputs = survey.inputs | passed.unwrap_or_default();
         let (written, may_be_last) = (survey.outputs | passed.unwrap_or_default(), stage != Stage::TessControl);
 
-        program.reads.next_inputs = true;
-        program.reads.next_built_ins = (SIZE_AND_POSITION - written) | CLIP_DISTANCES;
-        let built_ins = state.next_inputs.unwrap_or_default() & program.reads.next_built_ins;
-        let mut numbers_primitive = false;
-        if stage == Stage::Geometry && !written.contains(PRIMITIVE_ID) {
-            program.reads.next_built_ins.insert(PRIMITIVE_ID);
-            numbers_primitive = state.next_inputs.is_some_and(|inputs| inputs.contains(PRIMITIVE_ID));
-        }
+        let next_inputs = cx.next_inputs((SIZE_AND_POSITION - written) | CLIP_DISTANCES);
+        let built_ins = next_inputs.unwrap_or_default() - Attributes::VARYINGS;
+        let numbers_primitive = stage == Stage::Geometry
+            && !written.contains(PRIMITIVE_ID)
+            && cx.next_inputs([PRIMITIVE_ID].into_iter().collect()).is_some_and(|inputs| inputs.contains(PRIMITIVE_ID));
         if numbers_primitive {
             survey.inputs.insert(PRIMITIVE_ID);
         }
         let varyings = Attributes::VARYINGS;
-        let wanted = state.next_inputs.unwrap_or(written) & varyings;
+        let wanted = next_inputs.unwrap_or(written) & varyings;
         // The invocations of a patch read each other's outputs. Any other reads its own, which notes can stand in for.
         let (recalled, shared) =
             if may_be_last { (survey.reread, Attributes::default()) } else { (Attributes::default(), survey.reread) };
@@ -119,8 +110,8 @@ impl<'a> Plan<'a> {
             program.approximate(ApproximationKind::Linking, 0);
         }
         // The host clips by every distance up to the last, so those that are off or unwritten must be 0.
-        let (reads, distances) = (&mut program.reads, written.clip_distances());
-        let enabled = may_be_last.then(|| *reads.clip_distances(state)).flatten().map_or(distances, u32::from);
+        let distances = written.clip_distances();
+        let enabled = may_be_last.then(|| *cx.clip_distances()).flatten().map_or(distances, u32::from);
         let needed = enabled | built_ins.clip_distances();
         if distances | needed != 0 {
             dropped = dropped | clip_distances(distances & !enabled);
@@ -130,11 +121,11 @@ impl<'a> Plan<'a> {
 
         let has_position = may_be_last && written.vector(POSITION) != 0;
         let (moves_depth, takes_pixels) =
-            (has_position && *reads.symmetric_depth(state), has_position && *reads.positions_are_pixels(state));
-        let fixes_point_size = may_be_last && *reads.fixed_point_size(state);
+            (has_position && *cx.symmetric_depth(), has_position && *cx.positions_are_pixels());
+        let fixes_point_size = may_be_last && *cx.fixed_point_size();
         let scales_point_size =
-            may_be_last && (fixes_point_size || written.contains(POINT_SIZE)) && *reads.scales_resolution(state);
-        let buffers = if may_be_last { &reads.feedback(state)[..] } else { &[] };
+            may_be_last && (fixes_point_size || written.contains(POINT_SIZE)) && *cx.scales_resolution();
+        let buffers = if may_be_last { &cx.feedback()[..] } else { &[] };
         let changes_values = moves_depth || takes_pixels || fixes_point_size || scales_point_size;
         let is_plain = !(changes_values || numbers_primitive || survey.has_later_streams);
         if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults | recalled).is_empty() {
@@ -143,14 +134,14 @@ impl<'a> Plan<'a> {
 
         let moved = if moves_depth || takes_pixels { position() } else { Attributes::default() };
         let whole = ((written - dropped) | defaults) - moved;
-        let copies = feedback::cut(buffers, whole, stage == Stage::Geometry, &mut program.interface.captures)?;
+        let copies = cut(buffers, whole, stage == Stage::Geometry, &mut program.interface.captures)?;
         let mut noted = moved | recalled | copies.iter().flat_map(|(_, addresses)| addresses.iter().copied()).collect();
         if scales_point_size {
             noted.insert(POINT_SIZE);
         }
         let streams = copies.iter().fold(1, |streams, (stream, _)| streams | 1 << stream);
         Ok(Some(Self {
-            request,
+            cx,
             written,
             dropped,
             defaults,
@@ -166,7 +157,7 @@ impl<'a> Plan<'a> {
         }))
     }
 
-    pub(super) fn instruction(&self, rw: &mut Rewriter, inputs: &inputs::Plan, inst: Inst) -> Outcome {
+    pub(super) fn instruction(&self, rw: &mut Rewriter, inputs: &InputPlan, inst: Inst) -> Outcome {
         // Vulkan wants it written on every path, even one that emits nothing.
         if self.numbers_primitive && matches!((inst.op, inst.imm), (Op::EmitVertex, 0) | (Op::Return, _)) {
             let slot = IoSlot::builtin(Builtin::PrimitiveId, 0);
@@ -205,8 +196,8 @@ impl<'a> Plan<'a> {
         if is_whole { Outcome::Keep } else { Outcome::Drop }
     }
 
-    fn pass_primitive(&self, rw: &mut Rewriter, inputs: &inputs::Plan, passed: Attributes) {
-        for &vertex in corners(self.request.state.input_topology).1 {
+    fn pass_primitive(&self, rw: &mut Rewriter, inputs: &InputPlan, passed: Attributes) {
+        for &vertex in corners(*self.cx.input_topology()).1 {
             let vertex = rw.literal(vertex);
             for (address, slot) in slots(self.written) {
                 let word = match passed.contains(address) {
@@ -236,7 +227,7 @@ impl<'a> Plan<'a> {
     }
 
     fn finish_vertex(&self, rw: &mut Rewriter, stream: u32) {
-        let (parameters, mode) = (&self.request.parameters, FloatMode::LOOSE);
+        let mode = FloatMode::LOOSE;
         for (index, (_, addresses)) in (0..).zip(&self.copies).filter(|(_, (own, _))| *own == stream) {
             for (component, &address) in (0..).zip(addresses) {
                 let word = self.last(rw, address);
@@ -250,7 +241,7 @@ impl<'a> Plan<'a> {
         let pixels = [Parameter::ViewportWidth, Parameter::ViewportHeight].into_iter().filter(|_| self.takes_pixels);
         for (axis, side) in (0..).zip(pixels) {
             let (place, w, side) =
-                (self.last(rw, POSITION + 4 * axis), self.last(rw, POSITION + 12), rw.f.supplied(parameters, side));
+                (self.last(rw, POSITION + 4 * axis), self.last(rw, POSITION + 12), rw.f.load_parameter(self.cx, side));
             let doubled = rw.fadd(place, place, mode);
             let share = rw.fdiv(doubled, side);
             let clip = rw.fsub(share, w, mode);
@@ -264,12 +255,12 @@ impl<'a> Plan<'a> {
         }
         if self.fixes_point_size || self.scales_point_size {
             let mut size = if self.fixes_point_size {
-                rw.f.supplied(parameters, Parameter::PointSize)
+                rw.f.load_parameter(self.cx, Parameter::PointSize)
             } else {
                 self.last(rw, POINT_SIZE)
             };
             if self.scales_point_size {
-                let scale = rw.f.supplied(parameters, Parameter::TargetScale);
+                let scale = rw.f.load_parameter(self.cx, Parameter::TargetScale);
                 size = rw.fmul(size, scale, mode);
             }
             rw.store_output(size, IoSlot::builtin(Builtin::PointSize, 0));

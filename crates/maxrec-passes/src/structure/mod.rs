@@ -27,6 +27,7 @@ pub(crate) struct Memory {
 }
 
 impl Memory {
+    #[inline(never)]
     pub(crate) fn run(&mut self, function: &mut Function) -> Result<(), Error> {
         if function.body().first().is_none_or(|&first| function[first].op != Op::Label) {
             return Ok(());

@@ -3,30 +3,37 @@
 //! The offset is the low word minus the base's, whatever computed it. Where there are several bases, the address is
 //! compared with each buffer's range as the program runs.
 
-use maxrec_interface::{ConstantWord, Error, StorageBuffer};
+use maxrec_interface::{ConstantWord, Context, Error, StorageBuffer};
 use maxrec_ir::{Build, Inst, Op, Space, Value};
-use smallvec::smallvec;
+use smallvec::{SmallVec, smallvec};
 
-use super::{Context, number_of};
+use super::resources::number_of;
 use crate::choice::word_count;
+use crate::fold::constant::fixed_constant;
 use crate::rewrite::{Outcome, Rewriter};
+
+/// The most bases of one address.
+pub(super) const MOST_BASES: usize = 32;
+
+/// The buffers that an address may be in. `None` stands for no buffer.
+pub(super) type Bases = SmallVec<[Option<ConstantWord>; 2 * MOST_BASES]>;
 
 /// Makes an access in whichever buffer holds its address, or else in the first, which does nothing if it has no base.
 pub(super) fn in_one_of(
     rw: &mut Rewriter,
-    context: Context,
+    cx: &Context,
     access: Value,
     bases: &[Option<ConstantWord>],
 ) -> Result<Outcome, Error> {
     let (inst, mut selector) = (rw.f[access], Value::ZERO);
     let address = rw.f[inst.args[0]].args;
     for (arm, base) in (0u32..).zip(bases).skip(1).filter_map(|(arm, base)| Some((arm, (*base)?))) {
-        let is_within = is_within(rw, context, base, address)?;
+        let is_within = is_within(rw, cx, base, address)?;
         selector = rw.select(is_within, arm, selector);
     }
     let words = rw.choose(selector, bases.len() as u32, |rw, arm| {
         let Some(base) = bases[arm as usize] else { return Ok(smallvec![Value::ZERO; word_count(&inst) as usize]) };
-        let pointer = pointer_into(rw, context, base, address)?;
+        let pointer = pointer_into(rw, cx, base, address)?;
         let result = rw.with_first_operand(access, pointer);
         Ok(rw.yielded(result))
     })?;
@@ -34,18 +41,14 @@ pub(super) fn in_one_of(
 }
 
 /// The buffer for a pointer, and the alignment to which that is rounded down.
-fn buffer(rw: &mut Rewriter, context: Context, base: ConstantWord) -> Result<(Space, u32), Error> {
+fn buffer(rw: &mut Rewriter, cx: &Context, base: ConstantWord) -> Result<(Space, u32), Error> {
     if let Some((number, known)) = (0..).zip(&rw.f.program.storage_buffers).find(|(_, known)| known.pointer == base) {
         rw.f.work.spend(number as usize / 64);
         return Ok((Space::Buffer(number), known.alignment));
     }
-    let (mut buffer, alignment) = (StorageBuffer::default(), context.profile.storage_alignment.max(4));
-    (buffer.pointer, buffer.alignment) =
-        (base, if context.guest.is_misaligned(base, alignment) { alignment } else { 1 });
-    Ok((
-        Space::Buffer(number_of(rw.f, context.request, |program| &mut program.storage_buffers, buffer)?),
-        buffer.alignment,
-    ))
+    let (mut buffer, alignment) = (StorageBuffer::default(), cx.profile().storage_alignment.max(4));
+    (buffer.pointer, buffer.alignment) = (base, if cx.is_misaligned(base, alignment) { alignment } else { 1 });
+    Ok((Space::Buffer(number_of(rw.f, cx, |program| &mut program.storage_buffers, buffer)?), buffer.alignment))
 }
 
 /// The low word of the address from which a buffer is bound.
@@ -56,11 +59,11 @@ fn start(rw: &mut Rewriter, base: ConstantWord, alignment: u32) -> Value {
 
 pub(super) fn pointer_into(
     rw: &mut Rewriter,
-    context: Context,
+    cx: &Context,
     base: ConstantWord,
     [low, _, displacement]: [Value; 3],
 ) -> Result<Value, Error> {
-    let (space, alignment) = buffer(rw, context, base)?;
+    let (space, alignment) = buffer(rw, cx, base)?;
     let is_start = |value: Value| {
         alignment == 1 && rw.f[value].op == Op::Constant && rw.f[value].immediate::<ConstantWord>() == base
     };
@@ -79,11 +82,11 @@ pub(super) fn pointer_into(
 /// Whether an address lies in the buffer that is bound for `base`.
 fn is_within(
     rw: &mut Rewriter,
-    context: Context,
+    cx: &Context,
     base: ConstantWord,
     [low, high, displacement]: [Value; 3],
 ) -> Result<Value, Error> {
-    let (space, alignment) = buffer(rw, context, base)?;
+    let (space, alignment) = buffer(rw, cx, base)?;
     let displaced = rw.iadd(low, displacement);
     let base_low = start(rw, base, alignment);
     let offset = rw.isub(displaced, base_low);
@@ -95,7 +98,7 @@ fn is_within(
     let (carries, borrows) = (rw.ult(displaced, low), rw.ult(displaced, base_low));
     let (carry, borrow) = (rw.select(carries, 1, 0), rw.select(borrows, 1, 0));
     let sign = rw.sshr(displacement, 31);
-    let base_high = rw.fixed_constant(base.slot.into(), base.offset + 4);
+    let base_high = fixed_constant(rw, base.slot.into(), base.offset + 4);
     let (high, expected) = (rw.iadd(high, sign), rw.iadd(base_high, borrow));
     let high = rw.iadd(high, carry);
     let same_high = rw.ieq(high, expected);

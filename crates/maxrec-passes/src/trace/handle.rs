@@ -1,11 +1,11 @@
 //! Reads off the instructions that compute a handle how a renderer can do the same.
 
-use maxrec_interface::{ConstantWord, Guest, Handle, HandlePart};
+use maxrec_interface::{ConstantWord, Context, Handle, HandlePart};
 use maxrec_ir::{Build, Field, Inst, Op, Value};
 use smallvec::{SmallVec, smallvec};
 
-use super::COMPILER_SLOT;
 use super::index::Index;
+use super::resources::COMPILER_SLOT;
 use super::spill::Spills;
 use crate::rewrite::Rewriter;
 
@@ -36,7 +36,7 @@ impl Recipe {
     /// compiler's constants count as literals. The error is the choice that stands in the way, if one does.
     fn of(
         rw: &Rewriter,
-        guest: Option<&dyn Guest>,
+        guest: Option<&Context>,
         chosen: Option<(Value, Value)>,
         value: Value,
     ) -> Result<Self, Option<Value>> {
@@ -57,7 +57,7 @@ impl Recipe {
     }
 
     /// The table of `value << shift`.
-    fn table(&mut self, rw: &Rewriter, guest: Option<&dyn Guest>, value: Value, shift: u32) -> Option<Table> {
+    fn table(&mut self, rw: &Rewriter, guest: Option<&Context>, value: Value, shift: u32) -> Option<Table> {
         self.steps = Some(self.steps + 1).filter(|&steps| steps <= STEPS)?;
         let value = self.chosen.filter(|&(choice, _)| choice == value).map_or(value, |(_, word)| word);
         let Inst { op, args: [a, b, _], imm, .. } = rw.f[value];
@@ -114,7 +114,7 @@ impl Recipe {
 
 /// The memory of the search for the words that a choice may be.
 #[derive(Debug, Default)]
-pub(super) struct Search {
+pub(super) struct Handles {
     /// For each value: the last search that visited it.
     visited_by: Vec<u32>,
     searches: u32,
@@ -122,7 +122,7 @@ pub(super) struct Search {
     leaves: Vec<Value>,
 }
 
-impl Search {
+impl Handles {
     pub(super) fn reset(&mut self) {
         self.visited_by.clear();
         self.searches = 0;
@@ -153,11 +153,11 @@ impl Search {
     pub(super) fn recipes(
         &mut self,
         rw: &Rewriter,
-        guest: &dyn Guest,
+        cx: &Context,
         spills: &mut Spills,
         handle: Value,
     ) -> Option<Recipes> {
-        let of = |chosen| Recipe::of(rw, None, chosen, handle).or_else(|_| Recipe::of(rw, Some(guest), chosen, handle));
+        let of = |chosen| Recipe::of(rw, None, chosen, handle).or_else(|_| Recipe::of(rw, Some(cx), chosen, handle));
         let choice = match of(None) {
             Ok(recipe) => return Some(smallvec![recipe]),
             Err(choice) => choice?,
@@ -176,7 +176,7 @@ impl Search {
 }
 
 /// Computes a handle as the renderer does.
-pub(super) fn evaluate(rw: &mut Rewriter, handle: &Handle) -> Value {
+pub(super) fn compute_handle(rw: &mut Rewriter, handle: &Handle) -> Value {
     handle.parts.iter().flatten().fold(rw.literal(handle.literal), |bits, part| {
         let word = rw.constant(part.word);
         let masked = rw.and(word, part.mask);

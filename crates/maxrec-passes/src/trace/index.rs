@@ -3,6 +3,7 @@
 use maxrec_interface::CONSTANT_BUFFER_BYTES;
 use maxrec_ir::{Build, Function, Immediate, Op, Value, XmadMode};
 
+use crate::known_bits::possible_bits;
 use crate::rewrite::Rewriter;
 
 /// A computed byte offset that is `start` plus a multiple of `stride`.
@@ -58,7 +59,7 @@ fn counts_up(f: &Function, value: Value) -> bool {
 /// The largest step that all values of a byte offset are seen to be multiples of.
 fn stride(rw: &Rewriter, offset: Value) -> u32 {
     let factor = with_literal(rw.f, offset, Op::IMul).map(|(_, factor)| factor).filter(|&factor| is_stride(factor));
-    factor.unwrap_or_else(|| 1 << rw.possible_bits(offset).trailing_zeros().clamp(2, 15))
+    factor.unwrap_or_else(|| 1 << possible_bits(rw.f, offset).trailing_zeros().clamp(2, 15))
 }
 
 impl Index {

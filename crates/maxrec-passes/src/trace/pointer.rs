@@ -5,29 +5,23 @@
 
 use std::ops::Range;
 
-use maxrec_interface::{ConstantWord, Error, Guest};
+use maxrec_interface::{ConstantWord, Context, Error};
 use maxrec_ir::{Function, Inst, Op, Value};
-use smallvec::SmallVec;
 
-use super::buffer::{in_one_of, pointer_into};
+use super::buffer::{Bases, MOST_BASES, in_one_of, pointer_into};
 use super::index::Index;
+use super::resources::{DRIVER_SLOT, array_length};
 use super::spill::Spills;
-use super::{Context, DRIVER_SLOT, array_length, untraced};
+use super::untraced::access_untraced;
 use crate::choice::word_count;
 use crate::rewrite::{Outcome, Rewriter};
 
 const DRIVER_BUFFERS: u32 = 16;
 const DRIVER_TABLE_BYTES: u32 = 16 * DRIVER_BUFFERS;
-/// The most bases of one address.
-pub(super) const MOST_BASES: usize = 32;
-
-/// The buffers that an address may be in. `None` stands for no buffer.
-pub(super) type Bases = SmallVec<[Option<ConstantWord>; 2 * MOST_BASES]>;
-
 /// What flows into one word of an address.
 #[derive(Clone, Debug, Default)]
 struct Sources {
-    /// Its words of constant memory, in `Search::words`.
+    /// Its words of constant memory, in `Pointers::words`.
     words: Range<usize>,
     /// Or another whose origin is unknown.
     has_loaded_word: bool,
@@ -35,7 +29,7 @@ struct Sources {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Search {
+pub(super) struct Pointers {
     /// For each value: the last search that visited it, and the search that started from it, both counted from 1.
     marks: Vec<(u32, u32)>,
     results: Vec<Sources>,
@@ -87,7 +81,7 @@ fn plain_base(f: &Function, high: Value) -> Option<ConstantWord> {
     Some(ConstantWord { offset: word.offset.checked_sub(4)?, ..word })
 }
 
-impl Search {
+impl Pointers {
     pub(super) fn reset(&mut self) {
         self.has_failed = false;
         self.marks.clear();
@@ -96,13 +90,13 @@ impl Search {
     }
 
     /// Adds the words that a `constant_at` may read.
-    fn add_array(&mut self, rw: &mut Rewriter, guest: &dyn Guest, read: Value) -> Option<()> {
+    fn add_array(&mut self, rw: &mut Rewriter, cx: &Context, read: Value) -> Option<()> {
         let (Index { stride, is_pair, .. }, offset) = Index::of(rw, rw.f[read].args)?;
         let (first, too_many) =
             (ConstantWord { slot: rw.f[read].imm as u8, offset: offset & !3 }, MOST_BASES as u32 + 1);
         // Past the end of the table of buffers, a driver's constants hold other things.
         let table = (first.slot == DRIVER_SLOT).then(|| (DRIVER_TABLE_BYTES / stride).clamp(DRIVER_BUFFERS, too_many));
-        let count = if is_pair { 2 } else { array_length(rw, guest, first, stride, table.unwrap_or(DRIVER_BUFFERS)) };
+        let count = if is_pair { 2 } else { array_length(rw, cx, first, stride, table.unwrap_or(DRIVER_BUFFERS)) };
         let elements = 0..count.min(table.unwrap_or(too_many));
         self.words.extend(elements.map(|index| ConstantWord { offset: first.offset + index * stride, ..first }));
         Some(())
@@ -111,7 +105,7 @@ impl Search {
     fn sources(
         &mut self,
         rw: &mut Rewriter,
-        guest: &dyn Guest,
+        cx: &Context,
         spills: &mut Spills,
         root: Value,
         follows_arrays: bool,
@@ -142,9 +136,7 @@ impl Search {
             let (op, first_arm) = (rw.f[value].op, self.pending.len());
             match op {
                 Op::Constant => self.words.push(rw.f[value].immediate()),
-                Op::ConstantAt if follows_arrays && self.add_array(rw, guest, value).is_some() => {
-                    found.has_choice = true
-                }
+                Op::ConstantAt if follows_arrays && self.add_array(rw, cx, value).is_some() => found.has_choice = true,
                 Op::Select if is_carry(rw.f, value) => {}
                 Op::Select | Op::Phi => {
                     found.has_choice = true;
@@ -181,7 +173,7 @@ impl Search {
     fn find_bases(
         &mut self,
         rw: &mut Rewriter,
-        guest: &dyn Guest,
+        cx: &Context,
         spills: &mut Spills,
         low: Value,
         high: Value,
@@ -192,7 +184,7 @@ impl Search {
             return Some(());
         }
         let is_narrow = matches!(rw.f[high].op, Op::None | Op::Literal);
-        let sources = self.sources(rw, guest, spills, if is_narrow { low } else { high }, !is_narrow);
+        let sources = self.sources(rw, cx, spills, if is_narrow { low } else { high }, !is_narrow);
         let sources = sources.filter(|sources| sources.words.len() <= MOST_BASES)?;
         let below = if is_narrow { 0 } else { 4 };
         let pointer = |word: &ConstantWord| Some(ConstantWord { offset: word.offset.checked_sub(below)?, ..*word });
@@ -229,24 +221,24 @@ impl Search {
     pub(super) fn access(
         &mut self,
         rw: &mut Rewriter,
-        context: Context,
+        cx: &Context,
         spills: &mut Spills,
         access: Value,
     ) -> Result<Outcome, Error> {
-        let (inst, traces) = (rw.f[access], context.request.options.tracing);
+        let (inst, traces) = (rw.f[access], cx.options().tracing);
         let address = rw.f[inst.args[0]].args;
-        if !traces || self.find_bases(rw, context.guest, spills, address[0], address[1]).is_none() {
+        if !traces || self.find_bases(rw, cx, spills, address[0], address[1]).is_none() {
             if Self::is_never_reached(rw, spills) {
                 return Ok(rw.replaced_by(&[Value::ZERO; 4][..word_count(&inst) as usize]));
             }
             self.has_failed = true;
-            return Ok(untraced::access(rw, context, access));
+            return Ok(access_untraced(rw, cx, access));
         }
         if let [base] = self.bases[..] {
-            rw.f.operands_mut(access)[0] = pointer_into(rw, context, base, address)?;
+            rw.f.operands_mut(access)[0] = pointer_into(rw, cx, base, address)?;
             return Ok(Outcome::Keep);
         }
         let bases: Bases = self.bases.iter().copied().map(Some).collect();
-        in_one_of(rw, context, access, &bases)
+        in_one_of(rw, cx, access, &bases)
     }
 }

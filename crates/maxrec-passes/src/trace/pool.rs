@@ -2,14 +2,14 @@
 //! pool for each type that the instruction allows.
 
 use maxrec_interface::{
-    ApproximationKind, DirectoryEntry, Error, Features, Handle, HandleArray, NumberType, PoolSizes, Texture,
+    ApproximationKind, Context, DirectoryEntry, Error, Features, Handle, HandleArray, NumberType, PoolSizes, Texture,
     TextureInfo, TextureKind,
 };
 use maxrec_ir::{Build, Field, Inst, Lookup, Op, Table, Value};
 use smallvec::SmallVec;
 
-use super::descriptor::{declare, fixed_type, may_be_rectangle};
-use super::{Choice, Context};
+use super::declare::{declare, fixed_type, may_be_rectangle};
+use super::resources::Choice;
 use crate::rewrite::Rewriter;
 
 const TEXTURE_BITS: u32 = Handle::TEXTURE_BITS;
@@ -53,8 +53,8 @@ fn shapes(lookup: Lookup) -> SmallVec<[(TextureInfo, u32); 10]> {
 }
 
 #[cold]
-pub(super) fn choice(rw: &mut Rewriter, context: Context, find: Inst, handle: Value) -> Result<Choice, Error> {
-    let (lookup, sizes): (Lookup, _) = (find.immediate(), context.guest.pool_sizes().unwrap_or(PoolSizes::USUAL));
+pub(super) fn choose_from_pool(rw: &mut Rewriter, cx: &Context, find: Inst, handle: Value) -> Result<Choice, Error> {
+    let (lookup, sizes): (Lookup, _) = (find.immediate(), cx.pool_sizes().unwrap_or(PoolSizes::USUAL));
     // An array of one would not be declared as an array.
     let (textures, samplers) =
         (sizes.textures.clamp(2, 1 << TEXTURE_BITS), sizes.samplers.clamp(2, 1 << (32 - TEXTURE_BITS)));
@@ -75,7 +75,7 @@ pub(super) fn choice(rw: &mut Rewriter, context: Context, find: Inst, handle: Va
         if fixed_type(lookup).is_some() { (&NUMBERS[..1], 0) } else { (&NUMBERS[..], mask(DirectoryEntry::NUMBER)) };
     let (mut selector, mut arms, mut shapes) = (Value::ZERO, SmallVec::new(), shapes(lookup));
     // An instruction that leaves its shape open always allows a texel buffer, which the host may be unable to index.
-    if shapes.len() > 1 && !context.profile.has(Features::NON_UNIFORM_INDEXING) {
+    if shapes.len() > 1 && !cx.has(Features::NON_UNIFORM_INDEXING) {
         shapes.retain(|(info, _)| info.kind != TextureKind::Buffer);
         rw.f.approximate_without(Features::NON_UNIFORM_INDEXING, ApproximationKind::TextureOperand);
     }
@@ -84,7 +84,7 @@ pub(super) fn choice(rw: &mut Rewriter, context: Context, find: Inst, handle: Va
             info.number = number;
             let is_meant = describes(rw, entry, shape_bits | number_bits, info);
             selector = rw.select(is_meant, arms.len() as u32, selector);
-            arms.push(Inst::new(op, args, declare(rw, context, find, named, info)?, find.address));
+            arms.push(Inst::new(op, args, declare(rw, cx, find, named, info)?, find.address));
         }
     }
     Ok((selector, arms))

@@ -2,6 +2,7 @@
 
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
+use crate::known_bits::possible_bits;
 use crate::rewrite::Rewriter;
 
 /// The instructions that all searches together may visit, for each one of the function.
@@ -45,7 +46,7 @@ fn agreeing_bits(rw: &Rewriter, a: Value, b: Value) -> u32 {
     if a == b && is_fixed(rw.f, a) {
         return u32::MAX;
     }
-    !u32::MAX.unbounded_shl((rw.possible_bits(a) | rw.possible_bits(b)).trailing_zeros())
+    !u32::MAX.unbounded_shl((possible_bits(rw.f, a) | possible_bits(rw.f, b)).trailing_zeros())
 }
 
 impl Spills {

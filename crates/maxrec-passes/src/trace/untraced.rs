@@ -1,16 +1,16 @@
 //! The slow paths of a pointer: through the page table to a device address, or by a search of the bound buffers.
 
 use maxrec_interface::{
-    ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Error, ErrorKind, Features, PageTable,
+    ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Context, Error, ErrorKind, Features,
+    PageTable,
 };
 use maxrec_ir::{Build, Field, Op, Space, Table, Value};
 
-use super::buffer::in_one_of;
-use super::pointer::{Bases, MOST_BASES};
-use super::{Context, visit_untraced};
+use super::buffer::{Bases, MOST_BASES, in_one_of};
+use super::resources::visit_untraced;
 use crate::choice::Words;
-use crate::lower::Wide;
 use crate::rewrite::{Outcome, Rewriter};
+use crate::wide::Wide;
 
 const PAGE_BITS: u32 = PageTable::PAGE_BITS;
 const LEVEL_BITS: u32 = PageTable::LEVEL_BITS;
@@ -22,8 +22,8 @@ fn plus(rw: &mut Rewriter, a: [Value; 2], b: [Value; 2]) -> [Value; 2] {
 }
 
 #[cold]
-pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Outcome {
-    if !context.profile.has(Features::DEVICE_ADDRESSES) {
+pub(super) fn access_untraced(rw: &mut Rewriter, cx: &Context, access: Value) -> Outcome {
+    if !cx.has(Features::DEVICE_ADDRESSES) {
         // It is searched for once all traced buffers are known.
         rw.place(rw.f[access].args[0]);
         return Outcome::Keep;
@@ -63,12 +63,12 @@ pub(super) fn access(rw: &mut Rewriter, context: Context, access: Value) -> Outc
 
 /// Gives each access that still has a global address its search.
 #[cold]
-pub(super) fn search_for_the_rest(rw: &mut Rewriter, context: Context) -> Result<(), Error> {
-    visit_untraced(rw, |rw, access, _| search(rw, context, access))
+pub(super) fn search_for_the_rest(rw: &mut Rewriter, cx: &Context) -> Result<(), Error> {
+    visit_untraced(rw, |rw, access, _| search(rw, cx, access))
 }
 
-fn search(rw: &mut Rewriter, context: Context, access: Value) -> Result<Outcome, Error> {
-    let bound = (0..MOST_BASES as u32).map_while(|index| context.guest.buffer_pointer(rw.f.program.stage, index));
+fn search(rw: &mut Rewriter, cx: &Context, access: Value) -> Result<Outcome, Error> {
+    let bound = (0..MOST_BASES as u32).map_while(|index| cx.buffer_pointer(rw.f.program.stage, index));
     let exists = |word: &ConstantWord| {
         word.slot < CONSTANT_SLOTS && word.offset < CONSTANT_BUFFER_BYTES && word.offset.is_multiple_of(4)
     };
@@ -80,5 +80,5 @@ fn search(rw: &mut Rewriter, context: Context, access: Value) -> Result<Outcome,
         return Err(Error::at(rw.f.address, ErrorKind::MissingFeature(Features::DEVICE_ADDRESSES)));
     }
     rw.f.approximate_without(Features::DEVICE_ADDRESSES, ApproximationKind::BoundBuffers);
-    in_one_of(rw, context, access, &bases)
+    in_one_of(rw, cx, access, &bases)
 }

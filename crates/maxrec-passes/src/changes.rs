@@ -1,0 +1,14 @@
+//! What a pass has left to clean up.
+
+bitflags::bitflags! {
+    /// The clean-ups that may have work. Each runs only while its flag is set.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Changes: u8 {
+        /// Instructions have new operands, with which they may fold.
+        const FOLDS = 1 << 0;
+        /// Instructions may have lost their last use.
+        const DEAD_CODE = 1 << 1;
+        /// Conditions may have become literals, and constructs empty.
+        const CONTROL_FLOW = 1 << 2;
+    }
+}

@@ -1,0 +1,127 @@
+//! What a fallback declares, and the walk that runs several together. All that is skipped follows from those
+//! declarations.
+
+use maxrec_interface::{Context, Error};
+use maxrec_ir::{AtomicOp, Function, Inst, Op, Program, Space, Traits, Value, Width};
+
+use super::lowering::Lowering;
+use super::ops::Ops;
+use crate::rewrite::{Outcome, Rewriter};
+
+/// A pass that replaces single instructions with what the host has.
+pub(crate) struct Fallback {
+    pub(crate) name: &'static str,
+    /// The operations that it is shown.
+    pub(crate) matches: Ops,
+    /// The hosts and programs that need it.
+    pub(crate) applies: fn(&Program, &Context) -> bool,
+    /// What it makes goes into the body as it is, and what it keeps goes on to the next fallback.
+    pub(crate) lower: fn(&mut Lowering, &mut Rewriter, Value, Inst) -> Result<Outcome, Error>,
+}
+
+/// A fallback that looks at the whole function.
+pub(crate) struct FunctionFallback {
+    pub(crate) name: &'static str,
+    /// It runs only on a function that has one of these.
+    pub(crate) matches: Ops,
+    pub(crate) applies: fn(&Program, &Context) -> bool,
+    pub(crate) run: fn(&mut Lowering, &mut Rewriter) -> Result<(), Error>,
+}
+
+/// Fallbacks that share one walk, which gives what running them one after another would.
+pub(crate) struct Group {
+    pub(crate) members: &'static [Fallback],
+    /// A bit for each member that may have work in a function.
+    pub(crate) needed: fn(&Function, &Context) -> u64,
+    /// For each operation, a bit for each member that matches it.
+    pub(crate) matching: [u64; Op::ALL.len()],
+}
+
+macro_rules! group {
+    ($($member:path,)*) => {
+        Group {
+            members: &[$($member),*],
+            needed: |f, cx| {
+                let (mut needed, mut bit) = (0, 1);
+                $(
+                    if const { $member.matches }.may_be_in(f) && const { $member.applies }(&f.program, cx) {
+                        needed |= bit;
+                    }
+                    bit <<= 1;
+                )*
+                let _ = bit;
+                needed
+            },
+            matching: Group::matching(&[$($member),*]),
+        }
+    };
+}
+pub(crate) use group;
+
+impl Group {
+    pub(crate) const fn matching(members: &[Fallback]) -> [u64; Op::ALL.len()] {
+        let (mut matching, mut index) = ([0; _], 0);
+        while index < matching.len() * members.len() {
+            let (op, member) = (index / members.len(), index % members.len());
+            matching[op] |= (members[member].matches.contains(Op::ALL[op]) as u64) << member;
+            index += 1;
+        }
+        matching
+    }
+
+    /// Runs the members that have a bit in `chosen`. Afterwards no instruction has one of the `removed` traits.
+    #[inline(never)]
+    pub(crate) fn run(
+        &self,
+        lowering: &mut Lowering,
+        rw: &mut Rewriter,
+        chosen: u64,
+        removed: Traits,
+    ) -> Result<(), Error> {
+        let cover =
+            members(chosen).try_fold(Traits::empty(), |all, index| Some(all | self.members[index].matches.cover()?));
+        let matching = |op: Op| self.matching[op as usize] & chosen;
+        let mut lower = |rw: &mut Rewriter, value: Value, mut inst: Inst| {
+            note_uses(rw.f, &inst);
+            let (mut outcome, mut later) = (Outcome::Keep, u64::MAX);
+            while let Some(index) = members(matching(inst.op) & later).next() {
+                match (self.members[index].lower)(lowering, rw, value, inst)? {
+                    Outcome::Keep => {}
+                    Outcome::Changed => outcome = Outcome::Changed,
+                    gone => return Ok(gone),
+                }
+                (inst, later) = (rw.f[value], !1 << index);
+            }
+            Ok(outcome)
+        };
+        match cover {
+            Some(cover) => rw.visit_where(cover, |inst| matching(inst.op) != 0, removed, lower),
+            None => rw.visit_each(|rw, value, inst| lower(rw, value, inst)),
+        }
+    }
+}
+
+/// The positions of the set bits.
+#[inline(always)]
+fn members(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        index
+    })
+}
+
+/// A program uses what it does, whether the host or a fallback does it.
+#[inline]
+fn note_uses(f: &mut Function, inst: &Inst) {
+    f.program.uses |= inst.op.uses();
+    match inst.op {
+        Op::Load | Op::Store => f.program.uses |= inst.immediate::<Width>().uses(),
+        Op::Atomic | Op::LongAtomic => {
+            let target = f[inst.args[0]];
+            let is_shared = target.op != Op::TexelPointer && target.immediate::<Space>() == Space::Shared;
+            f.program.uses |= inst.immediate::<AtomicOp>().uses(is_shared);
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,10 @@
+//! Floats that the host computes otherwise than Maxwell, or lacks.
+
+pub(crate) mod double;
+pub(crate) mod exact;
+pub(crate) mod flushing;
+pub(crate) mod half;
+pub(crate) mod int64;
+pub(crate) mod rounding;
+pub(crate) mod soft_float;
+pub(crate) mod software;

@@ -1,0 +1,54 @@
+//! Runs a workgroup in lockstep where a warp spans several of the host's subgroups, or where the driver hangs on a
+//! barrier within control flow.
+
+use maxrec_interface::{Error, Stage, Workarounds};
+use maxrec_ir::{Function, Op};
+
+use super::exchange::Exchange;
+use super::predication::predicate;
+use super::subgroup::{is_narrow, reaches_past_subgroup};
+use crate::changes::Changes;
+use crate::lower::fallback::FunctionFallback;
+use crate::lower::lowering::Lowering;
+use crate::lower::memory::shared_size::fit_shared_memory;
+use crate::lower::ops::Ops;
+use crate::rewrite::Rewriter;
+
+pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
+    name: "lockstep",
+    matches: Ops::of(&[Op::Ballot, Op::Shuffle, Op::Barrier]),
+    applies: |program, cx| {
+        program.stage == Stage::Compute && (is_narrow(program, cx) || cx.needs(Workarounds::DIVERGENT_BARRIER))
+    },
+    run,
+};
+
+fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
+    let (f, cx) = (&mut *rw.f, l.cx);
+    let spans_subgroups =
+        is_narrow(&f.program, cx) && f.body().iter().any(|&value| reaches_past_subgroup(f, cx, &f[value]));
+    if !(spans_subgroups || cx.needs(Workarounds::DIVERGENT_BARRIER) && has_barrier_in_flow(f)) {
+        return Ok(());
+    }
+    fit_shared_memory(f, cx, Exchange::new(&f.program, cx).bytes());
+    (f.program.guest_shared_bytes, f.program.exchanges_lanes) =
+        (Some(f.program.execution.shared_bytes), spans_subgroups);
+    let exchange = Exchange::new(&f.program, cx);
+    f.program.execution.shared_bytes = exchange.end();
+    rw.changes |= Changes::DEAD_CODE;
+    predicate(f, exchange, |f, inst| spans_subgroups && reaches_past_subgroup(f, cx, inst))
+}
+
+/// Whether some invocations may not reach a barrier with the others, for all that a driver can tell.
+fn has_barrier_in_flow(f: &Function) -> bool {
+    let mut depth = 0u32;
+    f.body().iter().any(|&value| {
+        match f[value].op {
+            // Invocations that have returned stay away for good.
+            Op::If | Op::Loop | Op::Scope | Op::Switch | Op::Return => depth += 1,
+            Op::End => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        f[value].op == Op::Barrier && depth > 0
+    })
+}

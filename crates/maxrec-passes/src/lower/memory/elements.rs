@@ -1,0 +1,87 @@
+//! A byte address becomes an index into a view of the access's own size.
+
+use maxrec_interface::{Error, ErrorKind, Features};
+use maxrec_ir::{Array, Build, Inst, Op, Program, Space, Value, View, Width};
+
+use crate::known_bits::possible_bits;
+use crate::lower::fallback::Fallback;
+use crate::lower::lowering::Lowering;
+use crate::lower::ops::Ops;
+use crate::rewrite::{Outcome, Rewriter};
+
+pub(crate) const FALLBACK: Fallback = Fallback {
+    name: "elements",
+    matches: Ops::of(&[Op::Address, Op::Load, Op::Store, Op::LoadWords, Op::StoreWords, Op::Atomic, Op::LongAtomic]),
+    applies: |_, _| true,
+    lower,
+};
+
+fn lower(l: &mut Lowering, rw: &mut Rewriter, access: Value, inst: Inst) -> Result<Outcome, Error> {
+    let address = rw.f[inst.args[0]];
+    let view = match inst.op {
+        Op::Address => return Ok(Outcome::Drop),
+        _ if address.op != Op::Address => return Ok(Outcome::Keep),
+        Op::Atomic | Op::LongAtomic if address.immediate::<Space>() == Space::Local => {
+            let reason = "local memory has no atomics";
+            return Err(Error::at(inst.address, ErrorKind::Unsupported { instruction: "atomic", reason }));
+        }
+        Op::Atomic => View::U32,
+        Op::LongAtomic => View::U64,
+        _ => inst.immediate::<Width>().view(),
+    };
+    rw.f.operands_mut(access)[0] = l.element(rw, address, view, 0);
+    Ok(Outcome::Keep)
+}
+
+/// With a lower displacement, a base may have wrapped round to a negative number.
+const LEAST_SPLIT: i32 = -1 << 24;
+
+/// `(base + displacement) >> shift`. The base is shifted alone where it can be, so that neighbouring accesses share
+/// that. It may be negative while the sum is not, so the shift keeps its sign.
+pub(super) fn scaled(rw: &mut Rewriter, base: Value, displacement: u32, shift: u32) -> Value {
+    let below = (1 << shift) - 1;
+    if displacement.cast_signed() >= LEAST_SPLIT
+        && (displacement & below == 0 || possible_bits(rw.f, base) & below == 0)
+    {
+        let (index, further) = (rw.sshr(base, shift), (displacement.cast_signed() >> shift).cast_unsigned());
+        if further == 0 { index } else { rw.iadd(index, further) }
+    } else {
+        let sum = rw.iadd(base, displacement);
+        rw.sshr(sum, shift)
+    }
+}
+
+impl Lowering<'_> {
+    /// Whether the host can see a space through a view.
+    pub(crate) fn has_view(&self, Array(space, view): Array) -> bool {
+        match space {
+            _ if view == View::U32 => true,
+            // Zeros of a narrow type need arithmetic on that type, which a host may lack.
+            Space::Shared if view.bytes() < 4 && self.cx.options().zero_shared_memory => false,
+            Space::Shared | Space::Device => self.has(view.features(space)),
+            // An aligned address is an aligned offset only if the buffer starts at one.
+            Space::Buffer(_) => {
+                self.has(view.features(space) | Features::BUFFER_ALIASING)
+                    && (view == View::U64 || view.bytes() <= self.cx.profile().storage_alignment.max(4))
+            }
+            _ => false,
+        }
+    }
+
+    /// The element that lies `further` bytes after an address. Hosts do not guard local and shared memory, so an index
+    /// there is kept in range.
+    pub(crate) fn element(&self, rw: &mut Rewriter, address: Inst, view: View, further: u32) -> Value {
+        let (space, shift) = (address.immediate(), view.bytes().ilog2());
+        let mut index = scaled(rw, address.args[0], rw.f[address.args[1]].imm.wrapping_add(further), shift);
+        if let Space::Local | Space::Shared = space {
+            let Program { execution, guest_shared_bytes, .. } = &rw.f.program;
+            let bytes = if space == Space::Local {
+                execution.local_bytes
+            } else {
+                guest_shared_bytes.unwrap_or(execution.shared_bytes)
+            };
+            index = rw.umin(index, bytes.saturating_sub(1) >> shift);
+        }
+        rw.element(index, address.args[2], Array(space, view))
+    }
+}

@@ -1,0 +1,44 @@
+//! Clears shared memory on a host that cannot.
+
+use maxrec_interface::{Error, Features, Stage};
+use maxrec_ir::{Array, Build, Builtin, Function, IoSlot, Space, Value, View, Width};
+
+use crate::lower::fallback::FunctionFallback;
+use crate::lower::lanes::exchange::invocations;
+use crate::lower::lowering::Lowering;
+use crate::lower::ops::Ops;
+use crate::rewrite::Rewriter;
+
+pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
+    name: "zero_shared_memory",
+    matches: Ops::ALL,
+    applies: |program, cx| {
+        program.stage == Stage::Compute && cx.options().zero_shared_memory && !cx.has(Features::ZERO_WORKGROUP_MEMORY)
+    },
+    run,
+};
+
+fn run(_: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
+    let program = &rw.f.program;
+    let words = program.guest_shared_bytes.unwrap_or(program.execution.shared_bytes).div_ceil(4);
+    let invocations = invocations(program);
+    if words > 0 {
+        rw.prepend(|f| clear_shared_memory(f, words, invocations));
+    }
+    Ok(())
+}
+
+/// Each invocation clears every so many words, and waits for the others.
+fn clear_shared_memory(f: &mut Function, words: u32, invocations: u32) {
+    let first = f.input(None, IoSlot::builtin(Builtin::LocalInvocationIndex, 0));
+    f.loop_();
+    let index = f.phi(&[]);
+    let is_done = f.ule(words, index);
+    f.break_if(is_done);
+    let word = f.element(index, None, Array(Space::Shared, View::U32));
+    f.store(word, Value::ZERO, Width::WORD);
+    let next = f.iadd(index, invocations);
+    f.end();
+    f.set_list(index, &[first, next]);
+    f.barrier();
+}

@@ -1,0 +1,75 @@
+//! On Maxwell a discarded lane goes on as a helper. Where the host cannot demote and the quad may still need the lane,
+//! it is only marked: it then writes no memory, and is killed when it ends.
+
+use maxrec_interface::{Error, Stage};
+use maxrec_ir::{Build, Function, Op, PrivateVariable, Space, Traits, Value};
+use smallvec::SmallVec;
+
+use super::demote::can_demote;
+use crate::lower::fallback::FunctionFallback;
+use crate::lower::ops::Ops;
+use crate::rewrite::{Outcome, Rewriter};
+
+pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
+    name: "deferred_discard",
+    matches: Ops::of(&[Op::Discard]),
+    applies: |program, cx| program.stage == Stage::Fragment && !can_demote(cx),
+    run: |_, rw| if needs_discarded_lanes(rw.f) { defer_discards(rw) } else { Ok(()) },
+};
+
+/// Whether lanes may read each other after one was discarded.
+fn needs_discarded_lanes(f: &Function) -> bool {
+    let (mut open, mut loops, mut may_be_discarded, mut loop_reads_lanes) =
+        (SmallVec::<[Op; 64]>::new(), 0, false, false);
+    f.body().iter().any(|&value| {
+        match f[value].op {
+            op @ (Op::If | Op::Loop | Op::Scope | Op::Switch) => {
+                open.push(op);
+                loops += u32::from(op == Op::Loop);
+            }
+            Op::End => {
+                loops -= u32::from(open.pop() == Some(Op::Loop));
+                loop_reads_lanes &= loops > 0;
+            }
+            Op::Discard => may_be_discarded = true,
+            Op::Sample | Op::QueryLevel | Op::Ddx | Op::Ddy | Op::Shuffle | Op::Ballot | Op::Interpolate => {
+                loop_reads_lanes |= loops > 0;
+                return may_be_discarded;
+            }
+            _ => {}
+        }
+        may_be_discarded && loop_reads_lanes
+    })
+}
+
+fn is_marked(rw: &mut Rewriter) -> Value {
+    let mark = rw.load_private(PrivateVariable::DISCARDED);
+    rw.ine(mark, 0)
+}
+
+fn defer_discards(rw: &mut Rewriter) -> Result<(), Error> {
+    rw.visit_all(Traits::EFFECT | Traits::COMPOUND, |rw, value, inst| match inst.op {
+        Op::Discard => Outcome::Replace(rw.store_private(1, PrivateVariable::DISCARDED)),
+        Op::IsHelper => {
+            let (from_the_start, is_marked) = (rw.is_helper(), is_marked(rw));
+            Outcome::Replace(rw.logical_or(from_the_start, is_marked))
+        }
+        Op::Return => {
+            let is_marked = is_marked(rw);
+            rw.only_if(is_marked, |rw| rw.kill());
+            Outcome::Keep
+        }
+        Op::Store
+            if rw.f[inst.args[0]].op == Op::Address && rw.f[inst.args[0]].immediate::<Space>() == Space::Local =>
+        {
+            Outcome::Keep
+        }
+        Op::Store | Op::StoreWords | Op::Atomic | Op::LongAtomic | Op::ImageStore => {
+            let is_marked = is_marked(rw);
+            let is_live = rw.logical_not(is_marked);
+            let words = rw.only_if(is_live, |rw| rw.with_first_operand(value, inst.args[0]));
+            rw.replaced_by(&words)
+        }
+        _ => Outcome::Keep,
+    })
+}

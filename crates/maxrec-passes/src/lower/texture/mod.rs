@@ -1,0 +1,12 @@
+//! Textures and images.
+
+pub(crate) mod descriptor_arrays;
+pub(crate) mod far_offsets;
+pub(crate) mod image_formats;
+pub(crate) mod lod_clamp;
+pub(crate) mod operands;
+pub(crate) mod queries;
+pub(crate) mod rectangles;
+pub(crate) mod residency;
+pub(crate) mod scale;
+pub(crate) mod snorm_buffers;

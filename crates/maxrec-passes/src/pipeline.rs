@@ -1,0 +1,202 @@
+//! The passes, in the order in which a translation runs them.
+
+use maxrec_interface::{Context, Error};
+use maxrec_ir::{Function, Traits};
+
+use crate::changes::Changes;
+use crate::fold::level::Folding;
+use crate::fold::walk::fold;
+use crate::lower::fallback::{FunctionFallback, Group, group};
+use crate::lower::{driver, expand, float, lanes, lowering, memory, narrow_integers, stage, texture};
+use crate::rewrite::{self, Rewriter};
+use crate::{dead_code, loop_budget, ssa, state, structure, trace};
+
+/// What the IR no longer has after the passes that [`FORMS`] names.
+pub(crate) const STRUCTURED: Traits = Traits::UNSTRUCTURED;
+pub(crate) const SSA: Traits = STRUCTURED.union(Traits::VARIABLE);
+pub(crate) const TRACED: Traits = SSA.union(Traits::UNTRACED);
+pub(crate) const LOWERED: Traits = TRACED.union(Traits::COMPOUND);
+pub(crate) const FORMS: [(Traits, &str); 4] = [
+    (Traits::UNSTRUCTURED, "structure"),
+    (Traits::VARIABLE, "rewrite_ssa"),
+    (Traits::UNTRACED, "trace_resources"),
+    (Traits::COMPOUND, "lower"),
+];
+
+pub(crate) static PIPELINE: &[Step] = &[
+    pass("structure", Traits::empty(), |m, f, _| m.structure.run(f).map(|()| Changes::empty())),
+    pass("bound_loops", STRUCTURED, |m, f, cx| match cx.options().loop_budget {
+        Some(budget) => m.rewriting(f, Folding::Off, |rw| loop_budget::bound_loops(rw, budget)),
+        None => Ok(Changes::empty()),
+    }),
+    Step::Pass(Pass {
+        does: Changes::FOLDS,
+        ..Pass::new("rewrite_ssa", STRUCTURED, |m, f, cx| {
+            m.ssa.run(Rewriter::new(f, &mut m.rewrite, folding(cx))).map(|()| Changes::DEAD_CODE)
+        })
+    }),
+    remove_dead_code("remove_dead_code"),
+    pass("apply_state", Traits::empty(), |m, f, cx| m.rewriting(f, Folding::Off, |rw| state::apply::run(rw, cx))),
+    clean_up("fold", Changes::FOLDS, |m, f, cx| m.fold(f, folding(cx))),
+    remove_dead_code("remove_dead_code_2"),
+    pass("trace_resources", SSA, |m, f, cx| {
+        let mut rw = Rewriter::new(f, &mut m.rewrite, folding(cx));
+        trace::walk::run(&mut m.trace, &mut rw, cx).map(|()| rw.changes)
+    }),
+    Step::Whole(&lanes::lockstep::FALLBACK),
+    Step::Whole(&memory::shared_size::FALLBACK),
+    Step::Whole(&memory::zero_shared::FALLBACK),
+    Step::Whole(&stage::demote::FALLBACK),
+    Step::Whole(&stage::deferred_discard::FALLBACK),
+    Step::Whole(&stage::vertices::FALLBACK),
+    Step::Whole(&stage::patch::FALLBACK),
+    Step::Whole(&stage::viewport_mask::FALLBACK),
+    Step::Whole(&texture::descriptor_arrays::FALLBACK),
+    Step::Whole(&memory::split_atomics::FALLBACK),
+    Step::Walk { group: &LOWERING, folding: Folding::All, removes: Traits::COMPOUND },
+    // Identities could undo what a fallback has written out.
+    clean_up("fold_2", Changes::FOLDS, |m, f, _| m.fold(f, Folding::Constants)),
+    Step::Whole(&driver::naga::INTERPOLATION),
+    Step::Walk { group: &WORKAROUNDS, folding: Folding::Constants, removes: Traits::empty() },
+    remove_dead_code("remove_dead_code_3"),
+];
+
+static LOWERING: Group = group![
+    expand::FALLBACK,
+    narrow_integers::FALLBACK,
+    float::double::FALLBACK,
+    driver::double_rounding::FALLBACK,
+    float::int64::SIGNED,
+    float::int64::FALLBACK,
+    float::rounding::FALLBACK,
+    float::half::FALLBACK,
+    float::exact::FALLBACK,
+    memory::constant_rows::FALLBACK,
+    driver::constant_bounds::FALLBACK,
+    memory::word_accesses::FALLBACK,
+    memory::float_atomics::FALLBACK,
+    memory::elements::FALLBACK,
+    memory::atomic_loops::FALLBACK,
+    texture::rectangles::FALLBACK,
+    texture::scale::TEXTURES,
+    texture::scale::IMAGES,
+    texture::far_offsets::FALLBACK,
+    driver::gather_rounding::FALLBACK,
+    texture::lod_clamp::FALLBACK,
+    texture::snorm_buffers::FALLBACK,
+    texture::residency::FALLBACK,
+    texture::image_formats::FALLBACK,
+    texture::queries::FALLBACK,
+    stage::helper_lanes::FALLBACK,
+    stage::clip_distances::FALLBACK,
+    stage::draw_parameters::FALLBACK,
+    stage::layer::FALLBACK,
+    lanes::lane_ids::FALLBACK,
+    lanes::wide_warps::FALLBACK,
+    lanes::ballots::FALLBACK,
+    lanes::shuffles::FALLBACK,
+    lanes::swizzle_add::FALLBACK,
+];
+
+/// These must also see what the other fallbacks make, so they have a walk of their own.
+static WORKAROUNDS: Group = group![
+    driver::naga::FALLBACK,
+    driver::clamp::FALLBACK,
+    driver::front_facing::FALLBACK,
+    driver::vector_index::FALLBACK,
+    driver::bit_fields::FALLBACK,
+];
+
+pub(crate) enum Step {
+    Pass(Pass),
+    Whole(&'static FunctionFallback),
+    /// What it makes is folded as far as both `folding` and the options allow.
+    Walk {
+        group: &'static Group,
+        folding: Folding,
+        removes: Traits,
+    },
+}
+
+type Run = fn(&mut Memory, &mut Function, &Context) -> Result<Changes, Error>;
+
+pub(crate) struct Pass {
+    pub(crate) name: &'static str,
+    /// The traits that the IR must no longer have.
+    pub(crate) form: Traits,
+    /// The clean-up that it does, and whether it does nothing else.
+    pub(crate) does: Changes,
+    pub(crate) only_cleans_up: bool,
+    pub(crate) run: Run,
+}
+
+impl Pass {
+    const fn new(name: &'static str, form: Traits, run: Run) -> Self {
+        Self { name, form, does: Changes::empty(), only_cleans_up: false, run }
+    }
+}
+
+const fn pass(name: &'static str, form: Traits, run: Run) -> Step {
+    Step::Pass(Pass::new(name, form, run))
+}
+
+const fn clean_up(name: &'static str, does: Changes, run: Run) -> Step {
+    Step::Pass(Pass { does, only_cleans_up: true, ..Pass::new(name, Traits::empty(), run) })
+}
+
+const fn remove_dead_code(name: &'static str) -> Step {
+    clean_up(name, Changes::DEAD_CODE, |m, f, _| {
+        m.dead_code.run(f);
+        Ok(Changes::empty())
+    })
+}
+
+#[inline]
+pub(crate) fn folding(cx: &Context) -> Folding {
+    (*cx.options()).into()
+}
+
+impl Step {
+    /// The number of passes in it.
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        if let Self::Walk { group, .. } = self { group.members.len() } else { 1 }
+    }
+
+    pub(crate) fn name(&self, index: usize) -> &'static str {
+        match self {
+            Self::Pass(pass) => pass.name,
+            Self::Whole(fallback) => fallback.name,
+            Self::Walk { group, .. } => group.members[index].name,
+        }
+    }
+}
+
+/// What the passes keep from one program to the next.
+#[derive(Debug, Default)]
+pub(crate) struct Memory {
+    pub(crate) rewrite: rewrite::Memory,
+    pub(crate) structure: structure::Memory,
+    pub(crate) ssa: ssa::Memory,
+    pub(crate) dead_code: dead_code::Memory,
+    pub(crate) trace: trace::walk::Memory,
+    pub(crate) lower: lowering::Memory,
+}
+
+impl Memory {
+    #[inline(always)]
+    pub(crate) fn rewriting(
+        &mut self,
+        f: &mut Function,
+        folding: Folding,
+        run: impl FnOnce(&mut Rewriter) -> Result<(), Error>,
+    ) -> Result<Changes, Error> {
+        let mut rw = Rewriter::new(f, &mut self.rewrite, folding);
+        run(&mut rw).map(|()| rw.changes)
+    }
+
+    fn fold(&mut self, f: &mut Function, folding: Folding) -> Result<Changes, Error> {
+        fold(&mut Rewriter::new(f, &mut self.rewrite, folding));
+        Ok(/*TEMP*/ Changes::empty())
+    }
+}

@@ -1,0 +1,32 @@
+//! The pass. A walk follows the survey only if some of the state changes the program.
+
+use maxrec_interface::{Context, Error, Stage};
+use maxrec_ir::{Op, Traits};
+
+use super::fragment::FragmentPlan;
+use super::inputs::InputPlan;
+use super::survey::Survey;
+use super::vertex::VertexPlan;
+use crate::changes::Changes;
+use crate::rewrite::{Outcome, Rewriter};
+
+#[inline(never)]
+pub(crate) fn run(rw: &mut Rewriter, cx: &Context) -> Result<(), Error> {
+    let (mut survey, stage) = (Survey::of(rw.f, cx), rw.f.program.stage);
+    let vertices = match stage {
+        Stage::Fragment | Stage::Compute => None,
+        _ => VertexPlan::new(&mut rw.f.program, cx, &mut survey)?,
+    };
+    let fragments = (stage == Stage::Fragment).then(|| FragmentPlan::new(&mut rw.f.program, cx, &survey)).flatten();
+    let inputs = InputPlan::new(&mut rw.f.program, cx, &survey);
+    if vertices.is_none() && fragments.is_none() && !inputs.changes_something() {
+        return Ok(());
+    }
+    rw.changes = Changes::all();
+    rw.visit_all(Traits::REFLECTED | Traits::EFFECT, |rw, _, inst| match (inst.op, &vertices, &fragments) {
+        (Op::Input | Op::Interpolate | Op::Constant, ..) => inputs.replace(rw, inst).into(),
+        (_, Some(plan), _) => plan.instruction(rw, &inputs, inst),
+        (_, _, Some(plan)) => plan.instruction(rw, inst),
+        _ => Outcome::Keep,
+    })
+}

@@ -1,0 +1,41 @@
+//! The pass.
+
+use maxrec_interface::{Context, Error, Features};
+use maxrec_ir::Traits;
+
+use super::descriptor::Descriptors;
+use super::pointer::Pointers;
+use super::resources::visit_untraced;
+use super::spill::Spills;
+use super::untraced::search_for_the_rest;
+use crate::rewrite::Rewriter;
+
+#[derive(Debug, Default)]
+pub(crate) struct Memory {
+    descriptors: Descriptors,
+    pointers: Pointers,
+    spills: Spills,
+}
+
+#[inline(never)]
+pub(crate) fn run(
+    Memory { descriptors, pointers, spills }: &mut Memory,
+    rw: &mut Rewriter,
+    cx: &Context,
+) -> Result<(), Error> {
+    if !rw.f.traits().contains(Traits::UNTRACED) {
+        return Ok(());
+    }
+    descriptors.reset();
+    pointers.reset();
+    spills.reset(rw.f);
+    visit_untraced(rw, |rw, value, inst| match inst.traits.contains(Traits::ACCESS) {
+        true => pointers.access(rw, cx, spills, value),
+        false => descriptors.find(rw, cx, spills, value, inst),
+    })?;
+    descriptors.spread_choices(rw)?;
+    if pointers.has_failed && !cx.has(Features::DEVICE_ADDRESSES) {
+        search_for_the_rest(rw, cx)?;
+    }
+    Ok(())
+}

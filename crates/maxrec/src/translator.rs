@@ -1,0 +1,165 @@
+//! Calls the stages in order.
+
+use maxrec_interface::{Context, Error, ErrorKind, Guest, Log, Profile, Record, Reflection, Request};
+use maxrec_ir::Function;
+use maxrec_lift::Lifter;
+use maxrec_passes::{Pass, Passes};
+use maxrec_spirv::Emitter;
+
+/// The name of the stage before the first pass.
+const LIFT: &str = "lift";
+
+/// A module and what a renderer must know to run it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Translation {
+    /// The SPIR-V module.
+    pub words: Vec<u32>,
+    /// How to bind and run it.
+    pub reflection: Reflection,
+    /// All that has shaped it: the key under which to cache it.
+    pub record: Record,
+}
+
+/// One thread's pipeline, with the memory that its translations reuse.
+#[derive(Debug)]
+pub struct Translator {
+    function: Function,
+    lifter: Lifter,
+    passes: Passes,
+    emitter: Emitter,
+    log: Log,
+    verifies: bool,
+}
+
+impl Default for Translator {
+    fn default() -> Self {
+        let (function, lifter, passes, emitter, log) = Default::default();
+        Self { function, lifter, passes, emitter, log, verifies: false }.verifying(cfg!(debug_assertions))
+    }
+}
+
+impl Translator {
+    /// A translator that has no memory to reuse yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether the IR is checked after each pass, so that a bug gives [`ErrorKind::Bug`]. That takes several
+    /// times as long, and allocates. By default it is checked only with debug assertions.
+    #[must_use]
+    pub fn verifying(self, verifies: bool) -> Self {
+        Self { passes: self.passes.verifying(verifies), verifies, ..self }
+    }
+
+    /// Adds a pass of the caller's own, directly after one of the [`pass_names`](Self::pass_names) other than `lift`.
+    /// Records hold what it reads through its context, and its name: give it another when it changes.
+    ///
+    /// ```
+    /// use maxrec::ir::{Build, Function, Op};
+    /// use maxrec::{Context, Translator};
+    ///
+    /// fn sines_to_cosines(function: &mut Function, _: &Context) -> Result<(), maxrec::Error> {
+    ///     function.edit(|at, value| {
+    ///         let inst = at[value];
+    ///         if inst.op == Op::FSin {
+    ///             let cosine = at.fcos(inst.args[0]);
+    ///             at.replace_uses(cosine);
+    ///         }
+    ///     });
+    ///     Ok(())
+    /// }
+    ///
+    /// let translator = Translator::new().with_pass("rewrite_ssa", "sines_to_cosines", sines_to_cosines)?;
+    /// assert!(translator.pass_names().any(|name| name == "sines_to_cosines"));
+    /// # Ok::<(), maxrec::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// No pass is named `after`, or one is named `name` already.
+    pub fn with_pass(self, after: &str, name: &'static str, pass: impl Pass + 'static) -> Result<Self, Error> {
+        Ok(Self { passes: self.passes.with_pass(after, name, pass)?, ..self })
+    }
+
+    /// `lift`, then the names of all passes in order.
+    pub fn pass_names(&self) -> impl Iterator<Item = &'static str> {
+        [LIFT].into_iter().chain(self.passes.names())
+    }
+
+    /// Translates one program. The result depends only on the request, the guest's answers and the profile.
+    ///
+    /// # Errors
+    ///
+    /// The program is malformed, unsupported or past a limit, or it needs a feature that the profile lacks. The
+    /// translator can be used again.
+    pub fn translate(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<Translation, Error> {
+        let context = Context::reusing(std::mem::take(&mut self.log), request, guest, profile);
+        let translation = self.prepare(&context, None).and_then(|()| {
+            let reflection = self.passes.reflect(&self.function, &context)?;
+            let words = self.emitter.run(&self.function, &reflection, &context)?;
+            Ok(Translation { words, reflection, record: context.record() })
+        });
+        self.log = context.into_log();
+        translation
+    }
+
+    /// Translates again from a record alone. Under the same [`OUTPUT_VERSION`](maxrec_interface::OUTPUT_VERSION) and with the same passes, the result is
+    /// the same.
+    ///
+    /// # Errors
+    ///
+    /// The record names a pass that this translator lacks. Otherwise as [`translate`](Self::translate), if the record was
+    /// changed or is of another version.
+    pub fn replay(&mut self, record: &Record) -> Result<Translation, Error> {
+        if record.passes().iter().any(|name| self.passes.names().all(|known| known != name)) {
+            return Err(ErrorKind::BadRequest("the record was made with a pass that this translator lacks").into());
+        }
+        self.translate(record.request(), &record.guest(), record.profile())
+    }
+
+    /// The text of the IR from which [`translate`](Self::translate) would write its module.
+    ///
+    /// # Errors
+    ///
+    /// The program is malformed, unsupported or past a limit.
+    #[cfg(feature = "serde")]
+    pub fn ir(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<String, Error> {
+        self.prepare(&Context::new(request, guest, profile), None)?;
+        Ok(self.function.to_string())
+    }
+
+    /// The text of the IR after one of the [`pass_names`](Self::pass_names).
+    ///
+    /// # Errors
+    ///
+    /// No pass has that name, or the program is malformed, unsupported or past a limit.
+    #[cfg(feature = "serde")]
+    pub fn ir_after(
+        &mut self,
+        pass: &str,
+        request: &Request,
+        guest: &dyn Guest,
+        profile: &Profile,
+    ) -> Result<String, Error> {
+        self.prepare(&Context::new(request, guest, profile), Some(pass))?;
+        Ok(self.function.to_string())
+    }
+
+    /// Lifts the program, and runs all passes or those up to the `last`.
+    fn prepare(&mut self, context: &Context, last: Option<&str>) -> Result<(), Error> {
+        let Self { function, lifter, passes, .. } = self;
+        if context.sets_layer() {
+            return maxrec_passes::build_layer_stage(function, context);
+        }
+        lifter.run(function, context)?;
+        if self.verifies {
+            maxrec_passes::verify(function, LIFT)?;
+        }
+        match last {
+            None => passes.run(function, context),
+            Some(LIFT) => Ok(()),
+            Some(last) => passes.run_range("structure", last, function, context),
+        }
+    }
+}
