@@ -9,6 +9,7 @@ use rspirv::binary::Assemble;
 use rspirv::dr::Operand;
 use rspirv::spirv::Capability;
 
+use crate::excuses::passes_or_is_excused;
 use crate::{Verdict, check_all, translate};
 
 const PROFILES: u64 = 60;
@@ -143,15 +144,8 @@ fn a_random_host_gets_valid_modules_and_no_unreported_difference() {
                 |error: &dyn std::fmt::Display| format!("{name}: {error}\n  with {profile:?}\n  and {options:?}");
             let translations = translate(case, &profile, options).map_err(|error| fail(&error))?;
             translations.iter().try_for_each(declares_just_enough).map_err(|error| fail(&error))?;
-            match runner.as_mut().map(|runner| run(runner, case, options)) {
-                Some(Err(error)) if !error.is_skip() => return Err(fail(&error)),
-                Some(Ok((translations, Err(error)))) if !error.is_skip() => {
-                    let is_reported = translations.iter().any(|it| !it.reflection.approximations.is_empty());
-                    if options.exact || !is_reported {
-                        return Err(fail(&error));
-                    }
-                }
-                _ => {}
+            if let Some(runner) = &mut runner {
+                passes_or_is_excused(runner, case, options).map_err(|error| fail(&error))?;
             }
         }
         Ok(Verdict::Passed)

@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod excuses;
 mod hosts;
 mod through_naga;
 

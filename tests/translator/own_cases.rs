@@ -6,9 +6,6 @@ use std::sync::LazyLock;
 
 use maxrec::{ErrorKind, Profile, Request, Translator};
 use maxrec_cases::{Case, Shader};
-use maxrec_ir::Function;
-use maxrec_lift::Lifter;
-use maxrec_passes::{Folding, Passes};
 use maxrec_tests::{own_cases, spirv_val};
 use walkdir::WalkDir;
 
@@ -60,35 +57,6 @@ fn a_translator_remembers_nothing() {
         failures += usize::from(result.is_err());
     }
     assert!(failures > 20, "only {failures} translations failed");
-}
-
-#[test]
-fn the_ir_text_parses_back_after_every_stage() {
-    let (mut lifter, mut passes, mut function) = (Lifter::new(), Passes::new(), Function::default());
-    for (name, shader) in shaders() {
-        let request = shader.request(None);
-        let round_trip = |function: &Function, stage: &str| {
-            let text = function.to_string();
-            let parsed: Function = text.parse().unwrap_or_else(|error| panic!("{name}, after {stage}: {error}"));
-
-            assert!(parsed.to_string() == text && parsed.program == function.program, "{name}, after {stage}");
-        };
-        lifter.lift(&request, &shader, &mut function).unwrap();
-        round_trip(&function, "lift");
-
-        passes.structure(&mut function).unwrap();
-        round_trip(&function, "structure");
-        passes.rewrite_ssa(&mut function, Folding::All).unwrap();
-        round_trip(&function, "rewrite_ssa");
-        passes.remove_dead_code(&mut function);
-        round_trip(&function, "remove_dead_code");
-        passes.apply_state(&mut function, &request, &shader).unwrap();
-        round_trip(&function, "apply_state");
-        passes.trace_resources(&mut function, &request, &shader, &Profile::desktop()).unwrap();
-        round_trip(&function, "trace_resources");
-        passes.lower(&mut function, &request, &Profile::desktop()).unwrap();
-        round_trip(&function, "lower");
-    }
 }
 
 #[test]

@@ -291,3 +291,16 @@ fn a_scale_that_is_not_in_the_record_changes_nothing() {
     let translation = Translator::new().translate(&request, &guest, &Profile::desktop()).unwrap();
     assert!(Translator::new().replay(&translation.record).unwrap() == translation);
 }
+
+#[test]
+fn a_sample_with_an_offset_depends_on_scaling_and_one_without_does_not() {
+    for (offset, depends) in [(".AOFFI", true), ("", false)] {
+        let text = format!(".stage fragment; .targets 0xf; MOV R6, 0x21; TEX.LZ{offset} R0, R2, R6, 4, 2D, 0xf; EXIT");
+        let Program { mut request, guest, .. } = program(&text);
+        let translate = |request: &Request| Translator::new().translate(request, &guest, &Profile::desktop()).unwrap();
+        let plain = translate(&request);
+        request.state.scales_resolution = true;
+        assert_eq!(plain.record.holds(&request, &guest, &Profile::desktop()), !depends);
+        assert_eq!(translate(&request).words == plain.words, !depends);
+    }
+}

@@ -70,12 +70,12 @@ data! {
 }
 
 impl Approximation {
-    /// Adds an approximation of the instruction at `address` to a list, which keeps only the first of each kind.
+    /// Adds an approximation of the instruction at `address` to a list, unless it was the last to be added.
     #[doc(hidden)]
     pub fn note(list: &mut Vec<Self>, kind: ApproximationKind, address: u32, lacking: Features) {
-        match list.iter_mut().find(|known| known.kind == kind) {
-            Some(known) => known.lacking |= lacking,
-            None => list.push(Self { kind, address, lacking }),
+        let new = Self { kind, address, lacking };
+        if list.last() != Some(&new) {
+            list.push(new);
         }
     }
 

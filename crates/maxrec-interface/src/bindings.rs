@@ -29,7 +29,8 @@ data! {
         pub images: Option<Binding>,
         /// Where the samplers that are bound apart from their textures start.
         pub samplers: Option<Binding>,
-        /// Where the library's own buffers start: the parameters, the page table, then the pool's directory.
+        /// Where the library's own buffers start: the parameters, the page table, the descriptor table, then
+        /// those that passes have asked for.
         pub own_buffers: Option<Binding>,
         /// From this set on, each array of textures or images has a set to itself, at binding 0.
         pub array_sets: Option<u32>,

@@ -67,7 +67,7 @@ pub enum ErrorKind {
         found: Stage,
     },
     /// Control reaches a word that is no instruction.
-    #[error("{0:#018x} is no instruction")]
+    #[error("unknown instruction {0:#018x}")]
     UnknownWord(u64),
     /// Control reaches an address, given here, that holds no code.
     #[error("control leaves the program, to address {}{:#x}", if *.0 < 0 { "-" } else { "" }, .0.unsigned_abs())]
@@ -98,15 +98,15 @@ pub enum ErrorKind {
     #[error("the program is past the limit of {1} {0}")]
     Limit(Limit, u32),
     /// A pass was given IR that an earlier pass should have removed.
-    #[error("{operation} is still in the IR: run {pass} first")]
+    #[error("{operation} is in the IR: run {pass} first")]
     PassOrder {
         /// The IR operation.
         operation: &'static str,
         /// The pass that removes it.
         pass: &'static str,
     },
-    /// A stage of maxrec left IR that does not verify. Only a verifying translator checks that.
-    #[error("bug in maxrec: after {stage}, {reason}")]
+    /// A pass left IR that does not verify. After a built-in one, only a verifying translator checks that.
+    #[error("bug in the pass {stage}: {reason}")]
     Bug {
         /// The stage.
         stage: &'static str,

@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A number that rises whenever the same record could give another module or another reflection.
-pub const OUTPUT_VERSION: u32 = 1;
+pub const OUTPUT_VERSION: u32 = 2;
 
 /// Code is compared in pieces of this size.
 const PIECE_BYTES: usize = 1024;

@@ -10,7 +10,7 @@ data! {
     #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]
     pub struct Reflection {
-        /// The program's stage.
+        /// The stage that the module runs as.
         pub stage: Stage,
         /// Bytes from the program's start, header included, to the end of the last instruction that can be reached.
         pub code_bytes: u32,
@@ -40,8 +40,11 @@ data! {
         pub execution: Execution,
         /// What the module uses.
         pub info: Info,
-        /// Where the module may differ from the hardware: the first instruction for each kind.
+        /// Where the module may differ from the hardware, by rising address: each instruction with each of its causes.
+        /// What the host's floats may do concerns all arithmetic, so each such cause names only its first instruction.
         pub approximations: Vec<Approximation>,
+        /// The stage of the guest's program, if a pass has made it run as another. No built-in pass does.
+        pub guest_stage: Option<Stage>,
     }
 }
 

@@ -120,6 +120,9 @@ data! {
         pub access: Access,
         /// The types through which the module reaches it.
         pub views: Views,
+        /// It is no memory of the guest and has no pointer, but is the buffer that a pass has asked for by this number.
+        /// No built-in pass does.
+        pub own: Option<u32>,
     }
 
     /// A combined image sampler, a sampled image if it is `separate`, or for [`TextureKind::Buffer`] a uniform texel

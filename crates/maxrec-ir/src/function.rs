@@ -7,7 +7,7 @@ use maxrec_interface::{
     StorageBuffer, Supply, Texture, Uses,
 };
 
-use crate::{Build, Immediate, Op, Traits, Work};
+use crate::{Build, Immediate, Op, Space, Traits, Work};
 
 /// An instruction of one [`Function`], and the value that it yields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -88,8 +88,10 @@ impl Inst {
 #[cfg_attr(feature = "text", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Program {
-    /// The stage.
+    /// The stage that it runs as.
     pub stage: Stage,
+    /// The guest's stage, after [`run_as`](Self::run_as).
+    pub guest_stage: Option<Stage>,
     /// Bytes of the guest's code region that the program covers.
     pub code_bytes: u32,
     /// The Maxwell instructions that can be reached.
@@ -120,14 +122,36 @@ pub struct Program {
     /// What it did before lowering replaced that.
     #[doc(hidden)]
     pub uses: Uses,
-    /// The first approximation of each kind.
+    /// The approximations, in the order in which they were found.
     pub approximations: Vec<Approximation>,
 }
 
 impl Program {
-    /// Records an approximation, unless one of its kind is known.
+    /// Records an approximation of the instruction at an address.
     pub fn approximate(&mut self, kind: ApproximationKind, address: u32) {
         Approximation::note(&mut self.approximations, kind, address, Features::empty());
+    }
+
+    /// Makes it run as another stage of the host, with the default modes. The pass that does so comes after the state
+    /// is applied, and must replace the inputs and outputs that the new stage lacks.
+    pub fn run_as(&mut self, stage: Stage) {
+        let local_bytes = std::mem::take(&mut self.execution).local_bytes;
+        self.guest_stage.get_or_insert(self.stage);
+        (self.stage, self.interface, self.execution.local_bytes) = (stage, Interface::default(), local_bytes);
+        self.execution.workgroup_size = [(stage == Stage::Compute).into(); 3];
+    }
+
+    /// A storage buffer that is no memory of the guest. The reflection lists it with this number, for the renderer to
+    /// bind.
+    pub fn own_buffer(&mut self, number: u32) -> Space {
+        let known = self.storage_buffers.iter().position(|buffer| buffer.own == Some(number));
+        let index = known.unwrap_or(self.storage_buffers.len());
+        if known.is_none() {
+            let mut buffer = StorageBuffer::default();
+            (buffer.own, buffer.alignment) = (Some(number), 1);
+            self.storage_buffers.push(buffer);
+        }
+        Space::Buffer(index as u32)
     }
 }
 

@@ -418,6 +418,9 @@ table! {
     QuadBroadcast quad_broadcast(value: Word) <u32> -> Word PINNED, needs SUBGROUP_QUAD;
     /// `value` from the lane of this quad whose number is this one's XOR the immediate, 1 to 3.
     QuadSwap quad_swap(value: Word) <u32> -> Word PINNED, needs SUBGROUP_QUAD;
+
+    /// A value that stands in for one which the host does not expose. It is reported if it is still used when it is lowered.
+    StandIn stand_in(value: Word) -> Word COMPOUND;
 }
 
 impl Op {

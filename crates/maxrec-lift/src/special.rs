@@ -1,6 +1,6 @@
 //! Special registers.
 
-use maxrec_interface::{ApproximationKind, Parameter, Stage};
+use maxrec_interface::{Parameter, Stage};
 use maxrec_ir::{Build, Builtin, IoSlot, Value};
 use maxrec_isa::modifiers::SpecialRegister;
 use maxrec_isa::ops;
@@ -18,8 +18,7 @@ impl Lift<'_> {
 
     /// A value that the host does not expose.
     pub(crate) fn fixed_value(&mut self, bits: u32) -> Value {
-        self.f.approximate(ApproximationKind::FixedValue);
-        self.literal(bits)
+        self.stand_in(bits)
     }
 
     fn special(&mut self, register: SpecialRegister) -> Value {

@@ -2,6 +2,8 @@
 
 use maxrec_ir::{Function, Inst, Op, Traits, Value};
 
+use crate::changes::Changes;
+
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     live: Vec<bool>,
@@ -12,11 +14,11 @@ pub(crate) struct Memory {
 
 impl Memory {
     #[inline(never)]
-    pub(crate) fn run(&mut self, function: &mut Function) {
+    pub(crate) fn run(&mut self, function: &mut Function) -> Changes {
         self.live.clear();
         self.live.resize(function.value_count(), false);
         self.passed_over.clear();
-        let mut traits = self.mark(function);
+        let (mut traits, flow) = self.mark(function);
         self.passed_over.retain(|&position| {
             let value = function.body()[position];
             traits |= if self.live[value.index()] { function[value].traits } else { Traits::empty() };
@@ -33,16 +35,19 @@ impl Memory {
             }
         }
         body.truncate(length);
+        // The one instruction of flow in straight code is its return.
+        if flow > 1 { Changes::CONTROL_FLOW } else { Changes::empty() }
     }
 
-    /// Returns the traits of the instructions that were live when the walk passed them.
-    fn mark(&mut self, function: &Function) -> Traits {
+    /// Returns the traits of the instructions that were live when the walk passed them, and the number that shape
+    /// control flow without a list.
+    fn mark(&mut self, function: &Function) -> (Traits, usize) {
         let (insts, body) = (function.insts(), function.body());
         let live = &mut self.live[..insts.len()];
-        let (mut traits, mut before) = (Traits::empty(), body);
+        let (mut seen, mut before) = ((Traits::empty(), 0), body);
         // Where the last run of phis starts, and whether a loop does before it.
         let (mut first_phi, mut is_at_loop) = (usize::MAX, false);
-        while let Some(value) = mark_plain(insts, live, &mut before, &mut self.passed_over, &mut traits) {
+        while let Some(value) = mark_plain(insts, live, &mut before, &mut self.passed_over, &mut seen) {
             let op = insts[value.index()].op;
             if op.is_phi() && before.len() < first_phi {
                 first_phi = before.iter().rposition(|&value| !function[value].op.is_phi()).map_or(0, |last| last + 1);
@@ -56,7 +61,7 @@ impl Memory {
                 function.operands(value).iter().for_each(|operand| live[operand.index()] = true);
             }
         }
-        traits
+        seen
     }
 }
 
@@ -67,9 +72,9 @@ fn mark_plain(
     live: &mut [bool],
     before: &mut &[Value],
     passed_over: &mut Vec<usize>,
-    all: &mut Traits,
+    seen: &mut (Traits, usize),
 ) -> Option<Value> {
-    let (live, mut values, mut traits) = (&mut live[..insts.len()], *before, *all);
+    let (live, mut values, mut traits) = (&mut live[..insts.len()], *before, seen.0);
     let stop = loop {
         let [ref earlier @ .., value] = *values else { break None };
         values = earlier;
@@ -79,14 +84,15 @@ fn mark_plain(
             continue;
         }
         traits |= inst.traits;
-        if inst.traits.intersects(Traits::LIST | Traits::FLOW)
-            && (inst.traits.contains(Traits::LIST) || inst.op == Op::Loop)
-        {
-            break Some(value);
+        if inst.traits.intersects(Traits::LIST | Traits::FLOW) {
+            if inst.traits.contains(Traits::LIST) || inst.op == Op::Loop {
+                break Some(value);
+            }
+            seen.1 += 1;
         }
         inst.args.iter().for_each(|operand| live[operand.index()] = true);
     };
-    (*before, *all) = (values, traits);
+    (*before, seen.0) = (values, traits);
     stop
 }
 

@@ -32,6 +32,7 @@ mod passes;
 mod pipeline;
 mod quad;
 mod rewrite;
+mod simplify_cfg;
 mod spread;
 mod ssa;
 mod state;

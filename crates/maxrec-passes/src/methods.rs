@@ -54,7 +54,7 @@ impl Passes {
         self.memory.dead_code.run(function);
     }
 
-    /// Applies the pipeline state, and what the guest knows of constants. Only the state that bears on live code is
+    /// Simplifies control flow, then applies the pipeline state and what the guest knows of constants. Only the state that bears on live code is
     /// read, so dead code is best removed first. Returns whether there may be something to fold and to remove again.
     ///
     /// # Errors
@@ -66,10 +66,10 @@ impl Passes {
         request: &Request,
         guest: &dyn Guest,
     ) -> Result<bool, Error> {
-        self.run_alone("apply_state", "apply_state", function, &Context::new(request, guest, &Profile::default()))
+        self.run_alone("simplify_cfg", "apply_state", function, &Context::new(request, guest, &Profile::default()))
     }
 
-    /// Traces pointers and handles back to constant memory, and makes storage buffers, textures and images of them.
+    /// Simplifies control flow, then traces pointers and handles back to constant memory, and makes storage buffers, textures and images of them.
     /// The others take the slow paths. Returns whether that may have left dead code.
     ///
     /// # Errors
@@ -82,7 +82,7 @@ impl Passes {
         guest: &dyn Guest,
         profile: &Profile,
     ) -> Result<bool, Error> {
-        self.run_alone("trace_resources", "trace_resources", function, &Context::new(request, guest, profile))
+        self.run_alone("simplify_cfg_2", "trace_resources", function, &Context::new(request, guest, profile))
     }
 
     /// Replaces what SPIR-V or the host lacks with what they have. Returns whether that may have left dead code.
@@ -96,7 +96,7 @@ impl Passes {
 
     /// Returns whether the passes have left dead code.
     fn run_alone(&mut self, first: &str, last: &str, function: &mut Function, cx: &Context) -> Result<bool, Error> {
-        Ok(self.run_named(first, last, Changes::empty(), function, cx)?.contains(Changes::DEAD_CODE))
+        Ok(self.run_named(first, last, Changes::CONTROL_FLOW, function, cx)?.contains(Changes::DEAD_CODE))
     }
 
     /// Collects what a lowered function uses, and gives its resources their bindings.

@@ -209,10 +209,6 @@ fn run_built_in(
                 let removed = if needed & !in_range == 0 { removes } else { Traits::empty() };
                 group.run(&mut Lowering::new(cx, &mut memory.lower), &mut rw, needed & in_range, removed)?;
                 pending |= rw.changes;
-                /*TEMP*/
-                if removes.is_empty() {
-                    pending |= Changes::DEAD_CODE;
-                } /*END*/
             }
         }
         if verifies {

@@ -9,7 +9,7 @@ use crate::fold::walk::fold;
 use crate::lower::fallback::{FunctionFallback, Group, group};
 use crate::lower::{driver, expand, float, lanes, lowering, memory, narrow_integers, stage, texture};
 use crate::rewrite::{self, Rewriter};
-use crate::{dead_code, loop_budget, ssa, state, structure, trace};
+use crate::{dead_code, loop_budget, simplify_cfg, ssa, state, structure, trace};
 
 /// What the IR no longer has after the passes that [`FORMS`] names.
 pub(crate) const STRUCTURED: Traits = Traits::UNSTRUCTURED;
@@ -36,9 +36,11 @@ pub(crate) static PIPELINE: &[Step] = &[
         })
     }),
     remove_dead_code("remove_dead_code"),
+    clean_up("simplify_cfg", Changes::CONTROL_FLOW, |m, f, cx| m.simplify_cfg(f, folding(cx))),
     pass("apply_state", Traits::empty(), |m, f, cx| m.rewriting(f, Folding::Off, |rw| state::apply::run(rw, cx))),
     clean_up("fold", Changes::FOLDS, |m, f, cx| m.fold(f, folding(cx))),
     remove_dead_code("remove_dead_code_2"),
+    clean_up("simplify_cfg_2", Changes::CONTROL_FLOW, |m, f, cx| m.simplify_cfg(f, folding(cx))),
     pass("trace_resources", SSA, |m, f, cx| {
         let mut rw = Rewriter::new(f, &mut m.rewrite, folding(cx));
         trace::walk::run(&mut m.trace, &mut rw, cx).map(|()| rw.changes)
@@ -56,9 +58,11 @@ pub(crate) static PIPELINE: &[Step] = &[
     Step::Walk { group: &LOWERING, folding: Folding::All, removes: Traits::COMPOUND },
     // Identities could undo what a fallback has written out.
     clean_up("fold_2", Changes::FOLDS, |m, f, _| m.fold(f, Folding::Constants)),
+    remove_dead_code("remove_dead_code_3"),
+    clean_up("simplify_cfg_3", Changes::CONTROL_FLOW, |m, f, _| m.simplify_cfg(f, Folding::Constants)),
     Step::Whole(&driver::naga::INTERPOLATION),
     Step::Walk { group: &WORKAROUNDS, folding: Folding::Constants, removes: Traits::empty() },
-    remove_dead_code("remove_dead_code_3"),
+    remove_dead_code("remove_dead_code_4"),
 ];
 
 static LOWERING: Group = group![
@@ -145,10 +149,7 @@ const fn clean_up(name: &'static str, does: Changes, run: Run) -> Step {
 }
 
 const fn remove_dead_code(name: &'static str) -> Step {
-    clean_up(name, Changes::DEAD_CODE, |m, f, _| {
-        m.dead_code.run(f);
-        Ok(Changes::empty())
-    })
+    clean_up(name, Changes::DEAD_CODE, |m, f, _| Ok(m.dead_code.run(f)))
 }
 
 #[inline]
@@ -179,6 +180,7 @@ pub(crate) struct Memory {
     pub(crate) structure: structure::Memory,
     pub(crate) ssa: ssa::Memory,
     pub(crate) dead_code: dead_code::Memory,
+    simplify_cfg: simplify_cfg::run::Memory,
     pub(crate) trace: trace::walk::Memory,
     pub(crate) lower: lowering::Memory,
 }
@@ -195,8 +197,13 @@ impl Memory {
         run(&mut rw).map(|()| rw.changes)
     }
 
+    fn simplify_cfg(&mut self, f: &mut Function, folding: Folding) -> Result<Changes, Error> {
+        self.simplify_cfg.run(&mut Rewriter::new(f, &mut self.rewrite, folding), &mut self.dead_code);
+        Ok(Changes::empty())
+    }
+
     fn fold(&mut self, f: &mut Function, folding: Folding) -> Result<Changes, Error> {
         fold(&mut Rewriter::new(f, &mut self.rewrite, folding));
-        Ok(/*TEMP*/ Changes::empty())
+        Ok(Changes::DEAD_CODE)
     }
 }

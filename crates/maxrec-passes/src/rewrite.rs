@@ -127,10 +127,14 @@ impl<'a> Rewriter<'a> {
         match outcome {
             Outcome::Keep => return self.place(value),
             Outcome::Changed => self.place(value),
-            Outcome::Drop /*TEMP*/ if self.f[value].op == Op::Address => return,
-            Outcome::Replace(replacement) if self.f[value].op == Op::ConstantRow => return self.replace(value, replacement),
-            Outcome::Drop /*END*/ => {}
-            Outcome::Replace(replacement) => self.replace(value, replacement),
+            Outcome::Drop => {}
+            Outcome::Replace(replacement) => {
+                // The old users are not folded in this walk, and now they can see what they get.
+                if matches!(self.f[replacement].op, Op::Vector | Op::Literal | Op::Truth) {
+                    self.changes |= Changes::FOLDS;
+                }
+                self.replace(value, replacement);
+            }
         }
         self.changes |= Changes::DEAD_CODE;
     }

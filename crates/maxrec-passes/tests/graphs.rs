@@ -1,9 +1,9 @@
-//! Structuring and SSA keep the meaning of random graphs, irreducible ones included.
+//! Structuring, SSA and simplification keep the meaning of random graphs, irreducible ones included.
 
 #![cfg(test)]
 
 use fastrand::Rng;
-use maxrec_interface::Stage;
+use maxrec_interface::{Context, Profile, Request, Snapshot, Stage};
 use maxrec_ir::{Build, Function, IoSlot, Op, Traits, Value, Variable, verify};
 use maxrec_passes::{Folding, Passes};
 
@@ -49,7 +49,10 @@ fn random_graph(random: &mut Rng) -> Function {
                 }
             }
         }
-        let (condition, selector) = (if random.bool() { holds } else { f.get_bool(flag) }, f.ushr(mixed, 30));
+        let (condition, selector) = (if random.bool() { holds } else { f.get_bool(flag) }, f.ushr(mixed, 29));
+        // Some branches go by what may turn out to be a literal.
+        let (condition, selector) =
+            if random.u8(..4) == 0 { (f.ieq(old, random.u32(..3)), old) } else { (condition, selector) };
         if random.u8(..4) == 0 {
             f.reconverge(target(random));
         }
@@ -59,7 +62,7 @@ fn random_graph(random: &mut Rng) -> Function {
                 continue;
             }
             1 | 2 => {}
-            3 | 4 => (0..random.u32(1..4)).for_each(|case| _ = f.jump_case(selector, case, target(random))),
+            3 | 4 => (0..random.u32(1..8)).for_each(|case| _ = f.jump_case(selector, case, target(random))),
             _ => _ = f.jump_if(condition, target(random)),
         }
         f.jump(target(random));
@@ -140,6 +143,9 @@ fn evaluate(f: &Function, input: u32) -> Vec<u32> {
             Op::ULt => result = (operand(0) < operand(1)).into(),
             Op::ULe => result = (operand(0) <= operand(1)).into(),
             Op::Negate => result = operand(0) ^ 1,
+            Op::Both => result = operand(0) & operand(1),
+            Op::Either => result = operand(0) | operand(1),
+            Op::Select | Op::SelectFlag => result = operand(if operand(0) != 0 { 1 } else { 2 }),
             Op::Jump => at = label(inst.imm),
             Op::JumpIf if operand(0) != 0 => at = label(inst.imm),
             Op::JumpCase if operand(0) == operand(1) => at = label(inst.imm),
@@ -177,6 +183,7 @@ fn evaluate(f: &Function, input: u32) -> Vec<u32> {
 #[test]
 fn blocks_run_in_the_same_order_and_store_the_same_values() {
     let (mut passes, mut irreducible) = (Passes::new(), 0);
+    let (request, guest, profile, mut flattened) = (Request::default(), Snapshot::default(), Profile::desktop(), 0);
     for seed in 0..GRAPHS {
         let mut random = Rng::with_seed(seed);
         let original = random_graph(&mut random);
@@ -192,16 +199,26 @@ fn blocks_run_in_the_same_order_and_store_the_same_values() {
         let mut f = original.clone();
         passes.structure(&mut f).unwrap();
         check(&f, "structure");
-        let chooses_entry =
-            |&value: &Value| f[value].op == Op::Get && f[value].imm as usize == Variable::ENTRY_SELECTOR.index();
-        irreducible += u64::from(f.body().iter().any(chooses_entry));
+        let reads = |variable: Variable| {
+            f.body().iter().any(|&value| f[value].op == Op::Get && f[value].imm as usize == variable.index())
+        };
+        irreducible += u64::from(reads(Variable::ENTRY_SELECTOR));
+        flattened += u64::from(reads(Variable::MERGE_SELECTOR));
         passes.rewrite_ssa(&mut f, [Folding::Off, Folding::Constants, Folding::All][seed as usize % 3]).unwrap();
         check(&f, "rewrite_ssa");
         passes.remove_dead_code(&mut f);
         check(&f, "remove_dead_code");
+        passes.run_range("simplify_cfg", "simplify_cfg", &mut f, &Context::new(&request, &guest, &profile)).unwrap();
+        check(&f, "simplify_cfg");
+        let is_literal = |value: Value| matches!(f[f.operands(value)[0]].op, Op::Literal | Op::Truth);
+        assert!(
+            !f.body().iter().any(|&value| f[value].traits.contains(Traits::FLOW) && is_literal(value)),
+            "seed {seed}:\n{f}"
+        );
         assert!(
             f.body().iter().all(|&value| !f[value].op.traits().intersects(Traits::VARIABLE | Traits::UNSTRUCTURED))
         );
     }
     assert!(irreducible > GRAPHS / 20, "only {irreducible} graphs were irreducible");
+    assert!(flattened > GRAPHS / 100, "only {flattened} graphs had merges to flatten");
 }

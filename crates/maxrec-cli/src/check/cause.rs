@@ -31,7 +31,7 @@ impl Finding {
 
     pub(super) fn refusal(error: &Error) -> Self {
         match error.kind() {
-            ErrorKind::UnknownWord(_) => Self::failure("a word is no instruction", error),
+            ErrorKind::UnknownWord(_) => Self::failure("unknown instruction", error),
             ErrorKind::LeavesProgram(_) => Self::failure("control leaves the program", error),
             kind => Self::failure(kind, error),
         }
@@ -44,7 +44,9 @@ impl Finding {
             UnconfirmedMeaning => Severity::Assumed,
             _ => Severity::Harmful,
         };
-        Self { severity, cause: approximation.kind.to_string(), detail: approximation.to_string() }
+        let Approximation { kind, lacking, .. } = approximation;
+        let cause = if lacking.is_empty() { kind.to_string() } else { format!("{kind}, for lack of {lacking}") };
+        Self { severity, cause, detail: approximation.to_string() }
     }
 
     pub(super) fn note(note: &str) -> Self {

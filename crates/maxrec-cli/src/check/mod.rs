@@ -4,6 +4,7 @@ mod cause;
 mod report;
 mod validate;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -87,7 +88,12 @@ impl Arguments {
             Err(error) => vec![Finding::refusal(&error)],
             Ok(translation) => match validate::module(&translation, profile, self.spirv_val) {
                 Err(finding) => vec![finding],
-                Ok(()) => translation.reflection.approximations.iter().map(Finding::approximation).collect(),
+                Ok(()) => {
+                    // A program counts once for each cause.
+                    let mut causes = HashSet::new();
+                    let findings = translation.reflection.approximations.iter().map(Finding::approximation);
+                    findings.filter(|finding| causes.insert(finding.cause.clone())).collect()
+                }
             },
         }
     }

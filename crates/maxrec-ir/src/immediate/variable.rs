@@ -21,6 +21,9 @@ impl Variable {
     /// The word that counts the iterations of all loops.
     #[doc(hidden)]
     pub const ITERATIONS: Self = Self(258);
+    /// The word in which structuring says which of a run of merges is meant.
+    #[doc(hidden)]
+    pub const MERGE_SELECTOR: Self = Self(259);
 
     /// One of 256 variables that hold words.
     #[inline]

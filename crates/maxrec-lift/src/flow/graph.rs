@@ -10,6 +10,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::code::Code;
 use super::control::{Action, Control, Token};
+use super::liveness::Liveness;
 use super::stack::{Stack, Stacks};
 
 /// The steps of work that a node counts as, with all that later passes do for it.
@@ -63,8 +64,7 @@ pub(crate) struct Graph {
     inlined_instructions: u64,
     /// A bit for each word at which a counted run starts.
     counted: Vec<u64>,
-    /// A backward branch may drop entries of the control stack.
-    may_cut: bool,
+    liveness: Liveness,
     /// The nodes whose run had one already.
     copies: usize,
 }
@@ -92,16 +92,16 @@ impl Graph {
     }
 
     pub(crate) fn build(&mut self, code: &Code, cx: &Context, work: &mut Work) -> Result<(), Error> {
-        (self.may_cut, self.is_first_half) = (true, code.part == Part::VertexA);
-        let mut result = self.walk(code, cx, work);
-        let is_out_of_work = matches!(&result, Err(error) if matches!(error.kind(), ErrorKind::Limit(Limit::Work, _)));
-        work.spend(self.steps());
-        if !is_out_of_work && self.stacks.has_wrong_cut(result.is_err()) {
-            self.may_cut = false;
-            result = self.walk(code, cx, work);
+        self.is_first_half = code.part == Part::VertexA;
+        self.liveness.clear();
+        // In most programs each run has one stack, and then it does not matter which entries are dead.
+        while !self.walk(code, cx, work)? {
             work.spend(self.steps());
+            self.liveness.compute(code, cx, work)?;
         }
-        result.map(|()| self.assign_labels())
+        work.spend(self.steps());
+        self.assign_labels();
+        Ok(())
     }
 
     fn steps(&self) -> usize {
@@ -109,7 +109,8 @@ impl Graph {
             .saturating_add(self.stacks.steps())
     }
 
-    fn walk(&mut self, code: &Code, cx: &Context, work: &Work) -> Result<(), Error> {
+    /// Returns false if it has met a run with a second stack, and does not know yet which entries are dead.
+    fn walk(&mut self, code: &Code, cx: &Context, work: &Work) -> Result<bool, Error> {
         self.nodes.clear();
         self.stacks.clear();
         self.cases.clear();
@@ -120,6 +121,9 @@ impl Graph {
         while let Some((&(start, stack), _)) = self.nodes.get_index(index) {
             let (end, stops) = code.end_of_run(start);
             self.count(start, end + 8 * u32::from(stops), cx.limits())?;
+            if self.copies > 0 && !self.liveness.is_computed() {
+                return Ok(false);
+            }
             work.allows(self.steps(), start)?;
             self.nodes[index].code = start..end;
             let control = if stops { Control::of(code.instruction(end)?) } else { None };
@@ -133,7 +137,7 @@ impl Graph {
             self.nodes[index].control = control;
             index += 1;
         }
-        Ok(())
+        Ok(true)
     }
 
     fn count(&mut self, start: u32, end: u32, limits: &Limits) -> Result<(), Error> {
@@ -159,7 +163,8 @@ impl Graph {
         let address = code
             .landing(target)
             .ok_or_else(|| code.fault(from, target + 8 * i64::from(target % i64::from(BUNDLE_BYTES) == 0)))?;
-        let entry = self.nodes.entry((address, stack));
+        let key = self.key(address, stack);
+        let entry = self.nodes.entry(key);
         let index = entry.index();
         let node = entry.or_insert_with(|| Node {
             code: 0..0,
@@ -175,6 +180,11 @@ impl Graph {
         Ok(index)
     }
 
+    #[inline]
+    fn key(&mut self, address: u32, stack: Stack) -> (u32, Stack) {
+        (address, self.liveness.at(address).map_or(stack, |pops| self.stacks.without_dead(stack, pops)))
+    }
+
     fn push(
         &mut self,
         node: usize,
@@ -185,7 +195,7 @@ impl Graph {
         limits: &Limits,
     ) -> Result<Stack, Error> {
         let stack = self.stacks.push(below, token, target, self.nodes[node].code.end, limits)?;
-        self.nodes[node].pushed = code.landing(target).map(|target| (target, below));
+        self.nodes[node].pushed = code.landing(target).map(|target| self.key(target, below));
         Ok(stack)
     }
 
@@ -198,12 +208,7 @@ impl Graph {
             return Ok(Exit::Always(Destination::Node(self.reach(code, address, next, stack, false)?)));
         }
         let target = match control.action {
-            Action::Branch(target) => {
-                let target = resolve(target, 0)?;
-                let head = if self.may_cut && target <= address.into() { code.landing(target) } else { None };
-                let cut = |head| self.stacks.cut(stack, |kept| self.nodes.contains_key(&(head, kept)));
-                Some((target, head.map_or(stack, cut)))
-            }
+            Action::Branch(target) => Some((resolve(target, 0)?, stack)),
             Action::Call(target) => {
                 Some((resolve(target, 0)?, self.push(node, stack, Token::Return, next, code, limits)?))
             }

@@ -5,6 +5,7 @@
 mod code;
 mod control;
 mod graph;
+mod liveness;
 mod runs;
 mod stack;
 mod table;

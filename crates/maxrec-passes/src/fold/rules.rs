@@ -37,12 +37,12 @@ rules! { |b, root|
             b.build(op, [bits, Value::NONE, Value::NONE], field.encode())
         };
     /// The top bits are a shift.
-    All top_field: (op @ (UField | SField), x) if root.immediate::<Field>().mask() >> 31 == 1 /*TEMP*/ && !matches!(b.function()[x].op, Select | Insert) /*END*/ => {
+    All top_field: (op @ (UField | SField), x) if root.immediate::<Field>().mask() >> 31 == 1 => {
         let low = root.immediate::<Field>().low();
         if op == UField { b.ushr(x, low) } else { b.sshr(x, low) }
     };
     /// The low bits are a mask.
-    All low_field: (UField, x) if root.immediate::<Field>().low() == 0 /*TEMP*/ && !matches!(b.function()[x].op, Select | Insert) /*END*/ => b.and(x, root.immediate::<Field>().mask());
+    All low_field: (UField, x) if root.immediate::<Field>().low() == 0 => b.and(x, root.immediate::<Field>().mask());
 
     /// `~~x = x`, and so of a float's sign and of a bool.
     All involution: (op @ (Not | FNeg | Negate), (= op, x)) => x;
@@ -109,7 +109,7 @@ rules! { |b, root|
     /// `x + (0 - y) = x - y`
     All add_negated: (IAdd, x (ISub, 0 y)) => b.isub(x, y);
     /// `(0 - x) + y = y - x`
-    All negated_add: (IAdd, (ISub, 0 x) y) /*TEMP*/ if b.function()[y].op != Literal /*END*/ => b.isub(y, x);
+    All negated_add: (IAdd, (ISub, 0 x) y) => b.isub(y, x);
     /// `(x + y) - y = x`
     All subtract_second_term: (ISub, (IAdd, x y) {y}) => x;
     /// `(x + y) - x = y`

@@ -34,7 +34,11 @@ pub(super) fn assign_bindings(reflection: &mut Reflection, bindings: &Bindings) 
         buffer.binding = counter.take(None);
     }
     counter.start(bindings.storage_buffers.or(of_slot(CONSTANT_SLOTS)));
-    reflection.storage_buffers.iter_mut().for_each(|buffer| buffer.binding = counter.take(None));
+    reflection
+        .storage_buffers
+        .iter_mut()
+        .filter(|buffer| buffer.own.is_none())
+        .for_each(|buffer| buffer.binding = counter.take(None));
     let classes =
         [(true, bindings.texel_buffers, bindings.storage_texel_buffers), (false, bindings.textures, bindings.images)];
     for (are_buffers, textures, images) in classes {
@@ -67,4 +71,9 @@ pub(super) fn assign_bindings(reflection: &mut Reflection, bindings: &Bindings) 
         .into_iter()
         .flatten()
         .for_each(|table| *table = counter.take(None));
+    reflection
+        .storage_buffers
+        .iter_mut()
+        .filter(|buffer| buffer.own.is_some())
+        .for_each(|buffer| buffer.binding = counter.take(None));
 }

@@ -4,22 +4,22 @@ use maxrec_interface::{
     Access, Approximation, ApproximationKind, Binding, ConstantWord, Context, Dialect, Error, Features, Parameter,
     Reflection, Stage, Supplied, TextureKind, Uses, Views,
 };
-use maxrec_ir::{Array, AtomicOp, Function, Inst, Op, Table, TextureOperands, Traits, Type, Value, View, Width};
+use maxrec_ir::{
+    Array, AtomicOp, Builtin, Function, Inst, IoSlot, Op, Table, TextureOperands, Traits, Type, Value, View, Width,
+};
+use smallvec::SmallVec;
 
 use super::bindings::assign_bindings;
 use super::collector::{Collector, FloatUses};
 use super::floats::KnownArithmetic;
 use super::locations::assign_locations;
 
-/// The kinds of approximation that this pass may add: three of floats, `UniformIndex` and `FixedValue`. The list has
-/// room for them from the start, so that it is allocated once.
-const OWN_APPROXIMATIONS: usize = 5;
-
 #[inline]
 pub(crate) fn run(function: &Function, cx: &Context) -> Result<Reflection, Error> {
     let mut collector = Collector {
         function,
         cx,
+        approximations: SmallVec::new(),
         parameters: 0,
         moved: [0; 2],
         reflection: declared(function),
@@ -65,15 +65,11 @@ fn declared(function: &Function) -> Reflection {
     let program = &function.program;
     let mut reflection = Reflection::default();
     (reflection.stage, reflection.code_bytes) = (program.stage, program.code_bytes);
-    reflection.instructions = program.instructions;
+    (reflection.instructions, reflection.guest_stage) = (program.instructions, program.guest_stage);
     reflection.execution = program.execution.clone();
     reflection.storage_buffers = program.storage_buffers.clone();
     reflection.textures = program.textures.clone();
     reflection.images = program.images.clone();
-    if !program.approximations.is_empty() {
-        reflection.approximations.reserve_exact(program.approximations.len() + OWN_APPROXIMATIONS);
-        reflection.approximations.extend_from_slice(&program.approximations);
-    }
     reflection.info.uses = program.uses;
     let (used, declared) = (&mut reflection.interface, &program.interface);
     (used.flat, used.screen_linear) = (declared.flat, declared.screen_linear);
@@ -170,20 +166,31 @@ impl Collector<'_> {
             (clears, self.cx.profile().usable() & Features::ZERO_WORKGROUP_MEMORY),
         ];
         wishes.into_iter().for_each(|(is_wanted, features)| self.need_if(is_wanted, features));
-        let execution = &mut self.reflection.execution;
-        if execution.post_depth_coverage && !self.cx.has(Features::POST_DEPTH_COVERAGE) {
-            execution.post_depth_coverage = false;
-            Approximation::note(
-                &mut self.reflection.approximations,
-                ApproximationKind::FixedValue,
-                0,
-                Features::POST_DEPTH_COVERAGE,
-            );
+        if !self.cx.has(Features::POST_DEPTH_COVERAGE)
+            && std::mem::take(&mut self.reflection.execution.post_depth_coverage)
+        {
+            let (f, mask) = (self.function, IoSlot::builtin(Builtin::SampleMask, 0));
+            for read in f
+                .body()
+                .iter()
+                .map(|&value| f[value])
+                .filter(|inst| inst.op == Op::Input && inst.immediate::<IoSlot>() == mask)
+            {
+                self.approximate_without(Features::POST_DEPTH_COVERAGE, ApproximationKind::FixedValue, read.address);
+            }
         }
     }
 
     fn finish(self) -> Result<Reflection, Error> {
-        let mut reflection = self.reflection;
+        let (mut reflection, earlier) = (self.reflection, &self.function.program.approximations);
+        let own = self.approximations;
+        reflection.approximations.reserve_exact(earlier.len() + own.len());
+        reflection.approximations.extend_from_slice(earlier);
+        own.into_iter().for_each(|(kind, address, lacking)| {
+            Approximation::note(&mut reflection.approximations, kind, address, lacking)
+        });
+        reflection.approximations.sort_unstable_by_key(|it| (it.address, it.kind as u32, it.lacking.bits()));
+        reflection.approximations.dedup();
         if self.parameters != 0 {
             let used = Parameter::ALL.iter().filter(|&&parameter| self.parameters >> parameter as u32 & 1 != 0);
             reflection.parameters = used.map(|&it| Supplied::new(it, self.cx.parameter(it).supply, 0)).collect();

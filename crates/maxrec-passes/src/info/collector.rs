@@ -1,9 +1,8 @@
 //! What the walk has found so far.
 
-use maxrec_interface::{
-    Approximation, ApproximationKind, CONSTANT_SLOTS, Context, Error, ErrorKind, Features, Reflection,
-};
+use maxrec_interface::{ApproximationKind, CONSTANT_SLOTS, Context, Error, ErrorKind, Features, Reflection};
 use maxrec_ir::Function;
+use smallvec::SmallVec;
 
 /// The first instruction with each demand on the host's floats.
 #[derive(Default)]
@@ -14,6 +13,7 @@ pub(super) struct FloatUses {
     pub(super) double: Option<u32>,
     pub(super) half: Option<u32>,
     pub(super) fused: Option<u32>,
+    pub(super) extreme: Option<u32>,
 }
 
 pub(super) struct Collector<'a> {
@@ -28,6 +28,8 @@ pub(super) struct Collector<'a> {
     /// One bit for each moved vector that is read, and for each that is written.
     pub(super) moved: [u32; 2],
     pub(super) floats: FloatUses,
+    /// They wait here, so that the list of the reflection is allocated once.
+    pub(super) approximations: SmallVec<[(ApproximationKind, u32, Features); 8]>,
 }
 
 impl Collector<'_> {
@@ -50,6 +52,10 @@ impl Collector<'_> {
     }
 
     pub(super) fn approximate(&mut self, kind: ApproximationKind, address: u32) {
-        Approximation::note(&mut self.reflection.approximations, kind, address, Features::empty());
+        self.approximate_without(Features::empty(), kind, address);
+    }
+
+    pub(super) fn approximate_without(&mut self, lacking: Features, kind: ApproximationKind, address: u32) {
+        self.approximations.push((kind, address, lacking));
     }
 }

@@ -34,7 +34,7 @@ impl Collector<'_> {
         // Drivers differ on whether -0 is less than +0, whatever the float controls say.
         let is_loose = inst.immediate::<FloatMode>().denormals() == FloatMode::LOOSE;
         if matches!(inst.op, Op::FMin | Op::FMax | Op::DMin | Op::DMax) && !is_loose {
-            self.approximate(ApproximationKind::FloatSpecials, inst.address);
+            self.floats.extreme.get_or_insert(inst.address);
         }
         let floats = &mut self.floats;
         let note = |first: &mut Option<u32>| *first = first.or(Some(inst.address));
@@ -65,7 +65,7 @@ impl Collector<'_> {
     /// Uses the host's float controls where they give what the program asks for, and reports the rest.
     pub(super) fn choose_float_controls(&mut self) {
         use ApproximationKind::{Denormals, FloatSpecials, UnfusedMultiplyAdd};
-        let FloatUses { single, flushing, keeping, double, half, fused } = self.floats;
+        let FloatUses { single, flushing, keeping, double, half, fused, extreme } = self.floats;
         // Vulkan lets a driver round towards zero instead, though none is known to.
         self.need_if(
             self.cx.options().exact && single.is_some(),
@@ -81,6 +81,7 @@ impl Collector<'_> {
             (keeping, keeps, Denormals),
             (double, Some(Features::FLOAT64_DENORMALS), Denormals),
             (half, None, Denormals),
+            (extreme, None, FloatSpecials),
             (fused, Some(Features::FUSED_MULTIPLY_ADD), UnfusedMultiplyAdd),
         ];
         for (first, feature, otherwise) in demands {

@@ -55,9 +55,6 @@ impl<'a> FragmentPlan<'a> {
             (program.interface.dual_source, program.interface.target_types[1]) = (true, cx.target_type(0));
         }
         let ((alpha_test, dithers), writes_alpha) = (tests_on_alpha(cx, typed & 1 != 0), survey.targets & 8 != 0);
-        if !writes_alpha && (dithers || !matches!(alpha_test, Comparison::Always | Comparison::Never)) {
-            program.approximate(ApproximationKind::FixedValue, 0);
-        }
         let changes = alpha_test != Comparison::Always || dithers || single_color != 0 || dual_source;
         changes.then_some(Self { cx, alpha_test, dithers, writes_alpha, single_color, dual_source })
     }
@@ -93,6 +90,9 @@ impl<'a> FragmentPlan<'a> {
     fn test_alpha(&self, rw: &mut Rewriter) {
         let alpha =
             if self.writes_alpha { rw.load_private(PrivateVariable::ALPHA) } else { rw.literal(1f32.to_bits()) };
+        if !self.writes_alpha && (self.dithers || !matches!(self.alpha_test, Comparison::Always | Comparison::Never)) {
+            rw.f.approximate(ApproximationKind::FixedValue);
+        }
         let mode = FloatMode::LOOSE;
         let mut fails = match self.alpha_test {
             Comparison::Always => Value::FALSE,

@@ -23,6 +23,9 @@ pub(super) struct VertexPlan<'a> {
     noted: Attributes,
     /// What a passthrough program takes from its input vertices.
     passed: Option<Attributes>,
+    loses_passed: bool,
+    /// The outputs that the next stage does not read, but which take locations that its legacy varyings would have.
+    in_the_way: Attributes,
     copies: Vec<Copied>,
     /// One bit for each stream that goes anywhere.
     streams: u32,
@@ -60,9 +63,10 @@ fn assumed_outputs(program: &Program, cx: &Context, mask: Option<Attributes>) ->
     assumed | varyings | enabled | position() | (declared - Attributes::VARYINGS)
 }
 
-/// Gives a passthrough program its modes, and returns what it passes on beside its `own` outputs.
+/// Gives a passthrough program its modes, and returns what it passes on beside its `own` outputs, and whether it
+/// should pass on more.
 #[cold]
-fn pass_through(program: &mut Program, cx: &Context, own: Attributes) -> Attributes {
+fn pass_through(program: &mut Program, cx: &Context, own: Attributes) -> (Attributes, bool) {
     let (topology, vertices) = corners(*cx.input_topology());
     let execution = &mut program.execution;
     (execution.invocations, execution.output_vertices, execution.output_topology) =
@@ -71,12 +75,13 @@ fn pass_through(program: &mut Program, cx: &Context, own: Attributes) -> Attribu
     let supplied = cx.previous_outputs().unwrap_or_else(|| assumed_outputs(program, cx, mask));
     let passed = (supplied & mask.unwrap_or(supplied)) - own;
     // A host's geometry stage cannot read these.
-    if [LAYER, VIEWPORT_INDEX, VIEWPORT_MASK].into_iter().any(|address| passed.contains(address)) {
-        program.approximate(ApproximationKind::DroppedOutput, 0);
-    }
+    let loses_some = [LAYER, VIEWPORT_INDEX, VIEWPORT_MASK].into_iter().any(|address| passed.contains(address));
     // After a geometry stage, a fragment has only the primitive's number that this writes.
     let number = Some(PRIMITIVE_ID).filter(|&address| !own.contains(address));
-    slots(passed).filter(|&(_, slot)| is_per_vertex(slot)).map(|(address, _)| address).chain(number).collect()
+    (
+        slots(passed).filter(|&(_, slot)| is_per_vertex(slot)).map(|(address, _)| address).chain(number).collect(),
+        loses_some,
+    )
 }
 
 impl<'a> VertexPlan<'a> {
@@ -88,7 +93,7 @@ impl<'a> VertexPlan<'a> {
             Stage::TessEval => program.execution.tessellation = Some(*cx.tessellation()),
             _ => {}
         }
-        let passed = program.is_passthrough.then(|| pass_through(program, cx, survey.outputs));
+        let (passed, loses_passed) = program.is_passthrough.then(|| pass_through(program, cx, survey.outputs)).unzip();
         survey.inputs = survey.inputs | passed.unwrap_or_default();
         let (written, may_be_last) = (survey.outputs | passed.unwrap_or_default(), stage != Stage::TessControl);
 
@@ -106,9 +111,8 @@ impl<'a> VertexPlan<'a> {
         let (recalled, shared) =
             if may_be_last { (survey.reread, Attributes::default()) } else { (Attributes::default(), survey.reread) };
         let (mut dropped, mut defaults) = ((written & varyings) - wanted - shared, (wanted | built_ins) - written);
-        if !(wanted & Attributes::LEGACY).is_empty() && !((shared & varyings) - wanted).is_empty() {
-            program.approximate(ApproximationKind::Linking, 0);
-        }
+        let in_the_way =
+            if (wanted & Attributes::LEGACY).is_empty() { Attributes::default() } else { (shared & varyings) - wanted };
         // The host clips by every distance up to the last, so those that are off or unwritten must be 0.
         let distances = written.clip_distances();
         let enabled = may_be_last.then(|| *cx.clip_distances()).flatten().map_or(distances, u32::from);
@@ -128,7 +132,8 @@ impl<'a> VertexPlan<'a> {
         let buffers = if may_be_last { &cx.feedback()[..] } else { &[] };
         let changes_values = moves_depth || takes_pixels || fixes_point_size || scales_point_size;
         let is_plain = !(changes_values || numbers_primitive || survey.has_later_streams);
-        if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults | recalled).is_empty() {
+        if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults | recalled | in_the_way).is_empty()
+        {
             return Ok(None);
         }
 
@@ -147,6 +152,8 @@ impl<'a> VertexPlan<'a> {
             defaults,
             noted,
             passed,
+            loses_passed: loses_passed == Some(true),
+            in_the_way,
             copies,
             streams,
             numbers_primitive,
@@ -186,6 +193,9 @@ impl<'a> VertexPlan<'a> {
         let words: SmallVec<[_; 4]> = words.collect();
         let is_whole = self.passed.is_none() && words.iter().all(|&(address, ..)| !self.dropped.contains(address));
         for (address, slot, word) in words {
+            if self.in_the_way.contains(address) {
+                rw.f.approximate(ApproximationKind::Linking);
+            }
             if self.passed.is_some() || self.noted.contains(address) {
                 rw.store_private(word, PrivateVariable::output(address));
             }
@@ -197,6 +207,9 @@ impl<'a> VertexPlan<'a> {
     }
 
     fn pass_primitive(&self, rw: &mut Rewriter, inputs: &InputPlan, passed: Attributes) {
+        if self.loses_passed {
+            rw.f.approximate(ApproximationKind::DroppedOutput);
+        }
         for &vertex in corners(*self.cx.input_topology()).1 {
             let vertex = rw.literal(vertex);
             for (address, slot) in slots(self.written) {

@@ -3,8 +3,7 @@
 use maxrec_interface::Error;
 use maxrec_ir::Function;
 
-use super::CLIMBS_IN_A_STEP;
-use super::graph::{EdgeKind, Facts, Graph, NONE};
+use super::graph::{CLIMBS_IN_A_STEP, EdgeKind, Facts, Graph, NONE};
 
 impl Graph {
     /// Fills in the facts. Returns false, with the loops and dominators unknown, if a loop has several entries.

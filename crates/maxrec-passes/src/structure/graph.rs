@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
-use maxrec_ir::{Function, Op, Traits, Value};
+use maxrec_ir::{Function, Op, Traits, Value, Variable};
 
 /// The index of no node.
 pub(super) const NONE: usize = u32::MAX as usize;
+
+/// The nodes of a tree that a search climbs in one step of work.
+pub(super) const CLIMBS_IN_A_STEP: usize = 8;
 
 /// How control leaves a node.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -40,8 +43,8 @@ pub(super) struct Edge {
 pub(super) struct Node {
     /// Its instructions in the old body.
     pub(super) code: Range<usize>,
-    /// What it sets the entry selector to.
-    pub(super) entry_selector: Option<u32>,
+    /// A selector that it sets, and to what.
+    pub(super) sets: Option<(Variable, u32)>,
     /// Its reconvergence edges, then its real ones.
     pub(super) edges: Range<usize>,
     pub(super) first_real_edge: usize,

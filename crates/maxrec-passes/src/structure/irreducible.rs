@@ -1,17 +1,17 @@
 //! Gives each loop that has several entries a new head, which chooses among them by a selector.
 //!
-//! A round mends the outermost such loops. Those within them may look different afterwards, so they wait for the next.
+//! An iteration mends the outermost such loops. Those within them may look different afterwards, so they wait for the next.
 
 use maxrec_interface::Error;
-use maxrec_ir::{Build, Function, Value};
+use maxrec_ir::{Build, Function, Value, Variable};
 
 use super::graph::{EdgeKind, Exit, Graph, NONE};
 
-/// The steps of work that an edge counts as in a round, for the analysis that it needs.
+/// The steps of work that an edge counts as in an iteration, for the analysis that it needs.
 const EDGE_STEPS: usize = 4;
 
 #[derive(Debug, Default)]
-pub(super) struct Tangles {
+pub(super) struct IrreducibleLoops {
     /// For each node: the head of the last loop that it was found in, and whether that loop was mended.
     found_in: Vec<(usize, bool)>,
     members: Vec<usize>,
@@ -19,8 +19,8 @@ pub(super) struct Tangles {
     incoming: Vec<usize>,
 }
 
-impl Tangles {
-    pub(super) fn untangle(&mut self, graph: &mut Graph, function: &mut Function) -> Result<(), Error> {
+impl IrreducibleLoops {
+    pub(super) fn make_reducible(&mut self, graph: &mut Graph, function: &mut Function) -> Result<(), Error> {
         self.found_in.clear();
         self.found_in.resize(graph.nodes.len(), (NONE, false));
         function.work.spend(EDGE_STEPS * graph.edges.len());
@@ -83,7 +83,7 @@ impl Tangles {
             for &index in &self.incoming {
                 if let EdgeKind::Real(_) = graph.edges[index].kind {
                     let setter = graph.add_node(Exit::Jump, [(dispatch, Value::NONE)]);
-                    graph.nodes[setter].entry_selector = Some(number as u32);
+                    graph.nodes[setter].sets = Some((Variable::ENTRY_SELECTOR, number as u32));
                     graph.edges[index].to = setter;
                 } else {
                     graph.edges[index].kind = EdgeKind::Removed;

@@ -88,8 +88,8 @@ impl Writer {
                 f.body_mut().extend_from_slice(code);
                 let last = code.last().map(|&last| f[last]);
                 f.address = last.map_or(f.address, |last| last.address);
-                if let Some(entry) = node.entry_selector {
-                    f.set(entry, Variable::ENTRY_SELECTOR);
+                if let Some((selector, number)) = node.sets {
+                    f.set(number, selector);
                 }
                 self.is_reached = node.exit != Exit::Stop;
                 if !self.is_reached && last.is_none_or(|last| !last.traits.contains(Traits::TERMINATOR)) {

@@ -42,7 +42,9 @@ pub(super) fn in_one_of(
 
 /// The buffer for a pointer, and the alignment to which that is rounded down.
 fn buffer(rw: &mut Rewriter, cx: &Context, base: ConstantWord) -> Result<(Space, u32), Error> {
-    if let Some((number, known)) = (0..).zip(&rw.f.program.storage_buffers).find(|(_, known)| known.pointer == base) {
+    if let Some((number, known)) =
+        (0..).zip(&rw.f.program.storage_buffers).find(|(_, known)| known.pointer == base && known.own.is_none())
+    {
         rw.f.work.spend(number as usize / 64);
         return Ok((Space::Buffer(number), known.alignment));
     }

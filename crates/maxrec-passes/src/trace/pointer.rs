@@ -13,7 +13,6 @@ use super::index::Index;
 use super::resources::{DRIVER_SLOT, array_length};
 use super::spill::Spills;
 use super::untraced::access_untraced;
-use crate::choice::word_count;
 use crate::rewrite::{Outcome, Rewriter};
 
 const DRIVER_BUFFERS: u32 = 16;
@@ -200,24 +199,6 @@ impl Pointers {
         (!self.bases.is_empty() && !may_be_loaded).then_some(())
     }
 
-    /// Whether the body now ends in an arm that a known condition rules out, where a pointer may have folded away.
-    #[cold]
-    fn is_never_reached(rw: &Rewriter, spills: &mut Spills) -> bool {
-        let (mut closed, mut is_second_arm) = (0, false);
-        for inst in rw.f.body().iter().rev().map(|&value| &rw.f[value]) {
-            match inst.op {
-                _ if spills.visit(1).is_none() => break,
-                Op::End => closed += 1,
-                Op::If | Op::Loop | Op::Scope | Op::Switch if closed > 0 => closed -= 1,
-                Op::Else if closed == 0 => is_second_arm = true,
-                Op::If if inst.args[0] == Value::from_bool(is_second_arm) => return true,
-                Op::If => is_second_arm = false,
-                _ => {}
-            }
-        }
-        false
-    }
-
     pub(super) fn access(
         &mut self,
         rw: &mut Rewriter,
@@ -225,12 +206,8 @@ impl Pointers {
         spills: &mut Spills,
         access: Value,
     ) -> Result<Outcome, Error> {
-        let (inst, traces) = (rw.f[access], cx.options().tracing);
-        let address = rw.f[inst.args[0]].args;
+        let (address, traces) = (rw.f[rw.f[access].args[0]].args, cx.options().tracing);
         if !traces || self.find_bases(rw, cx, spills, address[0], address[1]).is_none() {
-            if Self::is_never_reached(rw, spills) {
-                return Ok(rw.replaced_by(&[Value::ZERO; 4][..word_count(&inst) as usize]));
-            }
             self.has_failed = true;
             return Ok(access_untraced(rw, cx, access));
         }

@@ -74,7 +74,14 @@ fn search(rw: &mut Rewriter, cx: &Context, access: Value) -> Result<Outcome, Err
     };
     let mut bases: Bases = [None].into_iter().chain(bound.filter(exists).map(Some)).collect();
     if bases.len() == 1 {
-        bases.extend(rw.f.program.storage_buffers.iter().take(MOST_BASES).map(|buffer| Some(buffer.pointer)));
+        bases.extend(
+            rw.f.program
+                .storage_buffers
+                .iter()
+                .filter(|buffer| buffer.own.is_none())
+                .take(MOST_BASES)
+                .map(|buffer| Some(buffer.pointer)),
+        );
     }
     if bases.len() == 1 {
         return Err(Error::at(rw.f.address, ErrorKind::MissingFeature(Features::DEVICE_ADDRESSES)));

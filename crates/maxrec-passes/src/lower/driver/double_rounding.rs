@@ -3,7 +3,6 @@
 use maxrec_interface::{Error, Workarounds};
 use maxrec_ir::{FloatMode, Inst, Op, Rounding, Value};
 
-use crate::changes::Changes;
 use crate::lower::fallback::Fallback;
 use crate::lower::float::soft_float::DOUBLE;
 use crate::lower::lowering::Lowering;
@@ -22,7 +21,6 @@ fn lower(l: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Ou
     if !matches!(rounding, Rounding::Nearest | Rounding::Zero) {
         return Ok(Outcome::Keep);
     }
-    rw.changes |= Changes::FOLDS; //TEMP
     let bits = l.bits_of(rw, inst.args[0], FloatMode::LOOSE);
     let whole = DOUBLE.whole(rw, &bits, rounding);
     Ok(Outcome::Replace(l.value_of(rw, &whole, FloatMode::LOOSE)))

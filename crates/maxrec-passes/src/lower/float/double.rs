@@ -6,7 +6,6 @@ use maxrec_ir::{Build, FloatMode, Immediate, Inst, Op, Rounding, Value};
 use smallvec::smallvec;
 
 use super::soft_float::{DOUBLE, SINGLE};
-use crate::changes::Changes;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -70,7 +69,6 @@ fn estimate(rw: &mut Rewriter, op: Op, bits: Wide) -> Wide {
 
 fn emulate(l: &mut Lowering, rw: &mut Rewriter, inst: Inst) -> Option<Value> {
     let ([a, b, _], rounding) = (inst.args, inst.immediate::<FloatMode>().rounding());
-    rw.changes |= Changes::FOLDS; //TEMP
     match inst.op {
         Op::Double => return Some(rw.vector(&[a, b])),
         Op::Halves => return Some(a),

@@ -4,7 +4,6 @@ use maxrec_interface::Features;
 use maxrec_ir::{Build, FloatMode, Inst, Op, Rounding, Type, Value};
 
 use super::soft_float::{DOUBLE, Format, SINGLE};
-use crate::changes::Changes;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -28,7 +27,6 @@ pub(crate) const FALLBACK: Fallback = Fallback {
 impl Lowering<'_> {
     /// The host converts to the nearest if it has both types. All else is computed with words.
     pub(crate) fn convert_i64(&mut self, rw: &mut Rewriter, inst: Inst) -> Value {
-        rw.changes |= Changes::FOLDS; //TEMP
         let [source, is_negative, _] = inst.args;
         let bits = self.bits_of(rw, source, FloatMode::LOOSE);
         if inst.op.result() == Type::Vector {

@@ -4,7 +4,6 @@ use maxrec_interface::{ApproximationKind, Error, Features, ImageFormat};
 use maxrec_ir::{AtomicOp, Bits, Build, FloatMode, Inst, Op, Space, Traits, Value, View, Width};
 use rustc_hash::FxHashSet;
 
-use crate::changes::Changes;
 use crate::lower::fallback::FunctionFallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -78,7 +77,6 @@ fn split_atomic(l: &mut Lowering, rw: &mut Rewriter, atomic: Value, lacking: Fea
     if !by_words || is_read {
         rw.f.approximate_without(lacking, ApproximationKind::SplitAtomic);
     }
-    rw.changes |= Changes::FOLDS; //TEMP
     if address.op == Op::TexelPointer {
         let [image, coordinates, _] = address.args;
         let number = rw.f[image].imm as usize;

@@ -3,7 +3,6 @@
 use maxrec_interface::Error;
 use maxrec_ir::{Array, Build, Field, Inst, Op, Space, Value, View, Width};
 
-use crate::changes::Changes;
 use crate::choice::Words;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
@@ -34,9 +33,6 @@ fn lower(l: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Ou
             None => loaded.push(rw.load(pointer, word)),
         }
     }
-    if stored.is_none() {
-        rw.changes |= Changes::FOLDS;
-    } //TEMP
     Ok(rw.replaced_by(&loaded))
 }
 

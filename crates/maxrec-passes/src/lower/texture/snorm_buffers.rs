@@ -4,7 +4,6 @@ use maxrec_interface::{Error, ImageFormat};
 use maxrec_ir::{Bits, Build, FloatMode, Inst, Op, Program, TextureOperands, Value};
 
 use super::operands::described;
-use crate::changes::Changes;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -26,7 +25,6 @@ fn lower(_: &mut Lowering, rw: &mut Rewriter, read: Value, inst: Inst) -> Result
     let Some(layout) = described(rw, operands.texture).snorm.and_then(ImageFormat::snorm) else {
         return Ok(Outcome::Keep);
     };
-    rw.changes |= Changes::FOLDS; //TEMP
     let texel = rw.fetch(&operands.to_list(), Bits(inst.imm & !Op::SPARSE));
     Ok(Outcome::Replace(from_snorm(rw, texel, layout)))
 }

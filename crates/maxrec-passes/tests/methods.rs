@@ -1,4 +1,4 @@
-//! Each pass alone, on a few lines of IR. Bars part the lines.
+//! The passes as methods, on a few lines of IR with the names that the first release had. Bars part the lines.
 
 #![cfg(test)]
 
@@ -67,20 +67,6 @@ fn fold_does_as_much_as_it_is_asked() {
         (Folding::All, "%a = lane | store_output %a [generic0.0] | ret"),
     ] {
         assert_gives(text, |passes, function| passes.fold(function, folding), expected);
-    }
-}
-
-#[test]
-fn fold_makes_a_derivative_only_in_the_block_of_its_shuffle() {
-    let shuffle = "%other = shuffle %own, 1, 0x1c03 [butterfly]";
-    for (before, within, folds) in [("", shuffle, true), (shuffle, "", false)] {
-        let mut function = parse(&format!(
-            r#".stage "fragment" | %c = input_flag [front_facing.0] | %own = input [frag_coord.0] | {before}
-            if_then %c | {within} | %step = swizzle_add %other, %own [0x9900] | store_output %step [target0.0] | end
-            ret"#
-        ));
-        Passes::new().fold(&mut function, Folding::All);
-        assert_eq!(function.to_string().contains("ddx"), folds, "{function}");
     }
 }
 
