@@ -84,7 +84,7 @@ impl Lowering<'_> {
             (Op::Dimension, axis) if axis < extents + u32::from(kind.is_array()) => {
                 self.guest_size(rw, texture, level, axis)
             }
-            (Op::Dimension, 2) if kind == TextureKind::D1Array => rw.query_size(texture, level, 1),
+            (Op::Dimension, 0..3) => Value::ZERO,
             _ => rw.literal(1),
         }
     }
