@@ -24,7 +24,7 @@ impl Lift<'_> {
         }
         let mut slot = None;
         if op.mode() != ConstantMode::Offset {
-            if op.mode() != ConstantMode::Segmented {
+            if op.mode() == ConstantMode::SegmentedLimited {
                 self.unconfirmed();
             }
             // The high half of the address adds to the slot: the sum's if it is linear, else the register's.
