@@ -4,7 +4,7 @@ use maxrec_interface::{ApproximationKind, Error};
 use maxrec_ir::{Build, Immediate, Op, Value};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::schedule::next_instruction;
-use maxrec_isa::{Condition, Opcode, decode, ops};
+use maxrec_isa::{Condition, decode, ops};
 use smallvec::SmallVec;
 
 use crate::flow::{Control, Destination, Exit, Graph, Node};
@@ -29,6 +29,7 @@ impl Lift<'_> {
         for first in graph.nodes() {
             let Some(label) = first.label else { continue };
             self.f.address = first.code.start;
+            self.may_have_diverged |= !first.is_reached_only_at_entry();
             if !is_straight {
                 self.label(label);
             }
@@ -87,6 +88,7 @@ impl Lift<'_> {
             }
             self.f.address = node.code.end;
             node.control.inspect(|control| self.note_control(control));
+            self.may_have_diverged |= matches!(node.exit, Exit::Sometimes(..));
             self.scratch.reconvergence_labels.extend(node.reconverges_at.map(|target| label_of(graph, target)));
             let next = match node.exit {
                 Exit::Always(Destination::Node(next)) => next,
@@ -110,9 +112,8 @@ impl Lift<'_> {
     fn note_control(&mut self, control: &Control) {
         let instruction = control.instruction;
         self.opcode = instruction.opcode();
-        // With .U the hardware branches only if all lanes do. Compilers use it where either way gives the same.
-        let is_uniform = self.opcode == Opcode::Bra && ops::Bra::from(instruction).uniform();
-        if is_uniform || control.is_absolute() || control.has_constant_target() || control.tests_culling() {
+        // BRA.U, which branches only if all lanes do, needs no report: compilers use it where either way gives the same.
+        if control.is_absolute() || control.has_constant_target() || control.tests_culling() {
             self.unconfirmed();
         }
     }

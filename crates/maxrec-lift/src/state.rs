@@ -82,6 +82,8 @@ pub(crate) struct Lift<'a> {
     pub(crate) barrier_word: Option<u32>,
     /// Whether the program interpolates 1 / w anywhere, once that has been asked.
     pub(crate) reads_w: Option<bool>,
+    /// A branch or an exit that lanes may disagree on can come before this instruction.
+    pub(crate) may_have_diverged: bool,
     pub(crate) code_uses: CodeUses,
     pub(crate) deferred: Deferred,
 }
@@ -123,6 +125,7 @@ impl<'a> Lift<'a> {
             guard: None,
             barrier_word: None,
             reads_w: None,
+            may_have_diverged: false,
             code_uses: Default::default(),
             deferred,
         }

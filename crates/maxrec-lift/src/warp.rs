@@ -43,6 +43,8 @@ impl Lift<'_> {
 
     /// The host runs a quad's helper lanes wherever control has not parted within it, and nowhere else.
     pub(crate) fn all_quad_lanes(&mut self, _: ops::Sam) {
-        self.f.approximate(ApproximationKind::QuadLanes);
+        if self.may_have_diverged {
+            self.f.approximate(ApproximationKind::QuadLanes);
+        }
     }
 }

@@ -50,6 +50,12 @@ pub(crate) struct Node {
     pushed: Option<(u32, Stack)>,
 }
 
+impl Node {
+    pub(crate) fn is_reached_only_at_entry(&self) -> bool {
+        self.label == Some(0) && self.ways_in == 2
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
     /// The program is the first half of a vertex program, so an end is a jump.
