@@ -27,6 +27,11 @@ pub(crate) fn shfl(warp: &mut Warp<'_>, mask: u32, op: ops::Shfl) {
     }
 }
 
+/// Whether a mask has some lanes of a quad and not all, which is where SAM would turn any on.
+pub(crate) fn splits_a_quad(mask: u32) -> bool {
+    (0..LANES).step_by(4).any(|first| !matches!(mask >> first & 15, 0 | 15))
+}
+
 /// The lanes of `mask` in which a condition holds.
 pub(crate) fn ballot(warp: &mut Warp<'_>, mask: u32, condition: Condition) -> Marked<u32> {
     lanes(mask).fold(Marked::sure(0), |ballot, index| {

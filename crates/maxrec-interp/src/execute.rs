@@ -50,9 +50,7 @@ pub(crate) fn in_lane(memory: &mut Memory<'_>, lane: &mut Lane<'_>, at: &Positio
             lane.set(ops::Lepc::from(instruction).dest(), at.address);
         }
         // Memory is coherent, results are ready at once, and nothing interrupts.
-        Nop | Membar | Depbar | Cctl | Cctll | Cctlt | Ide => {}
-        // Only sampling needs the other lanes of a quad.
-        Sam | Ram => memory.control_doubts |= Doubts::INACTIVE_LANE,
+        Nop | Membar | Depbar | Cctl | Cctll | Cctlt | Ide | Ram => {}
         Tex | Texs | Tld4 | Tld4s | Txd | Tmml => return Err(ErrorKind::Samples),
         Ald | Ast | Al2p | Isberd | Ipa | Pixld | Out | VoteVtg | Kil => {
             return Err(ErrorKind::Invalid("only a graphics program can run it"));

@@ -90,11 +90,7 @@ impl Flow<'_, '_> {
     }
 
     fn call(&mut self, target: Target, origin: u32) -> Step {
-        if self.mask != 0 {
-            // JCAL has a guard, and the lanes that fail it must not find its entry.
-            self.warp.branch(self.mask, self.warp.address)?;
-            self.warp.push(Token::Return, self.warp.address, self.mask)?;
-        }
+        self.warp.push(Token::Return, self.warp.address, self.mask)?;
         self.branch(FlowTest::True, false, target, Reg::ZERO, origin)
     }
 

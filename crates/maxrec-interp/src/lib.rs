@@ -30,6 +30,7 @@
 mod arithmetic;
 mod barrier;
 mod collective;
+mod deprecated;
 mod doubts;
 mod error;
 mod execute;

@@ -11,7 +11,7 @@ use crate::flow::Flow;
 use crate::memory::Memory;
 use crate::special::Position;
 use crate::warp::{LANES, Warp, lanes};
-use crate::{Error, ErrorKind, Run, execute};
+use crate::{Doubts, Error, ErrorKind, Run, execute};
 
 const MAX_THREADS: u32 = 1024;
 /// The steps that a warp runs before the next has a turn, so that one may spin on another.
@@ -113,6 +113,7 @@ impl<'a> Machine<'a> {
         match instruction.opcode() {
             Opcode::Shfl => collective::shfl(warp, mask, instruction.into()),
             Opcode::Vote => collective::vote(warp, mask, instruction.into()),
+            Opcode::Sam => *doubts |= Doubts::INACTIVE_LANE.when(collective::splits_a_quad(mask)),
             Opcode::Bar => *doubts |= barriers.arrive(warp, mask, instruction.into()),
             Opcode::B2r => barrier::b2r(warp, mask, instruction.into())?,
             _ => {

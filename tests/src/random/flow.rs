@@ -204,8 +204,7 @@ impl Generator {
             7 => {
                 for _ in 0..self.rng.u32(1..3) {
                     let name = self.pick(&["CAL", "JCAL"]);
-                    let guard = if name == "JCAL" && self.one_in(2) { "@P1 " } else { "" };
-                    add!(self.with_target(guard, name, "", &start));
+                    add!(self.with_target("", name, "", &start));
                 }
                 add!(self.jump("", &end), [text!("{start}:"), self.block(&["RET"]), text!("RET")]);
             }

@@ -70,16 +70,7 @@ pub(super) fn left_out(instruction: Instruction) -> Option<&'static str> {
         }
     };
     let invalid = |is_invalid: bool| is_invalid.then_some("no such operation, so both sides refuse it");
-    let atomic = |op, data_type| {
-        use {AtomicOp::*, AtomicType::*};
-        invalid(match data_type {
-            U32 | S32 => false,
-            U64 | S64 => matches!(op, Inc | Dec),
-            F32 => !matches!(op, Add | SafeAdd | Exchange),
-            F16x2 => !matches!(op, Add | SafeAdd | Min | Max | Exchange),
-            Sd32 | Sd64 => true,
-        })
-    };
+    let global_atomic = |data_type| invalid(matches!(data_type, AtomicType::Sd32 | AtomicType::Sd64));
     macro_rules! with {
         ($op:ident: $view:ident => $body:expr) => {{
             let $op = ops::$view::from(instruction);
@@ -91,9 +82,12 @@ pub(super) fn left_out(instruction: Instruction) -> Option<&'static str> {
         Opcode::Cs2r => with!(op: Cs2r => special(op.register())),
         Opcode::I2i => with!(op: I2i => invalid(op.dest_type().bits().max(op.source_type().bits()) == 64)),
         Opcode::Ldc => with!(op: Ldc => invalid(op.size().bytes() > 8)),
-        Opcode::Atom => with!(op: Atom => atomic(op.op(), op.data_type())),
-        Opcode::Atoms => with!(op: Atoms => atomic(op.op(), op.data_type())),
-        Opcode::Red => with!(op: Red => atomic(op.op(), op.data_type())),
+        Opcode::Atom => with!(op: Atom => global_atomic(op.data_type())),
+        Opcode::Atoms => with!(op: Atoms => {
+            let is_wide = matches!(op.data_type(), AtomicType::U64 | AtomicType::S64);
+            invalid(is_wide && matches!(op.op(), AtomicOp::Inc | AtomicOp::Dec))
+        }),
+        Opcode::Red => with!(op: Red => global_atomic(op.data_type())),
         Opcode::Bar => matches!(ops::Bar::from(instruction).op(), BarrierOp::Arrive | BarrierOp::Scan)
             .then_some("the result depends on the order in which warps arrive"),
         Opcode::B2r => (ops::B2r::from(instruction).state() != BarrierState::Result)

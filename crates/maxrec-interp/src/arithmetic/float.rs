@@ -37,7 +37,6 @@ pub(crate) fn fmul(lane: &mut Lane<'_>, op: ops::Fmul) {
         Scale::Mul2 => 2.0,
     };
     let a = lane.single(op.a(), ftz) * scale;
-    lane.doubt_if(scale != 1.0 && a.is_normal() && !(a as f32).is_normal(), Doubts::SCALE);
     let a = single_result(lane, Exact::Value(a), Rounding::Nearest, ftz, false);
     let (a, b) = factors(a, with_signs(lane.single(op.b(), ftz), op.neg_b(), false), op.denormals() == Denormals::Fmz);
     lane.set_float(op.dest(), single_result(lane, Exact::Product(a, b), op.rounding(), ftz, op.sat()), F32, op.cc());

@@ -66,7 +66,7 @@ impl Lane<'_> {
         let nan = match size {
             FloatType::F32 => Doubts::FRESH_NAN32,
             FloatType::F64 => Doubts::FRESH_NAN64,
-            FloatType::F16 | FloatType::Reserved => Doubts::NAN_BITS,
+            FloatType::F16 | FloatType::Reserved => Doubts::HOST_FLOAT,
         };
         let doubts = nan.when(value.is_nan());
         self.put(dest, Marked { value: bits as u32, doubts });

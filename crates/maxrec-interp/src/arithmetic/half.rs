@@ -16,12 +16,7 @@ fn halves(lane: &Lane<'_>, source: impl Operand, swizzle: Swizzle, [neg, abs]: [
         Swizzle::H1H0 => [half(0), half(16)],
         Swizzle::H0H0 => [half(0); 2],
         Swizzle::H1H1 => [half(16); 2],
-        Swizzle::F32 => {
-            let value = lane.single(source, false);
-            let is_half = value.is_nan() || Exact::Value(value).round(F16, Rounding::Zero) == value;
-            lane.doubt_if(!is_half, Doubts::HALF_OPERAND);
-            [value; 2]
-        }
+        Swizzle::F32 => [lane.single(source, false); 2],
     };
     values.map(|value| with_signs(flush(value, F16, ftz), neg, abs))
 }
@@ -39,7 +34,7 @@ macro_rules! operands {
 fn write(lane: &mut Lane<'_>, dest: Reg, results: [Exact; 2], merge: Merge, ftz: bool, sat: bool) {
     let [low, high] = results.map(|exact| saturate(flush(lane.round(exact, F16, Rounding::Nearest), F16, ftz), sat));
     let bits = |value: f64| {
-        lane.doubt_if(value.is_nan(), Doubts::NAN_BITS);
+        lane.doubt_if(value.is_nan(), Doubts::HOST_FLOAT);
         to_bits(value, F16) as u32
     };
     let word = match merge {

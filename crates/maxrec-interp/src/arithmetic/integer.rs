@@ -51,27 +51,34 @@ pub(crate) fn iadd(lane: &mut Lane<'_>, op: ops::Iadd) {
     Addition { terms, negated, plus_one: op.plus_one(), x: op.x(), sat: op.sat() }.write(lane, op.dest(), op.cc());
 }
 
+/// Two adders in a row. The carry of the first is O, and that of the second is C.
 pub(crate) fn iadd3(lane: &mut Lane<'_>, op: ops::Iadd3) {
-    let term = |word, select, negate| negate_if(part(word, select, false), negate) as u32;
-    let a = term(lane.get(op.a()), op.select_a(), op.neg_a());
-    let b = term(lane.get(op.b()), op.select_b(), op.neg_b());
-    let c = term(lane.get(op.c()), op.select_c(), op.neg_c());
-    let sum = u64::from(a) + u64::from(b);
+    let term = |word, select| part(word, select, false);
+    let (a, b) = (term(lane.get(op.a()), op.select_a()), term(lane.get(op.b()), op.select_b()));
+    let c = term(lane.get(op.c()), op.select_c()) as u32;
+    let is_shifted = op.shift() != SumShift::None;
+    // One carry in completes one negation.
+    let is_settled = !is_shifted && (op.x() || !(op.neg_a() && op.neg_b()));
+    let terms = [(a, op.neg_a()), (b, op.neg_b())];
+    let sum: u64 = if op.x() || is_settled {
+        let carry = if op.x() { lane.flag(Flag::Overflow) } else { op.neg_a() || op.neg_b() };
+        let complemented = terms.map(|(term, negate)| u64::from(if negate { !term } else { term } as u32));
+        complemented[0] + complemented[1] + u64::from(carry)
+    } else {
+        terms.into_iter().map(|(term, negate)| u64::from(negate_if(term, negate) as u32)).sum()
+    };
     let first = match op.shift() {
         SumShift::None | SumShift::Reserved => sum,
         SumShift::Right => sum >> 16,
         SumShift::Left => sum << 16,
     };
-    if op.x() {
-        let is_plain = !(op.neg_a() || op.neg_b() || op.neg_c()) && op.shift() == SumShift::None;
-        lane.doubt_if(lane.flag(Flag::Overflow) || !is_plain, Doubts::EXTENDED);
-    }
-    Addition { terms: [first as u32, c], x: op.x(), ..Addition::default() }.write(lane, op.dest(), op.cc());
+    lane.doubt_if(op.x() && is_shifted, Doubts::EXTENDED);
+    let second = Addition { terms: [first as u32, c], negated: [false, op.neg_c()], x: op.x(), ..Addition::default() };
+    second.write(lane, op.dest(), op.cc());
     if op.cc() {
-        lane.doubt(Doubts::CONDITION_CODES);
-        for flag in [Flag::Carry, Flag::Overflow] {
-            lane.set_flag(flag, lane.flag(flag));
-        }
+        lane.doubt_if(!is_settled, Doubts::CONDITION_CODES);
+        lane.set_flag(Flag::Carry, lane.flag(Flag::Carry));
+        lane.set_flag(Flag::Overflow, sum >> 32 != 0);
     }
 }
 

@@ -1,4 +1,4 @@
-//! Arithmetic on parts of words. Results are exact until they are saturated or written.
+//! Arithmetic on parts of words. Results are exact until they are saturated, or reach the second operation as a word.
 
 use maxrec_isa::modifiers::{IntType, VideoOp, VideoReduce, VideoScale};
 use maxrec_isa::{Reg, ops};
@@ -58,8 +58,8 @@ impl Output {
             VideoOp::Pass => value,
             VideoOp::Accumulate => value + c(),
             VideoOp::Min | VideoOp::Max => {
-                lane.doubt_if(value != extend(value, 32, self.signed), Doubts::VIDEO);
-                if self.op == VideoOp::Min { value.min(c()) } else { value.max(c()) }
+                let word = extend(value, 32, self.signed);
+                if self.op == VideoOp::Min { word.min(c()) } else { word.max(c()) }
             }
             _ => c() & !(((1 << bits) - 1) << shift) | extend(value, bits, false) << shift,
         };

@@ -50,8 +50,7 @@ pub(crate) fn ldc(lane: &mut Lane<'_>, op: ops::Ldc) -> Step {
             (op.slot() + (index >> 16), (index & 0xffff).wrapping_add_signed(displacement))
         }
     };
-    lane.doubt_if(matches!(op.mode(), ConstantMode::Linear | ConstantMode::SegmentedLimited), Doubts::BY_NAME);
-    lane.doubt_if(!offset.is_multiple_of(size.bytes()), Doubts::MISALIGNED_CONSTANT);
+    lane.doubt_if(op.mode() == ConstantMode::SegmentedLimited, Doubts::BY_NAME);
     let offset = offset & !(size.bytes() - 1);
     let is_barred = op.mode() == ConstantMode::SegmentedLimited && slot > LAST_LIMITED_SLOT;
     let words = [0, 4].map(|more| if is_barred { 0 } else { lane.constant(slot, (offset & !3).saturating_add(more)) });

@@ -28,6 +28,19 @@ impl Atomic {
         if matches!(self.kind, AtomicType::U64 | AtomicType::S64 | AtomicType::Sd64) { 8 } else { 4 }
     }
 
+    /// Whether global memory's atomic unit has the operation for the type. If not, it only gives the old value.
+    fn exists(self) -> bool {
+        use AtomicOp::*;
+        match self.kind {
+            _ if matches!(self.op, Exchange | Cas | Cast) => true,
+            AtomicType::U32 | AtomicType::Sd32 | AtomicType::Sd64 => true,
+            AtomicType::S32 | AtomicType::U64 => !matches!(self.op, Inc | Dec),
+            AtomicType::S64 => matches!(self.op, Min | Max),
+            AtomicType::F32 => matches!(self.op, Add | SafeAdd),
+            AtomicType::F16x2 => matches!(self.op, Add | SafeAdd | Min | Max),
+        }
+    }
+
     pub(super) fn set_result(self, lane: &mut Lane<'_>, value: u64) {
         if self.bytes() == 8 && self.op != AtomicOp::Cast {
             lane.set_pair(self.dest, value)
@@ -58,6 +71,9 @@ impl Atomic {
             };
             let matches = old == expected;
             (if matches { new } else { old }, if self.op == AtomicOp::Cast { matches.into() } else { old })
+        } else if place.0 != Space::Shared && !self.exists() {
+            lane.doubt_if(place.0 != Space::Global || self.op == AtomicOp::SafeAdd, Doubts::BY_NAME);
+            (old, old)
         } else {
             (self.apply(lane, old, operand(0))?, old)
         };

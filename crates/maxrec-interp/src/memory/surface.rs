@@ -2,7 +2,7 @@
 
 use maxrec_cases::Format;
 use maxrec_interface::NumberType;
-use maxrec_isa::modifiers::{AtomicType, CasOperands, Clamp, SurfaceDimension};
+use maxrec_isa::modifiers::{AtomicOp, AtomicType, CasOperands, Clamp, SurfaceDimension};
 use maxrec_isa::{Reg, Source, ops};
 
 use super::atomic::Atomic;
@@ -122,7 +122,8 @@ fn run_atomic(memory: &mut Memory<'_>, lane: &mut Lane<'_>, access: &Access, mut
         atomic.set_result(lane, 0);
         return Ok(matches!(found, Found::NotResident));
     };
-    atomic.kind = match (atomic.kind, format.number() == NumberType::Signed) {
+    let is_signed = format.number() == NumberType::Signed && matches!(atomic.op, AtomicOp::Min | AtomicOp::Max);
+    atomic.kind = match (atomic.kind, is_signed) {
         (AtomicType::Sd32, true) => AtomicType::S32,
         (AtomicType::Sd32, false) => AtomicType::U32,
         (AtomicType::Sd64, true) => AtomicType::S64,

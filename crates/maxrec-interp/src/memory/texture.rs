@@ -128,10 +128,12 @@ pub(crate) fn txq(memory: &Memory<'_>, lane: &mut Lane<'_>, op: ops::Txq) -> Ste
         (Query::Dimension, Some(texture)) => {
             let level = if op.components() == LEVEL_COUNT { 0 } else { lane.get(op.a().plus(op.bindless().into())) };
             let ([width, height, depth], levels) = (texture.level_size(level), texture.levels.len() as u32);
-            lane.doubt_if(level >= levels, Doubts::IMAGE);
             match texture.kind {
-                TextureKind::D1Array => [width, depth, 1, levels],
-                TextureKind::Cube | TextureKind::CubeArray => [width, height, depth / CUBE_FACES, levels],
+                _ if level >= levels => [0, 0, 0, levels],
+                TextureKind::D1 | TextureKind::Buffer => [width, 0, 0, levels],
+                TextureKind::D1Array => [width, depth, 0, levels],
+                TextureKind::D2 | TextureKind::Cube => [width, height, 0, levels],
+                TextureKind::CubeArray => [width, height, depth / CUBE_FACES, levels],
                 _ => [width, height, depth, levels],
             }
         }

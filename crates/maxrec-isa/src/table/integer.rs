@@ -24,7 +24,7 @@ families! {
         neg_b: bool = NEG, pair_is(48, 1), Imm32 => pair_is(55, 1);
     }
 
-    /// `a + b + c`.
+    /// `a + b + c`. The carry of the first sum is the overflow flag, and `x` adds both carries.
     Iadd3 "IADD3" [Reg 0x5cc0/0xfff0, Const 0x4cc0/0xfff0, Imm 0x38c0/0xfef0] {
         shift: SumShift = MODIFIER, ABSENT, Reg => bits(37, 2);
         x: bool = flag("X"), bit(48);

@@ -15,14 +15,14 @@ use crate::ops;
 use notation::Family;
 
 macro_rules! opcodes {
-    (guarded: $($guarded:ident)*; unguarded: $($unguarded:ident)*;) => {
-        opcodes!($($guarded)* $($unguarded)*);
+    ($(guarded: $($guarded:ident)*; unguarded: $($unguarded:ident)*;)*) => {
+        opcodes!($($($guarded)* $($unguarded)*)*);
 
         impl Opcode {
             /// Whether bits 16-19 are a guard.
             #[inline]
             pub const fn has_guard(self) -> bool {
-                !matches!(self, $(Self::$unguarded)|*)
+                !matches!(self, $($(Self::$unguarded)|*)|*)
             }
         }
     };
@@ -45,6 +45,7 @@ macro_rules! opcodes {
     };
 }
 
+// The order gives each opcode its public value.
 opcodes! {
     guarded:
         Fadd Fmul Ffma Fmnmx Fcmp Fset Fsetp Fchk Fswzadd Mufu Rro Dadd Dmul Dfma Dmnmx Dset Dsetp F2f F2i I2f I2i
@@ -55,7 +56,9 @@ opcodes! {
         Ldc Ldg Stg Ld St Ldl Stl Lds Sts Atom Atoms Red Membar Bar B2r R2b Depbar Cctl Cctll Cctlt
         Ald Ast Al2p Isberd Ipa Pixld Out VoteVtg
         Tex Tld Tld4 Txd Tmml Txq Txa Texs Tlds Tld4s Suld Sust Sured Suatom
-        Nop Lepc Stp Bra Brx Jmp Jmx Sync Brk Cont Ret Longjmp Exit Kil Jcal Pexit;
+        Nop Lepc Stp Bra Brx Jmp Jmx Sync Brk Cont Ret Longjmp Exit Kil;
+    unguarded: Jcal;
+    guarded: Pexit;
     unguarded:
         Cal Ssy Pbk Pcnt Pret Plongjmp Sam Ram Bpt Rtt Ide Getcrsptr Setcrsptr Getlmembase Setlmembase;
 }

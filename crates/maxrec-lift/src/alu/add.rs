@@ -46,24 +46,7 @@ impl Lift<'_> {
             Value::from_bool(adder.neg_a | adder.neg_b | adder.plus_one)
         };
         let terms = Terms { a, b, neg_a: adder.neg_a, neg_b: adder.neg_b };
-        let (sum, carries) = match (carry_in, adder.neg_a, adder.neg_b) {
-            (Value::TRUE, false, true) => (self.isub(a, b), adder.cc.then(|| self.ule(b, a))),
-            (Value::TRUE, true, false) => (self.isub(b, a), adder.cc.then(|| self.ule(a, b))),
-            (Value::FALSE, false, false) => {
-                let sum = self.iadd(a, b);
-                (sum, adder.cc.then(|| self.ult(sum, a)))
-            }
-            _ => {
-                let ([a, b], one) = (self.complemented(terms), self.select(carry_in, 1, 0));
-                let sum = self.iadd(a, b);
-                let sum = self.iadd(sum, one);
-                let carries = adder.cc.then(|| {
-                    let (without_one, with_one) = (self.ult(sum, a), self.ule(sum, a));
-                    self.select_bool(carry_in, with_one, without_one)
-                });
-                (sum, carries)
-            }
-        };
+        let (sum, carries) = self.sum_and_carry(terms, carry_in, adder.cc);
         if adder.x && (adder.plus_one || adder.sat) || adder.sat && adder.cc {
             self.unconfirmed();
         }
@@ -78,6 +61,30 @@ impl Lift<'_> {
             self.set_codes_of_sum(terms, sum, result, carries, adder.x);
         }
         result
+    }
+
+    /// The sum of the complemented terms and a carry, and its carry out if that is wanted.
+    #[inline]
+    fn sum_and_carry(&mut self, terms: Terms, carry_in: Value, wants_carry: bool) -> (Value, Option<Value>) {
+        let Terms { a, b, neg_a, neg_b } = terms;
+        match (carry_in, neg_a, neg_b) {
+            (Value::TRUE, false, true) => (self.isub(a, b), wants_carry.then(|| self.ule(b, a))),
+            (Value::TRUE, true, false) => (self.isub(b, a), wants_carry.then(|| self.ule(a, b))),
+            (Value::FALSE, false, false) => {
+                let sum = self.iadd(a, b);
+                (sum, wants_carry.then(|| self.ult(sum, a)))
+            }
+            _ => {
+                let ([a, b], one) = (self.complemented(terms), self.select(carry_in, 1, 0));
+                let sum = self.iadd(a, b);
+                let sum = self.iadd(sum, one);
+                let carries = wants_carry.then(|| {
+                    let (without_one, with_one) = (self.ult(sum, a), self.ule(sum, a));
+                    self.select_bool(carry_in, with_one, without_one)
+                });
+                (sum, carries)
+            }
+        }
     }
 
     pub(super) fn complemented(&mut self, Terms { a, b, neg_a, neg_b }: Terms) -> [Value; 2] {
@@ -108,36 +115,51 @@ impl Lift<'_> {
         self.set_reg(op.dest(), sum);
     }
 
+    /// It goes through the adder twice. The first carry is kept in O, so that `.X` can add both.
     pub(crate) fn integer_add_three(&mut self, op: ops::Iadd3) {
-        let terms = [
-            (self.reg(op.a()), op.select_a(), op.neg_a()),
-            (self.source(op.b()), op.select_b(), op.neg_b()),
-            (self.reg(op.c()), op.select_c(), op.neg_c()),
+        let words = [
+            (self.reg(op.a()), op.select_a()),
+            (self.source(op.b()), op.select_b()),
+            (self.reg(op.c()), op.select_c()),
         ];
-        let [a, b, c] = terms.map(|(word, select, negated)| {
-            let term = match select {
-                Select::Word => word,
-                Select::H0 | Select::H1 => self.ufield(word, Field::new(16 * u32::from(select == Select::H1), 16)),
-                _ => self.reserved(),
-            };
-            if negated { self.isub(0, term) } else { term }
+        let [a, b, c] = words.map(|(word, select)| match select {
+            Select::Word => word,
+            Select::H0 | Select::H1 => self.ufield(word, Field::new(16 * u32::from(select == Select::H1), 16)),
+            _ => self.reserved(),
         });
-        let sum = self.iadd(a, b);
+        let mut terms = Terms { a, b, neg_a: op.neg_a(), neg_b: op.neg_b() };
+        let has_shift = op.shift() != SumShift::None;
+        let guesses_carries = has_shift || op.neg_a() && op.neg_b() && !op.x();
+        if guesses_carries && !op.x() {
+            let [a, b] =
+                [(a, op.neg_a()), (b, op.neg_b())].map(|(term, neg)| if neg { self.isub(0, term) } else { term });
+            terms = Terms { a, b, neg_a: false, neg_b: false };
+        }
+        let carry_in =
+            if op.x() { self.read_code(Flag::Overflow) } else { Value::from_bool(terms.neg_a | terms.neg_b) };
+        let (sum, carries) = self.sum_and_carry(terms, carry_in, op.cc() || op.shift() == SumShift::Right);
+        let carries = carries.unwrap_or(Value::NONE);
         let sum = match op.shift() {
             SumShift::None => sum,
             SumShift::Left => self.shl(sum, 16),
             SumShift::Right => {
-                let (carries, low) = (self.ult(sum, a), self.ushr(sum, 16));
-                let carry = self.select(carries, 1u32 << 16, 0);
+                let (low, carry) = (self.ushr(sum, 16), self.select(carries, 1u32 << 16, 0));
                 self.or(low, carry)
             }
             SumShift::Reserved => self.reserved(),
         };
-        if op.cc() || op.x() {
+        if op.x() && has_shift {
             self.unconfirmed();
         }
-        let sum = self.add(sum, c, Adder { x: op.x(), cc: op.cc(), ..Adder::default() });
+        let sum = self.add(sum, c, Adder { neg_b: op.neg_c(), x: op.x(), cc: op.cc(), ..Adder::default() });
         self.set_reg(op.dest(), sum);
+        if op.cc() {
+            self.set_first_carry(carries);
+            if guesses_carries {
+                self.code_uses.carries = [Value::NONE; 2];
+                self.guess_codes([Flag::Carry, Flag::Overflow]);
+            }
+        }
     }
 
     pub(crate) fn effective_address(&mut self, op: ops::Lea) {

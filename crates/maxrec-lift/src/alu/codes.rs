@@ -12,8 +12,8 @@ pub(crate) struct CodeUses {
     /// A bit for each flag that is set by a guess somewhere, and for each that is read from a writer not known.
     guessed: u32,
     read: u32,
-    /// The last addition's carry.
-    pub(super) carry: Value,
+    /// The last addition's carry, and the last first carry of an IADD3.
+    pub(super) carries: [Value; 2],
     /// The Z of the last IMNMX that left the order of its words.
     pub(super) equal_so_far: Value,
 }
@@ -34,7 +34,7 @@ impl Lift<'_> {
     #[inline]
     pub(super) fn read_code(&mut self, flag: Flag) -> Value {
         let value = self.flag(flag);
-        if value != self.code_uses.carry {
+        if !self.code_uses.carries.contains(&value) {
             self.note_codes(0, 1 << flag as u32);
         }
         value

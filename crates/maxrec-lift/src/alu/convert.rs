@@ -5,6 +5,7 @@ use maxrec_isa::modifiers::{FloatType, IntType, Rounding};
 use maxrec_isa::{Reg, Source, ops};
 
 use super::long::Long;
+use super::parts::int_type;
 use super::{ONE, SIGN, direction};
 use crate::state::Lift;
 
@@ -103,18 +104,20 @@ impl Lift<'_> {
 
     pub(crate) fn float_to_float(&mut self, op: ops::F2f) {
         let (from, to) = (op.source_type(), op.dest_type());
-        let mode = FloatMode::flush_if(op.ftz() && (from == FloatType::F32 || to == FloatType::F32));
+        let has_double = from == FloatType::F64 || to == FloatType::F64;
+        let flushes = op.ftz() && !has_double && (from == FloatType::F32 || to == FloatType::F32);
+        let mode = FloatMode::flush_if(flushes);
         let mut real = self.real_source(op.b(), from, op.high_b(), op.abs_b(), op.neg_b());
         let mut rounding = op.rounding().direction();
-        if op.cc() || op.rounding().is_integral() && from != to {
+        if op.cc() || op.rounding().is_integral() && from != to || op.sat() && has_double {
             self.unconfirmed();
         }
         if op.rounding().is_integral() {
-            real = self.whole(real, rounding, if real.is_double { FloatMode::KEEP } else { mode });
+            real = self.whole(real, rounding, mode);
             if from == to {
                 rounding = Rounding::Nearest;
             }
-        } else if op.ftz() && from == FloatType::F32 && to != FloatType::F64 && !op.sat() {
+        } else if flushes && from == FloatType::F32 && !op.sat() {
             real.value = self.fmul(real.value, ONE, mode);
         }
         if op.sat() && real.is_double {
@@ -154,10 +157,11 @@ impl Lift<'_> {
             Long { low: self.word_of(whole, ty), high: Value::ZERO }
         };
         // Clamping has made 0 of a NaN only where that is the lowest value.
-        if ty.is_signed() || source.is_double || is_wide {
+        let gives_top_bit = is_wide || source.is_double && ty.bits() == 32;
+        if ty.is_signed() || gives_top_bit {
             let is_nan = self.unary([Op::FIsNan, Op::DIsNan], source, 0).value;
             let top_bit = if ty.is_signed() { -1 } else { 1 } << (ty.bits() - 1);
-            let for_nan = self.long_literal(if source.is_double || is_wide { top_bit } else { 0 });
+            let for_nan = self.long_literal(if gives_top_bit { top_bit } else { 0 });
             result = self.long_select(is_nan, for_nan, result);
         }
         self.set_regs(op.dest(), &[result.low, result.high][..1 + usize::from(is_wide)]);
@@ -207,16 +211,15 @@ impl Lift<'_> {
     }
 
     fn integer_source(&mut self, source: Source, ty: IntType, byte: u32, abs: bool, neg: bool) -> Integer {
-        if (abs || neg) && ty.is_signed() || byte != 0 && ty.bits() == 64 {
-            self.unconfirmed();
-        }
-        let value = match source {
-            Source::Register(_) | Source::Constant { .. } if ty.bits() == 64 => self.long_source(source),
-            _ => {
-                let word = self.source(source);
-                let part = self.converted_part(word, ty, byte);
-                self.widen(part, ty.is_signed() || ty.bits() == 64)
+        let value = if ty.bits() == 64 {
+            if byte != 0 {
+                self.unconfirmed();
             }
+            self.long_source(source)
+        } else {
+            let word = self.source(source);
+            let part = self.converted_part(word, ty, byte);
+            self.widen(part, ty.is_signed())
         };
         let was_negative = if ty.is_signed() { self.slt(value.high, 0) } else { Value::FALSE };
         let mut magnitude = self.long_negate_if(was_negative, value);
@@ -232,16 +235,40 @@ impl Lift<'_> {
         Integer { magnitude, is_negative }
     }
 
+    /// A source of up to 32 bits with its modifiers, which are exact unless they pass the end of the word.
+    fn modified_part(&mut self, source: Source, ty: IntType, byte: u32, abs: bool, neg: bool) -> Value {
+        let word = self.source(source);
+        let value = self.converted_part(word, ty, byte);
+        let value = if abs && ty.is_signed() { self.sabs(value) } else { value };
+        if neg { self.isub(0, value) } else { value }
+    }
+
+    /// The source of I2F. The most negative value of a signed type is its own negation and its own magnitude.
+    fn wrapping_source(&mut self, op: ops::I2f) -> Integer {
+        let ty = op.source_type();
+        let mut integer = self.integer_source(op.b(), ty, op.byte(), op.abs_b(), op.neg_b());
+        if ty.is_signed() && (op.abs_b() || op.neg_b()) {
+            let top = if ty.bits() == 64 { integer.magnitude.high } else { integer.magnitude.low };
+            let is_least = self.ieq(top, 1u32 << (ty.bits().min(32) - 1));
+            integer.is_negative = self.logical_or(integer.is_negative, is_least);
+        }
+        integer
+    }
+
     pub(crate) fn integer_to_float(&mut self, op: ops::I2f) {
         let (from, to, rounding) = (op.source_type(), op.dest_type(), op.rounding());
         let is_exact = from.bits() < 32 || to == FloatType::F64;
-        let is_plain = from.bits() < 64 && !op.abs_b() && !op.neg_b() && (is_exact || rounding == Rounding::Nearest);
+        let is_plain =
+            from.bits() < 64 && (from.is_signed() || !op.neg_b()) && (is_exact || rounding == Rounding::Nearest);
         let value = if is_plain {
-            let word = self.source(op.b());
-            let part = Real { value: self.converted_part(word, from, op.byte()), is_double: to == FloatType::F64 };
+            let mut value = self.modified_part(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
+            if op.abs_b() || op.neg_b() {
+                value = self.part(value, from, 0);
+            }
+            let part = Real { value, is_double: to == FloatType::F64 };
             self.unary(if from.is_signed() { [Op::SToF, Op::SToD] } else { [Op::UToF, Op::UToD] }, part, 0).value
         } else {
-            let integer = self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
+            let integer = self.wrapping_source(op);
             let Integer { magnitude, is_negative } = integer;
             match (from.bits(), to) {
                 (64, _) => {
@@ -303,6 +330,10 @@ impl Lift<'_> {
             self.reserved();
             return;
         }
+        // No source says whether the most negative value wraps here, as it does in I2F.
+        if (op.abs_b() || op.neg_b()) && from.is_signed() && (op.sat() || to.bits() > from.bits()) {
+            self.unconfirmed();
+        }
         let result = if op.sat() {
             let Integer { magnitude, is_negative } =
                 self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
@@ -310,15 +341,9 @@ impl Lift<'_> {
             let value = self.long_saturate(value, to.bits(), to.is_signed());
             self.converted_part(value, to, 0)
         } else {
-            let word = self.source(op.b());
-            let value = self.converted_part(word, from, op.byte());
-            let value = if op.abs_b() && from.is_signed() { self.sabs(value) } else { value };
-            let value = if op.neg_b() { self.isub(0, value) } else { value };
-            let negates_into_more_bits = (op.abs_b() || op.neg_b()) && from.is_signed() && to.bits() > from.bits();
-            if to.is_signed() && to.bits() < 32 || negates_into_more_bits {
-                self.unconfirmed();
-            }
-            self.converted_part(value, to, 0)
+            // Only saturation extends the sign of a narrow result.
+            let value = self.modified_part(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
+            self.converted_part(value, int_type(to.bits(), false), 0)
         };
         self.integer_result(op.dest(), result, op.cc());
     }

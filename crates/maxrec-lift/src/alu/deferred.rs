@@ -24,6 +24,8 @@ struct Addition {
     /// The sum, once it is saturated.
     result: Value,
     lower: Lower,
+    /// What IADD3 leaves in O, or `Value::NONE` where that is the overflow.
+    first_carry: Value,
     is_guarded: bool,
 }
 
@@ -62,7 +64,7 @@ impl Deferred {
 impl Lift<'_> {
     #[inline]
     pub(super) fn set_codes_of_sum(&mut self, terms: Terms, sum: Value, result: Value, carries: Value, chained: bool) {
-        self.code_uses.carry = carries;
+        self.code_uses.carries[0] = carries;
         if self.deferred.is_off {
             let [a, b] = self.complemented(terms);
             let codes = [self.is_zero(result, chained), self.slt(result, 0), carries, self.overflow(a, b, sum)];
@@ -74,7 +76,17 @@ impl Lift<'_> {
             _ => Lower::Unknown,
         };
         self.set_flag_slot(Flag::Carry, carries);
-        self.deferred.last = Some(Addition { terms, sum, result, lower, is_guarded: self.guard.is_some() });
+        let (first_carry, is_guarded) = (Value::NONE, self.guard.is_some());
+        self.deferred.last = Some(Addition { terms, sum, result, lower, first_carry, is_guarded });
+    }
+
+    /// Puts a carry in the place of the last addition's overflow.
+    pub(super) fn set_first_carry(&mut self, carry: Value) {
+        self.code_uses.carries[1] = carry;
+        match &mut self.deferred.last {
+            Some(last) => last.first_carry = carry,
+            None => self.set_flag_slot(Flag::Overflow, carry),
+        }
     }
 
     pub(crate) fn set_code(&mut self, flag: Flag, value: Value) {
@@ -92,12 +104,13 @@ impl Lift<'_> {
 
     #[inline(never)]
     fn deferred_flag(&mut self, flag: Flag) -> Value {
-        let Some(Addition { terms, sum, result, lower, .. }) = self.deferred.last else {
+        let Some(Addition { terms, sum, result, lower, first_carry, .. }) = self.deferred.last else {
             self.deferred.has_read_slots = true;
             return self.flag_slot(flag);
         };
         match (flag, lower) {
             (Flag::Sign, _) => self.slt(result, 0),
+            (Flag::Overflow, _) if first_carry != Value::NONE => first_carry,
             (Flag::Overflow, _) => {
                 let [a, b] = self.complemented(terms);
                 self.overflow(a, b, sum)

@@ -112,10 +112,8 @@ impl Lift<'_> {
         self.float_result(op.dest(), product, mode, op.sat(), op.cc());
     }
 
-    /// No source says whether the hardware's scaled operand can overflow or underflow, as this one can.
     #[cold]
     fn scaled(&mut self, a: Value, op: ops::Fmul) -> Value {
-        self.unconfirmed();
         let scale: f32 = match op.scale() {
             Scale::Div8 => 0.125,
             Scale::Div4 => 0.25,

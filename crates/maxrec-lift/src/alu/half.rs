@@ -41,7 +41,6 @@ impl Lift<'_> {
 
     /// An operand in single precision is taken as it is, but FTZ flushes it where it would a half.
     fn single_as_half(&mut self, word: Value, ftz: bool) -> Value {
-        self.unconfirmed();
         if !ftz {
             return word;
         }

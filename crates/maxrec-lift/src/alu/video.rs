@@ -59,11 +59,6 @@ impl Lift<'_> {
         }
     }
 
-    fn long_min_max(&mut self, a: Long, b: Long, max: bool) -> Long {
-        let is_less = self.long_less(a, b);
-        if max { self.long_select(is_less, b, a) } else { self.long_select(is_less, a, b) }
-    }
-
     fn video_result(&mut self, value: Long, output: Output) {
         let c = self.reg(output.c);
         let field = match output.op {
@@ -73,7 +68,7 @@ impl Lift<'_> {
             VideoOp::Merge8B2 => Some(Field::new(16, 8)),
             _ => None,
         };
-        if output.cc || output.sat && field.is_some() || matches!(output.op, VideoOp::Min | VideoOp::Max) {
+        if output.cc || output.sat && field.is_some() {
             self.unconfirmed();
         }
         let value = if output.sat {
@@ -85,10 +80,10 @@ impl Lift<'_> {
         let result = match (field, output.op) {
             (Some(field), _) => self.insert(c, value.low, field),
             (_, VideoOp::Accumulate) => self.iadd(value.low, c),
-            (_, VideoOp::Min | VideoOp::Max) => {
-                let c = self.widen(c, output.signed);
-                self.long_min_max(value, c, output.op == VideoOp::Max).low
-            }
+            (_, VideoOp::Min) if output.signed => self.smin(value.low, c),
+            (_, VideoOp::Max) if output.signed => self.smax(value.low, c),
+            (_, VideoOp::Min) => self.umin(value.low, c),
+            (_, VideoOp::Max) => self.umax(value.low, c),
             _ => value.low,
         };
         self.integer_result(output.dest, result, output.cc);
@@ -119,7 +114,8 @@ impl Lift<'_> {
     pub(crate) fn video_min_max(&mut self, op: ops::Vmnmx) {
         self.note_order([op.type_a(), op.type_b()]);
         let (a, b) = operands!(self, op);
-        let chosen = self.long_min_max(a, b, op.max());
+        let is_less = self.long_less(a, b);
+        let chosen = if op.max() { self.long_select(is_less, b, a) } else { self.long_select(is_less, a, b) };
         self.video_result(chosen, output!(op));
     }
 

@@ -4,7 +4,6 @@ use maxrec_ir::{AtomicOp, Build, Space, Value};
 use maxrec_isa::modifiers::{self, AtomicType, CasOperands, Size};
 use maxrec_isa::{Reg, ops};
 
-use super::Place;
 use crate::state::Lift;
 
 /// The operands of an atomic besides its address.
@@ -21,6 +20,18 @@ impl Atomic {
         Self { op, ty, cas_operands: CasOperands::Packed, data, dest }
     }
 
+    /// Outside shared memory, an operation that the type lacks gives the old value and changes nothing.
+    pub(super) fn only_reads(&self) -> bool {
+        use modifiers::AtomicOp::*;
+        matches!(
+            (self.op, self.ty),
+            (Inc | Dec, AtomicType::S32 | AtomicType::U64)
+                | (Inc | Dec | And | Or | Xor, AtomicType::S64 | AtomicType::F32 | AtomicType::F16x2)
+                | (Add | SafeAdd, AtomicType::S64)
+                | (Min | Max, AtomicType::F32)
+        )
+    }
+
     pub(super) fn size(&self) -> Size {
         if self.is_long() { Size::B64 } else { Size::B32 }
     }
@@ -34,27 +45,39 @@ impl Lift<'_> {
     pub(crate) fn global_atomic(&mut self, op: ops::Atom) {
         let place = self.global(op.a(), op.wide(), op.offset(), false);
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
-        self.atomic_in(place, Atomic { cas_operands: op.cas_operands(), ..atomic });
+        let pointer = self.pointer(place, 0);
+        self.global_atomic_at(pointer, Atomic { cas_operands: op.cas_operands(), ..atomic });
     }
 
     pub(crate) fn global_reduction(&mut self, op: ops::Red) {
         let place = self.global(op.a(), op.wide(), op.offset(), false);
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), Reg::ZERO);
-        self.atomic_in(place, atomic);
+        let pointer = self.pointer(place, 0);
+        self.global_atomic_at(pointer, atomic);
     }
 
     pub(crate) fn shared_atomic(&mut self, op: ops::Atoms) {
         let place = self.within(Space::Shared, op.a(), op.offset());
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
-        self.atomic_in(place, Atomic { cas_operands: op.cas_operands(), ..atomic });
-    }
-
-    fn atomic_in(&mut self, place: Place, atomic: Atomic) {
         let pointer = self.pointer(place, 0);
-        self.atomic_at(pointer, atomic);
+        self.atomic_at(pointer, Atomic { cas_operands: op.cas_operands(), ..atomic });
     }
 
-    pub(super) fn atomic_at(&mut self, pointer: Value, atomic: Atomic) {
+    /// An atomic on global memory or on an image.
+    pub(super) fn global_atomic_at(&mut self, pointer: Value, atomic: Atomic) {
+        if !atomic.only_reads() {
+            return self.atomic_at(pointer, atomic);
+        }
+        if atomic.op == modifiers::AtomicOp::SafeAdd {
+            self.unconfirmed();
+        }
+        if !atomic.dest.is_zero() {
+            let ty = if atomic.is_long() { AtomicType::U64 } else { AtomicType::U32 };
+            self.atomic_at(pointer, Atomic::new(modifiers::AtomicOp::Or, ty, Reg::ZERO, atomic.dest));
+        }
+    }
+
+    fn atomic_at(&mut self, pointer: Value, atomic: Atomic) {
         let Some(op) = atomic_op(atomic.op, atomic.ty) else {
             return self.invalid("it has no such operation on this type");
         };

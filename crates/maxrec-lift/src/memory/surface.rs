@@ -138,10 +138,14 @@ impl Lift<'_> {
     fn surface_atomic_at(&mut self, surface: Surface, atomic: Atomic) {
         let (image, coordinates) = self.texel(surface, true);
         let pointer = self.texel_pointer(image, coordinates);
+        // The hardware has been seen to ignore these only in global memory.
+        if atomic.only_reads() {
+            self.unconfirmed();
+        }
         let [signed, unsigned] = match (atomic.op, atomic.ty) {
             (modifiers::AtomicOp::Min, AtomicType::Sd32) => [AtomicOp::SMin, AtomicOp::UMin],
             (modifiers::AtomicOp::Max, AtomicType::Sd32) => [AtomicOp::SMax, AtomicOp::UMax],
-            _ => return self.atomic_at(pointer, atomic),
+            _ => return self.global_atomic_at(pointer, atomic),
         };
         // The image's format decides the order.
         self.unconfirmed();

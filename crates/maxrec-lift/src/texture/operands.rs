@@ -77,9 +77,31 @@ impl Lift<'_> {
         has_clamp: bool,
     ) -> (Value, Value) {
         let layer = self.take_if(read.kind.is_array() || has_clamp, operands);
-        let coordinates = self.take_coordinates(read.kind, operands);
+        let mut coordinates = self.take_coordinates(read.kind, operands);
+        if read.kind.is_cube() && self.request.options.exact {
+            self.undivided_on_face(&mut coordinates);
+        }
         let clamp = if has_clamp { self.level_clamp(layer, LAYER_BITS) } else { Value::NONE };
         (self.with_layer(read, coordinates, layer, LAYER_BITS, true), clamp)
+    }
+
+    /// The hardware picks a cube's face by the major axis, and does not divide by it: compilers have done so. The host
+    /// does divide, so that axis becomes 1.
+    #[cold]
+    fn undivided_on_face(&mut self, coordinates: &mut [Value; 4]) {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.and(coordinates[axis], i32::MAX as u32));
+        let (greater, y_beats_x) = (self.umax(x, y), self.ule(x, y));
+        let is_z = self.ule(greater, z);
+        let is_y = self.select_bool(is_z, false, y_beats_x);
+        let is_x = self.logical_or(is_z, y_beats_x);
+        let is_x = self.logical_not(is_x);
+        // Past 1, another axis could become the major one.
+        let major = self.umax(greater, z);
+        let unit = self.umax(major, 1f32.to_bits());
+        for (coordinate, is_major) in coordinates.iter_mut().zip([is_x, is_y, is_z]) {
+            let raised = self.insert(*coordinate, unit, Field::new(0, 31));
+            *coordinate = self.select(is_major, raised, *coordinate);
+        }
     }
 
     pub(super) fn level_clamp(&mut self, word: Value, low: u32) -> Value {

@@ -12,6 +12,8 @@ use crate::state::Lift;
 
 /// The components of TMML that have a known meaning.
 const LEVEL_COMPONENTS: u32 = 0b11;
+/// The component of a texture's dimensions that counts its levels.
+const LEVEL_COUNT: u32 = 3;
 
 impl Lift<'_> {
     pub(crate) fn texture_level(&mut self, op: ops::Tmml) {
@@ -44,6 +46,17 @@ impl Lift<'_> {
         self.set_components(op.dest(), Texel::Vector(values), op.components());
     }
 
+    /// A level that the texture lacks has the size 0.
+    fn size_at_level(&mut self, texture: Value, level: Value, axis: u32) -> Value {
+        if level == Value::ZERO {
+            return self.dimension(texture, level, axis);
+        }
+        let levels = self.dimension(texture, Value::ZERO, LEVEL_COUNT);
+        let last = self.isub(levels, 1);
+        let (exists, size) = (self.ule(level, last), self.dimension(texture, level, axis));
+        self.select(exists, size, 0)
+    }
+
     pub(crate) fn texture_query(&mut self, op: ops::Txq) {
         let operands = &mut Operands::run(op.a());
         let handle = op.bindless().then(|| self.guarded_reg(operands.next()));
@@ -52,7 +65,8 @@ impl Lift<'_> {
         let (texture, level) = (self.find_texture(handle, lookup), self.take(operands));
         let values = [0, 1, 2, 3].map(|component| match op.query() {
             _ if op.components() >> component & 1 == 0 => Value::ZERO,
-            Query::Dimension => self.dimension(texture, level, component),
+            Query::Dimension if component == LEVEL_COUNT => self.dimension(texture, level, component),
+            Query::Dimension => self.size_at_level(texture, level, component),
             Query::TextureType if component == 2 => self.sample_count(texture),
             Query::Reserved => self.reserved(),
             _ => self.fixed_value(0),

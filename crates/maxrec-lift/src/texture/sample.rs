@@ -30,10 +30,8 @@ impl Lift<'_> {
             given.offset = self.offsets(read.kind, word, [0, OFFSET_BITS, OFFSET_BITS]);
         }
         given.reference = self.take_if(read.compare, rest);
-        match lod {
-            Lod::Reserved => _ = self.reserved(),
-            Lod::BiasAverage | Lod::LevelAverage => self.unconfirmed(),
-            _ => {}
+        if lod == Lod::Reserved {
+            self.reserved();
         }
         if read.compare && read.kind == TextureKind::D3 {
             self.invalid("a 3D texture has no depths to compare");
@@ -41,8 +39,8 @@ impl Lift<'_> {
         let result = if (has_bias || lod == Lod::Implicit) && self.stage() == Stage::Fragment {
             self.sample(&given.to_list(), Bits(read.flags()))
         } else {
-            // Other stages have no derivatives, so their implicit level is 0.
-            given.level = given.level.present().unwrap_or(Value::ZERO);
+            // Other stages have no derivatives, so their implicit level is 0, and the hardware adds no bias to it.
+            given.level = given.level.present().filter(|_| !has_bias).unwrap_or(Value::ZERO);
             if let Some(clamp) = std::mem::take(&mut given.min_level).present() {
                 given.level = self.fmax(given.level, clamp, FloatMode::LOOSE);
             }
