@@ -6,6 +6,7 @@
 #![allow(clippy::expect_used, clippy::missing_panics_doc, clippy::panic, reason = "a test fails by panicking")]
 
 pub mod random;
+mod report;
 mod tools;
 
 #[cfg(doctest)]
@@ -15,11 +16,7 @@ mod tools;
 #[doc = include_str!("../../docs/migrating.md")]
 struct Manual;
 
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-
-use std::env;
 use std::sync::{LazyLock, Mutex};
 
 use maxrec::{Options, Profile, Translator};
@@ -27,6 +24,8 @@ use maxrec_cases::{Case, Outcome};
 use maxrec_vulkan::{Error, Runner, Settings};
 use walkdir::WalkDir;
 
+pub use crate::report::notice;
+use crate::report::{available, passed};
 pub use crate::tools::{check_translation, glslang, spirv_as, spirv_opt, spirv_val};
 
 /// The runners that no test is using, each with the profile that it was opened for.
@@ -38,24 +37,6 @@ static DEVICE_PROFILE: LazyLock<Option<Profile>> = LazyLock::new(|| {
         opened => Ok(opened.expect("the device opens").profile().clone()),
     })
 });
-
-fn available<T, E: Display>(what: &str, probe: impl FnOnce() -> Result<T, E>) -> Option<T> {
-    // xtask sets this, and says itself what was left out.
-    if env::var_os("MAXREC_WITHOUT_TOOLS").is_some() {
-        return None;
-    }
-    let left_out = |reason| {
-        let text = format!("left out {what} ({reason}); `cargo xtask test` provides the tools");
-        assert!(env::var_os("CI").is_none_or(|value| value.is_empty()), "{text}");
-        notice(text);
-    };
-    probe().map_err(left_out).ok()
-}
-
-/// Prints a line that the test harness does not hide.
-pub fn notice(text: impl Display) {
-    let _ = writeln!(io::stderr(), "note: {text}");
-}
 
 /// The project's own cases.
 pub fn own_cases() -> PathBuf {
@@ -125,12 +106,4 @@ pub fn assert_passes(case: &Case, options: Options) -> Option<Outcome> {
     let outcome = passed(with_runner(|runner| runner.run(case, options))?);
     passed(case.check(&outcome));
     Some(outcome)
-}
-
-#[track_caller]
-fn passed<T>(result: Result<T, impl Display>) -> T {
-    match result {
-        Ok(value) => value,
-        Err(error) => panic!("{error}"),
-    }
 }

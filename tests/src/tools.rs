@@ -7,7 +7,7 @@ use std::thread;
 
 use maxrec::{Features, Profile, Stage, Translation};
 
-use crate::{available, passed};
+use crate::report::{available, passed};
 
 static TOOLS: LazyLock<bool> = LazyLock::new(|| {
     let probe =

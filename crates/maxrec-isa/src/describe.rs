@@ -1,6 +1,6 @@
 //! The table at run time, for tools that walk every form and field.
 
-use crate::decode::GUARD_SHIFT;
+use crate::instruction::GUARD_SHIFT;
 use crate::layout::{Layout, Literal, SHORT_SELECTOR};
 use crate::table::FAMILIES;
 use crate::table::notation::{FieldRow, FormRow, Role};

@@ -16,9 +16,12 @@
 
 mod decode;
 mod describe;
+mod form;
 mod header;
+mod instruction;
 mod layout;
 pub mod modifiers;
+mod opcode;
 mod operand;
 pub mod schedule;
 mod table;
@@ -26,12 +29,14 @@ mod text;
 
 #[doc(hidden)]
 pub use decode::KEY_BITS;
-pub use decode::{Instruction, decode};
+pub use decode::decode;
 pub use describe::{Encoding, Field};
+pub use form::Form;
 pub use header::{FragmentInputs, Header};
+pub use instruction::Instruction;
 pub use layout::Kind;
+pub use opcode::Opcode;
 pub use operand::{Condition, Pred, Reg, Source, Target};
-pub use table::{Form, Opcode};
 pub use text::{Listing, SyntaxError, assemble, assemble_word, disassemble, disassemble_word};
 
 pub mod ops {

@@ -2,7 +2,7 @@
 
 use maxrec_isa::{Kind, Opcode};
 
-use super::generate::Generator;
+use super::generator::Generator;
 use super::instruction::Draft;
 use super::program::{Part, Statement, text};
 

@@ -6,6 +6,7 @@ use fastrand::Rng;
 use maxrec_isa::{Encoding, Opcode};
 
 use super::forms::{Group, all_encodings, encoding_left_out};
+use super::generator::Generator;
 use super::instruction::Draft;
 use super::memory::CONTENDED_WORDS;
 use super::program::{DATA_REGISTERS, OWN_BYTES, Program, ROW_WORDS, Statement, THREADS, text};
@@ -34,25 +35,6 @@ static SUBJECTS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
     let generated = all_encodings().filter(|&encoding| encoding_left_out(encoding).is_none());
     generated.flat_map(|encoding| std::iter::repeat_n(encoding, turns(&encoding))).collect()
 });
-
-#[derive(Clone)]
-pub(super) struct Generator {
-    pub(super) rng: Rng,
-    /// What the inputs are.
-    pub(super) data: Number,
-    /// A bit for each that has a result to store.
-    pub(super) written_registers: u32,
-    pub(super) written_predicates: u32,
-    pub(super) writes_codes: bool,
-    pub(super) last_written: u32,
-    pub(super) uses_shared: bool,
-    pub(super) uses_local: bool,
-    pub(super) labels: u32,
-    /// The flow constructs that may still be made.
-    pub(super) constructs: u32,
-    /// The pops that have an entry on the control stack.
-    pub(super) pops: Vec<&'static str>,
-}
 
 impl Program {
     /// The number of programs after which each encoding has been the subject of one.
@@ -114,14 +96,6 @@ impl Program {
 }
 
 impl Generator {
-    pub(super) fn one_in(&mut self, odds: u32) -> bool {
-        self.rng.u32(0..odds) == 0
-    }
-
-    pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.usize(0..choices.len())]
-    }
-
     pub(super) fn any_arithmetic(&mut self, opcode: Opcode) -> Statement {
         let encoding = self.encoding_of(opcode);
         let draft = self.modifiers(encoding);

@@ -3,7 +3,7 @@
 use maxrec_isa::{Encoding, Field, Instruction, Kind, Opcode, Pred, Reg, decode, disassemble_word};
 
 use super::forms::{Group, encoding_left_out, left_out};
-use super::generate::Generator;
+use super::generator::Generator;
 use super::program::{DATA_PREDICATES, DATA_REGISTERS, DATA_SLOTS, Part, Statement, text};
 use super::values::Number;
 

@@ -3,7 +3,7 @@
 use maxrec_isa::modifiers::ConstantMode;
 use maxrec_isa::{Opcode, Pred, Reg};
 
-use super::generate::Generator;
+use super::generator::Generator;
 use super::instruction::Draft;
 use super::program::{Buffer, DATA_SLOTS, OWN_BYTES, Part, Statement, THREADS, text};
 

@@ -7,6 +7,7 @@ mod compare;
 mod flow;
 mod forms;
 mod generate;
+mod generator;
 mod instruction;
 mod memory;
 mod program;

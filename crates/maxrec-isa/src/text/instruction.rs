@@ -5,7 +5,7 @@ use super::operand::{Address, Operand};
 use super::source::{
     self, Fault, Parsed, Statement, SyntaxError, end_of, first_word, quote, strip_prefix_ignoring_case,
 };
-use crate::decode::GUARD_SHIFT;
+use crate::instruction::GUARD_SHIFT;
 use crate::table::FAMILIES;
 use crate::table::notation::Role;
 use crate::{Encoding, Field, Kind, Opcode, Pred, Reg};

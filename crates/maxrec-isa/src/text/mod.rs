@@ -2,6 +2,7 @@
 
 mod directives;
 mod instruction;
+mod listing;
 mod literal;
 mod operand;
 mod print;
@@ -9,6 +10,7 @@ mod program;
 mod source;
 
 pub use instruction::assemble_word;
+pub use listing::Listing;
 pub use print::disassemble_word;
-pub use program::{Listing, assemble, disassemble};
+pub use program::{assemble, disassemble};
 pub use source::SyntaxError;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, ErrorKind, Request, Snapshot, Stage};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, ErrorKind, Stage};
 
 use super::directives::{self, Settings};
 use super::literal::{self, Labels};
 use super::source::{self, Fault, Parsed, Statement, SyntaxError, quote};
-use super::{instruction, print};
+use super::{Listing, instruction, print};
 use crate::Header;
 use crate::schedule::{NEUTRAL, is_scheduling_word};
 
@@ -15,41 +15,6 @@ const NOP: &str = "NOP";
 /// As many words as a relative branch can span.
 const MAX_WORDS: usize = 1 << 21;
 const CONSTANTS_PER_LINE: usize = 8;
-
-/// All that assembly text says of a program.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Listing {
-    /// The stage, a compute program's launch, and the pipeline state that belongs to the program.
-    pub request: Request,
-    /// The header, unless the stage is compute, then the words.
-    pub code: Vec<u8>,
-    /// Constant buffer 1.
-    pub constants: Vec<u32>,
-    /// The registers that each thread is given, if stated.
-    pub registers: Option<u32>,
-    /// The barriers that each workgroup is given, if stated.
-    pub barriers: Option<u32>,
-}
-
-impl Listing {
-    /// The constant buffer that holds a program's own data.
-    pub const CONSTANT_SLOT: u8 = 1;
-
-    /// A program of which only the stage and the code are known.
-    pub fn new(stage: Stage, code: impl Into<Vec<u8>>) -> Self {
-        Self { request: Request::new(stage), code: code.into(), ..Self::default() }
-    }
-
-    /// A guest that holds the code and the constants.
-    pub fn snapshot(&self) -> Snapshot {
-        let mut guest = Snapshot::new(self.code.clone());
-        if !self.constants.is_empty() {
-            guest.constants.push((ConstantWord { slot: Self::CONSTANT_SLOT, offset: 0 }, self.constants.clone()));
-        }
-        guest
-    }
-}
 
 /// Assembles a program.
 ///
