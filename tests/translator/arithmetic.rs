@@ -79,7 +79,7 @@ fn exit_obeys_a_flow_test() {
 }
 
 #[test]
-fn the_codes_of_an_addition_are_read_from_near_and_far() {
+fn the_condition_codes_of_an_addition_are_read_from_near_and_far() {
     let rows =
         [[1, u32::MAX, 0], [1, u32::MAX, 1], [0x7fff_ffff, 1, 0], [0x7fff_ffff, 1, 1], [0x8000_0000, 0x8000_0000, 1]];
     let codes = |a: u32, b: u32| {

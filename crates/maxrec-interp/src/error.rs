@@ -30,8 +30,8 @@ pub enum ErrorKind {
     /// The program has not ended within this many steps.
     #[error("past the limit of {0} steps")]
     StepLimit(u64),
-    /// Control reaches a word that is no instruction.
-    #[error("no instruction")]
+    /// Control reaches an unknown instruction.
+    #[error("unknown instruction")]
     UnknownWord,
     /// Control reaches an address, given here, that holds no code.
     #[error("control leaves the program, to address {0:#x}")]

@@ -150,9 +150,9 @@ impl<'a> Lane<'a> {
         }
     }
 
-    /// Writes a truth value as all ones, or as 1.0.
-    pub(crate) fn set_truth(&mut self, dest: Reg, truth: bool, as_float: bool, cc: bool) {
-        let value = match (truth, as_float) {
+    /// Writes a bool as all ones, or as 1.0.
+    pub(crate) fn set_bool(&mut self, dest: Reg, result: bool, as_float: bool, cc: bool) {
+        let value = match (result, as_float) {
             (false, _) => 0,
             (true, false) => u32::MAX,
             (true, true) => 1f32.to_bits(),

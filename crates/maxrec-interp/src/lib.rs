@@ -84,7 +84,7 @@ impl Interpreter {
     ///
     /// # Errors
     ///
-    /// If the case draws or samples a texture, if the hardware would fault, or at the step limit.
+    /// If the case draws or samples a texture, if the hardware would raise an error, or at the step limit.
     pub fn run(&self, case: &Case) -> Result<Run, Error> {
         let shader = case.shaders().find(|shader| shader.program().request.stage == Stage::Compute);
         let (shader, [width, height, depth]) = shader.zip(case.dispatch).ok_or(ErrorKind::Draws)?;

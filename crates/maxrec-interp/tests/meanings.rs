@@ -1,4 +1,4 @@
-//! Meanings that the cases do not reach, doubts, and faults.
+//! Meanings that the cases do not reach, doubts, and errors.
 
 #![cfg(test)]
 
@@ -115,7 +115,7 @@ fn barriers_join_warps() {
 }
 
 #[test]
-fn faults_name_their_cause_and_place() {
+fn errors_name_their_cause_and_place() {
     let kind = |threads, text| run(threads, text).unwrap_err().kind;
     assert_eq!(kind(1, "top: BRA top"), ErrorKind::StepLimit(5000));
     assert_eq!(kind(64, "SHR R1, R9, 5; BAR.SYNC R1, 0"), ErrorKind::Deadlock);

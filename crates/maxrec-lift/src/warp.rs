@@ -8,7 +8,7 @@ use maxrec_isa::ops;
 use crate::state::Lift;
 
 impl Lift<'_> {
-    pub(crate) fn warp_shuffle(&mut self, op: ops::Shfl) {
+    pub(crate) fn lift_shfl(&mut self, op: ops::Shfl) {
         let (value, lane, control) = (self.reg(op.a()), self.source(op.b()), self.source(op.c()));
         let mode = match op.mode() {
             modifiers::Shuffle::Index => ShuffleMode::Index,
@@ -24,7 +24,7 @@ impl Lift<'_> {
         }
     }
 
-    pub(crate) fn warp_vote(&mut self, op: ops::Vote) {
+    pub(crate) fn lift_vote(&mut self, op: ops::Vote) {
         let holds = self.condition(op.condition());
         let fails = self.logical_not(holds);
         let (ayes, noes) = (self.ballot(holds), self.ballot(fails));
@@ -42,7 +42,7 @@ impl Lift<'_> {
     }
 
     /// The host runs a quad's helper lanes wherever control has not parted within it, and nowhere else.
-    pub(crate) fn all_quad_lanes(&mut self, _: ops::Sam) {
+    pub(crate) fn lift_sam(&mut self, _: ops::Sam) {
         if self.may_have_diverged {
             self.f.approximate(ApproximationKind::QuadLanes);
         }

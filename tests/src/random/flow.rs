@@ -99,7 +99,7 @@ impl Generator {
         self.with_target(guard, &format!("{name}{uniform}"), "", target)
     }
 
-    /// A guard and a test of the condition codes, of which either may be empty, after what computes them.
+    /// A guard and a test of the condition cc_masks, of which either may be empty, after what computes them.
     fn guard_and_test(&mut self, statement: &mut Statement) -> (String, String) {
         let negation = if self.one_in(2) { "!" } else { "" };
         let guard = match self.rng.u32(0..8) {
@@ -209,7 +209,7 @@ impl Generator {
                 add!(self.jump("", &end), [text!("{start}:"), self.block(&["RET"]), text!("RET")]);
             }
             8 | 9 => add!(self.table(&end)),
-            _ => add!(self.tangle(&end)),
+            _ => add!(self.irreducible_loops(&end)),
         }
         parts.push(text!("{end}:"));
         parts
@@ -247,7 +247,7 @@ impl Generator {
     }
 
     /// Blocks with branches between any two, which makes loops that overlap or have several entries.
-    fn tangle(&mut self, end: &str) -> Statement {
+    fn irreducible_loops(&mut self, end: &str) -> Statement {
         let labels: Vec<_> = (0..self.rng.u32(2..5)).map(|_| self.label()).collect();
         let entry = self.rng.usize(0..labels.len());
         let mut statement = vec![Part::Block(vec![self.branch(&labels[entry])])];

@@ -54,7 +54,7 @@ impl Program {
             data: Number::Integer,
             written_registers: 0,
             written_predicates: 0,
-            writes_codes: false,
+            writes_cc: false,
             last_written: 0,
             uses_shared: false,
             uses_local: false,
@@ -223,8 +223,8 @@ impl Generator {
             after.push(text!("STG.E [R16+{seed}], R8"));
         }
         // Z and S are often sure where C and O are not.
-        let codes = if self.writes_codes { [3, self.pick(&[0, 12, 12])] } else { [0; 2] };
-        let flags = [("PR", self.written_predicates), ("CC", codes[0]), ("CC", codes[1])];
+        let cc_masks = if self.writes_cc { [3, self.pick(&[0, 12, 12])] } else { [0; 2] };
+        let flags = [("PR", self.written_predicates), ("CC", cc_masks[0]), ("CC", cc_masks[1])];
         for (offset, (kind, mask)) in (seed + 4..).step_by(4).zip(flags).filter(|(_, (_, mask))| *mask != 0) {
             after.push(text!("P2R R12, {kind}, RZ, {mask}; STG.E [R16+{offset}], R12"));
         }

@@ -12,7 +12,7 @@ pub(super) struct Generator {
     /// A bit for each that has a result to store.
     pub(super) written_registers: u32,
     pub(super) written_predicates: u32,
-    pub(super) writes_codes: bool,
+    pub(super) writes_cc: bool,
     pub(super) last_written: u32,
     pub(super) uses_shared: bool,
     pub(super) uses_local: bool,

@@ -62,12 +62,12 @@ impl Draft {
 
     /// How many registers an operand has, and so what its number must be a multiple of.
     fn registers(self, operand: &str) -> u32 {
-        let is_long = |name| self.choice(name).is_some_and(|name| name.ends_with("64"));
+        let is_64_bit = |name| self.choice(name).is_some_and(|name| name.ends_with("64"));
         let packed = operand == "data" && self.choice("cas_operands") == Some("PACKED");
         match (Group::of(self.encoding.opcode()), operand) {
             (Group::Double, _) => 2,
-            (Group::Conversion, "dest") => 1 + u32::from(is_long("dest_type")),
-            (Group::Conversion, _) => 1 + u32::from(is_long("source_type")),
+            (Group::Conversion, "dest") => 1 + u32::from(is_64_bit("dest_type")),
+            (Group::Conversion, _) => 1 + u32::from(is_64_bit("source_type")),
             (Group::Memory, _) => self.bytes().div_ceil(4) << u32::from(packed),
             _ => 1,
         }
@@ -170,7 +170,7 @@ impl Generator {
         if draft.encoding.opcode() == Opcode::R2p {
             self.written_predicates |= (1 << DATA_PREDICATES) - 1;
         }
-        self.writes_codes |= draft.get("cc") == Some(1) || draft.encoding.opcode() == Opcode::R2p;
+        self.writes_cc |= draft.get("cc") == Some(1) || draft.encoding.opcode() == Opcode::R2p;
         let guard = if self.one_in(5) { self.condition() } else { TRUE };
         draft.set_guard(guard);
         draft

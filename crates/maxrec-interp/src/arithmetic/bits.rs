@@ -23,13 +23,13 @@ fn write(lane: &mut Lane<'_>, dest: Reg, value: u32, x: bool, cc: bool, flag_dou
 
 fn write_test(lane: &mut Lane<'_>, dest: Pred, test: ResultTest, value: u32, x: bool) {
     lane.doubt_if(x, Doubts::EXTENDED);
-    let truth = match test {
+    let result = match test {
         ResultTest::False => false,
         ResultTest::True => true,
         ResultTest::Zero => value == 0,
         ResultTest::NonZero => value != 0,
     };
-    lane.set_pred(dest, truth);
+    lane.set_pred(dest, result);
 }
 
 pub(crate) fn lop(lane: &mut Lane<'_>, op: ops::Lop) {

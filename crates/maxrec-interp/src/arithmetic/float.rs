@@ -63,14 +63,14 @@ pub(crate) fn fcmp(lane: &mut Lane<'_>, op: ops::Fcmp) {
 
 pub(crate) fn fset(lane: &mut Lane<'_>, op: ops::Fset) {
     let (a, b) = operands!(lane.single(op, op.ftz()));
-    let truth = combine(op.combine(), compare(op.compare(), a, b), lane.holds(op.condition()));
-    lane.set_truth(op.dest(), truth, op.bool_float(), op.cc());
+    let result = combine(op.combine(), compare(op.compare(), a, b), lane.holds(op.condition()));
+    lane.set_bool(op.dest(), result, op.bool_float(), op.cc());
 }
 
 pub(crate) fn fsetp(lane: &mut Lane<'_>, op: ops::Fsetp) {
     let (a, b) = operands!(lane.single(op, op.ftz()));
-    let truth = compare(op.compare(), a, b);
-    lane.set_combined([op.dest_pred(), op.dest_pred2()], [truth, !truth], op.combine(), op.condition());
+    let result = compare(op.compare(), a, b);
+    lane.set_combined([op.dest_pred(), op.dest_pred2()], [result, !result], op.combine(), op.condition());
 }
 
 /// The slow path is right for all operands, so it is taken unless both are far from the ends of the range.
@@ -149,12 +149,12 @@ pub(crate) fn dmnmx(lane: &mut Lane<'_>, op: ops::Dmnmx) {
 
 pub(crate) fn dset(lane: &mut Lane<'_>, op: ops::Dset) {
     let (a, b) = operands!(lane.double(op));
-    let truth = combine(op.combine(), compare(op.compare(), a, b), lane.holds(op.condition()));
-    lane.set_truth(op.dest(), truth, op.bool_float(), op.cc());
+    let result = combine(op.combine(), compare(op.compare(), a, b), lane.holds(op.condition()));
+    lane.set_bool(op.dest(), result, op.bool_float(), op.cc());
 }
 
 pub(crate) fn dsetp(lane: &mut Lane<'_>, op: ops::Dsetp) {
     let (a, b) = operands!(lane.double(op));
-    let truth = compare(op.compare(), a, b);
-    lane.set_combined([op.dest_pred(), op.dest_pred2()], [truth, !truth], op.combine(), op.condition());
+    let result = compare(op.compare(), a, b);
+    lane.set_combined([op.dest_pred(), op.dest_pred2()], [result, !result], op.combine(), op.condition());
 }

@@ -72,10 +72,10 @@ pub(crate) fn hfma2(lane: &mut Lane<'_>, op: ops::Hfma2) {
 
 pub(crate) fn hset2(lane: &mut Lane<'_>, op: ops::Hset2) {
     let (a, b) = operands!(lane, op, op.ftz());
-    let truth = if op.bool_float() { to_bits(1.0, F16) as u32 } else { 0xffff };
+    let result = if op.bool_float() { to_bits(1.0, F16) as u32 } else { 0xffff };
     let holds =
         |half: usize| combine(op.combine(), compare(op.compare(), a[half], b[half]), lane.holds(op.condition()));
-    let [low, high] = BOTH.map(|half| if holds(half) { truth } else { 0 });
+    let [low, high] = BOTH.map(|half| if holds(half) { result } else { 0 });
     lane.set(op.dest(), high << 16 | low);
 }
 

@@ -206,16 +206,16 @@ fn holds(lane: &Lane<'_>, compare: IntCompare, a: Reg, b: Source, signed: bool, 
 }
 
 pub(crate) fn iset(lane: &mut Lane<'_>, op: ops::Iset) {
-    let truth = holds(lane, op.compare(), op.a(), op.b(), op.signed(), op.x());
-    let truth = combine(op.combine(), truth, lane.holds(op.condition()));
-    lane.set_truth(op.dest(), truth, op.bool_float(), op.cc());
+    let result = holds(lane, op.compare(), op.a(), op.b(), op.signed(), op.x());
+    let result = combine(op.combine(), result, lane.holds(op.condition()));
+    lane.set_bool(op.dest(), result, op.bool_float(), op.cc());
     if op.cc() && op.x() {
         lane.doubt(Doubts::CONDITION_CODES);
-        lane.set_flag(Flag::Zero, !truth);
+        lane.set_flag(Flag::Zero, !result);
     }
 }
 
 pub(crate) fn isetp(lane: &mut Lane<'_>, op: ops::Isetp) {
-    let truth = holds(lane, op.compare(), op.a(), op.b(), op.signed(), op.x());
-    lane.set_combined([op.dest_pred(), op.dest_pred2()], [truth, !truth], op.combine(), op.condition());
+    let result = holds(lane, op.compare(), op.a(), op.b(), op.signed(), op.x());
+    lane.set_combined([op.dest_pred(), op.dest_pred2()], [result, !result], op.combine(), op.condition());
 }

@@ -22,12 +22,12 @@ fn marked_bits(mask: u32) -> impl Iterator<Item = u8> {
 pub(crate) fn p2r(lane: &mut Lane<'_>, op: ops::P2r) {
     let mut value = lane.get(op.a());
     for bit in marked_bits(lane.get(op.b())) {
-        let truth = match (op.flags(), Flag::ALL.get(usize::from(bit))) {
+        let result = match (op.flags(), Flag::ALL.get(usize::from(bit))) {
             (true, flag) => flag.is_some_and(|&flag| lane.flag(flag)),
             (false, _) => !Pred(bit).is_true() && lane.pred(Pred(bit)),
         };
         let place = 8 * op.byte() + u32::from(bit);
-        value = value & !(1 << place) | u32::from(truth) << place;
+        value = value & !(1 << place) | u32::from(result) << place;
     }
     lane.set(op.dest(), value);
 }
@@ -44,8 +44,8 @@ pub(crate) fn r2p(lane: &mut Lane<'_>, op: ops::R2p) {
 }
 
 pub(crate) fn pset(lane: &mut Lane<'_>, op: ops::Pset) {
-    let truth = combine(op.op(), lane.holds(op.a()), lane.holds(op.b()));
-    lane.set_truth(op.dest(), combine(op.combine(), truth, lane.holds(op.condition())), op.bool_float(), op.cc());
+    let result = combine(op.op(), lane.holds(op.a()), lane.holds(op.b()));
+    lane.set_bool(op.dest(), combine(op.combine(), result, lane.holds(op.condition())), op.bool_float(), op.cc());
 }
 
 pub(crate) fn psetp(lane: &mut Lane<'_>, op: ops::Psetp) {
@@ -55,11 +55,11 @@ pub(crate) fn psetp(lane: &mut Lane<'_>, op: ops::Psetp) {
 }
 
 pub(crate) fn cset(lane: &mut Lane<'_>, op: ops::Cset) {
-    let truth = combine(op.combine(), lane.passes(op.test()), lane.holds(op.condition()));
-    lane.set_truth(op.dest(), truth, op.bool_float(), op.cc());
+    let result = combine(op.combine(), lane.passes(op.test()), lane.holds(op.condition()));
+    lane.set_bool(op.dest(), result, op.bool_float(), op.cc());
 }
 
 pub(crate) fn csetp(lane: &mut Lane<'_>, op: ops::Csetp) {
-    let truth = lane.passes(op.test());
-    lane.set_combined([op.dest_pred(), op.dest_pred2()], [truth, !truth], op.combine(), op.condition());
+    let result = lane.passes(op.test());
+    lane.set_combined([op.dest_pred(), op.dest_pred2()], [result, !result], op.combine(), op.condition());
 }

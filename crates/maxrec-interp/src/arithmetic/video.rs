@@ -119,8 +119,8 @@ pub(crate) fn vset(lane: &mut Lane<'_>, op: ops::Vset) {
 pub(crate) fn vsetp(lane: &mut Lane<'_>, op: ops::Vsetp) {
     let (a, b) = operands!(lane, op);
     doubt_mixed(lane, a, b);
-    let truth = accepts(op.compare(), a.cmp(&b));
-    lane.set_combined([op.dest_pred(), op.dest_pred2()], [truth, !truth], op.combine(), op.condition());
+    let result = accepts(op.compare(), a.cmp(&b));
+    lane.set_combined([op.dest_pred(), op.dest_pred2()], [result, !result], op.combine(), op.condition());
 }
 
 pub(crate) fn vshl(lane: &mut Lane<'_>, op: ops::Vshl) {

@@ -3,7 +3,7 @@
 use maxrec_isa::modifiers::{ConstantMode, Size};
 use maxrec_isa::{Pred, Reg, ops};
 
-use super::{Memory, Place, Space, load_with};
+use super::{Address, Memory, Space, load_with};
 use crate::Doubts;
 use crate::doubts::Marked;
 use crate::error::{ErrorKind, Step};
@@ -14,24 +14,24 @@ const WINDOW_BYTES: u64 = 1 << 24;
 /// The last slot that `LDC.ISL` reads.
 const LAST_LIMITED_SLOT: u32 = 13;
 
-pub(super) fn narrow(lane: &Lane<'_>, space: Space, base: Reg, offset: i32) -> Place {
-    Place(space, lane.get(base).wrapping_add_signed(offset).into())
+pub(super) fn narrow(lane: &Lane<'_>, space: Space, base: Reg, offset: i32) -> Address {
+    Address(space, lane.get(base).wrapping_add_signed(offset).into())
 }
 
-pub(super) fn global(lane: &Lane<'_>, base: Reg, offset: i32, wide: bool) -> Place {
+pub(super) fn global(lane: &Lane<'_>, base: Reg, offset: i32, wide: bool) -> Address {
     if wide {
-        Place(Space::Global, lane.get_pair(base).wrapping_add_signed(offset.into()))
+        Address(Space::Global, lane.get_pair(base).wrapping_add_signed(offset.into()))
     } else {
         narrow(lane, Space::Global, base, offset)
     }
 }
 
-fn generic(lane: &Lane<'_>, place: Place, is_global: Pred) -> Place {
+fn generic(lane: &Lane<'_>, address: Address, is_global: Pred) -> Address {
     if lane.pred(is_global) {
-        return place;
+        return address;
     }
     lane.doubt(Doubts::GENERIC_ADDRESS);
-    Place(Space::Shared, place.1 % WINDOW_BYTES)
+    Address(Space::Shared, address.1 % WINDOW_BYTES)
 }
 
 pub(crate) fn ldc(lane: &mut Lane<'_>, op: ops::Ldc) -> Step {
@@ -58,10 +58,10 @@ pub(crate) fn ldc(lane: &mut Lane<'_>, op: ops::Ldc) -> Step {
 }
 
 pub(crate) fn ldg(memory: &Memory<'_>, lane: &mut Lane<'_>, op: ops::Ldg) -> Step {
-    let place = global(lane, op.a(), op.offset(), op.wide());
+    let address = global(lane, op.a(), op.offset(), op.wide());
     // All of a case's memory is resident.
     lane.set_pred(op.dest_pred(), false);
-    memory.load(lane, op.dest(), place, op.size())
+    memory.load(lane, op.dest(), address, op.size())
 }
 
 pub(crate) fn stg(memory: &mut Memory<'_>, lane: &Lane<'_>, op: ops::Stg) -> Step {
@@ -69,8 +69,8 @@ pub(crate) fn stg(memory: &mut Memory<'_>, lane: &Lane<'_>, op: ops::Stg) -> Ste
 }
 
 pub(crate) fn ld(memory: &Memory<'_>, lane: &mut Lane<'_>, op: ops::Ld) -> Step {
-    let place = generic(lane, global(lane, op.a(), op.offset(), op.wide()), op.space());
-    memory.load(lane, op.dest(), place, op.size())
+    let address = generic(lane, global(lane, op.a(), op.offset(), op.wide()), op.space());
+    memory.load(lane, op.dest(), address, op.size())
 }
 
 pub(crate) fn st(memory: &mut Memory<'_>, lane: &Lane<'_>, op: ops::St) -> Step {
@@ -78,8 +78,8 @@ pub(crate) fn st(memory: &mut Memory<'_>, lane: &Lane<'_>, op: ops::St) -> Step 
 }
 
 pub(crate) fn ldl(memory: &Memory<'_>, lane: &mut Lane<'_>, op: ops::Ldl) -> Step {
-    let place = narrow(lane, Space::Local(lane.number), op.a(), op.offset());
-    memory.load(lane, op.dest(), place, op.size())
+    let address = narrow(lane, Space::Local(lane.number), op.a(), op.offset());
+    memory.load(lane, op.dest(), address, op.size())
 }
 
 pub(crate) fn stl(memory: &mut Memory<'_>, lane: &Lane<'_>, op: ops::Stl) -> Step {
@@ -87,8 +87,8 @@ pub(crate) fn stl(memory: &mut Memory<'_>, lane: &Lane<'_>, op: ops::Stl) -> Ste
 }
 
 pub(crate) fn lds(memory: &Memory<'_>, lane: &mut Lane<'_>, op: ops::Lds) -> Step {
-    let place = narrow(lane, Space::Shared, op.a(), op.offset());
-    memory.load(lane, op.dest(), place, op.size())
+    let address = narrow(lane, Space::Shared, op.a(), op.offset());
+    memory.load(lane, op.dest(), address, op.size())
 }
 
 pub(crate) fn sts(memory: &mut Memory<'_>, lane: &Lane<'_>, op: ops::Sts) -> Step {

@@ -5,7 +5,7 @@ use maxrec_isa::modifiers::{AtomicOp, AtomicType, CasOperands, FloatType, Roundi
 use maxrec_isa::{Reg, ops};
 
 use super::access::{global, narrow};
-use super::{Memory, Place, Space};
+use super::{Address, Memory, Space};
 use crate::Doubts;
 use crate::arithmetic::extend;
 use crate::arithmetic::ieee::{Exact, flush, to_bits};
@@ -50,13 +50,13 @@ impl Atomic {
     }
 
     /// The lane must have read nothing but the address.
-    pub(super) fn run(self, memory: &mut Memory<'_>, lane: &mut Lane<'_>, place: Place) -> Step {
+    pub(super) fn run(self, memory: &mut Memory<'_>, lane: &mut Lane<'_>, address: Address) -> Step {
         memory.control_doubts |= lane.doubts();
-        let place = place.aligned(self.bytes())?;
+        let address = address.aligned(self.bytes())?;
         let words = 0..self.bytes() / 4;
         let mut old = 0;
         for index in words.clone() {
-            old |= u64::from(lane.take(memory.read(place.plus(4 * index), 4)?)) << (32 * index);
+            old |= u64::from(lane.take(memory.read(address.plus(4 * index), 4)?)) << (32 * index);
         }
         let operand = |index: u8| match self.bytes() {
             8 => lane.get_pair(self.data.plus(2 * index)),
@@ -71,14 +71,14 @@ impl Atomic {
             };
             let matches = old == expected;
             (if matches { new } else { old }, if self.op == AtomicOp::Cast { matches.into() } else { old })
-        } else if place.0 != Space::Shared && !self.exists() {
-            lane.doubt_if(place.0 != Space::Global || self.op == AtomicOp::SafeAdd, Doubts::BY_NAME);
+        } else if address.0 != Space::Shared && !self.exists() {
+            lane.doubt_if(address.0 != Space::Global || self.op == AtomicOp::SafeAdd, Doubts::BY_NAME);
             (old, old)
         } else {
             (self.apply(lane, old, operand(0))?, old)
         };
         for index in words {
-            memory.write(place.plus(4 * index), 4, lane.mark((new >> (32 * index)) as u32))?;
+            memory.write(address.plus(4 * index), 4, lane.mark((new >> (32 * index)) as u32))?;
         }
         self.set_result(lane, result);
         Ok(())
@@ -126,19 +126,19 @@ impl Atomic {
 }
 
 pub(crate) fn atom(memory: &mut Memory<'_>, lane: &mut Lane<'_>, op: ops::Atom) -> Step {
-    let place = global(lane, op.a(), op.offset(), op.wide());
+    let address = global(lane, op.a(), op.offset(), op.wide());
     Atomic { op: op.op(), kind: op.data_type(), operands: op.cas_operands(), dest: op.dest(), data: op.data() }
-        .run(memory, lane, place)
+        .run(memory, lane, address)
 }
 
 pub(crate) fn atoms(memory: &mut Memory<'_>, lane: &mut Lane<'_>, op: ops::Atoms) -> Step {
-    let place = narrow(lane, Space::Shared, op.a(), op.offset());
+    let address = narrow(lane, Space::Shared, op.a(), op.offset());
     Atomic { op: op.op(), kind: op.data_type(), operands: op.cas_operands(), dest: op.dest(), data: op.data() }
-        .run(memory, lane, place)
+        .run(memory, lane, address)
 }
 
 pub(crate) fn red(memory: &mut Memory<'_>, lane: &mut Lane<'_>, op: ops::Red) -> Step {
-    let place = global(lane, op.a(), op.offset(), op.wide());
+    let address = global(lane, op.a(), op.offset(), op.wide());
     Atomic { op: op.op(), kind: op.data_type(), operands: CasOperands::Packed, dest: Reg::ZERO, data: op.data() }
-        .run(memory, lane, place)
+        .run(memory, lane, address)
 }

@@ -32,9 +32,9 @@ pub(crate) enum Space {
 
 /// A byte of memory.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Place(pub(crate) Space, pub(crate) u64);
+pub(crate) struct Address(pub(crate) Space, pub(crate) u64);
 
-impl Place {
+impl Address {
     fn plus(self, bytes: u32) -> Self {
         Self(self.0, self.1.wrapping_add(bytes.into()))
     }
@@ -43,7 +43,7 @@ impl Place {
         Self(self.0, self.1 & !3)
     }
 
-    fn fault(self, problem: &'static str) -> ErrorKind {
+    fn error(self, problem: &'static str) -> ErrorKind {
         let space = match self.0 {
             Space::Global => "global",
             Space::Texture(..) => "image",
@@ -54,7 +54,7 @@ impl Place {
     }
 
     fn aligned(self, bytes: u32) -> Step<Self> {
-        if self.1.is_multiple_of(bytes.into()) { Ok(self) } else { Err(self.fault("misaligned")) }
+        if self.1.is_multiple_of(bytes.into()) { Ok(self) } else { Err(self.error("misaligned")) }
     }
 }
 
@@ -62,7 +62,7 @@ pub(crate) struct Memory<'a> {
     pub(crate) case: &'a Case,
     launch: Launch,
     /// The words that differ from how the case gives them.
-    written: BTreeMap<Place, Marked<u32>>,
+    written: BTreeMap<Address, Marked<u32>>,
     /// The doubts on the whole run.
     pub(crate) control_doubts: Doubts,
 }
@@ -74,58 +74,58 @@ impl<'a> Memory<'a> {
 
     /// Forgets shared and local memory.
     pub(crate) fn end_workgroup(&mut self) {
-        self.written.split_off(&Place(Space::Shared, 0));
+        self.written.split_off(&Address(Space::Shared, 0));
     }
 
     /// The word that holds a byte.
-    fn word(&self, place: Place) -> Step<Marked<u32>> {
-        let Place(space, address) = place.word();
+    fn word(&self, address: Address) -> Step<Marked<u32>> {
+        let Address(space, start) = address.word();
         let initial = || match space {
             Space::Global => {
-                self.case.locate(address).map(|(range, offset)| Marked::sure(self.case.memory[range].words[offset / 4]))
+                self.case.locate(start).map(|(range, offset)| Marked::sure(self.case.memory[range].words[offset / 4]))
             }
             Space::Texture(texture, level) => {
-                let index = usize::try_from(address / 4).ok()?;
+                let index = usize::try_from(start / 4).ok()?;
                 self.case.textures[texture].levels.get(level)?.get(index).copied().map(Marked::sure)
             }
-            Space::Shared => (address < self.launch.shared_bytes.into()).then(Marked::default),
-            Space::Local(_) => (address < self.launch.local_bytes.into()).then(Marked::default),
+            Space::Shared => (start < self.launch.shared_bytes.into()).then(Marked::default),
+            Space::Local(_) => (start < self.launch.local_bytes.into()).then(Marked::default),
         };
-        self.written.get(&place.word()).copied().or_else(initial).ok_or_else(|| place.fault("out of range"))
+        self.written.get(&address.word()).copied().or_else(initial).ok_or_else(|| address.error("out of range"))
     }
 
     /// Up to four bytes within one word, not extended.
-    fn read(&self, place: Place, bytes: u32) -> Step<Marked<u32>> {
-        let word = self.word(place.aligned(bytes)?)?;
-        let value = extend(word.value >> (place.1 % 4 * 8), 8 * bytes, false) as u32;
+    fn read(&self, address: Address, bytes: u32) -> Step<Marked<u32>> {
+        let word = self.word(address.aligned(bytes)?)?;
+        let value = extend(word.value >> (address.1 % 4 * 8), 8 * bytes, false) as u32;
         Ok(Marked { value, doubts: if bytes == 4 { word.doubts } else { word.doubts.settled() } })
     }
 
-    fn write(&mut self, place: Place, bytes: u32, new: Marked<u32>) -> Step {
-        let old = self.word(place.aligned(bytes)?)?;
-        let (mask, shift) = (u32::MAX >> (32 - 8 * bytes), place.1 % 4 * 8);
+    fn write(&mut self, address: Address, bytes: u32, new: Marked<u32>) -> Step {
+        let old = self.word(address.aligned(bytes)?)?;
+        let (mask, shift) = (u32::MAX >> (32 - 8 * bytes), address.1 % 4 * 8);
         let value = old.value & !(mask << shift) | (new.value & mask) << shift;
         let doubts = if bytes == 4 { new.doubts } else { (old.doubts | new.doubts).settled() };
-        self.written.insert(place.word(), Marked { value, doubts });
+        self.written.insert(address.word(), Marked { value, doubts });
         Ok(())
     }
 
-    fn load(&self, lane: &mut Lane<'_>, dest: Reg, place: Place, size: Size) -> Step {
-        let place = place.aligned(size.bytes())?;
+    fn load(&self, lane: &mut Lane<'_>, dest: Reg, address: Address, size: Size) -> Step {
+        let address = address.aligned(size.bytes())?;
         // Compilers load from arrays ahead of the test of the index.
-        let is_lenient = matches!(place.0, Space::Shared | Space::Local(_));
+        let is_lenient = matches!(address.0, Space::Shared | Space::Local(_));
         load_with(lane, dest, size, |offset, bytes| {
-            self.read(place.plus(offset), bytes)
-                .or_else(|fault| if is_lenient { Ok(Marked::default()) } else { Err(fault) })
+            self.read(address.plus(offset), bytes)
+                .or_else(|error| if is_lenient { Ok(Marked::default()) } else { Err(error) })
         })
     }
 
     /// The lane must have read nothing but the address.
-    fn store(&mut self, lane: &Lane<'_>, data: Reg, place: Place, size: Size) -> Step {
+    fn store(&mut self, lane: &Lane<'_>, data: Reg, address: Address, size: Size) -> Step {
         self.control_doubts |= lane.doubts();
-        let place = place.aligned(size.bytes())?;
+        let address = address.aligned(size.bytes())?;
         (0..size.bytes().div_ceil(4)).try_for_each(|index| {
-            self.write(place.plus(4 * index), size.bytes().min(4), lane.peek(data.plus(index as u8)))
+            self.write(address.plus(4 * index), size.bytes().min(4), lane.peek(data.plus(index as u8)))
         })
     }
 
@@ -134,7 +134,7 @@ impl<'a> Memory<'a> {
         let none =
             |lists: &[Vec<u32>]| lists.iter().map(|words| vec![Doubts::empty(); words.len()]).collect::<Vec<_>>();
         let (mut memory_doubts, mut texture_doubts) = (none(&outcome.memory), none(&outcome.textures));
-        for (Place(space, address), word) in self.written {
+        for (Address(space, address), word) in self.written {
             let (values, doubts, list, offset) = match (space, self.case.locate(address)) {
                 (Space::Global, Some((range, offset))) => (&mut outcome.memory, &mut memory_doubts, range, offset),
                 (Space::Texture(texture, 0), _) => {

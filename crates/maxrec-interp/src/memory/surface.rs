@@ -7,7 +7,7 @@ use maxrec_isa::{Reg, Source, ops};
 
 use super::atomic::Atomic;
 use super::texel::channels;
-use super::{Memory, Place, load_with};
+use super::{Address, Memory, load_with};
 use crate::Doubts;
 use crate::doubts::Marked;
 use crate::error::{ErrorKind, Step};
@@ -38,7 +38,7 @@ macro_rules! access {
 }
 
 enum Found {
-    Texel(Place, Format),
+    Texel(Address, Format),
     Outside,
     NotResident,
 }
@@ -79,7 +79,7 @@ impl Access {
         let texel = [x * bytes / texel_bytes, y, z].map(|coordinate| coordinate as u32);
         Ok(match image.locate(0, 0, texel) {
             Some(_) if !image.is_resident(0, texel) => Found::NotResident,
-            Some(place) => Found::Texel(place.plus((x * bytes % texel_bytes) as u32), format),
+            Some(address) => Found::Texel(address.plus((x * bytes % texel_bytes) as u32), format),
             None => Found::Outside,
         })
     }
@@ -88,9 +88,9 @@ impl Access {
 pub(crate) fn suld(memory: &Memory<'_>, lane: &mut Lane<'_>, op: ops::Suld) -> Step {
     let found = access!(op, op.raw().then(|| op.size().bytes())).find(memory, lane)?;
     let texel = match (found, op.raw()) {
-        (Found::Texel(place, _), true) => return memory.load(lane, op.dest(), place, op.size()),
+        (Found::Texel(address, _), true) => return memory.load(lane, op.dest(), address, op.size()),
         (_, true) => return load_with(lane, op.dest(), op.size(), |_, _| Ok(Marked::sure(0))),
-        (Found::Texel(place, format), false) => memory.read_texel(lane, place, format)?,
+        (Found::Texel(address, format), false) => memory.read_texel(lane, address, format)?,
         (_, false) => [0; 4],
     };
     for (index, channel) in (0..).zip(channels(op.components())) {
@@ -102,23 +102,23 @@ pub(crate) fn suld(memory: &Memory<'_>, lane: &mut Lane<'_>, op: ops::Suld) -> S
 pub(crate) fn sust(memory: &mut Memory<'_>, lane: &Lane<'_>, op: ops::Sust) -> Step {
     let found = access!(op, op.raw().then(|| op.size().bytes())).find(memory, lane)?;
     memory.control_doubts |= lane.doubts();
-    let Found::Texel(place, format) = found else { return Ok(()) };
+    let Found::Texel(address, format) = found else { return Ok(()) };
     if op.raw() {
-        return memory.store(lane, op.data(), place, op.size());
+        return memory.store(lane, op.data(), address, op.size());
     }
     let mut texel = [0; 4];
     for (index, channel) in (0..).zip(channels(op.components())).filter(|&(_, channel)| channel < format.components()) {
         texel[channel] = lane.get(op.data().plus(index));
     }
     lane.doubt_if((op.components().trailing_ones() as usize) < format.components(), Doubts::IMAGE);
-    memory.write_texel(lane, place, format, texel)
+    memory.write_texel(lane, address, format, texel)
 }
 
 /// Whether the texel is not resident.
 fn run_atomic(memory: &mut Memory<'_>, lane: &mut Lane<'_>, access: &Access, mut atomic: Atomic) -> Step<bool> {
     let found = access.find(memory, lane)?;
     memory.control_doubts |= lane.doubts();
-    let Found::Texel(place, format) = found else {
+    let Found::Texel(address, format) = found else {
         atomic.set_result(lane, 0);
         return Ok(matches!(found, Found::NotResident));
     };
@@ -130,7 +130,7 @@ fn run_atomic(memory: &mut Memory<'_>, lane: &mut Lane<'_>, access: &Access, mut
         (AtomicType::Sd64, false) => AtomicType::U64,
         (kind, _) => kind,
     };
-    atomic.run(memory, lane, place).map(|()| false)
+    atomic.run(memory, lane, address).map(|()| false)
 }
 
 pub(crate) fn suatom(memory: &mut Memory<'_>, lane: &mut Lane<'_>, op: ops::Suatom) -> Step {

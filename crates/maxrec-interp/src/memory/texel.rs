@@ -5,7 +5,7 @@ use maxrec_interface::NumberType;
 use maxrec_isa::modifiers::FloatType::{F16, F32};
 use maxrec_isa::modifiers::Rounding;
 
-use super::{Memory, Place, Space};
+use super::{Address, Memory, Space};
 use crate::Doubts;
 use crate::arithmetic::ieee::{Exact, from_bits, saturate, to_bits};
 use crate::arithmetic::{clamp, extend};
@@ -40,11 +40,11 @@ impl<'a> Memory<'a> {
     }
 
     /// The four components of a texel. Those that the format lacks are 0, 0, 0 and 1.
-    pub(super) fn read_texel(&self, lane: &Lane<'_>, place: Place, format: Format) -> Step<[u32; 4]> {
+    pub(super) fn read_texel(&self, lane: &Lane<'_>, address: Address, format: Format) -> Step<[u32; 4]> {
         let (bytes, number) = (component_bytes(format), format.number());
         let mut texel = [0, 0, 0, if number == NumberType::Float { 1f32.to_bits() } else { 1 }];
         for (index, component) in (0..).zip(&mut texel[..format.components()]) {
-            let bits = lane.take(self.read(place.plus(index * bytes), bytes)?);
+            let bits = lane.take(self.read(address.plus(index * bytes), bytes)?);
             *component = match (number, bytes) {
                 (NumberType::Float, 1) => ((f64::from(bits) / UNORM_ONE) as f32).to_bits(),
                 (NumberType::Float, 2) => to_bits(from_bits(bits.into(), F16), F32) as u32,
@@ -54,7 +54,7 @@ impl<'a> Memory<'a> {
         Ok(texel)
     }
 
-    pub(super) fn write_texel(&mut self, lane: &Lane<'_>, place: Place, format: Format, texel: [u32; 4]) -> Step {
+    pub(super) fn write_texel(&mut self, lane: &Lane<'_>, address: Address, format: Format, texel: [u32; 4]) -> Step {
         let (bytes, signed) = (component_bytes(format), format.number() == NumberType::Signed);
         for (index, &component) in (0..).zip(&texel[..format.components()]) {
             let float = from_bits(component.into(), F32);
@@ -67,7 +67,7 @@ impl<'a> Memory<'a> {
                     fitted
                 }
             };
-            self.write(place.plus(index * bytes), bytes, lane.mark(bits))?;
+            self.write(address.plus(index * bytes), bytes, lane.mark(bits))?;
         }
         Ok(())
     }
@@ -75,14 +75,14 @@ impl<'a> Memory<'a> {
 
 impl Image<'_> {
     /// Where a texel starts, if it exists.
-    pub(super) fn locate(self, level: u32, sample: u32, texel: [u32; 3]) -> Option<Place> {
+    pub(super) fn locate(self, level: u32, sample: u32, texel: [u32; 3]) -> Option<Address> {
         let size = self.texture.level_size(level);
         let exists = (level as usize) < self.texture.levels.len() && sample < self.texture.samples;
         (exists && (0..3).all(|axis| texel[axis] < size[axis])).then(|| {
             let add =
                 |index: u64, axis: usize| index.saturating_mul(size[axis].into()).saturating_add(texel[axis].into());
             let index = (0..3).rev().fold(sample.into(), add);
-            Place(
+            Address(
                 Space::Texture(self.position, level as usize),
                 index.saturating_mul(self.texture.format.bytes() as u64),
             )

@@ -66,7 +66,7 @@ impl Fetch {
         }
         match image.and_then(|image| Some((image, image.locate(level, sample, texel)?))) {
             Some((image, _)) if !image.is_resident(level, texel) => Ok(([0; 4], true)),
-            Some((image, place)) => Ok((memory.read_texel(lane, place, image.texture.format)?, false)),
+            Some((image, address)) => Ok((memory.read_texel(lane, address, image.texture.format)?, false)),
             None => {
                 lane.doubt(Doubts::IMAGE);
                 Ok(([0; 4], false))

@@ -6,7 +6,7 @@ use maxrec_interface::{
 
 use super::Listing;
 use super::literal::{self, Labels};
-use super::source::{self, Fault, Parsed, Statement, quote};
+use super::source::{self, ParseError, Parsed, Statement, quote};
 use crate::Header;
 use crate::header::{self, Builder, Map, Number};
 
@@ -39,7 +39,7 @@ fn named<'a, T: Copy>(table: &[(T, &str)], text: &'a str) -> Parsed<'a, T> {
     let found = table.iter().find(|(_, name)| name.eq_ignore_ascii_case(text));
     found.map(|&(value, _)| value).ok_or_else(|| {
         let names: Vec<_> = table.iter().map(|&(_, name)| name).collect();
-        Fault::expected(&format!("one of {}", names.join(", ")), text)
+        ParseError::expected(&format!("one of {}", names.join(", ")), text)
     })
 }
 
@@ -49,7 +49,7 @@ fn name_of<T: PartialEq>(table: &[(T, &'static str)], value: T) -> &'static str 
 
 fn exactly<const N: usize>(arguments: &str) -> Parsed<'_, [&str; N]> {
     let items: Vec<_> = source::items(arguments).collect();
-    items.try_into().map_err(|_| Fault::expected(&format!("{N} values with commas between them"), arguments))
+    items.try_into().map_err(|_| ParseError::expected(&format!("{N} values with commas between them"), arguments))
 }
 
 fn number(text: &str) -> Parsed<'_, u32> {
@@ -60,7 +60,7 @@ fn number(text: &str) -> Parsed<'_, u32> {
 fn bounded(text: &str, width: u32) -> Parsed<'_, u32> {
     let value = if text.is_empty() && width == 1 { 1 } else { number(text)? };
     let most = u32::MAX >> (32 - width);
-    if value <= most { Ok(value) } else { Err(Fault::expected(&format!("at most {most}"), text)) }
+    if value <= most { Ok(value) } else { Err(ParseError::expected(&format!("at most {most}"), text)) }
 }
 
 /// What the directives have said so far.
@@ -78,7 +78,7 @@ impl Settings {
                 && name.eq_ignore_ascii_case(".stage")
                 && stage.replace(named(&Stage::ALL.map(|stage| (stage, stage.name())), argument)?).is_some()
             {
-                return Err(Fault::new(name, "the stage is given twice"));
+                return Err(ParseError::new(name, "the stage is given twice"));
             }
         }
         let stage = stage.unwrap_or(Stage::Compute);
@@ -111,7 +111,7 @@ impl Settings {
             _ => {
                 let applied = self.header.as_mut().map(|header| apply_to_header(header, stage, &name, arguments));
                 if applied.transpose()? != Some(true) {
-                    return Err(Fault::new(
+                    return Err(ParseError::new(
                         directive,
                         format!("a {stage} program has no directive {}", quote(directive)),
                     ));
@@ -137,13 +137,16 @@ fn apply_to_header<'a>(header: &mut Builder, stage: Stage, name: &str, arguments
     } else if name == "header_bits" {
         let [index, bits] = exactly(arguments)?;
         let word = header.words.get_mut(number(index)? as usize);
-        *word.ok_or_else(|| Fault::expected("a word of the header, 0 to 19", index))? ^= number(bits)?;
+        *word.ok_or_else(|| ParseError::expected("a word of the header, 0 to 19", index))? ^= number(bits)?;
     } else if let Ok(map) = named(MAPS, name) {
         for range in source::items(arguments) {
             let (first, last) = range.split_once("..").unwrap_or((range, range));
             let (first, last) = (number(first.trim())?, number(last.trim())?);
             if first > last || (first | last) % 4 != 0 || !(first..=last).step_by(4).all(|at| header.insert(map, at)) {
-                return Err(Fault::new(range, format!("a {stage} header cannot list {} in .{name}", quote(range))));
+                return Err(ParseError::new(
+                    range,
+                    format!("a {stage} header cannot list {} in .{name}", quote(range)),
+                ));
             }
         }
     } else {

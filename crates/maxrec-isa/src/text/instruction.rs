@@ -3,7 +3,7 @@
 use super::literal::{self, Labels};
 use super::operand::{Address, Operand};
 use super::source::{
-    self, Fault, Parsed, Statement, SyntaxError, end_of, first_word, quote, strip_prefix_ignoring_case,
+    self, ParseError, Parsed, Statement, SyntaxError, end_of, first_word, quote, strip_prefix_ignoring_case,
 };
 use crate::instruction::GUARD_SHIFT;
 use crate::table::FAMILIES;
@@ -25,9 +25,9 @@ pub fn assemble_word(text: &str, address: u32) -> Result<u64, SyntaxError> {
     let word = source::statements(text).and_then(|statements| match statements[..] {
         [Statement::Instruction(instruction)] => assemble(instruction, address, &Labels::new()),
         [Statement::Directive(name, value)] if name.eq_ignore_ascii_case(".word") => literal::unsigned(value),
-        _ => Err(Fault::new(text, "expected exactly one instruction")),
+        _ => Err(ParseError::new(text, "expected exactly one instruction")),
     });
-    word.map_err(|fault| fault.locate(text))
+    word.map_err(|error| error.locate(text))
 }
 
 pub(super) fn assemble<'a>(text: &'a str, address: u32, labels: &Labels) -> Parsed<'a, u64> {
@@ -53,7 +53,7 @@ pub(super) fn assemble<'a>(text: &'a str, address: u32, labels: &Labels) -> Pars
             Err(_) => {}
         }
     }
-    Err(nearest.map_or_else(|| Fault::expected("a mnemonic", head), |miss| miss.fault))
+    Err(nearest.map_or_else(|| ParseError::expected("a mnemonic", head), |miss| miss.error))
 }
 
 /// The encodings whose mnemonic starts `head`, each with the modifiers that follow.
@@ -71,16 +71,16 @@ fn guard_bits(opcode: Opcode, guard: Option<&str>) -> Parsed<'_, u64> {
         None if opcode.has_guard() => Pred::TRUE.0.into(),
         None => 0,
         Some(guard) if opcode.has_guard() => {
-            literal::condition(guard).ok_or_else(|| Fault::expected("a predicate", guard))?
+            literal::condition(guard).ok_or_else(|| ParseError::expected("a predicate", guard))?
         }
-        Some(guard) => return Err(Fault::new(guard, format!("{} cannot have a guard", opcode.name()))),
+        Some(guard) => return Err(ParseError::new(guard, format!("{} cannot have a guard", opcode.name()))),
     };
     Ok(u64::from(condition) << GUARD_SHIFT)
 }
 
 /// Why an encoding does not match. The one that came furthest is reported.
 struct Miss<'a> {
-    fault: Fault<'a>,
+    error: ParseError<'a>,
     /// The stage, the operands accepted, and whether the next one had the right shape.
     progress: (Stage, usize, bool),
 }
@@ -135,7 +135,8 @@ fn fill_names<'a>(slots: &mut [Slot<'a>], role: Role, names: impl Iterator<Item 
     for name in names {
         let mut free = slots.iter_mut().filter(|slot| slot.role() == role && slot.given.is_none());
         let found = free.find_map(|slot| Some((named_value(&slot.field, name)?, slot)));
-        let (value, slot) = found.ok_or_else(|| Fault::new(name, format!("{} is no modifier here", quote(name))))?;
+        let (value, slot) =
+            found.ok_or_else(|| ParseError::new(name, format!("{} is no modifier here", quote(name))))?;
         slot.given = Some((value, name));
     }
     Ok(())
@@ -163,20 +164,23 @@ impl<'a> Line<'a, '_> {
     fn matching(&self, encoding: &Encoding, modifiers: &'a str) -> Result<u64, Miss<'a>> {
         let mut slots: Vec<_> = encoding.fields().map(|field| Slot { field, given: None }).collect();
         self.fill_modifiers(&mut slots, modifiers)
-            .map_err(|fault| Miss { progress: (Stage::Modifiers, fault.at.as_ptr().addr(), false), fault })?;
+            .map_err(|error| Miss { progress: (Stage::Modifiers, error.at.as_ptr().addr(), false), error })?;
         self.fill_operands(&mut slots)?;
 
         let value = |slot: &Slot<'_>| slot.given.map(|(value, _)| value).or(slot.field.row.syntax.default);
         let values: Vec<_> = slots.iter().map(|slot| (slot.field, value(slot).unwrap_or(0))).collect();
         encoding.encode(&values).map_err(|index| {
             let name = slots[index].field.name();
-            let fault = match slots[index].given {
-                Some((_, text)) => {
-                    Fault::new(text, format!("{} cannot encode {} as its {name}", encoding.mnemonic(), quote(text)))
+            let error = match slots[index].given {
+                Some((_, text)) => ParseError::new(
+                    text,
+                    format!("{} cannot encode {} as its {name}", encoding.mnemonic(), quote(text)),
+                ),
+                None => {
+                    ParseError::new(self.text, format!("{} has no such form without its {name}", encoding.mnemonic()))
                 }
-                None => Fault::new(self.text, format!("{} has no such form without its {name}", encoding.mnemonic())),
             };
-            Miss { fault, progress: (Stage::Encoding, index, false) }
+            Miss { error, progress: (Stage::Encoding, index, false) }
         })
     }
 
@@ -185,7 +189,7 @@ impl<'a> Line<'a, '_> {
         let lacking = |slot: &&Slot<'_>| slot.given.is_none() && slot.field.row.syntax.default.is_none();
         match slots.iter().filter(|slot| slot.role() == Role::Modifier).find(lacking) {
             Some(slot) => {
-                Err(Fault::new(end_of(modifiers), format!("a modifier is missing: {}", describe(&slot.field))))
+                Err(ParseError::new(end_of(modifiers), format!("a modifier is missing: {}", describe(&slot.field))))
             }
             None => Ok(()),
         }
@@ -194,26 +198,26 @@ impl<'a> Line<'a, '_> {
     fn fill_operands(&self, slots: &mut [Slot<'a>]) -> Result<(), Miss<'a>> {
         let mut next = 0;
         let mut skipped = None;
-        let miss = |fault, next, shaped| Miss { fault, progress: (Stage::Operands, next, shaped) };
+        let miss = |error, next, shaped| Miss { error, progress: (Stage::Operands, next, shaped) };
         for group in slots.chunk_by_mut(|_, slot| !slot.starts_operand()).filter(|group| group[0].starts_operand()) {
             let field = group[0].field;
             let operands = &self.operands[next..];
             match self.operand_value(&field, operands) {
                 Ok((value, address, count)) => {
                     group[0].given = Some((value, operands[0].text));
-                    decorate(&mut group[1..], &operands[..count], address).map_err(|fault| miss(fault, next, true))?;
+                    decorate(&mut group[1..], &operands[..count], address).map_err(|error| miss(error, next, true))?;
                     (next, skipped) = (next + count, None);
                 }
-                Err(fault) if field.row.syntax.default.is_some() => skipped = Some(fault),
-                Err(fault) => {
+                Err(error) if field.row.syntax.default.is_some() => skipped = Some(error),
+                Err(error) => {
                     let shaped = operands.first().is_some_and(|operand| has_shape(operand, field.kind()));
-                    return Err(miss(fault, next, shaped));
+                    return Err(miss(error, next, shaped));
                 }
             }
         }
         match self.operands.get(next) {
             Some(extra) => {
-                Err(miss(skipped.unwrap_or_else(|| Fault::expected("no more operands", extra.text)), next, false))
+                Err(miss(skipped.unwrap_or_else(|| ParseError::expected("no more operands", extra.text)), next, false))
             }
             None => Ok(()),
         }
@@ -221,13 +225,13 @@ impl<'a> Line<'a, '_> {
 
     /// The field's value, the address if it is one, and the number of operands used.
     fn operand_value(&self, field: &Field, operands: &[Operand<'a>]) -> Parsed<'a, (u32, Address, usize)> {
-        let operand = operands.first().ok_or_else(|| Fault::expected(&describe(field), end_of(self.text)))?;
+        let operand = operands.first().ok_or_else(|| ParseError::expected(&describe(field), end_of(self.text)))?;
         if let Role::Base(space) = field.row.syntax.role {
             let address = operand.address(space, self.labels)?;
             return Ok((address.base.unwrap_or(Reg::ZERO.0.into()), address, 1));
         }
         let text = operand.core;
-        let or_wrong = |value: Option<u32>| value.ok_or_else(|| Fault::expected(&describe(field), text));
+        let or_wrong = |value: Option<u32>| value.ok_or_else(|| ParseError::expected(&describe(field), text));
         let value = match field.kind() {
             Kind::Flag | Kind::Choice(_) => or_wrong(named_value(field, text))?,
             Kind::Register => or_wrong(literal::register(text))?,
@@ -244,7 +248,10 @@ impl<'a> Line<'a, '_> {
             Kind::Constant => match operand.address("c", self.labels)? {
                 Address { slot: slot @ ..32, base: None, offset: offset @ ..0x1_0000 } => slot << 16 | offset,
                 _ => {
-                    return Err(Fault::expected("a slot below 32 and an offset below 0x10000, with no register", text));
+                    return Err(ParseError::expected(
+                        "a slot below 32 and an offset below 0x10000, with no register",
+                        text,
+                    ));
                 }
             },
             Kind::Relative => {
@@ -261,7 +268,7 @@ fn is_plain_number(text: &str) -> bool {
     literal::integer(text, &Labels::new()).is_ok()
 }
 
-/// Whether the operand looks meant for a field of this kind, though it is faulty.
+/// Whether the operand looks meant for a field of this kind, though it is wrong.
 fn has_shape(operand: &Operand<'_>, kind: Kind) -> bool {
     match kind {
         Kind::Constant => operand.core.contains('['),
@@ -282,7 +289,7 @@ fn decorate<'a>(slots: &mut [Slot<'a>], operands: &[Operand<'a>], address: Addre
         ];
         for (role, value, action) in parts.into_iter().filter(|&(_, value, _)| value != 0) {
             let slot = slots.iter_mut().find(|slot| slot.role() == role);
-            slot.ok_or_else(|| Fault::new(operand.text, format!("this operand cannot {action}")))?.given =
+            slot.ok_or_else(|| ParseError::new(operand.text, format!("this operand cannot {action}")))?.given =
                 Some((value, operand.text));
         }
         fill_names(slots, Role::Suffix, operand.suffixes.iter().copied())?;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use half::f16;
 
-use super::source::{Fault, Parsed, quote, strip_prefix_ignoring_case};
+use super::source::{ParseError, Parsed, quote, strip_prefix_ignoring_case};
 use crate::{Pred, Reg};
 
 /// The address of each label, by its name in lower case.
@@ -49,7 +49,7 @@ pub(super) fn unsigned(text: &str) -> Parsed<'_, u64> {
         Some(digits) => u64::from_str_radix(digits, 16),
         None => text.parse(),
     };
-    number.map_err(|_| Fault::expected("an integer of up to 64 bits", text))
+    number.map_err(|_| ParseError::expected("an integer of up to 64 bits", text))
 }
 
 /// A sum of numbers and labels, signed or unsigned, or the bits of a float that ends in `f`.
@@ -67,7 +67,7 @@ pub(super) fn integer<'a>(text: &'a str, labels: &Labels) -> Parsed<'a, u32> {
         let term = term.trim_end();
         let value = if is_label(term) {
             let address = labels.get(&term.to_ascii_lowercase());
-            u64::from(*address.ok_or_else(|| Fault::new(term, format!("{} is no number or label", quote(term))))?)
+            u64::from(*address.ok_or_else(|| ParseError::new(term, format!("{} is no number or label", quote(term))))?)
         } else {
             unsigned(term)?
         };
@@ -78,7 +78,7 @@ pub(super) fn integer<'a>(text: &'a str, labels: &Labels) -> Parsed<'a, u32> {
         }
     }
     let fits = (i128::from(i32::MIN)..=i128::from(u32::MAX)).contains(&sum);
-    if fits { Ok(sum as u32) } else { Err(Fault::expected("a number of up to 32 bits", text)) }
+    if fits { Ok(sum as u32) } else { Err(ParseError::expected("a number of up to 32 bits", text)) }
 }
 
 /// The bits of a float: in hexadecimal as they are, else as `convert` makes them.
@@ -89,7 +89,7 @@ fn float_bits<'a>(text: &'a str, width: u32, convert: fn(&str) -> Option<(u64, b
         let has_digits = text.contains(|character: char| character.is_ascii_digit());
         convert(text).filter(|&(_, finite)| finite || !has_digits).map(|(bits, _)| bits)
     };
-    bits.ok_or_else(|| Fault::expected(&format!("a {width}-bit float"), text))
+    bits.ok_or_else(|| ParseError::expected(&format!("a {width}-bit float"), text))
 }
 
 pub(super) fn half(text: &str) -> Parsed<'_, u32> {
@@ -108,7 +108,7 @@ pub(super) fn double(text: &str) -> Parsed<'_, u32> {
     if bits as u32 == 0 {
         Ok((bits >> 32) as u32)
     } else {
-        Err(Fault::expected("a double with 44 low zero bits", text))
+        Err(ParseError::expected("a double with 44 low zero bits", text))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Takes an operand's text apart, before its field is known.
 
 use super::literal::{self, Labels};
-use super::source::{Fault, Parsed, end_of, strip_prefix_ignoring_case};
+use super::source::{ParseError, Parsed, end_of, strip_prefix_ignoring_case};
 
 #[derive(Clone, Default)]
 pub(super) struct Operand<'a> {
@@ -36,7 +36,7 @@ impl<'a> Operand<'a> {
         }
         for (open, close) in [('|', '|'), ('(', ')')] {
             if let Some(rest) = operand.core.strip_prefix(open) {
-                let missing = || Fault::expected(&format!("`{close}`"), end_of(rest));
+                let missing = || ParseError::expected(&format!("`{close}`"), end_of(rest));
                 let (inside, after) = rest.split_once(close).ok_or_else(missing)?;
                 operand.absolute |= open == '|';
                 operand.core = inside.trim();
@@ -57,7 +57,7 @@ impl<'a> Operand<'a> {
         match text.trim().strip_prefix('.') {
             Some(suffixes) => self.suffixes.extend(suffixes.split('.')),
             None if text.trim().is_empty() => {}
-            None => return Err(Fault::expected("a comma", text.trim())),
+            None => return Err(ParseError::expected("a comma", text.trim())),
         }
         Ok(())
     }
@@ -66,7 +66,7 @@ impl<'a> Operand<'a> {
     pub(super) fn address(&self, space: &str, labels: &Labels) -> Parsed<'a, Address> {
         let wrong = || {
             let shape = if space == "c" { "c[slot][offset]".to_owned() } else { format!("{space}[address]") };
-            Fault::expected(&format!("`{shape}`"), self.core)
+            ParseError::expected(&format!("`{shape}`"), self.core)
         };
         let bracketed = |text: &'a str| text.trim_start().strip_prefix('[')?.split_once(']');
         let mut rest = strip_prefix_ignoring_case(self.core, space).ok_or_else(wrong)?;

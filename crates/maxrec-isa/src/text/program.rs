@@ -6,7 +6,7 @@ use maxrec_interface::{CONSTANT_BUFFER_BYTES, ErrorKind, Stage};
 
 use super::directives::{self, Settings};
 use super::literal::{self, Labels};
-use super::source::{self, Fault, Parsed, Statement, SyntaxError, quote};
+use super::source::{self, ParseError, Parsed, Statement, SyntaxError, quote};
 use super::{Listing, instruction, print};
 use crate::Header;
 use crate::schedule::{NEUTRAL, is_scheduling_word};
@@ -33,9 +33,9 @@ const CONSTANTS_PER_LINE: usize = 8;
 ///
 /// # Errors
 ///
-/// The first fault found, with its line and column.
+/// The first error found, with its line and column.
 pub fn assemble(text: &str) -> Result<Listing, SyntaxError> {
-    assemble_text(text).map_err(|fault| fault.locate(text))
+    assemble_text(text).map_err(|error| error.locate(text))
 }
 
 fn assemble_text(text: &str) -> Parsed<'_, Listing> {
@@ -59,7 +59,7 @@ fn assemble_text(text: &str) -> Parsed<'_, Listing> {
 
     let mut listing = settings.finish();
     if let Some(excess) = constants.get(CONSTANT_BUFFER_BYTES as usize / 4) {
-        return Err(Fault::new(excess, "the constants are past the 64 KiB of a constant buffer"));
+        return Err(ParseError::new(excess, "the constants are past the 64 KiB of a constant buffer"));
     }
     for (word, address) in placed.words.iter().zip((0..).step_by(8)) {
         let bits = match *word {
@@ -109,7 +109,7 @@ impl<'a> Placed<'a> {
 
     fn push(&mut self, at: &'a str, word: Word<'a>) -> Parsed<'a, ()> {
         if self.words.len() >= MAX_WORDS {
-            return Err(Fault::new(at, format!("the program is past the limit of {MAX_WORDS} words")));
+            return Err(ParseError::new(at, format!("the program is past the limit of {MAX_WORDS} words")));
         }
         self.bind_labels()?;
         self.words.push(word);
@@ -120,10 +120,10 @@ impl<'a> Placed<'a> {
         let address = self.address();
         for name in self.waiting.drain(..) {
             if !literal::is_label(name) {
-                return Err(Fault::expected("a label's name", name));
+                return Err(ParseError::expected("a label's name", name));
             }
             if self.labels.insert(name.to_ascii_lowercase(), address).is_some() {
-                return Err(Fault::new(name, format!("the label {} is defined twice", quote(name))));
+                return Err(ParseError::new(name, format!("the label {} is defined twice", quote(name))));
             }
         }
         Ok(())

@@ -19,14 +19,14 @@ pub struct SyntaxError {
 }
 
 /// An error at a slice of the text.
-pub(super) struct Fault<'a> {
+pub(super) struct ParseError<'a> {
     pub(super) at: &'a str,
     pub(super) message: String,
 }
 
-pub(super) type Parsed<'a, T> = Result<T, Fault<'a>>;
+pub(super) type Parsed<'a, T> = Result<T, ParseError<'a>>;
 
-impl<'a> Fault<'a> {
+impl<'a> ParseError<'a> {
     pub(super) fn new(at: &'a str, message: impl Into<String>) -> Self {
         Self { at, message: message.into() }
     }
@@ -84,7 +84,7 @@ pub(super) enum Statement<'a> {
 
 pub(super) fn statements(text: &str) -> Parsed<'_, Vec<Statement<'_>>> {
     if text.len() > MAX_BYTES {
-        return Err(Fault::new(text, format!("the text is past the limit of {} MiB", MAX_BYTES >> 20)));
+        return Err(ParseError::new(text, format!("the text is past the limit of {} MiB", MAX_BYTES >> 20)));
     }
     let mut statements = Vec::new();
     let mut rest = without_mark(text);
@@ -102,9 +102,9 @@ pub(super) fn statements(text: &str) -> Parsed<'_, Vec<Statement<'_>>> {
         rest = if tail.starts_with("//") || tail.starts_with('#') {
             tail.trim_start_matches(|character| character != '\n' && character != '\r')
         } else if let Some(comment) = tail.strip_prefix("/*") {
-            comment.split_once("*/").ok_or_else(|| Fault::new(tail, "the comment has no end"))?.1
+            comment.split_once("*/").ok_or_else(|| ParseError::new(tail, "the comment has no end"))?.1
         } else if tail.starts_with('/') {
-            return Err(Fault::new(tail, "a comment starts with `//`, `/*` or `#`"));
+            return Err(ParseError::new(tail, "a comment starts with `//`, `/*` or `#`"));
         } else {
             tail.get(1..).unwrap_or(tail)
         };

@@ -4,7 +4,7 @@ use maxrec_ir::{Build, Field, Value};
 use maxrec_isa::modifiers::{Extended, Select, SumShift};
 use maxrec_isa::ops;
 
-use super::long::Long;
+use super::int64::I64;
 use crate::state::{Flag, Lift};
 
 /// The modifiers of Maxwell's adder. It negates by adding the complement and one, and with `x` the carry for the one.
@@ -41,7 +41,7 @@ impl Lift<'_> {
     #[inline(never)]
     fn add_with_carry(&mut self, a: Value, b: Value, adder: Adder) -> Value {
         let carry_in = if adder.x {
-            self.read_code(Flag::Carry)
+            self.read_cc(Flag::Carry)
         } else {
             Value::from_bool(adder.neg_a | adder.neg_b | adder.plus_one)
         };
@@ -58,7 +58,7 @@ impl Lift<'_> {
             result = self.select(overflows, bound, sum);
         }
         if let Some(carries) = carries {
-            self.set_codes_of_sum(terms, sum, result, carries, adder.x);
+            self.set_cc_of_sum(terms, sum, result, carries, adder.x);
         }
         result
     }
@@ -92,7 +92,7 @@ impl Lift<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn integer_add(&mut self, op: ops::Iadd) {
+    pub(crate) fn lift_iadd(&mut self, op: ops::Iadd) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let adder = Adder {
             neg_a: op.neg_a(),
@@ -106,7 +106,7 @@ impl Lift<'_> {
         self.set_reg(op.dest(), sum);
     }
 
-    pub(crate) fn scaled_add(&mut self, op: ops::Iscadd) {
+    pub(crate) fn lift_iscadd(&mut self, op: ops::Iscadd) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let scaled = self.shl(a, op.shift());
         let adder =
@@ -116,7 +116,7 @@ impl Lift<'_> {
     }
 
     /// It goes through the adder twice. The first carry is kept in O, so that `.X` can add both.
-    pub(crate) fn integer_add_three(&mut self, op: ops::Iadd3) {
+    pub(crate) fn lift_iadd3(&mut self, op: ops::Iadd3) {
         let words = [
             (self.reg(op.a()), op.select_a()),
             (self.source(op.b()), op.select_b()),
@@ -135,8 +135,7 @@ impl Lift<'_> {
                 [(a, op.neg_a()), (b, op.neg_b())].map(|(term, neg)| if neg { self.isub(0, term) } else { term });
             terms = Terms { a, b, neg_a: false, neg_b: false };
         }
-        let carry_in =
-            if op.x() { self.read_code(Flag::Overflow) } else { Value::from_bool(terms.neg_a | terms.neg_b) };
+        let carry_in = if op.x() { self.read_cc(Flag::Overflow) } else { Value::from_bool(terms.neg_a | terms.neg_b) };
         let (sum, carries) = self.sum_and_carry(terms, carry_in, op.cc() || op.shift() == SumShift::Right);
         let carries = carries.unwrap_or(Value::NONE);
         let sum = match op.shift() {
@@ -157,17 +156,17 @@ impl Lift<'_> {
             self.set_first_carry(carries);
             if guesses_carries {
                 self.code_uses.carries = [Value::NONE; 2];
-                self.guess_codes([Flag::Carry, Flag::Overflow]);
+                self.guess_cc([Flag::Carry, Flag::Overflow]);
             }
         }
     }
 
-    pub(crate) fn effective_address(&mut self, op: ops::Lea) {
+    pub(crate) fn lift_lea(&mut self, op: ops::Lea) {
         let (a, b, shift) = (self.reg(op.a()), self.source(op.b()), self.literal(op.shift()));
         let adder = Adder { neg_a: op.neg_a(), x: op.x(), cc: op.cc(), ..Adder::default() };
         let sum = if op.high() {
-            let whole = Long { low: a, high: self.reg(op.c()) };
-            let scaled = self.long_shift_left(whole, shift);
+            let whole = I64 { low: a, high: self.reg(op.c()) };
+            let scaled = self.i64_shift_left(whole, shift);
             self.add_high(scaled, b, adder)
         } else {
             let scaled = self.shl(a, shift);
@@ -182,18 +181,18 @@ impl Lift<'_> {
     }
 
     /// Adds the high word of `a`, which a negation takes as a whole.
-    pub(super) fn add_high(&mut self, a: Long, b: Value, adder: Adder) -> Value {
+    pub(super) fn add_high(&mut self, a: I64, b: Value, adder: Adder) -> Value {
         if adder.neg_a || adder.neg_b || adder.plus_one {
             self.unconfirmed();
         }
         if adder.neg_a && !adder.x {
-            let high = self.long_negate(a).high;
+            let high = self.i64_negate(a).high;
             return self.add(high, b, Adder { neg_a: false, ..adder });
         }
         self.add(a.high, b, adder)
     }
 
-    pub(crate) fn integer_min_max(&mut self, op: ops::Imnmx) {
+    pub(crate) fn lift_imnmx(&mut self, op: ops::Imnmx) {
         let (a, b, wants_less) = (self.reg(op.a()), self.source(op.b()), self.condition(op.condition()));
         if op.extended() != Extended::None {
             return self.extended_min_max(op, a, b, wants_less);
@@ -214,7 +213,7 @@ impl Lift<'_> {
     /// One word of a wider minimum or maximum.
     fn extended_min_max(&mut self, op: ops::Imnmx, a: Value, b: Value, wants_less: Value) {
         let signed = op.signed();
-        // The codes carry the comparison from the high word down: Z while the words are equal, S if `a` is less.
+        // The comparison goes from the high word down: Z is set while the words are equal, and S if `a` is less.
         let (mut is_equal, mut is_less) = (self.ieq(a, b), if signed { self.slt(a, b) } else { self.ult(a, b) });
         if op.extended() != Extended::High {
             let (was_equal, was_less) = (self.flag(Flag::Zero), self.flag(Flag::Sign));
@@ -229,7 +228,7 @@ impl Lift<'_> {
         self.set_reg(op.dest(), result);
         if op.cc() {
             self.set_zero_and_sign(is_equal, is_less);
-            self.guess_codes([Flag::Zero, Flag::Sign]);
+            self.guess_cc([Flag::Zero, Flag::Sign]);
             self.code_uses.equal_so_far = is_equal;
         }
     }

@@ -4,7 +4,7 @@ use maxrec_ir::{Build, Field, Value};
 use maxrec_isa::modifiers::{Extended, FunnelType, LogicOp, Permute, ResultTest};
 use maxrec_isa::{Pred, Reg, ops};
 
-use super::long::Long;
+use super::int64::I64;
 use crate::state::Lift;
 
 /// For each mode of PRMT but the first, the bytes that each value of the selector's low two bits takes.
@@ -28,14 +28,14 @@ impl Lift<'_> {
     fn chained_result(&mut self, dest: Reg, result: Value, cc: bool, x: bool) {
         self.set_reg(dest, result);
         if cc {
-            self.integer_codes(result, x);
+            self.integer_cc(result, x);
         }
         if x {
             self.unconfirmed();
         }
     }
 
-    /// The same for a shift or a search, whose codes no source gives.
+    /// The same for a shift or a search, whose condition codes no source gives.
     #[inline(always)]
     fn shift_result(&mut self, dest: Reg, result: Value, cc: bool, x: bool) {
         self.chained_result(dest, result, cc, x);
@@ -56,7 +56,7 @@ impl Lift<'_> {
         }
     }
 
-    pub(crate) fn logic(&mut self, op: ops::Lop) {
+    pub(crate) fn lift_lop(&mut self, op: ops::Lop) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let (a, b) = (self.not_if(op.not_a(), a), self.not_if(op.not_b(), b));
         let result = match op.op() {
@@ -69,7 +69,7 @@ impl Lift<'_> {
         self.chained_result(op.dest(), result, op.cc(), op.x());
     }
 
-    pub(crate) fn logic_table(&mut self, op: ops::Lop3) {
+    pub(crate) fn lift_lop3(&mut self, op: ops::Lop3) {
         let operands = [self.reg(op.a()), self.source(op.b()), self.reg(op.c())];
         let result = self.truth_table(op.table(), &operands);
         self.test_result(op.dest_pred(), op.test(), result);
@@ -114,14 +114,14 @@ impl Lift<'_> {
         self.select(in_range, shifted, 0)
     }
 
-    pub(crate) fn shift_left(&mut self, op: ops::Shl) {
+    pub(crate) fn lift_shl(&mut self, op: ops::Shl) {
         let (a, amount) = (self.reg(op.a()), self.source(op.b()));
         let amount = if op.wrap() { self.and(amount, 31) } else { amount };
         let result = self.clamped_shift(a, amount, false, false);
         self.shift_result(op.dest(), result, op.cc(), op.x());
     }
 
-    pub(crate) fn shift_right(&mut self, op: ops::Shr) {
+    pub(crate) fn lift_shr(&mut self, op: ops::Shr) {
         let (a, amount) = (self.reg(op.a()), self.source(op.b()));
         let a = if op.reverse() { self.bit_reverse(a) } else { a };
         let amount = if op.wrap() { self.and(amount, 31) } else { amount };
@@ -129,8 +129,8 @@ impl Lift<'_> {
         self.shift_result(op.dest(), result, op.cc(), op.extended() != Extended::None);
     }
 
-    pub(crate) fn funnel_shift(&mut self, op: ops::Shf) {
-        let (whole, amount) = (Long { low: self.reg(op.a()), high: self.reg(op.c()) }, self.source(op.b()));
+    pub(crate) fn lift_shf(&mut self, op: ops::Shf) {
+        let (whole, amount) = (I64 { low: self.reg(op.a()), high: self.reg(op.c()) }, self.source(op.b()));
         let (width, signed) =
             (if op.funnel_type() == FunnelType::U32 { 32 } else { 64 }, op.funnel_type() == FunnelType::S64);
         if op.funnel_type() == FunnelType::Reserved {
@@ -145,9 +145,9 @@ impl Lift<'_> {
             _ => {
                 let bounded = if op.wrap() { self.and(amount, width - 1) } else { self.umin(amount, width.min(63)) };
                 let shifted = if op.right() {
-                    self.long_shift_right(whole, bounded, signed)
+                    self.i64_shift_right(whole, bounded, signed)
                 } else {
-                    self.long_shift_left(whole, bounded)
+                    self.i64_shift_left(whole, bounded)
                 };
                 let mut result = if takes_high { shifted.high } else { shifted.low };
                 if !op.wrap() && width == 64 && !(signed && op.right()) {
@@ -170,7 +170,7 @@ impl Lift<'_> {
         [0, 8].map(|place| self.ufield(operand, Field::new(place, 8)))
     }
 
-    pub(crate) fn extract_field(&mut self, op: ops::Bfe) {
+    pub(crate) fn lift_bfe(&mut self, op: ops::Bfe) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let a = if op.reverse() { self.bit_reverse(a) } else { a };
         let result = match self.literal_field(b) {
@@ -189,7 +189,7 @@ impl Lift<'_> {
         self.integer_result(op.dest(), result, op.cc());
     }
 
-    pub(crate) fn insert_field(&mut self, op: ops::Bfi) {
+    pub(crate) fn lift_bfi(&mut self, op: ops::Bfi) {
         let (a, b, base) = (self.reg(op.a()), self.source(op.b()), self.source(op.c()));
         let result = match self.literal_field(b) {
             Some(field) => self.insert(base, a, field),
@@ -206,7 +206,7 @@ impl Lift<'_> {
         self.integer_result(op.dest(), result, op.cc());
     }
 
-    pub(crate) fn find_leading_one(&mut self, op: ops::Flo) {
+    pub(crate) fn lift_flo(&mut self, op: ops::Flo) {
         let b = self.source(op.b());
         let mut bits = self.not_if(op.not_b(), b);
         if op.signed() {
@@ -221,14 +221,14 @@ impl Lift<'_> {
         self.shift_result(op.dest(), place, op.cc(), false);
     }
 
-    pub(crate) fn count_bits(&mut self, op: ops::Popc) {
+    pub(crate) fn lift_popc(&mut self, op: ops::Popc) {
         let b = self.source(op.b());
         let bits = self.not_if(op.not_b(), b);
         let count = self.bit_count(bits);
         self.set_reg(op.dest(), count);
     }
 
-    pub(crate) fn permute(&mut self, op: ops::Prmt) {
+    pub(crate) fn lift_prmt(&mut self, op: ops::Prmt) {
         let (a, b, c) = (self.reg(op.a()), self.source(op.b()), self.source(op.c()));
         let selector = match PERMUTATIONS.get((op.mode() as usize).wrapping_sub(1)) {
             Some(&[default, ref others @ ..]) => {

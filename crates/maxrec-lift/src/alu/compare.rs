@@ -22,7 +22,7 @@ impl Lift<'_> {
         }
     }
 
-    /// Writes a truth and its negation, each combined with a condition.
+    /// Writes a bool and its negation, each combined with a condition.
     #[inline]
     pub(super) fn set_predicates(&mut self, dests: [Pred; 2], holds: Value, op: BoolOp, condition: Condition) {
         let first = self.combine(op, holds, condition);
@@ -90,10 +90,10 @@ impl Lift<'_> {
         self.build(op, [a, b, Value::NONE], 0)
     }
 
-    /// Goes on with a subtraction whose lower words have set the codes.
+    /// Goes on with a subtraction whose lower words have set the condition codes.
     #[cold]
     fn compare_extended(&mut self, a: Value, b: Value, compare: IntCompare, signed: bool) -> Value {
-        let no_borrow = self.read_code(Flag::Carry);
+        let no_borrow = self.read_cc(Flag::Carry);
         let [less, at_most] =
             [IntCompare::Lt, IntCompare::Le].map(|compare| self.compare_integers(a, b, compare, signed, false));
         let (difference, borrow) = (self.isub(a, b), self.select(no_borrow, 0, 1));
@@ -102,13 +102,13 @@ impl Lift<'_> {
         self.compare_from(compare, is_less, is_equal)
     }
 
-    pub(crate) fn integer_set_predicate(&mut self, op: ops::Isetp) {
+    pub(crate) fn lift_isetp(&mut self, op: ops::Isetp) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let holds = self.compare_integers(a, b, op.compare(), op.signed(), op.x());
         self.set_predicates([op.dest_pred(), op.dest_pred2()], holds, op.combine(), op.condition());
     }
 
-    pub(crate) fn integer_set(&mut self, op: ops::Iset) {
+    pub(crate) fn lift_iset(&mut self, op: ops::Iset) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let holds = self.compare_integers(a, b, op.compare(), op.signed(), op.x());
         let holds = self.combine(op.combine(), holds, op.condition());
@@ -118,28 +118,28 @@ impl Lift<'_> {
         self.set_mask(op.dest(), holds, op.bool_float(), op.cc());
     }
 
-    pub(crate) fn integer_choose(&mut self, op: ops::Icmp) {
+    pub(crate) fn lift_icmp(&mut self, op: ops::Icmp) {
         let (a, b, c) = (self.reg(op.a()), self.source(op.b()), self.source(op.c()));
         let holds = self.compare_integers(c, Value::ZERO, op.compare(), op.signed(), false);
         let result = self.select(holds, a, b);
         self.set_reg(op.dest(), result);
     }
 
-    pub(crate) fn float_choose(&mut self, op: ops::Fcmp) {
+    pub(crate) fn lift_fcmp(&mut self, op: ops::Fcmp) {
         let (a, b, c) = (self.reg(op.a()), self.source(op.b()), self.source(op.c()));
         let holds = self.compare_floats(Op::FCompare, [c, Value::ZERO], op.compare(), FloatMode::flush_if(op.ftz()));
         let result = self.select(holds, a, b);
         self.set_reg(op.dest(), result);
     }
 
-    pub(crate) fn float_set_predicate(&mut self, op: ops::Fsetp) {
+    pub(crate) fn lift_fsetp(&mut self, op: ops::Fsetp) {
         let operands =
             [self.float(Source::Register(op.a()), op.abs_a(), op.neg_a()), self.float(op.b(), op.abs_b(), op.neg_b())];
         let holds = self.compare_floats(Op::FCompare, operands, op.compare(), FloatMode::flush_if(op.ftz()));
         self.set_predicates([op.dest_pred(), op.dest_pred2()], holds, op.combine(), op.condition());
     }
 
-    pub(crate) fn float_set(&mut self, op: ops::Fset) {
+    pub(crate) fn lift_fset(&mut self, op: ops::Fset) {
         let operands =
             [self.float(Source::Register(op.a()), op.abs_a(), op.neg_a()), self.float(op.b(), op.abs_b(), op.neg_b())];
         let holds = self.compare_floats(Op::FCompare, operands, op.compare(), FloatMode::flush_if(op.ftz()));
@@ -147,7 +147,7 @@ impl Lift<'_> {
         self.set_mask(op.dest(), holds, op.bool_float(), op.cc());
     }
 
-    pub(crate) fn double_set_predicate(&mut self, op: ops::Dsetp) {
+    pub(crate) fn lift_dsetp(&mut self, op: ops::Dsetp) {
         let operands = [
             self.double_source(Source::Register(op.a()), op.abs_a(), op.neg_a()),
             self.double_source(op.b(), op.abs_b(), op.neg_b()),
@@ -156,7 +156,7 @@ impl Lift<'_> {
         self.set_predicates([op.dest_pred(), op.dest_pred2()], holds, op.combine(), op.condition());
     }
 
-    pub(crate) fn double_set(&mut self, op: ops::Dset) {
+    pub(crate) fn lift_dset(&mut self, op: ops::Dset) {
         let operands = [
             self.double_source(Source::Register(op.a()), op.abs_a(), op.neg_a()),
             self.double_source(op.b(), op.abs_b(), op.neg_b()),
@@ -166,14 +166,14 @@ impl Lift<'_> {
         self.set_mask(op.dest(), holds, op.bool_float(), op.cc());
     }
 
-    pub(crate) fn predicate_set(&mut self, op: ops::Pset) {
+    pub(crate) fn lift_pset(&mut self, op: ops::Pset) {
         let a = self.condition(op.a());
         let holds = self.combine(op.op(), a, op.b());
         let holds = self.combine(op.combine(), holds, op.condition());
         self.set_mask(op.dest(), holds, op.bool_float(), op.cc());
     }
 
-    pub(crate) fn predicate_set_predicate(&mut self, op: ops::Psetp) {
+    pub(crate) fn lift_psetp(&mut self, op: ops::Psetp) {
         let a = self.condition(op.a());
         let [first, second] = [a, self.logical_not(a)].map(|a| {
             let holds = self.combine(op.op(), a, op.b());
@@ -183,13 +183,13 @@ impl Lift<'_> {
         self.set_pred(op.dest_pred2(), second);
     }
 
-    pub(crate) fn code_set(&mut self, op: ops::Cset) {
+    pub(crate) fn lift_cset(&mut self, op: ops::Cset) {
         let holds = self.flow_test(op.test());
         let holds = self.combine(op.combine(), holds, op.condition());
         self.set_mask(op.dest(), holds, op.bool_float(), op.cc());
     }
 
-    pub(crate) fn code_set_predicate(&mut self, op: ops::Csetp) {
+    pub(crate) fn lift_csetp(&mut self, op: ops::Csetp) {
         let holds = self.flow_test(op.test());
         self.set_predicates([op.dest_pred(), op.dest_pred2()], holds, op.combine(), op.condition());
     }

@@ -4,13 +4,13 @@ use maxrec_ir::{Build, FloatMode, Immediate, Op, Value};
 use maxrec_isa::modifiers::{FloatType, IntType, Rounding};
 use maxrec_isa::{Reg, Source, ops};
 
-use super::long::Long;
+use super::int64::I64;
 use super::parts::int_type;
 use super::{ONE, SIGN, direction};
 use crate::state::Lift;
 
 /// The number of 64-bit integers.
-const LONG_RANGE: f64 = (1u128 << 64) as f64;
+const I64_RANGE: f64 = (1u128 << 64) as f64;
 
 /// A float or a double.
 #[derive(Clone, Copy)]
@@ -22,7 +22,7 @@ struct Real {
 /// An integer of up to 65 bits.
 #[derive(Clone, Copy)]
 struct Integer {
-    magnitude: Long,
+    magnitude: I64,
     is_negative: Value,
 }
 
@@ -70,7 +70,7 @@ impl Lift<'_> {
         }
     }
 
-    fn whole(&mut self, real: Real, rounding: Rounding, mode: FloatMode) -> Real {
+    fn round_integral(&mut self, real: Real, rounding: Rounding, mode: FloatMode) -> Real {
         self.unary([Op::FWhole, Op::DWhole], real, mode.with_rounding(direction(rounding)).encode())
     }
 
@@ -98,11 +98,11 @@ impl Lift<'_> {
         self.set_reg(dest, half);
         if cc {
             let value = self.half_to_float(half, false);
-            self.float_codes(value, FloatMode::LOOSE);
+            self.float_cc(value, FloatMode::LOOSE);
         }
     }
 
-    pub(crate) fn float_to_float(&mut self, op: ops::F2f) {
+    pub(crate) fn lift_f2f(&mut self, op: ops::F2f) {
         let (from, to) = (op.source_type(), op.dest_type());
         let has_double = from == FloatType::F64 || to == FloatType::F64;
         let flushes = op.ftz() && !has_double && (from == FloatType::F32 || to == FloatType::F32);
@@ -113,7 +113,7 @@ impl Lift<'_> {
             self.unconfirmed();
         }
         if op.rounding().is_integral() {
-            real = self.whole(real, rounding, mode);
+            real = self.round_integral(real, rounding, mode);
             if from == to {
                 rounding = Rounding::Nearest;
             }
@@ -146,35 +146,36 @@ impl Lift<'_> {
         }
     }
 
-    pub(crate) fn float_to_integer(&mut self, op: ops::F2i) {
+    pub(crate) fn lift_f2i(&mut self, op: ops::F2i) {
         let source = self.real_source(op.b(), op.source_type(), op.high_b(), op.abs_b(), op.neg_b());
         let (ty, mode) = (op.dest_type(), FloatMode::flush_if(op.ftz() && !source.is_double));
         let is_wide = ty.bits() == 64;
-        let whole = if op.rounding() == Rounding::Zero { source } else { self.whole(source, op.rounding(), mode) };
+        let rounded =
+            if op.rounding() == Rounding::Zero { source } else { self.round_integral(source, op.rounding(), mode) };
         let mut result = if is_wide {
-            self.long_of(whole, ty.is_signed())
+            self.i64_of(rounded, ty.is_signed())
         } else {
-            Long { low: self.word_of(whole, ty), high: Value::ZERO }
+            I64 { low: self.word_of(rounded, ty), high: Value::ZERO }
         };
         // Clamping has made 0 of a NaN only where that is the lowest value.
         let gives_top_bit = is_wide || source.is_double && ty.bits() == 32;
         if ty.is_signed() || gives_top_bit {
             let is_nan = self.unary([Op::FIsNan, Op::DIsNan], source, 0).value;
             let top_bit = if ty.is_signed() { -1 } else { 1 } << (ty.bits() - 1);
-            let for_nan = self.long_literal(if gives_top_bit { top_bit } else { 0 });
-            result = self.long_select(is_nan, for_nan, result);
+            let for_nan = self.i64_literal(if gives_top_bit { top_bit } else { 0 });
+            result = self.i64_select(is_nan, for_nan, result);
         }
         self.set_regs(op.dest(), &[result.low, result.high][..1 + usize::from(is_wide)]);
         if op.cc() {
             self.unconfirmed();
             let any = self.or(result.low, result.high);
-            let codes = [
+            let flags = [
                 self.ieq(any, 0),
                 self.slt(if is_wide { result.high } else { result.low }, 0),
                 Value::FALSE,
                 Value::FALSE,
             ];
-            self.set_codes(codes);
+            self.set_cc(flags);
         }
     }
 
@@ -195,19 +196,19 @@ impl Lift<'_> {
     }
 
     /// Cuts a number to a 64-bit integer, saturating.
-    fn long_of(&mut self, real: Real, signed: bool) -> Long {
+    fn i64_of(&mut self, real: Real, signed: bool) -> I64 {
         let magnitude = if signed { self.unary([Op::FAbs, Op::DAbs], real, 0) } else { real };
-        let limit = LONG_RANGE / if signed { 2.0 } else { 1.0 };
+        let limit = I64_RANGE / if signed { 2.0 } else { 1.0 };
         let is_too_large = self.compare_with(magnitude, FloatMode::GREATER | FloatMode::EQUAL, limit);
         let below_limit = if real.is_double { limit.next_down() } else { (limit as f32).next_down().into() };
         let magnitude = self.clamped(magnitude, 0.0, below_limit);
         let words = self.unary([Op::FToLong, Op::DToLong], magnitude, 0).value;
         let [low, high] = [0, 1].map(|half| self.extract(words, half));
         let is_negative = if signed { self.compare_with(real, FloatMode::LESS, 0.0) } else { Value::FALSE };
-        let exact = self.long_negate_if(is_negative, Long { low, high });
-        let (lowest, highest) = (self.long_literal(i64::MIN), self.long_literal(if signed { i64::MAX } else { -1 }));
-        let bound = self.long_select(is_negative, lowest, highest);
-        self.long_select(is_too_large, bound, exact)
+        let exact = self.i64_negate_if(is_negative, I64 { low, high });
+        let (lowest, highest) = (self.i64_literal(i64::MIN), self.i64_literal(if signed { i64::MAX } else { -1 }));
+        let bound = self.i64_select(is_negative, lowest, highest);
+        self.i64_select(is_too_large, bound, exact)
     }
 
     fn integer_source(&mut self, source: Source, ty: IntType, byte: u32, abs: bool, neg: bool) -> Integer {
@@ -215,14 +216,14 @@ impl Lift<'_> {
             if byte != 0 {
                 self.unconfirmed();
             }
-            self.long_source(source)
+            self.i64_source(source)
         } else {
             let word = self.source(source);
             let part = self.converted_part(word, ty, byte);
             self.widen(part, ty.is_signed())
         };
         let was_negative = if ty.is_signed() { self.slt(value.high, 0) } else { Value::FALSE };
-        let mut magnitude = self.long_negate_if(was_negative, value);
+        let mut magnitude = self.i64_negate_if(was_negative, value);
         if ty.bits() < 64 {
             magnitude.high = Value::ZERO;
         }
@@ -255,7 +256,7 @@ impl Lift<'_> {
         integer
     }
 
-    pub(crate) fn integer_to_float(&mut self, op: ops::I2f) {
+    pub(crate) fn lift_i2f(&mut self, op: ops::I2f) {
         let (from, to, rounding) = (op.source_type(), op.dest_type(), op.rounding());
         let is_exact = from.bits() < 32 || to == FloatType::F64;
         let is_plain =
@@ -324,7 +325,7 @@ impl Lift<'_> {
         self.or(magnitude, sign)
     }
 
-    pub(crate) fn integer_to_integer(&mut self, op: ops::I2i) {
+    pub(crate) fn lift_i2i(&mut self, op: ops::I2i) {
         let (from, to) = (op.source_type(), op.dest_type());
         if from.bits() == 64 || to.bits() == 64 {
             self.reserved();
@@ -337,8 +338,8 @@ impl Lift<'_> {
         let result = if op.sat() {
             let Integer { magnitude, is_negative } =
                 self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
-            let value = self.long_negate_if(is_negative, magnitude);
-            let value = self.long_saturate(value, to.bits(), to.is_signed());
+            let value = self.i64_negate_if(is_negative, magnitude);
+            let value = self.i64_saturate(value, to.bits(), to.is_signed());
             self.converted_part(value, to, 0)
         } else {
             // Only saturation extends the sign of a narrow result.

@@ -1,4 +1,4 @@
-//! The codes of an addition. Nearly always only its carry is read, so Z, S and O are made when they are asked for.
+//! The condition codes of an addition. Nearly always only its carry is read, so Z, S and O are made on demand.
 //!
 //! That works while the addition is the last writer on every path. A program that reads them from further away is lifted
 //! again, with each of them made at once.
@@ -34,7 +34,7 @@ pub(crate) struct Deferred {
     /// Nothing is deferred.
     is_off: bool,
     last: Option<Addition>,
-    /// Some codes were never made, and some were read from the slots, which may so be stale.
+    /// Some condition codes were never made, and some were read from the slots, which may so be stale.
     has_dropped: bool,
     has_read_slots: bool,
 }
@@ -42,12 +42,12 @@ pub(crate) struct Deferred {
 impl Deferred {
     pub(crate) const OFF: Self = Self { is_off: true, last: None, has_dropped: false, has_read_slots: false };
 
-    /// Whether a code may have been read that was never made.
+    /// Whether a condition code may have been read that was never made.
     pub(crate) fn has_failed(&self) -> bool {
         self.has_dropped && self.has_read_slots
     }
 
-    /// Control may come here by another way than through the last addition, or some of its codes are overwritten.
+    /// Control may come here by another way than through the last addition, or a condition code is overwritten.
     #[inline]
     pub(crate) fn forget(&mut self) {
         self.has_dropped |= self.last.take().is_some();
@@ -63,12 +63,12 @@ impl Deferred {
 
 impl Lift<'_> {
     #[inline]
-    pub(super) fn set_codes_of_sum(&mut self, terms: Terms, sum: Value, result: Value, carries: Value, chained: bool) {
+    pub(super) fn set_cc_of_sum(&mut self, terms: Terms, sum: Value, result: Value, carries: Value, chained: bool) {
         self.code_uses.carries[0] = carries;
         if self.deferred.is_off {
             let [a, b] = self.complemented(terms);
-            let codes = [self.is_zero(result, chained), self.slt(result, 0), carries, self.overflow(a, b, sum)];
-            return self.set_codes(codes);
+            let flags = [self.is_zero(result, chained), self.slt(result, 0), carries, self.overflow(a, b, sum)];
+            return self.set_cc(flags);
         }
         let lower = match self.deferred.last {
             _ if !chained => Lower::Nothing,

@@ -6,12 +6,12 @@ use maxrec_isa::{Reg, Source, ops};
 
 use super::direction;
 use super::float::neutral_zero;
-use super::long::Long;
+use super::int64::I64;
 use crate::state::Lift;
 
 impl Lift<'_> {
     /// A 64-bit operand. An immediate, or a constant that is not aligned to 8 bytes, is the high word.
-    pub(super) fn long_source(&mut self, source: Source) -> Long {
+    pub(super) fn i64_source(&mut self, source: Source) -> I64 {
         let (low, high) = match source {
             Source::Register(reg) => (source, Source::Register(reg.plus(1))),
             Source::Constant { slot, offset } if offset % 8 == 0 => {
@@ -23,28 +23,28 @@ impl Lift<'_> {
             }
             Source::Immediate(_) => (Source::Immediate(0), source),
         };
-        Long { low: self.source(low), high: self.source(high) }
+        I64 { low: self.source(low), high: self.source(high) }
     }
 
     pub(super) fn double_source(&mut self, source: Source, abs: bool, neg: bool) -> Value {
-        let Long { low, high } = self.long_source(source);
+        let I64 { low, high } = self.i64_source(source);
         let value = self.pack_double(low, high);
         let value = if abs { self.dabs(value) } else { value };
         if neg { self.dneg(value) } else { value }
     }
 
     pub(super) fn double_literal(&mut self, value: f64) -> Value {
-        let Long { low, high } = self.long_literal(value.to_bits().cast_signed());
+        let I64 { low, high } = self.i64_literal(value.to_bits().cast_signed());
         self.pack_double(low, high)
     }
 
-    pub(super) fn double_words(&mut self, value: Value) -> Long {
+    pub(super) fn double_words(&mut self, value: Value) -> I64 {
         let halves = self.unpack_double(value);
-        Long { low: self.extract(halves, 0), high: self.extract(halves, 1) }
+        I64 { low: self.extract(halves, 0), high: self.extract(halves, 1) }
     }
 
     pub(super) fn double_result(&mut self, dest: Reg, result: Value, cc: bool) {
-        let Long { low, high } = self.double_words(result);
+        let I64 { low, high } = self.double_words(result);
         self.set_regs(dest, &[low, high]);
         if cc {
             self.unconfirmed();
@@ -52,7 +52,7 @@ impl Lift<'_> {
             let [zero, sign] = [FloatMode::EQUAL, FloatMode::LESS].map(|relation| {
                 self.dcompare(result, nought, FloatMode::KEEP.with_relations(relation | FloatMode::UNORDERED))
             });
-            self.set_codes([zero, sign, Value::FALSE, Value::FALSE]);
+            self.set_cc([zero, sign, Value::FALSE, Value::FALSE]);
         }
     }
 
@@ -64,7 +64,7 @@ impl Lift<'_> {
         self.dfma_rounded(a, one, b, direction(rounding))
     }
 
-    pub(crate) fn double_add(&mut self, op: ops::Dadd) {
+    pub(crate) fn lift_dadd(&mut self, op: ops::Dadd) {
         let (a, b) = (
             self.double_source(Source::Register(op.a()), op.abs_a(), op.neg_a()),
             self.double_source(op.b(), op.abs_b(), op.neg_b()),
@@ -73,7 +73,7 @@ impl Lift<'_> {
         self.double_result(op.dest(), sum, op.cc());
     }
 
-    pub(crate) fn double_multiply(&mut self, op: ops::Dmul) {
+    pub(crate) fn lift_dmul(&mut self, op: ops::Dmul) {
         let (a, b) =
             (self.double_source(Source::Register(op.a()), false, false), self.double_source(op.b(), false, op.neg_b()));
         let product = match op.rounding() {
@@ -86,7 +86,7 @@ impl Lift<'_> {
         self.double_result(op.dest(), product, op.cc());
     }
 
-    pub(crate) fn double_multiply_add(&mut self, op: ops::Dfma) {
+    pub(crate) fn lift_dfma(&mut self, op: ops::Dfma) {
         let operands = [(Source::Register(op.a()), false), (op.b(), op.neg_b()), (op.c(), op.neg_c())];
         let [a, b, c] = operands.map(|(source, neg)| self.double_source(source, false, neg));
         let sum = match op.rounding() {
@@ -99,7 +99,7 @@ impl Lift<'_> {
     /// `condition ? a : b`, of doubles.
     pub(super) fn double_select(&mut self, condition: Value, a: Value, b: Value) -> Value {
         let (a, b) = (self.double_words(a), self.double_words(b));
-        let Long { low, high } = self.long_select(condition, a, b);
+        let I64 { low, high } = self.i64_select(condition, a, b);
         self.pack_double(low, high)
     }
 
@@ -110,7 +110,7 @@ impl Lift<'_> {
         self.double_select(is_positive, capped, zero)
     }
 
-    pub(crate) fn double_min_max(&mut self, op: ops::Dmnmx) {
+    pub(crate) fn lift_dmnmx(&mut self, op: ops::Dmnmx) {
         let (a, b) = (
             self.double_source(Source::Register(op.a()), op.abs_a(), op.neg_a()),
             self.double_source(op.b(), op.abs_b(), op.neg_b()),

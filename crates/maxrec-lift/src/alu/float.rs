@@ -36,7 +36,7 @@ impl Lift<'_> {
         let result = if sat { self.fsaturate(result, mode) } else { result };
         self.set_reg(dest, result);
         if cc {
-            self.float_codes(result, mode);
+            self.float_cc(result, mode);
         }
     }
 
@@ -65,7 +65,7 @@ impl Lift<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn float_add(&mut self, op: ops::Fadd) {
+    pub(crate) fn lift_fadd(&mut self, op: ops::Fadd) {
         let (a, b) = (self.float(Source::Register(op.a()), op.abs_a(), false), self.float(op.b(), op.abs_b(), false));
         let mode = FloatMode::flush_if(op.ftz());
         let sum = match (op.rounding(), op.neg_a(), op.neg_b()) {
@@ -99,7 +99,7 @@ impl Lift<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn float_multiply(&mut self, op: ops::Fmul) {
+    pub(crate) fn lift_fmul(&mut self, op: ops::Fmul) {
         let mut factors = [self.reg(op.a()), self.float(op.b(), false, op.neg_b())];
         if op.scale() != Scale::None {
             factors[0] = self.scaled(factors[0], op);
@@ -128,7 +128,7 @@ impl Lift<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn float_multiply_add(&mut self, op: ops::Ffma) {
+    pub(crate) fn lift_ffma(&mut self, op: ops::Ffma) {
         let factors = [self.reg(op.a()), self.float(op.b(), false, op.neg_a() != op.neg_b())];
         let (([a, b], mode), c) = (self.factors(factors, op.denormals()), self.float(op.c(), false, op.neg_c()));
         let sum = match op.rounding() {
@@ -138,7 +138,7 @@ impl Lift<'_> {
         self.float_result(op.dest(), sum, mode, op.sat(), op.cc());
     }
 
-    pub(crate) fn float_min_max(&mut self, op: ops::Fmnmx) {
+    pub(crate) fn lift_fmnmx(&mut self, op: ops::Fmnmx) {
         let (a, b) =
             (self.float(Source::Register(op.a()), op.abs_a(), op.neg_a()), self.float(op.b(), op.abs_b(), op.neg_b()));
         let mode = FloatMode::flush_if(op.ftz());
@@ -154,7 +154,7 @@ impl Lift<'_> {
     }
 
     /// The slow path of a division is right for all operands, so it is asked for unless both are far from the extremes.
-    pub(crate) fn float_check(&mut self, op: ops::Fchk) {
+    pub(crate) fn lift_fchk(&mut self, op: ops::Fchk) {
         if op.check() == Check::Reserved {
             self.reserved();
         }
@@ -168,7 +168,7 @@ impl Lift<'_> {
         self.set_pred(op.dest_pred(), is_extreme);
     }
 
-    pub(crate) fn float_swizzle_add(&mut self, op: ops::Fswzadd) {
+    pub(crate) fn lift_fswzadd(&mut self, op: ops::Fswzadd) {
         // The order of the lanes is known only from compilers' derivatives.
         let [first, second, third, fourth] = [0, 2, 4, 6].map(|place| op.operations() >> place & 3);
         if (first, second) != (fourth, third) && !DERIVATIVES.contains(&op.operations()) {
@@ -180,7 +180,7 @@ impl Lift<'_> {
         self.float_result(op.dest(), sum, mode, false, op.cc());
     }
 
-    pub(crate) fn function(&mut self, op: ops::Mufu) {
+    pub(crate) fn lift_mufu(&mut self, op: ops::Mufu) {
         let a = self.float(Source::Register(op.a()), op.abs_a(), op.neg_a());
         let result = match op.function() {
             Function::Cos => self.fcos(a),
@@ -227,7 +227,7 @@ impl Lift<'_> {
     }
 
     /// Only MUFU reads the reduced form, and the host's functions take the operand as it is.
-    pub(crate) fn reduce_range(&mut self, op: ops::Rro) {
+    pub(crate) fn lift_rro(&mut self, op: ops::Rro) {
         let value = self.float(op.b(), op.abs_b(), op.neg_b());
         self.set_reg(op.dest(), value);
     }

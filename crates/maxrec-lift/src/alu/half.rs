@@ -20,7 +20,7 @@ type Pair = [Value; 2];
 type Operand = (Source, Swizzle, bool, bool);
 
 impl Lift<'_> {
-    fn flush_halves(&mut self, pair: Value) -> Value {
+    fn flush_half2(&mut self, pair: Value) -> Value {
         [0, 16].into_iter().fold(pair, |pair, place| {
             let (exponent, cleared) =
                 (self.and(pair, HALF_EXPONENT << place), self.and(pair, !(HALF_FRACTION << place)));
@@ -64,7 +64,7 @@ impl Lift<'_> {
         let pair = if swizzle == Swizzle::F32 {
             [self.single_as_half(word, ftz); 2]
         } else {
-            let word = if ftz { self.flush_halves(word) } else { word };
+            let word = if ftz { self.flush_half2(word) } else { word };
             [swizzle == Swizzle::H1H1, swizzle != Swizzle::H0H0].map(|high| self.half_to_float(word, high))
         };
         pair.map(|value| self.with_sign(value, abs, neg))
@@ -79,7 +79,7 @@ impl Lift<'_> {
     fn half_result(&mut self, dest: Reg, results: Pair, merge: Merge, sat: bool, ftz: bool) {
         let results = results.map(|result| if sat { self.fsaturate(result, FloatMode::LOOSE) } else { result });
         let packed = self.pack_pair(results);
-        let packed = if ftz { self.flush_halves(packed) } else { packed };
+        let packed = if ftz { self.flush_half2(packed) } else { packed };
         let result = match merge {
             Merge::Both => packed,
             Merge::F32 => self.half_to_float(packed, false),
@@ -92,7 +92,7 @@ impl Lift<'_> {
         self.set_reg(dest, result);
     }
 
-    pub(crate) fn half_add(&mut self, op: ops::Hadd2) {
+    pub(crate) fn lift_hadd2(&mut self, op: ops::Hadd2) {
         let a = self.half_pair((Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a()), op.ftz());
         let b = self.half_pair((op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.ftz());
         let sums = if self.must_round_once([op.swizzle_a(), op.swizzle_b()]) {
@@ -104,7 +104,7 @@ impl Lift<'_> {
         self.half_result(op.dest(), sums, op.merge(), op.sat(), op.ftz());
     }
 
-    pub(crate) fn half_multiply(&mut self, op: ops::Hmul2) {
+    pub(crate) fn lift_hmul2(&mut self, op: ops::Hmul2) {
         let a = (Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a());
         let factors = self.half_factors(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.denormals());
         let products = if self.must_round_once([op.swizzle_a(), op.swizzle_b()]) {
@@ -116,7 +116,7 @@ impl Lift<'_> {
         self.half_result(op.dest(), products, op.merge(), op.sat(), op.denormals() != Denormals::Keep);
     }
 
-    pub(crate) fn half_multiply_add(&mut self, op: ops::Hfma2) {
+    pub(crate) fn lift_hfma2(&mut self, op: ops::Hfma2) {
         let ftz = op.denormals() != Denormals::Keep;
         let a = (Source::Register(op.a()), op.swizzle_a(), false, false);
         let factors = self.half_factors(a, (op.b(), op.swizzle_b(), false, op.neg_b()), op.denormals());
@@ -132,16 +132,16 @@ impl Lift<'_> {
         self.half_result(op.dest(), sums, op.merge(), op.sat(), ftz);
     }
 
-    fn compare_halves(&mut self, a: Operand, b: Operand, compare: FloatCompare, ftz: bool) -> Pair {
+    fn compare_half2(&mut self, a: Operand, b: Operand, compare: FloatCompare, ftz: bool) -> Pair {
         // Only an operand in single precision can be a denormal float.
         let mode = if !ftz && [a.1, b.1].contains(&Swizzle::F32) { FloatMode::KEEP } else { FloatMode::LOOSE };
         let [a, b] = [a, b].map(|operand| self.half_pair(operand, ftz));
         [0, 1].map(|half| self.compare_floats(Op::FCompare, [a[half], b[half]], compare, mode))
     }
 
-    pub(crate) fn half_set(&mut self, op: ops::Hset2) {
+    pub(crate) fn lift_hset2(&mut self, op: ops::Hset2) {
         let a = (Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a());
-        let holds = self.compare_halves(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.compare(), op.ftz());
+        let holds = self.compare_half2(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.compare(), op.ftz());
         let [low, high] = [0, 1].map(|half| {
             let holds = self.combine(op.combine(), holds[half], op.condition());
             self.select(holds, (if op.bool_float() { HALF_ONE } else { 0xffff }) << (16 * half), 0)
@@ -150,9 +150,9 @@ impl Lift<'_> {
         self.set_reg(op.dest(), result);
     }
 
-    pub(crate) fn half_set_predicate(&mut self, op: ops::Hsetp2) {
+    pub(crate) fn lift_hsetp2(&mut self, op: ops::Hsetp2) {
         let a = (Source::Register(op.a()), op.swizzle_a(), op.abs_a(), op.neg_a());
-        let holds = self.compare_halves(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.compare(), op.ftz());
+        let holds = self.compare_half2(a, (op.b(), op.swizzle_b(), op.abs_b(), op.neg_b()), op.compare(), op.ftz());
         if op.both() {
             if (op.combine(), op.condition()) != (BoolOp::And, Condition::ALWAYS) {
                 self.unconfirmed();

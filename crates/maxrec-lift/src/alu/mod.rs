@@ -2,14 +2,14 @@
 
 mod add;
 mod bits;
-mod codes;
 mod compare;
+mod condition_codes;
 mod convert;
 mod deferred;
 mod double;
 mod float;
 mod half;
-mod long;
+mod int64;
 mod moves;
 mod multiply;
 mod parts;
@@ -18,7 +18,7 @@ mod video;
 use maxrec_ir::Rounding;
 use maxrec_isa::modifiers;
 
-pub(crate) use self::codes::CodeUses;
+pub(crate) use self::condition_codes::CodeUses;
 pub(crate) use self::deferred::Deferred;
 
 const ONE: u32 = 1f32.to_bits();

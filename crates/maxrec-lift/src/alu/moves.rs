@@ -5,12 +5,12 @@ use maxrec_isa::{Pred, ops};
 
 use crate::state::{Flag, Lift};
 
-const CODES: [Flag; 4] = [Flag::Zero, Flag::Sign, Flag::Carry, Flag::Overflow];
+const CONDITION_CODES: [Flag; 4] = [Flag::Zero, Flag::Sign, Flag::Carry, Flag::Overflow];
 const ALL_LANES: u32 = 15;
 
 /// The bits of a byte that stand for the condition codes, or else for the predicates.
-fn bit_count(of_codes: bool) -> u8 {
-    if of_codes { CODES.len() as u8 } else { Pred::TRUE.0 }
+fn bit_count(of_cc: bool) -> u8 {
+    if of_cc { CONDITION_CODES.len() as u8 } else { Pred::TRUE.0 }
 }
 
 impl Lift<'_> {
@@ -20,7 +20,7 @@ impl Lift<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn copy(&mut self, op: ops::Mov) {
+    pub(crate) fn lift_mov(&mut self, op: ops::Mov) {
         let value = self.source(op.b());
         let value = if op.lanes() == ALL_LANES { value } else { self.in_some_lanes(op, value) };
         self.set_reg(op.dest(), value);
@@ -34,16 +34,17 @@ impl Lift<'_> {
         self.select(takes_part, value, old)
     }
 
-    pub(crate) fn choose(&mut self, op: ops::Sel) {
+    pub(crate) fn lift_sel(&mut self, op: ops::Sel) {
         let (a, b, condition) = (self.reg(op.a()), self.source(op.b()), self.condition(op.condition()));
         let result = self.select(condition, a, b);
         self.set_reg(op.dest(), result);
     }
 
-    pub(crate) fn predicates_to_register(&mut self, op: ops::P2r) {
+    pub(crate) fn lift_p2r(&mut self, op: ops::P2r) {
         let (base, mask, shift) = (self.reg(op.a()), self.source(op.b()), 8 * op.byte());
         let bits = (0..bit_count(op.flags())).fold(Value::ZERO, |bits, place: u8| {
-            let holds = if op.flags() { self.read_code(CODES[usize::from(place)]) } else { self.pred(Pred(place)) };
+            let holds =
+                if op.flags() { self.read_cc(CONDITION_CODES[usize::from(place)]) } else { self.pred(Pred(place)) };
             let bit = self.select(holds, 1u32 << (shift + u32::from(place)), 0);
             self.or(bits, bit)
         });
@@ -54,10 +55,10 @@ impl Lift<'_> {
         self.set_reg(op.dest(), result);
     }
 
-    pub(crate) fn register_to_predicates(&mut self, op: ops::R2p) {
+    pub(crate) fn lift_r2p(&mut self, op: ops::R2p) {
         let (bits, mask) = (self.reg(op.a()), self.source(op.b()));
         for place in 0..bit_count(op.flags()) {
-            let code = op.flags().then(|| CODES[usize::from(place)]);
+            let code = op.flags().then(|| CONDITION_CODES[usize::from(place)]);
             let old = if let Some(code) = code { self.flag(code) } else { self.pred(Pred(place)) };
             let (is_marked, new) =
                 (self.has_bit(mask, place.into()), self.has_bit(bits, 8 * op.byte() + u32::from(place)));

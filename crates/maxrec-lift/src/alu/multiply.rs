@@ -5,19 +5,19 @@ use maxrec_isa::modifiers::{self, PartType};
 use maxrec_isa::ops;
 
 use super::add::Adder;
-use super::long::Long;
+use super::int64::I64;
 use super::parts::int_type;
 use crate::state::Lift;
 
 impl Lift<'_> {
-    pub(crate) fn integer_multiply(&mut self, op: ops::Imul) {
+    pub(crate) fn lift_imul(&mut self, op: ops::Imul) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let product =
             if op.high() { self.high_product((a, op.signed_a()), (b, op.signed_b())) } else { self.imul(a, b) };
         self.integer_result(op.dest(), product, op.cc());
     }
 
-    pub(crate) fn integer_multiply_add(&mut self, op: ops::Imad) {
+    pub(crate) fn lift_imad(&mut self, op: ops::Imad) {
         let (a, b, c) = (self.reg(op.a()), self.source(op.b()), self.source(op.c()));
         let adder = Adder {
             neg_a: op.neg_a(),
@@ -30,7 +30,7 @@ impl Lift<'_> {
         let low = self.imul(a, b);
         let sum = if op.high() {
             let high = self.high_product((a, op.signed_a()), (b, op.signed_b()));
-            self.add_high(Long { low, high }, c, adder)
+            self.add_high(I64 { low, high }, c, adder)
         } else {
             self.add(low, c, adder)
         };
@@ -40,7 +40,7 @@ impl Lift<'_> {
         self.set_reg(op.dest(), sum);
     }
 
-    pub(crate) fn multiply_add_parts(&mut self, op: ops::Imadsp) {
+    pub(crate) fn lift_imadsp(&mut self, op: ops::Imadsp) {
         self.unconfirmed();
         let words =
             [(self.reg(op.a()), op.type_a()), (self.source(op.b()), op.type_b()), (self.source(op.c()), op.type_c())];
@@ -60,7 +60,7 @@ impl Lift<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn multiply_add_halves(&mut self, op: ops::Xmad) {
+    pub(crate) fn lift_xmad(&mut self, op: ops::Xmad) {
         let (a, b, c) = (self.reg(op.a()), self.source(op.b()), self.source(op.c()));
         let flags = [
             (op.high_a(), XmadMode::HIGH_A),
@@ -116,7 +116,7 @@ impl Lift<'_> {
         if op.mrg() { self.insert(sum, b, Field::new(16, 16)) } else { sum }
     }
 
-    pub(crate) fn dot_product(&mut self, op: ops::Idp) {
+    pub(crate) fn lift_idp(&mut self, op: ops::Idp) {
         let (a, b, mut sum) = (self.reg(op.a()), self.source(op.b()), self.reg(op.c()));
         let (bytes, first_b) = if op.halves() { (2, 2 * u32::from(op.high())) } else { (1, 0) };
         for term in 0..4 / bytes {

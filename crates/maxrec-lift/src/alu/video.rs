@@ -4,7 +4,7 @@ use maxrec_ir::{Build, Field, Value};
 use maxrec_isa::modifiers::{BytesA, BytesB, IntCompare, IntType, Select, VideoOp, VideoReduce, VideoScale};
 use maxrec_isa::{Reg, Source, ops};
 
-use super::long::Long;
+use super::int64::I64;
 use super::parts::int_type;
 use crate::state::Lift;
 
@@ -40,11 +40,11 @@ const BYTES_B: [u32; BytesB::Reserved as usize] =
     [0x4444, 0x5555, 0x6666, 0x7777, 0x7654, 0x6543, 0x5432, 0x4321, 0x4567, 0x6745, 0x5467];
 
 impl Lift<'_> {
-    fn video_operand(&mut self, source: Source, ty: IntType, select: Select) -> Long {
+    fn video_operand(&mut self, source: Source, ty: IntType, select: Select) -> I64 {
         let byte = match select {
             Select::H0 | Select::Word => 0,
             Select::H1 => 2,
-            Select::Reserved => return Long { low: self.reserved(), high: Value::ZERO },
+            Select::Reserved => return I64 { low: self.reserved(), high: Value::ZERO },
             byte => byte as u32,
         };
         let word = self.source(source);
@@ -59,7 +59,7 @@ impl Lift<'_> {
         }
     }
 
-    fn video_result(&mut self, value: Long, output: Output) {
+    fn video_result(&mut self, value: I64, output: Output) {
         let c = self.reg(output.c);
         let field = match output.op {
             VideoOp::Merge16High => Some(Field::new(16, 16)),
@@ -72,7 +72,7 @@ impl Lift<'_> {
             self.unconfirmed();
         }
         let value = if output.sat {
-            let clamped = self.long_saturate(value, field.map_or(32, Field::count), output.signed);
+            let clamped = self.i64_saturate(value, field.map_or(32, Field::count), output.signed);
             self.widen(clamped, output.signed)
         } else {
             value
@@ -90,41 +90,41 @@ impl Lift<'_> {
     }
 
     /// `a + b`, with the modifiers that negate one of them or add one.
-    fn video_sum(&mut self, a: Long, b: Long, [neg_a, neg_b, plus_one]: [bool; 3]) -> Long {
-        let a = if neg_a { self.long_negate(a) } else { a };
-        let b = if neg_b { self.long_negate(b) } else { b };
-        let (sum, one) = (self.long_add(a, b), self.long_literal(1));
-        if plus_one { self.long_add(sum, one) } else { sum }
+    fn video_sum(&mut self, a: I64, b: I64, [neg_a, neg_b, plus_one]: [bool; 3]) -> I64 {
+        let a = if neg_a { self.i64_negate(a) } else { a };
+        let b = if neg_b { self.i64_negate(b) } else { b };
+        let (sum, one) = (self.i64_add(a, b), self.i64_literal(1));
+        if plus_one { self.i64_add(sum, one) } else { sum }
     }
 
-    pub(crate) fn video_add(&mut self, op: ops::Vadd) {
+    pub(crate) fn lift_vadd(&mut self, op: ops::Vadd) {
         let (a, b) = operands!(self, op);
         let sum = self.video_sum(a, b, [op.neg_a(), op.neg_b(), op.plus_one()]);
         self.video_result(sum, output!(op));
     }
 
-    pub(crate) fn video_difference(&mut self, op: ops::Vabsdiff) {
+    pub(crate) fn lift_vabsdiff(&mut self, op: ops::Vabsdiff) {
         let (a, b) = operands!(self, op);
         let difference = self.video_sum(a, b, [false, true, false]);
         let is_negative = self.slt(difference.high, 0);
-        let distance = self.long_negate_if(is_negative, difference);
+        let distance = self.i64_negate_if(is_negative, difference);
         self.video_result(distance, output!(op));
     }
 
-    pub(crate) fn video_min_max(&mut self, op: ops::Vmnmx) {
+    pub(crate) fn lift_vmnmx(&mut self, op: ops::Vmnmx) {
         self.note_order([op.type_a(), op.type_b()]);
         let (a, b) = operands!(self, op);
-        let is_less = self.long_less(a, b);
-        let chosen = if op.max() { self.long_select(is_less, b, a) } else { self.long_select(is_less, a, b) };
+        let is_less = self.i64_less(a, b);
+        let chosen = if op.max() { self.i64_select(is_less, b, a) } else { self.i64_select(is_less, a, b) };
         self.video_result(chosen, output!(op));
     }
 
-    pub(crate) fn video_multiply_add(&mut self, op: ops::Vmad) {
+    pub(crate) fn lift_vmad(&mut self, op: ops::Vmad) {
         let ((a, b), c) = (operands!(self, op), self.reg(op.c()));
         let (signed_a, signed_b) = (op.type_a().is_signed(), op.type_b().is_signed());
         let signed = signed_a || signed_b || op.neg_a() || op.neg_c();
         let product =
-            Long { low: self.imul(a.low, b.low), high: self.high_product((a.low, signed_a), (b.low, signed_b)) };
+            I64 { low: self.imul(a.low, b.low), high: self.high_product((a.low, signed_a), (b.low, signed_b)) };
         let c = self.widen(c, signed);
         let mut sum = self.video_sum(product, c, [op.neg_a(), op.neg_c(), op.plus_one()]);
         let shift = match op.scale() {
@@ -134,11 +134,11 @@ impl Lift<'_> {
             VideoScale::Reserved => Some(self.reserved()),
         };
         if let Some(shift) = shift {
-            sum = self.long_shift_right(sum, shift, signed);
+            sum = self.i64_shift_right(sum, shift, signed);
         }
         let result = match (op.sat(), signed) {
             (false, _) => sum.low,
-            (true, true) => self.long_saturate(sum, 32, true),
+            (true, true) => self.i64_saturate(sum, 32, true),
             (true, false) => {
                 let fits = self.ieq(sum.high, 0);
                 self.select(fits, sum.low, u32::MAX)
@@ -150,53 +150,53 @@ impl Lift<'_> {
         self.integer_result(op.dest(), result, op.cc());
     }
 
-    fn video_compare(&mut self, (a, b): (Long, Long), compare: IntCompare) -> Value {
+    fn video_compare(&mut self, (a, b): (I64, I64), compare: IntCompare) -> Value {
         let (same_low, same_high) = (self.ieq(a.low, b.low), self.ieq(a.high, b.high));
-        let (is_less, is_equal) = (self.long_less(a, b), self.logical_and(same_low, same_high));
+        let (is_less, is_equal) = (self.i64_less(a, b), self.logical_and(same_low, same_high));
         self.compare_from(compare, is_less, is_equal)
     }
 
-    pub(crate) fn video_set(&mut self, op: ops::Vset) {
+    pub(crate) fn lift_vset(&mut self, op: ops::Vset) {
         self.unconfirmed();
         let operands = operands!(self, op);
         let holds = self.video_compare(operands, op.compare());
-        let value = Long { low: self.select(holds, 1, 0), high: Value::ZERO };
+        let value = I64 { low: self.select(holds, 1, 0), high: Value::ZERO };
         self.video_result(
             value,
             Output { dest: op.dest(), c: op.c(), op: op.op(), signed: false, sat: false, cc: op.cc() },
         );
     }
 
-    pub(crate) fn video_set_predicate(&mut self, op: ops::Vsetp) {
+    pub(crate) fn lift_vsetp(&mut self, op: ops::Vsetp) {
         self.note_order([op.type_a(), op.type_b()]);
         let operands = operands!(self, op);
         let holds = self.video_compare(operands, op.compare());
         self.set_predicates([op.dest_pred(), op.dest_pred2()], holds, op.combine(), op.condition());
     }
 
-    fn video_amount(&mut self, amount: Long, wrap: bool) -> Value {
+    fn video_amount(&mut self, amount: I64, wrap: bool) -> Value {
         self.unconfirmed();
         if wrap { self.and(amount.low, 31) } else { self.umin(amount.low, 32) }
     }
 
-    pub(crate) fn video_shift_left(&mut self, op: ops::Vshl) {
+    pub(crate) fn lift_vshl(&mut self, op: ops::Vshl) {
         let (a, b) = operands!(self, op);
         let amount = self.video_amount(b, op.wrap());
-        let mut shifted = self.long_shift_left(a, amount);
+        let mut shifted = self.i64_shift_left(a, amount);
         if !op.type_a().is_signed() {
             shifted.high = self.umin(shifted.high, 1);
         }
         self.video_result(shifted, output!(op));
     }
 
-    pub(crate) fn video_shift_right(&mut self, op: ops::Vshr) {
+    pub(crate) fn lift_vshr(&mut self, op: ops::Vshr) {
         let (a, b) = operands!(self, op);
         let amount = self.video_amount(b, op.wrap());
-        let shifted = self.long_shift_right(a, amount, true);
+        let shifted = self.i64_shift_right(a, amount, true);
         self.video_result(shifted, output!(op));
     }
 
-    pub(crate) fn video_differences(&mut self, op: ops::Vabsdiff4) {
+    pub(crate) fn lift_vabsdiff4(&mut self, op: ops::Vabsdiff4) {
         self.unconfirmed();
         let (words, mut result) = ([self.reg(op.a()), self.reg(op.b())], self.reg(op.c()));
         let (Some(&bytes_a), Some(&bytes_b), false) = (

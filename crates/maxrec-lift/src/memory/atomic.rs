@@ -33,30 +33,30 @@ impl Atomic {
     }
 
     pub(super) fn size(&self) -> Size {
-        if self.is_long() { Size::B64 } else { Size::B32 }
+        if self.is_64_bit() { Size::B64 } else { Size::B32 }
     }
 
-    fn is_long(&self) -> bool {
+    fn is_64_bit(&self) -> bool {
         matches!(self.ty, AtomicType::U64 | AtomicType::S64 | AtomicType::Sd64)
     }
 }
 
 impl Lift<'_> {
-    pub(crate) fn global_atomic(&mut self, op: ops::Atom) {
+    pub(crate) fn lift_atom(&mut self, op: ops::Atom) {
         let place = self.global(op.a(), op.wide(), op.offset(), false);
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
         let pointer = self.pointer(place, 0);
         self.global_atomic_at(pointer, Atomic { cas_operands: op.cas_operands(), ..atomic });
     }
 
-    pub(crate) fn global_reduction(&mut self, op: ops::Red) {
+    pub(crate) fn lift_red(&mut self, op: ops::Red) {
         let place = self.global(op.a(), op.wide(), op.offset(), false);
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), Reg::ZERO);
         let pointer = self.pointer(place, 0);
         self.global_atomic_at(pointer, atomic);
     }
 
-    pub(crate) fn shared_atomic(&mut self, op: ops::Atoms) {
+    pub(crate) fn lift_atoms(&mut self, op: ops::Atoms) {
         let place = self.within(Space::Shared, op.a(), op.offset());
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
         let pointer = self.pointer(place, 0);
@@ -72,7 +72,7 @@ impl Lift<'_> {
             self.unconfirmed();
         }
         if !atomic.dest.is_zero() {
-            let ty = if atomic.is_long() { AtomicType::U64 } else { AtomicType::U32 };
+            let ty = if atomic.is_64_bit() { AtomicType::U64 } else { AtomicType::U32 };
             self.atomic_at(pointer, Atomic::new(modifiers::AtomicOp::Or, ty, Reg::ZERO, atomic.dest));
         }
     }
@@ -81,8 +81,8 @@ impl Lift<'_> {
         let Some(op) = atomic_op(atomic.op, atomic.ty) else {
             return self.invalid("it has no such operation on this type");
         };
-        let is_long = atomic.is_long();
-        let count = 1 + u8::from(is_long);
+        let is_64_bit = atomic.is_64_bit();
+        let count = 1 + u8::from(is_64_bit);
         let (expected, new) = match (op, atomic.cas_operands) {
             (AtomicOp::CompareSwap, CasOperands::Packed) => (Some(atomic.data), atomic.data.plus(count)),
             (AtomicOp::CompareSwap, CasOperands::NewIsZero) => (Some(atomic.data), Reg::ZERO),
@@ -99,10 +99,10 @@ impl Lift<'_> {
             self.unconfirmed();
         }
         let words = |this: &mut Self, first: Reg| {
-            [this.reg(first), if is_long { this.reg(first.plus(1)) } else { Value::ZERO }]
+            [this.reg(first), if is_64_bit { this.reg(first.plus(1)) } else { Value::ZERO }]
         };
         let (new, expected) = (words(self, new), expected.map(|expected| words(self, expected)));
-        let old = if is_long {
+        let old = if is_64_bit {
             let (new, expected) = (self.vector(&new), expected.map(|expected| self.vector(&expected)));
             let old = self.atomic64(pointer, new, expected, op);
             [0, 1].map(|half| self.extract(old, half))

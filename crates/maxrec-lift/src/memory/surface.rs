@@ -99,7 +99,7 @@ impl Lift<'_> {
         }
     }
 
-    pub(crate) fn surface_load(&mut self, op: ops::Suld) {
+    pub(crate) fn lift_suld(&mut self, op: ops::Suld) {
         let raw_size = op.raw().then(|| op.size());
         if !op.raw() && op.components() == 0 {
             self.reserved();
@@ -114,7 +114,7 @@ impl Lift<'_> {
         }
     }
 
-    pub(crate) fn surface_store(&mut self, op: ops::Sust) {
+    pub(crate) fn lift_sust(&mut self, op: ops::Sust) {
         let raw_size = op.raw().then(|| op.size());
         match op.components() {
             _ if op.raw() => {}
@@ -160,12 +160,12 @@ impl Lift<'_> {
         self.set_reg(atomic.dest, old);
     }
 
-    pub(crate) fn surface_reduction(&mut self, op: ops::Sured) {
+    pub(crate) fn lift_sured(&mut self, op: ops::Sured) {
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), Reg::ZERO);
         self.surface_atomic_at(surface!(op, Some(atomic.size())), atomic);
     }
 
-    pub(crate) fn surface_atomic(&mut self, op: ops::Suatom) {
+    pub(crate) fn lift_suatom(&mut self, op: ops::Suatom) {
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
         self.surface_atomic_at(surface!(op, Some(atomic.size())), atomic);
         if op.op() == modifiers::AtomicOp::Cas {

@@ -48,9 +48,10 @@ impl Lift<'_> {
         Texel::Vector(result)
     }
 
-    pub(crate) fn texture_fetch(&mut self, op: ops::Tld) {
+    pub(crate) fn lift_tld(&mut self, op: ops::Tld) {
         let read = Read::bound(self.texture_kind(op.dimension()), op.index(), false);
-        let read = Read { bindless: op.bindless(), multisample: op.multisample(), fault: op.dest_pred(), ..read };
+        let read =
+            Read { bindless: op.bindless(), multisample: op.multisample(), non_resident: op.dest_pred(), ..read };
         if op.multisample() && (op.offsets() || op.lod() == Lod::Level) {
             // Mesa puts the sample before these, and Ryujinx after them.
             self.unconfirmed();
@@ -60,7 +61,7 @@ impl Lift<'_> {
         self.set_components(op.dest(), texel, op.components());
     }
 
-    pub(crate) fn short_fetch(&mut self, op: ops::Tlds) {
+    pub(crate) fn lift_tlds(&mut self, op: ops::Tlds) {
         let read =
             Read { multisample: op.multisample(), ..Read::bound(self.texture_kind(op.dimension()), op.index(), false) };
         let others =

@@ -57,10 +57,10 @@ impl Lift<'_> {
         Texel::Vector(self.vector(&texels))
     }
 
-    pub(crate) fn texture_gather(&mut self, op: ops::Tld4) {
+    pub(crate) fn lift_tld4(&mut self, op: ops::Tld4) {
         let read = Read {
             bindless: op.bindless(),
-            fault: op.dest_pred(),
+            non_resident: op.dest_pred(),
             ..Read::bound(self.texture_kind(op.dimension()), op.index(), op.compare())
         };
         let (coordinates, clamp) = self.sample_coordinates(read, &mut Operands::run(op.a()), op.lod_clamp());
@@ -71,7 +71,7 @@ impl Lift<'_> {
         self.set_components(op.dest(), texel, op.components());
     }
 
-    pub(crate) fn short_gather(&mut self, op: ops::Tld4s) {
+    pub(crate) fn lift_tld4s(&mut self, op: ops::Tld4s) {
         let read = Read::bound(TextureKind::D2, op.index(), op.compare());
         let operands = &mut Operands::spread(op.a(), op.b(), 2 + usize::from(op.offsets()) + usize::from(op.compare()));
         let (coordinates, _) = self.sample_coordinates(read, operands, false);

@@ -27,16 +27,16 @@ struct Read {
     compare: bool,
     multisample: bool,
     /// The predicate that is set where a texel is not resident.
-    fault: Pred,
+    non_resident: Pred,
 }
 
 impl Read {
     fn bound(kind: TextureKind, index: u32, compare: bool) -> Self {
-        Self { kind, index, bindless: false, compare, multisample: false, fault: Pred::TRUE }
+        Self { kind, index, bindless: false, compare, multisample: false, non_resident: Pred::TRUE }
     }
 
     fn flags(self) -> u32 {
-        if self.fault.is_true() { 0 } else { Op::SPARSE }
+        if self.non_resident.is_true() { 0 } else { Op::SPARSE }
     }
 
     fn coordinate_count(self) -> usize {

@@ -16,7 +16,7 @@ const LEVEL_COMPONENTS: u32 = 0b11;
 const LEVEL_COUNT: u32 = 3;
 
 impl Lift<'_> {
-    pub(crate) fn texture_level(&mut self, op: ops::Tmml) {
+    pub(crate) fn lift_tmml(&mut self, op: ops::Tmml) {
         let read =
             Read { bindless: op.bindless(), ..Read::bound(self.texture_kind(op.dimension()), op.index(), false) };
         let operands = &mut Operands::run(op.a());
@@ -57,7 +57,7 @@ impl Lift<'_> {
         self.select(exists, size, 0)
     }
 
-    pub(crate) fn texture_query(&mut self, op: ops::Txq) {
+    pub(crate) fn lift_txq(&mut self, op: ops::Txq) {
         let operands = &mut Operands::run(op.a());
         let handle = op.bindless().then(|| self.guarded_reg(operands.next()));
         let mut lookup = Lookup::default();

@@ -19,13 +19,13 @@ pub(super) enum Texel {
 
 impl Lift<'_> {
     pub(super) fn note_residency(&mut self, read: Read, results: &[Value]) {
-        if !read.fault.is_true() {
+        if !read.non_resident.is_true() {
             let resident = results.iter().fold(Value::TRUE, |all, &result| {
                 let resident = self.resident(result);
                 self.logical_and(all, resident)
             });
-            let faults = self.logical_not(resident);
-            self.set_pred(read.fault, faults);
+            let is_absent = self.logical_not(resident);
+            self.set_pred(read.non_resident, is_absent);
         }
     }
 

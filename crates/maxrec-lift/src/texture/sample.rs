@@ -50,10 +50,10 @@ impl Lift<'_> {
         if read.compare { Texel::Comparison(result) } else { Texel::Vector(result) }
     }
 
-    pub(crate) fn texture_sample(&mut self, op: ops::Tex) {
+    pub(crate) fn lift_tex(&mut self, op: ops::Tex) {
         let read = Read {
             bindless: op.bindless(),
-            fault: op.dest_pred(),
+            non_resident: op.dest_pred(),
             ..Read::bound(self.texture_kind(op.dimension()), op.index(), op.compare())
         };
         if op.ndv() && self.stage() != Stage::Fragment {
@@ -71,7 +71,7 @@ impl Lift<'_> {
         self.set_components(op.dest(), texel, op.components());
     }
 
-    pub(crate) fn short_sample(&mut self, op: ops::Texs) {
+    pub(crate) fn lift_texs(&mut self, op: ops::Texs) {
         let read = Read::bound(self.texture_kind(op.dimension()), op.index(), op.compare());
         if op.compare() && op.lod() == Lod::Level {
             // Mesa puts the level before the reference, and Ryujinx after it.
@@ -86,10 +86,10 @@ impl Lift<'_> {
         self.set_short_components([op.dest(), op.dest2()], texel, op.components(), op.half());
     }
 
-    pub(crate) fn texture_gradients(&mut self, op: ops::Txd) {
+    pub(crate) fn lift_txd(&mut self, op: ops::Txd) {
         let read = Read {
             bindless: op.bindless(),
-            fault: op.dest_pred(),
+            non_resident: op.dest_pred(),
             ..Read::bound(self.texture_kind(op.dimension()), op.index(), false)
         };
         let operands = &mut Operands::run(op.a());

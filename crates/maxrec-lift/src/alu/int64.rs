@@ -5,61 +5,61 @@ use maxrec_ir::{Build, Value};
 use crate::state::Lift;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Long {
+pub(super) struct I64 {
     pub(super) low: Value,
     pub(super) high: Value,
 }
 
 impl Lift<'_> {
-    pub(super) fn widen(&mut self, low: Value, signed: bool) -> Long {
-        Long { low, high: if signed { self.sshr(low, 31) } else { Value::ZERO } }
+    pub(super) fn widen(&mut self, low: Value, signed: bool) -> I64 {
+        I64 { low, high: if signed { self.sshr(low, 31) } else { Value::ZERO } }
     }
 
-    pub(super) fn long_literal(&mut self, value: i64) -> Long {
-        Long { low: self.literal(value as u32), high: self.literal((value >> 32) as u32) }
+    pub(super) fn i64_literal(&mut self, value: i64) -> I64 {
+        I64 { low: self.literal(value as u32), high: self.literal((value >> 32) as u32) }
     }
 
-    pub(super) fn long_select(&mut self, condition: Value, a: Long, b: Long) -> Long {
-        Long { low: self.select(condition, a.low, b.low), high: self.select(condition, a.high, b.high) }
+    pub(super) fn i64_select(&mut self, condition: Value, a: I64, b: I64) -> I64 {
+        I64 { low: self.select(condition, a.low, b.low), high: self.select(condition, a.high, b.high) }
     }
 
-    pub(super) fn long_add(&mut self, a: Long, b: Long) -> Long {
+    pub(super) fn i64_add(&mut self, a: I64, b: I64) -> I64 {
         let (low, high) = (self.iadd(a.low, b.low), self.iadd(a.high, b.high));
         let carries = self.ult(low, a.low);
         let carry = self.select(carries, 1, 0);
-        Long { low, high: self.iadd(high, carry) }
+        I64 { low, high: self.iadd(high, carry) }
     }
 
-    pub(super) fn long_negate(&mut self, a: Long) -> Long {
+    pub(super) fn i64_negate(&mut self, a: I64) -> I64 {
         let (borrow, high) = (self.umin(a.low, 1), self.isub(0, a.high));
-        Long { low: self.isub(0, a.low), high: self.isub(high, borrow) }
+        I64 { low: self.isub(0, a.low), high: self.isub(high, borrow) }
     }
 
-    pub(super) fn long_negate_if(&mut self, condition: Value, a: Long) -> Long {
+    pub(super) fn i64_negate_if(&mut self, condition: Value, a: I64) -> I64 {
         if condition == Value::FALSE {
             return a;
         }
-        let negated = self.long_negate(a);
-        self.long_select(condition, negated, a)
+        let negated = self.i64_negate(a);
+        self.i64_select(condition, negated, a)
     }
 
     /// The signed `a < b`.
-    pub(super) fn long_less(&mut self, a: Long, b: Long) -> Value {
+    pub(super) fn i64_less(&mut self, a: I64, b: I64) -> Value {
         let (same_high, by_low, by_high) = (self.ieq(a.high, b.high), self.ult(a.low, b.low), self.slt(a.high, b.high));
         self.select_bool(same_high, by_low, by_high)
     }
 
     /// The low word of a signed integer that is clamped to a range of `bits` bits.
-    pub(super) fn long_saturate(&mut self, a: Long, bits: u32, signed: bool) -> Value {
+    pub(super) fn i64_saturate(&mut self, a: I64, bits: u32, signed: bool) -> Value {
         let lowest = if signed { -1 << (bits - 1) } else { 0 };
-        let (lowest, highest) = (self.long_literal(lowest), self.long_literal(lowest + (1 << bits) - 1));
-        let (is_below, is_above) = (self.long_less(a, lowest), self.long_less(highest, a));
+        let (lowest, highest) = (self.i64_literal(lowest), self.i64_literal(lowest + (1 << bits) - 1));
+        let (is_below, is_above) = (self.i64_less(a, lowest), self.i64_less(highest, a));
         let capped = self.select(is_above, highest.low, a.low);
         self.select(is_below, lowest.low, capped)
     }
 
     /// The 32 bits from bit `low` up.
-    pub(super) fn window(&mut self, a: Long, low: u32, signed: bool) -> Value {
+    pub(super) fn window(&mut self, a: I64, low: u32, signed: bool) -> Value {
         match low {
             0 => a.low,
             1..32 => {
@@ -80,22 +80,22 @@ impl Lift<'_> {
     }
 
     /// Shifts by less than 64.
-    pub(super) fn long_shift_left(&mut self, a: Long, amount: Value) -> Long {
+    pub(super) fn i64_shift_left(&mut self, a: I64, amount: Value) -> I64 {
         let (is_far, bits, rest) = self.split_amount(amount);
         let (low, high, halved) = (self.shl(a.low, bits), self.shl(a.high, bits), self.ushr(a.low, 1));
         let crossing = self.ushr(halved, rest);
-        let near = Long { low, high: self.or(high, crossing) };
-        self.long_select(is_far, Long { low: Value::ZERO, high: low }, near)
+        let near = I64 { low, high: self.or(high, crossing) };
+        self.i64_select(is_far, I64 { low: Value::ZERO, high: low }, near)
     }
 
     /// Shifts by less than 64.
-    pub(super) fn long_shift_right(&mut self, a: Long, amount: Value, signed: bool) -> Long {
+    pub(super) fn i64_shift_right(&mut self, a: I64, amount: Value, signed: bool) -> I64 {
         let (is_far, bits, rest) = self.split_amount(amount);
         let high = if signed { self.sshr(a.high, bits) } else { self.ushr(a.high, bits) };
         let (low, doubled) = (self.ushr(a.low, bits), self.shl(a.high, 1));
         let crossing = self.shl(doubled, rest);
-        let (near, far) = (Long { low: self.or(low, crossing), high }, self.widen(high, signed));
-        self.long_select(is_far, far, near)
+        let (near, far) = (I64 { low: self.or(low, crossing), high }, self.widen(high, signed));
+        self.i64_select(is_far, far, near)
     }
 
     /// The high word of a product of two words.

@@ -6,7 +6,8 @@ use maxrec_isa::modifiers::FlowTest;
 
 use crate::state::{Flag, Lift};
 
-/// Finds out whether a program may read a code that no source says how to set. Most programs that set one never do.
+/// Finds out whether a program may read a condition code that no source says how to set.
+/// Most programs that set one never do.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct CodeUses {
     /// A bit for each flag that is set by a guess somewhere, and for each that is read from a writer not known.
@@ -19,7 +20,7 @@ pub(crate) struct CodeUses {
 }
 
 impl Lift<'_> {
-    fn note_codes(&mut self, guessed: u32, read: u32) {
+    fn note_cc(&mut self, guessed: u32, read: u32) {
         let uses = &mut self.code_uses;
         (uses.guessed, uses.read) = (uses.guessed | guessed, uses.read | read);
         if uses.guessed & uses.read != 0 {
@@ -27,26 +28,26 @@ impl Lift<'_> {
         }
     }
 
-    pub(super) fn guess_codes(&mut self, flags: [Flag; 2]) {
-        self.note_codes(1 << flags[0] as u32 | 1 << flags[1] as u32, 0);
+    pub(super) fn guess_cc(&mut self, flags: [Flag; 2]) {
+        self.note_cc(1 << flags[0] as u32 | 1 << flags[1] as u32, 0);
     }
 
     #[inline]
-    pub(super) fn read_code(&mut self, flag: Flag) -> Value {
+    pub(super) fn read_cc(&mut self, flag: Flag) -> Value {
         let value = self.flag(flag);
         if !self.code_uses.carries.contains(&value) {
-            self.note_codes(0, 1 << flag as u32);
+            self.note_cc(0, 1 << flag as u32);
         }
         value
     }
 
-    /// Sets the codes of an instruction that has no carry or overflow.
+    /// Sets the condition codes of an instruction that has no carry or overflow.
     pub(super) fn set_zero_and_sign(&mut self, zero: Value, sign: Value) {
-        self.set_codes([zero, sign, Value::FALSE, Value::FALSE]);
-        self.guess_codes([Flag::Carry, Flag::Overflow]);
+        self.set_cc([zero, sign, Value::FALSE, Value::FALSE]);
+        self.guess_cc([Flag::Carry, Flag::Overflow]);
     }
 
-    pub(super) fn set_codes(&mut self, [zero, sign, carry, overflow]: [Value; 4]) {
+    pub(super) fn set_cc(&mut self, [zero, sign, carry, overflow]: [Value; 4]) {
         self.set_code(Flag::Zero, zero);
         self.set_code(Flag::Sign, sign);
         self.set_code(Flag::Carry, carry);
@@ -59,31 +60,31 @@ impl Lift<'_> {
         if !chained {
             return is_zero;
         }
-        let lower = self.read_code(Flag::Zero);
+        let lower = self.read_cc(Flag::Zero);
         self.logical_and(is_zero, lower)
     }
 
     #[inline(never)]
-    pub(super) fn integer_codes(&mut self, result: Value, chained: bool) {
+    pub(super) fn integer_cc(&mut self, result: Value, chained: bool) {
         let (zero, sign) = (self.is_zero(result, chained), self.slt(result, 0));
         self.set_zero_and_sign(zero, sign);
     }
 
     /// A NaN sets both Z and S.
     #[inline(never)]
-    pub(super) fn float_codes(&mut self, result: Value, mode: FloatMode) {
+    pub(super) fn float_cc(&mut self, result: Value, mode: FloatMode) {
         let [zero, sign] = [FloatMode::EQUAL, FloatMode::LESS]
             .map(|relation| self.fcompare(result, 0, mode.denormals().with_relations(relation | FloatMode::UNORDERED)));
         self.set_zero_and_sign(zero, sign);
-        self.guess_codes([Flag::Zero, Flag::Sign]);
+        self.guess_cc([Flag::Zero, Flag::Sign]);
     }
 
-    /// Writes an integer result, and the codes if `cc` is set.
+    /// Writes an integer result, and the condition codes if `cc` is set.
     #[inline(always)]
     pub(super) fn integer_result(&mut self, dest: Reg, result: Value, cc: bool) {
         self.set_reg(dest, result);
         if cc {
-            self.integer_codes(result, false);
+            self.integer_cc(result, false);
         }
     }
 
@@ -111,7 +112,7 @@ impl Lift<'_> {
             (Flag::Overflow, matches!(opposite, Lt | Le | Ltu | Leu | Oft)),
         ];
         let [zero, sign, carry, overflow] =
-            reads.map(|(flag, is_read)| if is_read { self.read_code(flag) } else { Value::FALSE });
+            reads.map(|(flag, is_read)| if is_read { self.read_cc(flag) } else { Value::FALSE });
         let holds = match opposite {
             True => Value::TRUE,
             False => Value::FALSE,
