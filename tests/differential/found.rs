@@ -62,8 +62,6 @@ fn integers_and_memory() {
 #[test]
 fn floats() {
     let rows = [
-        ("F2I.S8.F64 R0, R2", [0, 0, 0x7ff8_0000], 0xffff_ff80),
-        ("F2I.U16.F64 R0, R2", [0, 0, 0x7ff8_0000], 0x8000),
         ("FCHK.DIVIDE P0, R1, R2; P2R R0, PR, RZ, 1", [(127 + 47) << 23, ONE, 0], 0),
         ("FCHK.DIVIDE P0, R1, R2; P2R R0, PR, RZ, 1", [(127 + 48) << 23, ONE, 0], 1),
         ("FMUL.M8 R0, R1, R2", [0x7f00_0000, 0x3c00_0000, 0], 0x7f80_0000),
@@ -111,18 +109,6 @@ fn a_continue_out_of_two_switches() {
 }
 
 #[test]
-fn lanes_that_skip_a_call_do_not_return_from_it() {
-    let text = "
-        S2R R4, SR_TID.X; ISETP.NE P0, R4, RZ; MOV R0, RZ; CAL outer; BRA end
-        outer: @P0 JCAL inner; IADD R0, R0, 1; RET
-        inner: RET
-        end: @P0 EXIT";
-    let mut case = case(text, [0; 3]);
-    case.programs[0].request.launch.workgroup_size = [2, 1, 1];
-    assert_eq!(Interpreter::new().run(&case).unwrap().outcome.memory[0], [1]);
-}
-
-#[test]
 fn readings_are_reported_only_where_they_may_matter() {
     let rows = [
         ("LOP.AND RZ.CC, R1, R2; CSET.EQ R0, CC", false),
@@ -132,7 +118,9 @@ fn readings_are_reported_only_where_they_may_matter() {
         ("IMNMX.XHI R4.CC, R1, R2, PT; IMNMX.U32.XLO R0, R2, R3, PT", false),
         ("IADD RZ.CC, R1, R2; IMNMX.U32.XLO R0, R2, R3, PT", true),
         ("I2I.S32.S32 R0, |R1|", false),
-        ("I2F.F32.S32 R0, |R1|", true),
+        ("I2I.S32.S16 R0, |R1|", true),
+        ("LOP.AND RZ.CC, R1, R2; IADD3 R4.CC, R1, R2, R3; IADD3.X R0, R1, R2, R3", false),
+        ("IADD3.RS R4.CC, R1, R2, R3; IADD3.X R0, R1, R2, R3", true),
     ];
     for (text, is_reported) in rows {
         let case = case(text, [0; 3]);

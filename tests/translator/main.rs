@@ -16,6 +16,7 @@ mod flow;
 mod fragment_state;
 mod fuzzed;
 mod handles;
+mod hardware;
 mod info;
 mod linking;
 mod memory;

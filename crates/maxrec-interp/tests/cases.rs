@@ -10,9 +10,6 @@ use maxrec_cases::Case;
 use maxrec_interp::Interpreter;
 use maxrec_isa::{Listing, assemble, disassemble};
 
-/// It expects eight threads to store nothing, though its source and its code store in every thread.
-const WRONG_CASE: &str = "shared/cases/control/barrier_until_done.json";
-
 fn cases() -> impl Iterator<Item = (PathBuf, Case)> {
     let list = |folder: &Path| fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
     let roots =
@@ -26,7 +23,7 @@ fn cases() -> impl Iterator<Item = (PathBuf, Case)> {
 #[test]
 fn every_case_that_needs_no_gpu_passes() {
     let mut failures = Vec::new();
-    for (path, case) in cases().filter(|(path, _)| !path.ends_with(WRONG_CASE)) {
+    for (path, case) in cases() {
         let problem = match Interpreter::new().run(&case) {
             Ok(run) => case.check(&run.outcome).err().map(|mismatch| mismatch.to_string()),
             Err(error) if error.needs_gpu() && (case.draw.is_some() || !case.samplers.is_empty()) => None,

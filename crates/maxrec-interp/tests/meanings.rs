@@ -73,7 +73,7 @@ fn chosen_readings() {
         ("IMADSP.S24.S16H0.S32 R0, R1, R2, R3", [0x12ff_ffff, 0x1_0002, 10], 8),
         ("FCHK.DIVIDE P0, R1, RZ; SEL R0, R2, R3, P0", [0x3f80_0000, 1, 0], 1),
         ("STS [RZ], R2; ATOMS.CAST R0, [RZ], R2", [0, 6, 7], 1),
-        ("LDC.IL R0, c[1][R1+4]", [0x2_0000, 0, 0], 31),
+        ("LDC.ISL R0, c[1][R1+4]", [0x2_0000, 0, 0], 31),
     ];
     expect_rows(Doubts::BY_NAME, &by_name);
     expect("JCAL sub; BRA end; sub: LEPC R0; RET", &[0x28], Doubts::MACHINE);

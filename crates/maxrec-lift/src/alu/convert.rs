@@ -6,11 +6,14 @@ use maxrec_isa::{Reg, Source, ops};
 
 use super::int64::I64;
 use super::parts::int_type;
-use super::{ONE, SIGN, direction};
+use super::{EXPONENT_BIAS, FRACTION_BITS, ONE, SIGN, direction};
 use crate::state::Lift;
 
 /// The number of 64-bit integers.
 const I64_RANGE: f64 = (1u128 << 64) as f64;
+
+/// What the high word of a double gains when a denormal float's fraction is taken as an integer.
+const DENORMAL_SCALE: u32 = (EXPONENT_BIAS - 1 + FRACTION_BITS) << (f64::MANTISSA_DIGITS - 1 - 32);
 
 /// A float or a double.
 #[derive(Clone, Copy)]
@@ -102,6 +105,18 @@ impl Lift<'_> {
         }
     }
 
+    /// A program with FTZ has the host flush its floats, so a denormal goes by way of its fraction as an integer.
+    fn widen_keeping_denormals(&mut self, single: Value) -> Value {
+        let (magnitude, sign) = (self.and(single, !SIGN), self.and(single, SIGN));
+        let (below, scaled) = (self.isub(magnitude, 1), self.u_to_f(magnitude));
+        let (is_denormal, scaled) = (self.ult(below, (1u32 << FRACTION_BITS) - 1), self.or(scaled, sign));
+        let normal = self.select(is_denormal, scaled, single);
+        let double = self.f_to_d(normal, FloatMode::LOOSE);
+        let (words, excess) = (self.double_words(double), self.select(is_denormal, DENORMAL_SCALE, 0));
+        let high = self.isub(words.high, excess);
+        self.pack_double(words.low, high)
+    }
+
     pub(crate) fn lift_f2f(&mut self, op: ops::F2f) {
         let (from, to) = (op.source_type(), op.dest_type());
         let has_double = from == FloatType::F64 || to == FloatType::F64;
@@ -139,7 +154,11 @@ impl Lift<'_> {
                 self.float_result(op.dest(), single, mode, false, op.cc());
             }
             (FloatType::F64, is_double) => {
-                let double = if is_double { real.value } else { self.f_to_d(real.value, mode) };
+                let double = match from {
+                    _ if is_double => real.value,
+                    FloatType::F32 if op.ftz() => self.widen_keeping_denormals(real.value),
+                    _ => self.f_to_d(real.value, mode),
+                };
                 self.double_result(op.dest(), double, op.cc());
             }
             (FloatType::Reserved, _) => _ = self.reserved(),

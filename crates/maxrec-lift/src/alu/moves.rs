@@ -42,7 +42,9 @@ impl Lift<'_> {
 
     pub(crate) fn lift_p2r(&mut self, op: ops::P2r) {
         let (base, mask, shift) = (self.reg(op.a()), self.source(op.b()), 8 * op.byte());
-        let bits = (0..bit_count(op.flags())).fold(Value::ZERO, |bits, place: u8| {
+        let may_move = self.f.as_literal(mask).unwrap_or(u32::MAX);
+        let places = (0..bit_count(op.flags())).filter(|place| may_move >> place & 1 != 0);
+        let bits = places.fold(Value::ZERO, |bits, place: u8| {
             let holds =
                 if op.flags() { self.read_cc(CONDITION_CODES[usize::from(place)]) } else { self.pred(Pred(place)) };
             let bit = self.select(holds, 1u32 << (shift + u32::from(place)), 0);
