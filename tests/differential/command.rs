@@ -17,6 +17,9 @@ use maxrec_vulkan::{Runner, Settings};
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask differential")]
 struct Arguments {
+    /// What draws the programs
+    #[arg(long, value_enum, default_value_t = Generator::Table)]
+    generator: Generator,
     /// How many programs to run
     #[arg(long, value_name = "N", default_value_t = 20_000)]
     programs: u64,
@@ -27,7 +30,7 @@ struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     first: u64,
     /// Run only the programs that are built around this family, such as F2I
-    #[arg(long, value_name = "FAMILY", value_parser = family)]
+    #[arg(long, value_name = "FAMILY", value_parser = family, conflicts_with = "generator")]
     around: Option<Opcode>,
     /// Stop after this many failures
     #[arg(long, value_name = "N", default_value_t = 10)]
@@ -38,6 +41,14 @@ struct Arguments {
     /// The folder for the shrunk cases and their assembly
     #[arg(long, value_name = "DIR", default_value = "target/differential")]
     output: PathBuf,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Generator {
+    /// Every encoding of the instruction table, with random modifiers and edge values
+    Table,
+    /// Pointers, handles and jump tables in the style of NVIDIA's compiler, with and without tracing
+    Nvidia,
 }
 
 fn family(name: &str) -> Result<Opcode, &'static str> {
@@ -53,14 +64,17 @@ fn main() -> Result<ExitCode> {
     let (start, mut tally, mut failures) = (Instant::now(), Tally::default(), 0);
     let is_wanted = |&number: &u64| arguments.around.is_none_or(|family| family == Program::subject(number));
     for (done, number) in (1..=arguments.programs).zip((arguments.first..=u64::MAX).filter(is_wanted)) {
-        let program = Program::generate(arguments.seed, number);
+        let (program, prefix) = match arguments.generator {
+            Generator::Table => (Program::generate(arguments.seed, number), ""),
+            Generator::Nvidia => (Program::generate_nvidia(arguments.seed, number), "nvidia-"),
+        };
         if let Err(first) = check(&program, &mut runner, arguments.validate, &mut tally) {
             let (cause, mut failure) = (first.cause, first);
             let small = shrink(program, |candidate| {
                 let result = check(candidate, &mut runner, arguments.validate, &mut Tally::default());
                 result.err().filter(|other| other.cause == cause).map(|other| failure = other).is_some()
             });
-            let path = arguments.output.join(format!("seed{}-{number}.sass", arguments.seed));
+            let path = arguments.output.join(format!("{prefix}seed{}-{number}.sass", arguments.seed));
             let write = || -> Result<()> {
                 fs::create_dir_all(&arguments.output)?;
                 fs::write(&path, small.assembly())?;
@@ -80,6 +94,10 @@ fn main() -> Result<ExitCode> {
             eprintln!("{done} programs, {failures} failed, {:.0} s", start.elapsed().as_secs_f64());
         }
     }
-    println!("{tally}{failures} failed, in {:.0} s on {}", start.elapsed().as_secs_f64(), runner.device_name());
+    print!("{tally}");
+    if arguments.generator == Generator::Table {
+        print!("{}", tally.coverage);
+    }
+    println!("{failures} failed, in {:.0} s on {}", start.elapsed().as_secs_f64(), runner.device_name());
     Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

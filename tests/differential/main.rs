@@ -30,6 +30,10 @@ fn a_program_depends_on_its_seed_and_number_alone() {
     assert_eq!(text(5, 300), text(5, 300));
     assert_ne!(text(5, 300), text(6, 300));
     assert_ne!(text(5, 300), text(5, 300 + Program::round()));
+    let text = |seed, number| Program::generate_nvidia(seed, number).assembly();
+    assert_eq!(text(5, 300), text(5, 300));
+    assert_ne!(text(5, 300), text(6, 300));
+    assert_ne!(text(5, 300), text(5, 301));
 }
 
 #[test]

@@ -75,10 +75,9 @@ pub struct Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { programs, open_programs, sure, readings, functions, open, coverage } = self;
+        let Self { programs, open_programs, sure, readings, functions, open, .. } = self;
         writeln!(f, "{programs} programs agree, of which {open_programs} left nothing to compare")?;
-        writeln!(f, "changed words: {sure} sure, {readings} on a reading, {functions} of MUFU, {open} not compared")?;
-        coverage.fmt(f)
+        writeln!(f, "changed words: {sure} sure, {readings} on a reading, {functions} of MUFU, {open} not compared")
     }
 }
 
@@ -107,8 +106,8 @@ fn expecting(program: &Program, case: &Case, run: &Run, wanted: Cause) -> Case {
     case
 }
 
-/// Runs a program on the interpreter, and on the device with folds on and off. With `validate`, each module also goes
-/// to `spirv-val`.
+/// Runs a program on the interpreter, and on the device with folds on and off. One in NVIDIA's style first runs without
+/// tracing. With `validate`, each module also goes to `spirv-val`.
 ///
 /// # Errors
 /// The first refusal or difference.
@@ -121,15 +120,18 @@ pub fn check(program: &Program, runner: &mut Runner, validate: bool, tally: &mut
         [Cause::Sure, Cause::Function, Cause::Reading].map(|class| (class, expecting(program, &case, &run, class)));
 
     let mut previous: Option<Translation> = None;
-    for folds in [true, false] {
+    let slow = program.checks_slow_paths.then_some(("without tracing", true, false));
+    for (mode, folds, tracing) in
+        slow.into_iter().chain([("with folds on", true, true), ("with folds off", false, true)])
+    {
         let fail = |cause, case: &Case, message: &dyn fmt::Display| Failure {
             cause,
-            message: format!("with folds {}: {message}", if folds { "on" } else { "off" }),
+            message: format!("{mode}: {message}"),
             case: Some(case.clone().into()),
         };
         let sure = &expected[0].1;
         let mut options = Options::default();
-        (options.exact, options.folds) = (program.exact, folds);
+        (options.exact, options.folds, options.tracing) = (program.exact, folds, tracing);
         let translation = maxrec_vulkan::translate(&mut Translator::new(), &case, runner.profile(), options);
         let translation = translation.map_err(|error| fail(Cause::Translator, sure, &error))?.remove(0);
         if previous.as_ref() == Some(&translation) {

@@ -2,14 +2,13 @@
 
 use std::sync::LazyLock;
 
-use fastrand::Rng;
 use maxrec_isa::{Encoding, Opcode};
 
 use super::forms::{Group, all_encodings, encoding_left_out};
 use super::generator::Generator;
 use super::instruction::Draft;
 use super::memory::CONTENDED_WORDS;
-use super::program::{DATA_REGISTERS, OWN_BYTES, Program, ROW_WORDS, Statement, THREADS, text};
+use super::program::{DATA_REGISTERS, OWN_BYTES, Program, ROW_WORDS, Statement, THREADS, rng_for, state, text};
 use super::values::Number;
 
 const CONSTANT_WORDS: usize = 32;
@@ -50,7 +49,7 @@ impl Program {
     /// The program with this number. It does not depend on any other.
     pub fn generate(seed: u64, number: u64) -> Self {
         let mut generator = Generator {
-            rng: Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(!number).u64(..)),
+            rng: rng_for(seed, number),
             data: Number::Integer,
             written_registers: 0,
             written_predicates: 0,
@@ -91,7 +90,16 @@ impl Program {
         let (high, low) = (own(), own());
         let buffers = [rows, high, low, Number::Integer.words(rng, CONTENDED_WORDS)];
         let constants = [0; 2].map(|_| data.words(rng, CONSTANT_WORDS));
-        Self { origin: (seed, number), exact, tolerance, body, buffers, constants }
+        Self {
+            origin: (seed, number),
+            exact,
+            tolerance,
+            checks_slow_paths: false,
+            body,
+            shared_bytes: THREADS as u32 * OWN_BYTES,
+            local_bytes: OWN_BYTES,
+            state: state(buffers, constants),
+        }
     }
 }
 

@@ -1,7 +1,8 @@
 //! Differential testing: seeded random programs, run on the interpreter and through the translator.
 //!
-//! [`Program::generate`] draws a program from the instruction table, [`check`] compares its runs, and [`shrink`] makes
-//! one that fails small. `docs/testing.md` says what is compared.
+//! [`Program::generate`] draws a program from the instruction table, and [`Program::generate_nvidia`] one in the style
+//! of NVIDIA's compiler. [`check`] compares its runs, and [`shrink`] makes one that fails small.
+//! `docs/testing.md` says what is compared.
 
 mod compare;
 mod flow;
@@ -10,6 +11,7 @@ mod generate;
 mod generator;
 mod instruction;
 mod memory;
+mod nvidia;
 mod program;
 mod shrink;
 mod values;

@@ -1,5 +1,7 @@
 //! A random program as a tree of assembly text, and the state that it runs in.
 //!
+//! Every program starts with `R10`, `R16` and `R17` set. Those from the instruction table use the rest as follows.
+//!
 //! | Registers | Hold |
 //! |---|---|
 //! | `R0` to `R7`, `P0` to `P4` | Data, which is all that random instructions touch |
@@ -10,6 +12,7 @@
 
 use std::fmt::Write;
 
+use fastrand::Rng;
 use maxrec::Stage;
 use maxrec_cases::{Case, Constants, Memory};
 use maxrec_isa::assemble;
@@ -38,13 +41,37 @@ pub(super) enum Buffer {
 impl Buffer {
     const ADDRESSES: [u64; 4] = [0x7_8000_1000, 0x2_ffff_fe00, 0x9000_0000, 0x5_0000_0000];
 
+    pub(super) fn address(self) -> u64 {
+        Self::ADDRESSES[self as usize]
+    }
+
     /// The operands that hold the low and the high word of its address.
     pub(super) fn pointer(self) -> [String; 2] {
         [0, 4].map(|half| format!("c[0x0][{:#x}]", POINTERS + 16 * self as u32 + half))
     }
 }
 
-const POINTERS: u32 = 0x310;
+/// Where constant buffer 0 has the address and the size of each range, the rows first.
+pub(super) const POINTERS: u32 = 0x310;
+
+/// The source of all that is random in a program.
+pub(super) fn rng_for(seed: u64, number: u64) -> Rng {
+    Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(!number).u64(..))
+}
+
+/// A case with no code, from the contents of each [`Buffer`] and of [`DATA_SLOTS`].
+pub(super) fn state(buffers: [Vec<u32>; 4], constants: [Vec<u32>; 2]) -> Case {
+    let (mut case, mut pointers) = (Case::compute(&[], [1; 3]), Vec::new());
+    for (address, words) in Buffer::ADDRESSES.into_iter().zip(buffers) {
+        pointers.extend([address as u32, (address >> 32) as u32, 4 * words.len() as u32, 0]);
+        case.memory.push(Memory::new(address, words));
+    }
+    case.constants.push(Constants::new(Stage::Compute, 0, POINTERS, pointers));
+    for (slot, words) in DATA_SLOTS.into_iter().zip(constants) {
+        case.constants.push(Constants::new(Stage::Compute, slot as u8, 0, words));
+    }
+    case
+}
 
 /// A piece of a program that can be left out as a whole.
 pub(super) type Statement = Vec<Part>;
@@ -66,11 +93,13 @@ pub struct Program {
     pub exact: bool,
     /// The absolute and relative tolerance of MUFU's results, if the program is made for comparing them.
     pub(super) tolerance: Option<[f64; 2]>,
+    /// Whether it also runs without tracing.
+    pub(super) checks_slow_paths: bool,
     pub(super) body: Vec<Statement>,
-    /// The contents of each [`Buffer`].
-    pub(super) buffers: [Vec<u32>; 4],
-    /// The contents of [`DATA_SLOTS`].
-    pub(super) constants: [Vec<u32>; 2],
+    pub(super) shared_bytes: u32,
+    pub(super) local_bytes: u32,
+    /// A case that lacks only the code.
+    pub(super) state: Case,
 }
 
 impl Program {
@@ -78,11 +107,12 @@ impl Program {
     pub fn assembly(&self) -> String {
         let [low, high] = Buffer::Rows.pointer();
         let mut text = format!(
-            ".workgroup_size 16, 2, 2\n.shared_bytes {}\n.local_bytes {OWN_BYTES}\n\
+            ".workgroup_size 16, 2, 2\n.shared_bytes {}\n.local_bytes {}\n\
              S2R R10, SR_TID.X; S2R R12, SR_TID.Y; S2R R13, SR_TID.Z\n\
              ISCADD R10, R12, R10, 4; ISCADD R10, R13, R10, 5; IMUL R16, R10, {}\n\
              IADD R16.CC, R16, {low}; IADD.X R17, RZ, {high}\n",
-            THREADS as u32 * OWN_BYTES,
+            self.shared_bytes,
+            self.local_bytes,
             4 * ROW_WORDS,
         );
         render(&self.body, &mut text, &mut 0);
@@ -92,20 +122,11 @@ impl Program {
     /// The program in its state, with nothing expected.
     pub(super) fn case(&self) -> Result<Case, String> {
         let listing = assemble(&self.assembly()).map_err(|error| error.to_string())?;
-        let mut case = Case::compute(&[], [1; 3]);
+        let mut case = self.state.clone();
         let (seed, number) = self.origin;
         let exact = if self.exact { ", for --exact" } else { "" };
         case.about = format!("Random program {number} of seed {seed}{exact}.");
         (case.programs[0].guest, case.programs[0].request) = (listing.snapshot(), listing.request);
-        let mut pointers = Vec::new();
-        for (address, words) in Buffer::ADDRESSES.into_iter().zip(&self.buffers) {
-            pointers.extend([address as u32, (address >> 32) as u32, 4 * words.len() as u32, 0]);
-            case.memory.push(Memory::new(address, words.clone()));
-        }
-        case.constants.push(Constants::new(Stage::Compute, 0, POINTERS, pointers));
-        for (slot, words) in DATA_SLOTS.into_iter().zip(&self.constants) {
-            case.constants.push(Constants::new(Stage::Compute, slot as u8, 0, words.clone()));
-        }
         Ok(case)
     }
 }
