@@ -18,15 +18,15 @@ impl Program {
     /// The program in NVIDIA's style with this number. It does not depend on any other.
     pub fn generate_nvidia(seed: u64, number: u64) -> Self {
         let mut writer = Writer::new(rng_for(seed, number));
-        let inputs = [
-            text!("LDG.E.128 R0, [R16]; LDG.E.128 R4, [R16+16]; LDG.E R8, [R16+{}]", 4 * DATA_REGISTERS),
-            text!("BFE.U32 R9, R8, 0x414; I2F.F32.U32 R9, R9"),
-        ];
-        let mut body = vec![inputs.into()];
+        // The driver's time goes into accesses, most of all on the slow path, so only two are added here.
+        let mut inputs = vec![text!("LDG.E R8, [R16]; BFE.U32 R9, R8, 0x414; I2F.F32.U32 R9, R9")];
+        inputs.extend((0..DATA_REGISTERS).map(|data| text!("SHF.R R{data}, R8, {}, R8", 4 * data + 1)));
+        let mut body = vec![inputs];
         while writer.budget > 0 {
             body.push(writer.traced_statement());
         }
-        body.push(vec![text!("STG.E.128 [R16], R0; STG.E.128 [R16+16], R4")]);
+        let hash = (1..DATA_REGISTERS).map(|data| text!("IMAD R0, R0, 0x1f3, R{data}"));
+        body.push(hash.chain([text!("STG.E [R16], R0")]).collect());
         Self {
             origin: (seed, number),
             exact: false,

@@ -69,7 +69,7 @@ pub(super) struct Writer {
 
 impl Writer {
     pub(super) fn new(mut rng: Rng) -> Self {
-        Self { budget: rng.u32(1..5), rng, depth: 0, is_converged: false, labels: 0 }
+        Self { budget: rng.u32(1..4), rng, depth: 0, is_converged: false, labels: 0 }
     }
 
     pub(super) fn one_in(&mut self, odds: u32) -> bool {
@@ -126,7 +126,7 @@ impl Writer {
     /// Makes the program's result depend on some registers.
     pub(super) fn observe(&mut self, first: u32, count: u32) -> Code {
         let dest = self.data();
-        (first..first + count).map(|source| format!("ISCADD R{dest}, R{source}, R{dest}, {}", source - first)).collect()
+        (first..first + count).map(|source| format!("IMAD R{dest}, R{dest}, 5, R{source}")).collect()
     }
 
     /// Ends the block, and leaves all that is traced as it was.
