@@ -4,6 +4,7 @@ use maxrec_ir::{Build, Field, Value};
 use maxrec_isa::modifiers::{Extended, Select, SumShift};
 use maxrec_isa::ops;
 
+use super::cc_state::Terms;
 use super::int64::I64;
 use crate::state::{Flag, Lift};
 
@@ -16,15 +17,6 @@ pub(super) struct Adder {
     pub(super) x: bool,
     pub(super) sat: bool,
     pub(super) cc: bool,
-}
-
-/// The operands of an addition, before they are complemented.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Terms {
-    a: Value,
-    b: Value,
-    neg_a: bool,
-    neg_b: bool,
 }
 
 impl Lift<'_> {

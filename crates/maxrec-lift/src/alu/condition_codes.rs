@@ -6,19 +6,6 @@ use maxrec_isa::modifiers::FlowTest;
 
 use crate::state::{Flag, Lift};
 
-/// Finds out whether a program may read a condition code that no source says how to set.
-/// Most programs that set one never do.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct CodeUses {
-    /// A bit for each flag that is set by a guess somewhere, and for each that is read from a writer not known.
-    guessed: u32,
-    read: u32,
-    /// The last addition's carry, and the last first carry of an IADD3.
-    pub(super) carries: [Value; 2],
-    /// The Z of the last IMNMX that left the order of its words.
-    pub(super) equal_so_far: Value,
-}
-
 impl Lift<'_> {
     fn note_cc(&mut self, guessed: u32, read: u32) {
         let uses = &mut self.code_uses;

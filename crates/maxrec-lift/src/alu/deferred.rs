@@ -5,61 +5,8 @@
 
 use maxrec_ir::{Build, Value};
 
-use super::add::Terms;
+use super::cc_state::{Addition, Lower, Terms};
 use crate::state::{Flag, Lift};
-
-/// What the Z of an addition with .X also depends on.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Lower {
-    Nothing,
-    /// The result of the addition before it.
-    Word(Value),
-    Unknown,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Addition {
-    terms: Terms,
-    sum: Value,
-    /// The sum, once it is saturated.
-    result: Value,
-    lower: Lower,
-    /// What IADD3 leaves in O, or `Value::NONE` where that is the overflow.
-    first_carry: Value,
-    is_guarded: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Deferred {
-    /// Nothing is deferred.
-    is_off: bool,
-    last: Option<Addition>,
-    /// Some condition codes were never made, and some were read from the slots, which may so be stale.
-    has_dropped: bool,
-    has_read_slots: bool,
-}
-
-impl Deferred {
-    pub(crate) const OFF: Self = Self { is_off: true, last: None, has_dropped: false, has_read_slots: false };
-
-    /// Whether a condition code may have been read that was never made.
-    pub(crate) fn has_failed(&self) -> bool {
-        self.has_dropped && self.has_read_slots
-    }
-
-    /// Control may come here by another way than through the last addition, or a condition code is overwritten.
-    #[inline]
-    pub(crate) fn forget(&mut self) {
-        self.has_dropped |= self.last.take().is_some();
-    }
-
-    #[inline]
-    pub(crate) fn end_predicated_run(&mut self) {
-        if self.last.is_some_and(|last| last.is_guarded) {
-            self.forget();
-        }
-    }
-}
 
 impl Lift<'_> {
     #[inline]

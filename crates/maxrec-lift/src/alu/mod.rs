@@ -2,6 +2,7 @@
 
 mod add;
 mod bits;
+mod cc_state;
 mod compare;
 mod condition_codes;
 mod convert;
@@ -18,8 +19,7 @@ mod video;
 use maxrec_ir::Rounding;
 use maxrec_isa::modifiers;
 
-pub(crate) use self::condition_codes::CodeUses;
-pub(crate) use self::deferred::Deferred;
+pub(crate) use self::cc_state::{CodeUses, Deferred};
 
 const ONE: u32 = 1f32.to_bits();
 const SIGN: u32 = 1 << 31;

@@ -5,8 +5,8 @@ use maxrec_ir::{Bits, Build, Field, TextureOperands, Value};
 use maxrec_isa::modifiers::Lod;
 use maxrec_isa::ops;
 
-use super::Read;
 use super::operands::{LAYER_BITS, OFFSET_BITS, Operands};
+use super::read::Read;
 use super::results::Texel;
 use crate::state::Lift;
 

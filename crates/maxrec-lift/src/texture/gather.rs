@@ -5,8 +5,8 @@ use maxrec_ir::{Bits, Build, TextureOperands, Value};
 use maxrec_isa::modifiers::GatherOffsets;
 use maxrec_isa::ops;
 
-use super::Read;
 use super::operands::Operands;
+use super::read::Read;
 use super::results::{RGBA, Texel};
 use crate::state::Lift;
 

@@ -4,45 +4,17 @@ mod fetch;
 mod gather;
 mod operands;
 mod query;
+mod read;
 mod results;
 mod sample;
 
 use maxrec_interface::TextureKind;
-use maxrec_ir::{Build, Lookup, Op, Value};
-use maxrec_isa::Pred;
+use maxrec_ir::{Build, Lookup, Value};
 use maxrec_isa::modifiers::Dimension;
 
 use self::operands::Operands;
+use self::read::Read;
 use crate::state::Lift;
-
-/// Levels of detail are fixed-point numbers with this many steps to a level.
-const LEVEL_STEPS: f32 = 256.0;
-
-/// What a read asks for, apart from its operands.
-#[derive(Clone, Copy)]
-struct Read {
-    kind: TextureKind,
-    index: u32,
-    bindless: bool,
-    compare: bool,
-    multisample: bool,
-    /// The predicate that is set where a texel is not resident.
-    non_resident: Pred,
-}
-
-impl Read {
-    fn bound(kind: TextureKind, index: u32, compare: bool) -> Self {
-        Self { kind, index, bindless: false, compare, multisample: false, non_resident: Pred::TRUE }
-    }
-
-    fn flags(self) -> u32 {
-        if self.non_resident.is_true() { 0 } else { Op::SPARSE }
-    }
-
-    fn coordinate_count(self) -> usize {
-        self.kind.dimensions() + usize::from(self.kind.is_array())
-    }
-}
 
 impl Lift<'_> {
     fn texture_kind(&mut self, dimension: Dimension) -> TextureKind {

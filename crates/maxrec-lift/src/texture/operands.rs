@@ -5,7 +5,7 @@ use maxrec_interface::TextureKind;
 use maxrec_ir::{Build, Field, FloatMode, Value};
 use maxrec_isa::Reg;
 
-use super::{LEVEL_STEPS, Read};
+use super::read::{LEVEL_STEPS, Read};
 use crate::state::Lift;
 
 /// The low bits of a word that hold a layer.

@@ -6,8 +6,8 @@ use maxrec_isa::modifiers::Query;
 use maxrec_isa::ops;
 
 use super::operands::Operands;
+use super::read::{LEVEL_STEPS, Read};
 use super::results::Texel;
-use super::{LEVEL_STEPS, Read};
 use crate::state::Lift;
 
 /// The components of TMML that have a known meaning.

@@ -3,7 +3,7 @@
 use maxrec_ir::{Build, Value};
 use maxrec_isa::Reg;
 
-use super::Read;
+use super::read::Read;
 use crate::state::Lift;
 
 /// The mask of all components.

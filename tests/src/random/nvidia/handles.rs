@@ -31,7 +31,7 @@ impl Writer {
         // An image has no sampler.
         match self.rng.u32(0..if is_image { 8 } else { 14 }) {
             0..3 => code!["MOV R{value}, {whole}"],
-            3 | 4 => self.either(value, &code!["{whole}"], &code!["{other_whole}"]),
+            3 | 4 => self.either(value, &[whole.to_string()], &[other_whole.to_string()]),
             5 | 6 => {
                 let (array, stride) = if is_image { IMAGE_ARRAY } else { self.pick(&TEXTURE_ARRAYS) };
                 let (index, element, shift) = (self.index(spare, CHOICES.ilog2()), array.indexed(base), stride.ilog2());
@@ -63,7 +63,7 @@ impl Writer {
             }
             _ => {
                 let other_texture = TEXTURES.plus(4 * other);
-                let chosen = self.either(value, &code!["{texture}"], &code!["{other_texture}"]);
+                let chosen = self.either(value, &[texture.to_string()], &[other_texture.to_string()]);
                 [chosen, code!["LOP.OR R{value}, R{value}, {sampler}"]].concat()
             }
         }
