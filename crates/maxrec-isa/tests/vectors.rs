@@ -133,6 +133,8 @@ fn reconcile(instruction: Instruction, ours: &mut Vec<String>, theirs: &mut Vec<
         (Vshl | Vshr, _) if is_set(50) => ignore(2),
         // envydis reads IPA.IDX's predicate from the bits of the register before it.
         (Ipa, _) if is_set(38) => ignore(1),
+        // envydis reads a guard, which NVIDIA's listings show that JCAL lacks.
+        (Jcal, _) if instruction.word() >> 16 & 15 != 7 => drop(theirs.remove(0)),
         // envydis gives bindless forms an index of zero.
         (Tex | Tld | Tld4 | Txd | Tmml, Form::Bindless) => drop(theirs.remove(theirs.len() - 2)),
         // envydis puts the register inside the constant's brackets, whose offset it takes as signed.
