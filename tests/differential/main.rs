@@ -25,6 +25,22 @@ fn random_programs_agree_and_use_every_encoding() {
 }
 
 #[test]
+fn programs_in_the_style_of_nvidia_agree_with_and_without_tracing() {
+    let mut tally = Tally::default();
+    let ran = with_runner(|runner| {
+        for number in 0..60 {
+            if let Err(failure) = check(&Program::generate_nvidia(1, number), runner, true, &mut tally) {
+                let arguments = format!("--generator nvidia --validate --first {number} --programs 1");
+                panic!("{failure}\nTo shrink it: cargo xtask differential {arguments}");
+            }
+        }
+    });
+    if ran.is_some() {
+        assert!(tally.sure > 0 && tally.open + tally.open_programs == 0, "too little is compared: {tally}");
+    }
+}
+
+#[test]
 fn a_program_depends_on_its_seed_and_number_alone() {
     let text = |seed, number| Program::generate(seed, number).assembly();
     assert_eq!(text(5, 300), text(5, 300));
