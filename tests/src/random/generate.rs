@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
-use fastrand::Rng;
 use maxrec_isa::{Encoding, Opcode};
 
 use super::forms::{Group, all_encodings, encoding_left_out};
+use super::generator::Generator;
 use super::instruction::Draft;
 use super::memory::CONTENDED_WORDS;
-use super::program::{DATA_REGISTERS, OWN_BYTES, Program, ROW_WORDS, Statement, THREADS, text};
+use super::program::{DATA_REGISTERS, OWN_BYTES, Program, ROW_WORDS, Statement, THREADS, rng_for, state, text};
 use super::values::Number;
 
 const CONSTANT_WORDS: usize = 32;
@@ -35,25 +35,6 @@ static SUBJECTS: LazyLock<Vec<Encoding>> = LazyLock::new(|| {
     generated.flat_map(|encoding| std::iter::repeat_n(encoding, turns(&encoding))).collect()
 });
 
-#[derive(Clone)]
-pub(super) struct Generator {
-    pub(super) rng: Rng,
-    /// What the inputs are.
-    pub(super) data: Number,
-    /// A bit for each that has a result to store.
-    pub(super) written_registers: u32,
-    pub(super) written_predicates: u32,
-    pub(super) writes_codes: bool,
-    pub(super) last_written: u32,
-    pub(super) uses_shared: bool,
-    pub(super) uses_local: bool,
-    pub(super) labels: u32,
-    /// The flow constructs that may still be made.
-    pub(super) constructs: u32,
-    /// The pops that have an entry on the control stack.
-    pub(super) pops: Vec<&'static str>,
-}
-
 impl Program {
     /// The number of programs after which each encoding has been the subject of one.
     pub fn round() -> u64 {
@@ -68,11 +49,11 @@ impl Program {
     /// The program with this number. It does not depend on any other.
     pub fn generate(seed: u64, number: u64) -> Self {
         let mut generator = Generator {
-            rng: Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(!number).u64(..)),
+            rng: rng_for(seed, number),
             data: Number::Integer,
             written_registers: 0,
             written_predicates: 0,
-            writes_codes: false,
+            writes_cc: false,
             last_written: 0,
             uses_shared: false,
             uses_local: false,
@@ -109,19 +90,20 @@ impl Program {
         let (high, low) = (own(), own());
         let buffers = [rows, high, low, Number::Integer.words(rng, CONTENDED_WORDS)];
         let constants = [0; 2].map(|_| data.words(rng, CONSTANT_WORDS));
-        Self { origin: (seed, number), exact, tolerance, body, buffers, constants }
+        Self {
+            origin: (seed, number),
+            exact,
+            tolerance,
+            checks_slow_paths: false,
+            body,
+            shared_bytes: THREADS as u32 * OWN_BYTES,
+            local_bytes: OWN_BYTES,
+            state: state(buffers, constants),
+        }
     }
 }
 
 impl Generator {
-    pub(super) fn one_in(&mut self, odds: u32) -> bool {
-        self.rng.u32(0..odds) == 0
-    }
-
-    pub(super) fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.rng.usize(0..choices.len())]
-    }
-
     pub(super) fn any_arithmetic(&mut self, opcode: Opcode) -> Statement {
         let encoding = self.encoding_of(opcode);
         let draft = self.modifiers(encoding);
@@ -249,8 +231,8 @@ impl Generator {
             after.push(text!("STG.E [R16+{seed}], R8"));
         }
         // Z and S are often sure where C and O are not.
-        let codes = if self.writes_codes { [3, self.pick(&[0, 12, 12])] } else { [0; 2] };
-        let flags = [("PR", self.written_predicates), ("CC", codes[0]), ("CC", codes[1])];
+        let cc_masks = if self.writes_cc { [3, self.pick(&[0, 12, 12])] } else { [0; 2] };
+        let flags = [("PR", self.written_predicates), ("CC", cc_masks[0]), ("CC", cc_masks[1])];
         for (offset, (kind, mask)) in (seed + 4..).step_by(4).zip(flags).filter(|(_, (_, mask))| *mask != 0) {
             after.push(text!("P2R R12, {kind}, RZ, {mask}; STG.E [R16+{offset}], R12"));
         }

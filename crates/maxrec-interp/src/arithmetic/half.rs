@@ -16,12 +16,7 @@ fn halves(lane: &Lane<'_>, source: impl Operand, swizzle: Swizzle, [neg, abs]: [
         Swizzle::H1H0 => [half(0), half(16)],
         Swizzle::H0H0 => [half(0); 2],
         Swizzle::H1H1 => [half(16); 2],
-        Swizzle::F32 => {
-            let value = lane.single(source, false);
-            let is_half = value.is_nan() || Exact::Value(value).round(F16, Rounding::Zero) == value;
-            lane.doubt_if(!is_half, Doubts::HALF_OPERAND);
-            [value; 2]
-        }
+        Swizzle::F32 => [lane.single(source, false); 2],
     };
     values.map(|value| with_signs(flush(value, F16, ftz), neg, abs))
 }
@@ -39,7 +34,7 @@ macro_rules! operands {
 fn write(lane: &mut Lane<'_>, dest: Reg, results: [Exact; 2], merge: Merge, ftz: bool, sat: bool) {
     let [low, high] = results.map(|exact| saturate(flush(lane.round(exact, F16, Rounding::Nearest), F16, ftz), sat));
     let bits = |value: f64| {
-        lane.doubt_if(value.is_nan(), Doubts::NAN_BITS);
+        lane.doubt_if(value.is_nan(), Doubts::HOST_FLOAT);
         to_bits(value, F16) as u32
     };
     let word = match merge {
@@ -77,10 +72,10 @@ pub(crate) fn hfma2(lane: &mut Lane<'_>, op: ops::Hfma2) {
 
 pub(crate) fn hset2(lane: &mut Lane<'_>, op: ops::Hset2) {
     let (a, b) = operands!(lane, op, op.ftz());
-    let truth = if op.bool_float() { to_bits(1.0, F16) as u32 } else { 0xffff };
+    let result = if op.bool_float() { to_bits(1.0, F16) as u32 } else { 0xffff };
     let holds =
         |half: usize| combine(op.combine(), compare(op.compare(), a[half], b[half]), lane.holds(op.condition()));
-    let [low, high] = BOTH.map(|half| if holds(half) { truth } else { 0 });
+    let [low, high] = BOTH.map(|half| if holds(half) { result } else { 0 });
     lane.set(op.dest(), high << 16 | low);
 }
 

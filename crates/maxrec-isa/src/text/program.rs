@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord, ErrorKind, Request, Snapshot, Stage};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, ErrorKind, Stage};
 
 use super::directives::{self, Settings};
 use super::literal::{self, Labels};
-use super::source::{self, Fault, Parsed, Statement, SyntaxError, quote};
-use super::{instruction, print};
+use super::source::{self, ParseError, Parsed, Statement, SyntaxError, quote};
+use super::{Listing, instruction, print};
 use crate::Header;
 use crate::schedule::{NEUTRAL, is_scheduling_word};
 
@@ -15,41 +15,6 @@ const NOP: &str = "NOP";
 /// As many words as a relative branch can span.
 const MAX_WORDS: usize = 1 << 21;
 const CONSTANTS_PER_LINE: usize = 8;
-
-/// All that assembly text says of a program.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Listing {
-    /// The stage, a compute program's launch, and the pipeline state that belongs to the program.
-    pub request: Request,
-    /// The header, unless the stage is compute, then the words.
-    pub code: Vec<u8>,
-    /// Constant buffer 1.
-    pub constants: Vec<u32>,
-    /// The registers that each thread is given, if stated.
-    pub registers: Option<u32>,
-    /// The barriers that each workgroup is given, if stated.
-    pub barriers: Option<u32>,
-}
-
-impl Listing {
-    /// The constant buffer that holds a program's own data.
-    pub const CONSTANT_SLOT: u8 = 1;
-
-    /// A program of which only the stage and the code are known.
-    pub fn new(stage: Stage, code: impl Into<Vec<u8>>) -> Self {
-        Self { request: Request::new(stage), code: code.into(), ..Self::default() }
-    }
-
-    /// A guest that holds the code and the constants.
-    pub fn snapshot(&self) -> Snapshot {
-        let mut guest = Snapshot::new(self.code.clone());
-        if !self.constants.is_empty() {
-            guest.constants.push((ConstantWord { slot: Self::CONSTANT_SLOT, offset: 0 }, self.constants.clone()));
-        }
-        guest
-    }
-}
 
 /// Assembles a program.
 ///
@@ -68,9 +33,9 @@ impl Listing {
 ///
 /// # Errors
 ///
-/// The first fault found, with its line and column.
+/// The first error found, with its line and column.
 pub fn assemble(text: &str) -> Result<Listing, SyntaxError> {
-    assemble_text(text).map_err(|fault| fault.locate(text))
+    assemble_text(text).map_err(|error| error.locate(text))
 }
 
 fn assemble_text(text: &str) -> Parsed<'_, Listing> {
@@ -94,7 +59,7 @@ fn assemble_text(text: &str) -> Parsed<'_, Listing> {
 
     let mut listing = settings.finish();
     if let Some(excess) = constants.get(CONSTANT_BUFFER_BYTES as usize / 4) {
-        return Err(Fault::new(excess, "the constants are past the 64 KiB of a constant buffer"));
+        return Err(ParseError::new(excess, "the constants are past the 64 KiB of a constant buffer"));
     }
     for (word, address) in placed.words.iter().zip((0..).step_by(8)) {
         let bits = match *word {
@@ -144,7 +109,7 @@ impl<'a> Placed<'a> {
 
     fn push(&mut self, at: &'a str, word: Word<'a>) -> Parsed<'a, ()> {
         if self.words.len() >= MAX_WORDS {
-            return Err(Fault::new(at, format!("the program is past the limit of {MAX_WORDS} words")));
+            return Err(ParseError::new(at, format!("the program is past the limit of {MAX_WORDS} words")));
         }
         self.bind_labels()?;
         self.words.push(word);
@@ -155,10 +120,10 @@ impl<'a> Placed<'a> {
         let address = self.address();
         for name in self.waiting.drain(..) {
             if !literal::is_label(name) {
-                return Err(Fault::expected("a label's name", name));
+                return Err(ParseError::expected("a label's name", name));
             }
             if self.labels.insert(name.to_ascii_lowercase(), address).is_some() {
-                return Err(Fault::new(name, format!("the label {} is defined twice", quote(name))));
+                return Err(ParseError::new(name, format!("the label {} is defined twice", quote(name))));
             }
         }
         Ok(())

@@ -4,7 +4,8 @@ use maxrec_ir::{Build, Field, Value};
 use maxrec_isa::modifiers::{Extended, Select, SumShift};
 use maxrec_isa::ops;
 
-use super::long::Long;
+use super::cc_state::Terms;
+use super::int64::I64;
 use crate::state::{Flag, Lift};
 
 /// The modifiers of Maxwell's adder. It negates by adding the complement and one, and with `x` the carry for the one.
@@ -16,15 +17,6 @@ pub(super) struct Adder {
     pub(super) x: bool,
     pub(super) sat: bool,
     pub(super) cc: bool,
-}
-
-/// The operands of an addition, before they are complemented.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Terms {
-    a: Value,
-    b: Value,
-    neg_a: bool,
-    neg_b: bool,
 }
 
 impl Lift<'_> {
@@ -41,29 +33,12 @@ impl Lift<'_> {
     #[inline(never)]
     fn add_with_carry(&mut self, a: Value, b: Value, adder: Adder) -> Value {
         let carry_in = if adder.x {
-            self.read_code(Flag::Carry)
+            self.read_cc(Flag::Carry)
         } else {
             Value::from_bool(adder.neg_a | adder.neg_b | adder.plus_one)
         };
         let terms = Terms { a, b, neg_a: adder.neg_a, neg_b: adder.neg_b };
-        let (sum, carries) = match (carry_in, adder.neg_a, adder.neg_b) {
-            (Value::TRUE, false, true) => (self.isub(a, b), adder.cc.then(|| self.ule(b, a))),
-            (Value::TRUE, true, false) => (self.isub(b, a), adder.cc.then(|| self.ule(a, b))),
-            (Value::FALSE, false, false) => {
-                let sum = self.iadd(a, b);
-                (sum, adder.cc.then(|| self.ult(sum, a)))
-            }
-            _ => {
-                let ([a, b], one) = (self.complemented(terms), self.select(carry_in, 1, 0));
-                let sum = self.iadd(a, b);
-                let sum = self.iadd(sum, one);
-                let carries = adder.cc.then(|| {
-                    let (without_one, with_one) = (self.ult(sum, a), self.ule(sum, a));
-                    self.select_bool(carry_in, with_one, without_one)
-                });
-                (sum, carries)
-            }
-        };
+        let (sum, carries) = self.sum_and_carry(terms, carry_in, adder.cc);
         if adder.x && (adder.plus_one || adder.sat) || adder.sat && adder.cc {
             self.unconfirmed();
         }
@@ -75,9 +50,33 @@ impl Lift<'_> {
             result = self.select(overflows, bound, sum);
         }
         if let Some(carries) = carries {
-            self.set_codes_of_sum(terms, sum, result, carries, adder.x);
+            self.set_cc_of_sum(terms, sum, result, carries, adder.x);
         }
         result
+    }
+
+    /// The sum of the complemented terms and a carry, and its carry out if that is wanted.
+    #[inline]
+    fn sum_and_carry(&mut self, terms: Terms, carry_in: Value, wants_carry: bool) -> (Value, Option<Value>) {
+        let Terms { a, b, neg_a, neg_b } = terms;
+        match (carry_in, neg_a, neg_b) {
+            (Value::TRUE, false, true) => (self.isub(a, b), wants_carry.then(|| self.ule(b, a))),
+            (Value::TRUE, true, false) => (self.isub(b, a), wants_carry.then(|| self.ule(a, b))),
+            (Value::FALSE, false, false) => {
+                let sum = self.iadd(a, b);
+                (sum, wants_carry.then(|| self.ult(sum, a)))
+            }
+            _ => {
+                let ([a, b], one) = (self.complemented(terms), self.select(carry_in, 1, 0));
+                let sum = self.iadd(a, b);
+                let sum = self.iadd(sum, one);
+                let carries = wants_carry.then(|| {
+                    let (without_one, with_one) = (self.ult(sum, a), self.ule(sum, a));
+                    self.select_bool(carry_in, with_one, without_one)
+                });
+                (sum, carries)
+            }
+        }
     }
 
     pub(super) fn complemented(&mut self, Terms { a, b, neg_a, neg_b }: Terms) -> [Value; 2] {
@@ -85,7 +84,7 @@ impl Lift<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn integer_add(&mut self, op: ops::Iadd) {
+    pub(crate) fn lift_iadd(&mut self, op: ops::Iadd) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let adder = Adder {
             neg_a: op.neg_a(),
@@ -99,7 +98,7 @@ impl Lift<'_> {
         self.set_reg(op.dest(), sum);
     }
 
-    pub(crate) fn scaled_add(&mut self, op: ops::Iscadd) {
+    pub(crate) fn lift_iscadd(&mut self, op: ops::Iscadd) {
         let (a, b) = (self.reg(op.a()), self.source(op.b()));
         let scaled = self.shl(a, op.shift());
         let adder =
@@ -108,44 +107,58 @@ impl Lift<'_> {
         self.set_reg(op.dest(), sum);
     }
 
-    pub(crate) fn integer_add_three(&mut self, op: ops::Iadd3) {
-        let terms = [
-            (self.reg(op.a()), op.select_a(), op.neg_a()),
-            (self.source(op.b()), op.select_b(), op.neg_b()),
-            (self.reg(op.c()), op.select_c(), op.neg_c()),
+    /// It goes through the adder twice. The first carry is kept in O, so that `.X` can add both.
+    pub(crate) fn lift_iadd3(&mut self, op: ops::Iadd3) {
+        let words = [
+            (self.reg(op.a()), op.select_a()),
+            (self.source(op.b()), op.select_b()),
+            (self.reg(op.c()), op.select_c()),
         ];
-        let [a, b, c] = terms.map(|(word, select, negated)| {
-            let term = match select {
-                Select::Word => word,
-                Select::H0 | Select::H1 => self.ufield(word, Field::new(16 * u32::from(select == Select::H1), 16)),
-                _ => self.reserved(),
-            };
-            if negated { self.isub(0, term) } else { term }
+        let [a, b, c] = words.map(|(word, select)| match select {
+            Select::Word => word,
+            Select::H0 | Select::H1 => self.ufield(word, Field::new(16 * u32::from(select == Select::H1), 16)),
+            _ => self.reserved(),
         });
-        let sum = self.iadd(a, b);
+        let mut terms = Terms { a, b, neg_a: op.neg_a(), neg_b: op.neg_b() };
+        let has_shift = op.shift() != SumShift::None;
+        let guesses_carries = has_shift || op.neg_a() && op.neg_b() && !op.x();
+        if guesses_carries && !op.x() {
+            let [a, b] =
+                [(a, op.neg_a()), (b, op.neg_b())].map(|(term, neg)| if neg { self.isub(0, term) } else { term });
+            terms = Terms { a, b, neg_a: false, neg_b: false };
+        }
+        let carry_in = if op.x() { self.read_cc(Flag::Overflow) } else { Value::from_bool(terms.neg_a | terms.neg_b) };
+        let (sum, carries) = self.sum_and_carry(terms, carry_in, op.cc() || op.shift() == SumShift::Right);
+        let carries = carries.unwrap_or(Value::NONE);
         let sum = match op.shift() {
             SumShift::None => sum,
             SumShift::Left => self.shl(sum, 16),
             SumShift::Right => {
-                let (carries, low) = (self.ult(sum, a), self.ushr(sum, 16));
-                let carry = self.select(carries, 1u32 << 16, 0);
+                let (low, carry) = (self.ushr(sum, 16), self.select(carries, 1u32 << 16, 0));
                 self.or(low, carry)
             }
             SumShift::Reserved => self.reserved(),
         };
-        if op.cc() || op.x() {
+        if op.x() && has_shift {
             self.unconfirmed();
         }
-        let sum = self.add(sum, c, Adder { x: op.x(), cc: op.cc(), ..Adder::default() });
+        let sum = self.add(sum, c, Adder { neg_b: op.neg_c(), x: op.x(), cc: op.cc(), ..Adder::default() });
         self.set_reg(op.dest(), sum);
+        if op.cc() {
+            self.set_first_carry(carries);
+            if guesses_carries {
+                self.code_uses.carries = [Value::NONE; 2];
+                self.guess_cc([Flag::Carry, Flag::Overflow]);
+            }
+        }
     }
 
-    pub(crate) fn effective_address(&mut self, op: ops::Lea) {
+    pub(crate) fn lift_lea(&mut self, op: ops::Lea) {
         let (a, b, shift) = (self.reg(op.a()), self.source(op.b()), self.literal(op.shift()));
         let adder = Adder { neg_a: op.neg_a(), x: op.x(), cc: op.cc(), ..Adder::default() };
         let sum = if op.high() {
-            let whole = Long { low: a, high: self.reg(op.c()) };
-            let scaled = self.long_shift_left(whole, shift);
+            let whole = I64 { low: a, high: self.reg(op.c()) };
+            let scaled = self.i64_shift_left(whole, shift);
             self.add_high(scaled, b, adder)
         } else {
             let scaled = self.shl(a, shift);
@@ -160,18 +173,18 @@ impl Lift<'_> {
     }
 
     /// Adds the high word of `a`, which a negation takes as a whole.
-    pub(super) fn add_high(&mut self, a: Long, b: Value, adder: Adder) -> Value {
+    pub(super) fn add_high(&mut self, a: I64, b: Value, adder: Adder) -> Value {
         if adder.neg_a || adder.neg_b || adder.plus_one {
             self.unconfirmed();
         }
         if adder.neg_a && !adder.x {
-            let high = self.long_negate(a).high;
+            let high = self.i64_negate(a).high;
             return self.add(high, b, Adder { neg_a: false, ..adder });
         }
         self.add(a.high, b, adder)
     }
 
-    pub(crate) fn integer_min_max(&mut self, op: ops::Imnmx) {
+    pub(crate) fn lift_imnmx(&mut self, op: ops::Imnmx) {
         let (a, b, wants_less) = (self.reg(op.a()), self.source(op.b()), self.condition(op.condition()));
         if op.extended() != Extended::None {
             return self.extended_min_max(op, a, b, wants_less);
@@ -192,7 +205,7 @@ impl Lift<'_> {
     /// One word of a wider minimum or maximum.
     fn extended_min_max(&mut self, op: ops::Imnmx, a: Value, b: Value, wants_less: Value) {
         let signed = op.signed();
-        // The codes carry the comparison from the high word down: Z while the words are equal, S if `a` is less.
+        // The comparison goes from the high word down: Z is set while the words are equal, and S if `a` is less.
         let (mut is_equal, mut is_less) = (self.ieq(a, b), if signed { self.slt(a, b) } else { self.ult(a, b) });
         if op.extended() != Extended::High {
             let (was_equal, was_less) = (self.flag(Flag::Zero), self.flag(Flag::Sign));
@@ -207,7 +220,7 @@ impl Lift<'_> {
         self.set_reg(op.dest(), result);
         if op.cc() {
             self.set_zero_and_sign(is_equal, is_less);
-            self.guess_codes([Flag::Zero, Flag::Sign]);
+            self.guess_cc([Flag::Zero, Flag::Sign]);
             self.code_uses.equal_so_far = is_equal;
         }
     }

@@ -4,12 +4,16 @@ use maxrec_ir::{Build, FloatMode, Immediate, Op, Value};
 use maxrec_isa::modifiers::{FloatType, IntType, Rounding};
 use maxrec_isa::{Reg, Source, ops};
 
-use super::long::Long;
-use super::{ONE, SIGN, direction};
+use super::int64::I64;
+use super::parts::int_type;
+use super::{EXPONENT_BIAS, FRACTION_BITS, ONE, SIGN, direction};
 use crate::state::Lift;
 
 /// The number of 64-bit integers.
-const LONG_RANGE: f64 = (1u128 << 64) as f64;
+const I64_RANGE: f64 = (1u128 << 64) as f64;
+
+/// What the high word of a double gains when a denormal float's fraction is taken as an integer.
+const DENORMAL_SCALE: u32 = (EXPONENT_BIAS - 1 + FRACTION_BITS) << (f64::MANTISSA_DIGITS - 1 - 32);
 
 /// A float or a double.
 #[derive(Clone, Copy)]
@@ -21,7 +25,7 @@ struct Real {
 /// An integer of up to 65 bits.
 #[derive(Clone, Copy)]
 struct Integer {
-    magnitude: Long,
+    magnitude: I64,
     is_negative: Value,
 }
 
@@ -69,7 +73,7 @@ impl Lift<'_> {
         }
     }
 
-    fn whole(&mut self, real: Real, rounding: Rounding, mode: FloatMode) -> Real {
+    fn round_integral(&mut self, real: Real, rounding: Rounding, mode: FloatMode) -> Real {
         self.unary([Op::FWhole, Op::DWhole], real, mode.with_rounding(direction(rounding)).encode())
     }
 
@@ -97,24 +101,38 @@ impl Lift<'_> {
         self.set_reg(dest, half);
         if cc {
             let value = self.half_to_float(half, false);
-            self.float_codes(value, FloatMode::LOOSE);
+            self.float_cc(value, FloatMode::LOOSE);
         }
     }
 
-    pub(crate) fn float_to_float(&mut self, op: ops::F2f) {
+    /// A program with FTZ has the host flush its floats, so a denormal goes by way of its fraction as an integer.
+    fn widen_keeping_denormals(&mut self, single: Value) -> Value {
+        let (magnitude, sign) = (self.and(single, !SIGN), self.and(single, SIGN));
+        let (below, scaled) = (self.isub(magnitude, 1), self.u_to_f(magnitude));
+        let (is_denormal, scaled) = (self.ult(below, (1u32 << FRACTION_BITS) - 1), self.or(scaled, sign));
+        let normal = self.select(is_denormal, scaled, single);
+        let double = self.f_to_d(normal, FloatMode::LOOSE);
+        let (words, excess) = (self.double_words(double), self.select(is_denormal, DENORMAL_SCALE, 0));
+        let high = self.isub(words.high, excess);
+        self.pack_double(words.low, high)
+    }
+
+    pub(crate) fn lift_f2f(&mut self, op: ops::F2f) {
         let (from, to) = (op.source_type(), op.dest_type());
-        let mode = FloatMode::flush_if(op.ftz() && (from == FloatType::F32 || to == FloatType::F32));
+        let has_double = from == FloatType::F64 || to == FloatType::F64;
+        let flushes = op.ftz() && !has_double && (from == FloatType::F32 || to == FloatType::F32);
+        let mode = FloatMode::flush_if(flushes);
         let mut real = self.real_source(op.b(), from, op.high_b(), op.abs_b(), op.neg_b());
         let mut rounding = op.rounding().direction();
-        if op.cc() || op.rounding().is_integral() && from != to {
+        if op.cc() || op.rounding().is_integral() && from != to || op.sat() && has_double {
             self.unconfirmed();
         }
         if op.rounding().is_integral() {
-            real = self.whole(real, rounding, if real.is_double { FloatMode::KEEP } else { mode });
+            real = self.round_integral(real, rounding, mode);
             if from == to {
                 rounding = Rounding::Nearest;
             }
-        } else if op.ftz() && from == FloatType::F32 && to != FloatType::F64 && !op.sat() {
+        } else if flushes && from == FloatType::F32 && !op.sat() {
             real.value = self.fmul(real.value, ONE, mode);
         }
         if op.sat() && real.is_double {
@@ -136,41 +154,47 @@ impl Lift<'_> {
                 self.float_result(op.dest(), single, mode, false, op.cc());
             }
             (FloatType::F64, is_double) => {
-                let double = if is_double { real.value } else { self.f_to_d(real.value, mode) };
+                let double = match from {
+                    _ if is_double => real.value,
+                    FloatType::F32 if op.ftz() => self.widen_keeping_denormals(real.value),
+                    _ => self.f_to_d(real.value, mode),
+                };
                 self.double_result(op.dest(), double, op.cc());
             }
             (FloatType::Reserved, _) => _ = self.reserved(),
         }
     }
 
-    pub(crate) fn float_to_integer(&mut self, op: ops::F2i) {
+    pub(crate) fn lift_f2i(&mut self, op: ops::F2i) {
         let source = self.real_source(op.b(), op.source_type(), op.high_b(), op.abs_b(), op.neg_b());
         let (ty, mode) = (op.dest_type(), FloatMode::flush_if(op.ftz() && !source.is_double));
         let is_wide = ty.bits() == 64;
-        let whole = if op.rounding() == Rounding::Zero { source } else { self.whole(source, op.rounding(), mode) };
+        let rounded =
+            if op.rounding() == Rounding::Zero { source } else { self.round_integral(source, op.rounding(), mode) };
         let mut result = if is_wide {
-            self.long_of(whole, ty.is_signed())
+            self.i64_of(rounded, ty.is_signed())
         } else {
-            Long { low: self.word_of(whole, ty), high: Value::ZERO }
+            I64 { low: self.word_of(rounded, ty), high: Value::ZERO }
         };
         // Clamping has made 0 of a NaN only where that is the lowest value.
-        if ty.is_signed() || source.is_double || is_wide {
+        let gives_top_bit = is_wide || source.is_double && ty.bits() == 32;
+        if ty.is_signed() || gives_top_bit {
             let is_nan = self.unary([Op::FIsNan, Op::DIsNan], source, 0).value;
             let top_bit = if ty.is_signed() { -1 } else { 1 } << (ty.bits() - 1);
-            let for_nan = self.long_literal(if source.is_double || is_wide { top_bit } else { 0 });
-            result = self.long_select(is_nan, for_nan, result);
+            let for_nan = self.i64_literal(if gives_top_bit { top_bit } else { 0 });
+            result = self.i64_select(is_nan, for_nan, result);
         }
         self.set_regs(op.dest(), &[result.low, result.high][..1 + usize::from(is_wide)]);
         if op.cc() {
             self.unconfirmed();
             let any = self.or(result.low, result.high);
-            let codes = [
+            let flags = [
                 self.ieq(any, 0),
                 self.slt(if is_wide { result.high } else { result.low }, 0),
                 Value::FALSE,
                 Value::FALSE,
             ];
-            self.set_codes(codes);
+            self.set_cc(flags);
         }
     }
 
@@ -191,35 +215,34 @@ impl Lift<'_> {
     }
 
     /// Cuts a number to a 64-bit integer, saturating.
-    fn long_of(&mut self, real: Real, signed: bool) -> Long {
+    fn i64_of(&mut self, real: Real, signed: bool) -> I64 {
         let magnitude = if signed { self.unary([Op::FAbs, Op::DAbs], real, 0) } else { real };
-        let limit = LONG_RANGE / if signed { 2.0 } else { 1.0 };
+        let limit = I64_RANGE / if signed { 2.0 } else { 1.0 };
         let is_too_large = self.compare_with(magnitude, FloatMode::GREATER | FloatMode::EQUAL, limit);
         let below_limit = if real.is_double { limit.next_down() } else { (limit as f32).next_down().into() };
         let magnitude = self.clamped(magnitude, 0.0, below_limit);
         let words = self.unary([Op::FToLong, Op::DToLong], magnitude, 0).value;
         let [low, high] = [0, 1].map(|half| self.extract(words, half));
         let is_negative = if signed { self.compare_with(real, FloatMode::LESS, 0.0) } else { Value::FALSE };
-        let exact = self.long_negate_if(is_negative, Long { low, high });
-        let (lowest, highest) = (self.long_literal(i64::MIN), self.long_literal(if signed { i64::MAX } else { -1 }));
-        let bound = self.long_select(is_negative, lowest, highest);
-        self.long_select(is_too_large, bound, exact)
+        let exact = self.i64_negate_if(is_negative, I64 { low, high });
+        let (lowest, highest) = (self.i64_literal(i64::MIN), self.i64_literal(if signed { i64::MAX } else { -1 }));
+        let bound = self.i64_select(is_negative, lowest, highest);
+        self.i64_select(is_too_large, bound, exact)
     }
 
     fn integer_source(&mut self, source: Source, ty: IntType, byte: u32, abs: bool, neg: bool) -> Integer {
-        if (abs || neg) && ty.is_signed() || byte != 0 && ty.bits() == 64 {
-            self.unconfirmed();
-        }
-        let value = match source {
-            Source::Register(_) | Source::Constant { .. } if ty.bits() == 64 => self.long_source(source),
-            _ => {
-                let word = self.source(source);
-                let part = self.converted_part(word, ty, byte);
-                self.widen(part, ty.is_signed() || ty.bits() == 64)
+        let value = if ty.bits() == 64 {
+            if byte != 0 {
+                self.unconfirmed();
             }
+            self.i64_source(source)
+        } else {
+            let word = self.source(source);
+            let part = self.converted_part(word, ty, byte);
+            self.widen(part, ty.is_signed())
         };
         let was_negative = if ty.is_signed() { self.slt(value.high, 0) } else { Value::FALSE };
-        let mut magnitude = self.long_negate_if(was_negative, value);
+        let mut magnitude = self.i64_negate_if(was_negative, value);
         if ty.bits() < 64 {
             magnitude.high = Value::ZERO;
         }
@@ -232,16 +255,40 @@ impl Lift<'_> {
         Integer { magnitude, is_negative }
     }
 
-    pub(crate) fn integer_to_float(&mut self, op: ops::I2f) {
+    /// A source of up to 32 bits with its modifiers, which are exact unless they pass the end of the word.
+    fn modified_part(&mut self, source: Source, ty: IntType, byte: u32, abs: bool, neg: bool) -> Value {
+        let word = self.source(source);
+        let value = self.converted_part(word, ty, byte);
+        let value = if abs && ty.is_signed() { self.sabs(value) } else { value };
+        if neg { self.isub(0, value) } else { value }
+    }
+
+    /// The source of I2F. The most negative value of a signed type is its own negation and its own magnitude.
+    fn wrapping_source(&mut self, op: ops::I2f) -> Integer {
+        let ty = op.source_type();
+        let mut integer = self.integer_source(op.b(), ty, op.byte(), op.abs_b(), op.neg_b());
+        if ty.is_signed() && (op.abs_b() || op.neg_b()) {
+            let top = if ty.bits() == 64 { integer.magnitude.high } else { integer.magnitude.low };
+            let is_least = self.ieq(top, 1u32 << (ty.bits().min(32) - 1));
+            integer.is_negative = self.logical_or(integer.is_negative, is_least);
+        }
+        integer
+    }
+
+    pub(crate) fn lift_i2f(&mut self, op: ops::I2f) {
         let (from, to, rounding) = (op.source_type(), op.dest_type(), op.rounding());
         let is_exact = from.bits() < 32 || to == FloatType::F64;
-        let is_plain = from.bits() < 64 && !op.abs_b() && !op.neg_b() && (is_exact || rounding == Rounding::Nearest);
+        let is_plain =
+            from.bits() < 64 && (from.is_signed() || !op.neg_b()) && (is_exact || rounding == Rounding::Nearest);
         let value = if is_plain {
-            let word = self.source(op.b());
-            let part = Real { value: self.converted_part(word, from, op.byte()), is_double: to == FloatType::F64 };
+            let mut value = self.modified_part(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
+            if op.abs_b() || op.neg_b() {
+                value = self.part(value, from, 0);
+            }
+            let part = Real { value, is_double: to == FloatType::F64 };
             self.unary(if from.is_signed() { [Op::SToF, Op::SToD] } else { [Op::UToF, Op::UToD] }, part, 0).value
         } else {
-            let integer = self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
+            let integer = self.wrapping_source(op);
             let Integer { magnitude, is_negative } = integer;
             match (from.bits(), to) {
                 (64, _) => {
@@ -297,28 +344,26 @@ impl Lift<'_> {
         self.or(magnitude, sign)
     }
 
-    pub(crate) fn integer_to_integer(&mut self, op: ops::I2i) {
+    pub(crate) fn lift_i2i(&mut self, op: ops::I2i) {
         let (from, to) = (op.source_type(), op.dest_type());
         if from.bits() == 64 || to.bits() == 64 {
             self.reserved();
             return;
         }
+        // No source says whether the most negative value wraps here, as it does in I2F.
+        if (op.abs_b() || op.neg_b()) && from.is_signed() && (op.sat() || to.bits() > from.bits()) {
+            self.unconfirmed();
+        }
         let result = if op.sat() {
             let Integer { magnitude, is_negative } =
                 self.integer_source(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
-            let value = self.long_negate_if(is_negative, magnitude);
-            let value = self.long_saturate(value, to.bits(), to.is_signed());
+            let value = self.i64_negate_if(is_negative, magnitude);
+            let value = self.i64_saturate(value, to.bits(), to.is_signed());
             self.converted_part(value, to, 0)
         } else {
-            let word = self.source(op.b());
-            let value = self.converted_part(word, from, op.byte());
-            let value = if op.abs_b() && from.is_signed() { self.sabs(value) } else { value };
-            let value = if op.neg_b() { self.isub(0, value) } else { value };
-            let negates_into_more_bits = (op.abs_b() || op.neg_b()) && from.is_signed() && to.bits() > from.bits();
-            if to.is_signed() && to.bits() < 32 || negates_into_more_bits {
-                self.unconfirmed();
-            }
-            self.converted_part(value, to, 0)
+            // Only saturation extends the sign of a narrow result.
+            let value = self.modified_part(op.b(), from, op.byte(), op.abs_b(), op.neg_b());
+            self.converted_part(value, int_type(to.bits(), false), 0)
         };
         self.integer_result(op.dest(), result, op.cc());
     }

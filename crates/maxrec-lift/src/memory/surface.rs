@@ -99,7 +99,7 @@ impl Lift<'_> {
         }
     }
 
-    pub(crate) fn surface_load(&mut self, op: ops::Suld) {
+    pub(crate) fn lift_suld(&mut self, op: ops::Suld) {
         let raw_size = op.raw().then(|| op.size());
         if !op.raw() && op.components() == 0 {
             self.reserved();
@@ -114,7 +114,7 @@ impl Lift<'_> {
         }
     }
 
-    pub(crate) fn surface_store(&mut self, op: ops::Sust) {
+    pub(crate) fn lift_sust(&mut self, op: ops::Sust) {
         let raw_size = op.raw().then(|| op.size());
         match op.components() {
             _ if op.raw() => {}
@@ -138,10 +138,14 @@ impl Lift<'_> {
     fn surface_atomic_at(&mut self, surface: Surface, atomic: Atomic) {
         let (image, coordinates) = self.texel(surface, true);
         let pointer = self.texel_pointer(image, coordinates);
+        // The hardware has been seen to ignore these only in global memory.
+        if atomic.only_reads() {
+            self.unconfirmed();
+        }
         let [signed, unsigned] = match (atomic.op, atomic.ty) {
             (modifiers::AtomicOp::Min, AtomicType::Sd32) => [AtomicOp::SMin, AtomicOp::UMin],
             (modifiers::AtomicOp::Max, AtomicType::Sd32) => [AtomicOp::SMax, AtomicOp::UMax],
-            _ => return self.atomic_at(pointer, atomic),
+            _ => return self.global_atomic_at(pointer, atomic),
         };
         // The image's format decides the order.
         self.unconfirmed();
@@ -156,12 +160,12 @@ impl Lift<'_> {
         self.set_reg(atomic.dest, old);
     }
 
-    pub(crate) fn surface_reduction(&mut self, op: ops::Sured) {
+    pub(crate) fn lift_sured(&mut self, op: ops::Sured) {
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), Reg::ZERO);
         self.surface_atomic_at(surface!(op, Some(atomic.size())), atomic);
     }
 
-    pub(crate) fn surface_atomic(&mut self, op: ops::Suatom) {
+    pub(crate) fn lift_suatom(&mut self, op: ops::Suatom) {
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
         self.surface_atomic_at(surface!(op, Some(atomic.size())), atomic);
         if op.op() == modifiers::AtomicOp::Cas {

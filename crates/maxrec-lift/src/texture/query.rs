@@ -6,15 +6,17 @@ use maxrec_isa::modifiers::Query;
 use maxrec_isa::ops;
 
 use super::operands::Operands;
+use super::read::{LEVEL_STEPS, Read};
 use super::results::Texel;
-use super::{LEVEL_STEPS, Read};
 use crate::state::Lift;
 
 /// The components of TMML that have a known meaning.
 const LEVEL_COMPONENTS: u32 = 0b11;
+/// The component of a texture's dimensions that counts its levels.
+const LEVEL_COUNT: u32 = 3;
 
 impl Lift<'_> {
-    pub(crate) fn texture_level(&mut self, op: ops::Tmml) {
+    pub(crate) fn lift_tmml(&mut self, op: ops::Tmml) {
         let read =
             Read { bindless: op.bindless(), ..Read::bound(self.texture_kind(op.dimension()), op.index(), false) };
         let operands = &mut Operands::run(op.a());
@@ -44,7 +46,18 @@ impl Lift<'_> {
         self.set_components(op.dest(), Texel::Vector(values), op.components());
     }
 
-    pub(crate) fn texture_query(&mut self, op: ops::Txq) {
+    /// A level that the texture lacks has the size 0.
+    fn size_at_level(&mut self, texture: Value, level: Value, axis: u32) -> Value {
+        if level == Value::ZERO {
+            return self.dimension(texture, level, axis);
+        }
+        let levels = self.dimension(texture, Value::ZERO, LEVEL_COUNT);
+        let last = self.isub(levels, 1);
+        let (exists, size) = (self.ule(level, last), self.dimension(texture, level, axis));
+        self.select(exists, size, 0)
+    }
+
+    pub(crate) fn lift_txq(&mut self, op: ops::Txq) {
         let operands = &mut Operands::run(op.a());
         let handle = op.bindless().then(|| self.guarded_reg(operands.next()));
         let mut lookup = Lookup::default();
@@ -52,7 +65,8 @@ impl Lift<'_> {
         let (texture, level) = (self.find_texture(handle, lookup), self.take(operands));
         let values = [0, 1, 2, 3].map(|component| match op.query() {
             _ if op.components() >> component & 1 == 0 => Value::ZERO,
-            Query::Dimension => self.dimension(texture, level, component),
+            Query::Dimension if component == LEVEL_COUNT => self.dimension(texture, level, component),
+            Query::Dimension => self.size_at_level(texture, level, component),
             Query::TextureType if component == 2 => self.sample_count(texture),
             Query::Reserved => self.reserved(),
             _ => self.fixed_value(0),

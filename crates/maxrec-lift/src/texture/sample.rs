@@ -5,8 +5,8 @@ use maxrec_ir::{Bits, Build, FloatMode, TextureOperands, Value};
 use maxrec_isa::modifiers::Lod;
 use maxrec_isa::ops;
 
-use super::Read;
 use super::operands::{LAYER_BITS, OFFSET_BITS, Operands};
+use super::read::Read;
 use super::results::Texel;
 use crate::state::Lift;
 
@@ -30,10 +30,8 @@ impl Lift<'_> {
             given.offset = self.offsets(read.kind, word, [0, OFFSET_BITS, OFFSET_BITS]);
         }
         given.reference = self.take_if(read.compare, rest);
-        match lod {
-            Lod::Reserved => _ = self.reserved(),
-            Lod::BiasAverage | Lod::LevelAverage => self.unconfirmed(),
-            _ => {}
+        if lod == Lod::Reserved {
+            self.reserved();
         }
         if read.compare && read.kind == TextureKind::D3 {
             self.invalid("a 3D texture has no depths to compare");
@@ -41,8 +39,8 @@ impl Lift<'_> {
         let result = if (has_bias || lod == Lod::Implicit) && self.stage() == Stage::Fragment {
             self.sample(&given.to_list(), Bits(read.flags()))
         } else {
-            // Other stages have no derivatives, so their implicit level is 0.
-            given.level = given.level.present().unwrap_or(Value::ZERO);
+            // Other stages have no derivatives, so their implicit level is 0, and the hardware adds no bias to it.
+            given.level = given.level.present().filter(|_| !has_bias).unwrap_or(Value::ZERO);
             if let Some(clamp) = std::mem::take(&mut given.min_level).present() {
                 given.level = self.fmax(given.level, clamp, FloatMode::LOOSE);
             }
@@ -52,10 +50,10 @@ impl Lift<'_> {
         if read.compare { Texel::Comparison(result) } else { Texel::Vector(result) }
     }
 
-    pub(crate) fn texture_sample(&mut self, op: ops::Tex) {
+    pub(crate) fn lift_tex(&mut self, op: ops::Tex) {
         let read = Read {
             bindless: op.bindless(),
-            fault: op.dest_pred(),
+            non_resident: op.dest_pred(),
             ..Read::bound(self.texture_kind(op.dimension()), op.index(), op.compare())
         };
         if op.ndv() && self.stage() != Stage::Fragment {
@@ -73,7 +71,7 @@ impl Lift<'_> {
         self.set_components(op.dest(), texel, op.components());
     }
 
-    pub(crate) fn short_sample(&mut self, op: ops::Texs) {
+    pub(crate) fn lift_texs(&mut self, op: ops::Texs) {
         let read = Read::bound(self.texture_kind(op.dimension()), op.index(), op.compare());
         if op.compare() && op.lod() == Lod::Level {
             // Mesa puts the level before the reference, and Ryujinx after it.
@@ -88,10 +86,10 @@ impl Lift<'_> {
         self.set_short_components([op.dest(), op.dest2()], texel, op.components(), op.half());
     }
 
-    pub(crate) fn texture_gradients(&mut self, op: ops::Txd) {
+    pub(crate) fn lift_txd(&mut self, op: ops::Txd) {
         let read = Read {
             bindless: op.bindless(),
-            fault: op.dest_pred(),
+            non_resident: op.dest_pred(),
             ..Read::bound(self.texture_kind(op.dimension()), op.index(), false)
         };
         let operands = &mut Operands::run(op.a());

@@ -26,7 +26,7 @@ fn query(l: &Lowering, rw: &mut Rewriter, inst: Inst) -> Value {
         (Op::SampleCount, _) if multisample => rw.query_samples(texture),
         (Op::Dimension, 3) if has_levels => rw.query_levels(texture),
         (Op::Dimension, axis) if axis < extents + u32::from(kind.is_array()) => l.guest_size(rw, texture, level, axis),
-        (Op::Dimension, 2) if kind == TextureKind::D1Array => rw.query_size(texture, level, 1),
+        (Op::Dimension, 0..3) => Value::ZERO,
         _ => rw.literal(1),
     }
 }
