@@ -25,13 +25,32 @@ fn a_jump_table_has_one_entry_more_than_its_bound() {
 }
 
 #[test]
+fn a_jump_table_is_found_along_every_path() {
+    // The table is read before an arm that reuses its register, and a case goes round again with another value.
+    let body = "
+        .constants first - start, second - start
+        start: MOV R16, 0; PBK done; IMNMX.U32 R2, R0, 1, PT; SHL R2, R2, 2; LDC R2, c[1][R2]
+        ISETP.NE P0, R0, 5; @P0 BRA branch
+        I2F.F32.U32 R2, R0; MOV R16, 50; BRK
+        branch: BRX R2, start
+        first: IADD R16, R16, 1; MOV32I R2, third - start; BRA branch
+        second: IADD R16, R16, 20; BRK
+        third: IADD R16, R16, 300; BRK
+        done:";
+    let case = compute(body, [0, 1, 5].map(|a| [a]), |[a]| [[301, 20, 0, 0, 0, 50][a as usize]]);
+    assert!(!reports(&case, ApproximationKind::BranchTargets));
+    passes(&case);
+}
+
+#[test]
 fn an_indirect_branch_that_may_miss_a_target_is_reported() {
     for (choice, may_miss) in [
         ("MOV R3, 0; @P0 MOV R3, 8", false),
         ("MOV R3, 0; LDC R2, c[3][0]; @P0 EXIT", false),
         ("join: MOV R3, 0; @P0 BRA join; MOV R3, 8", false),
-        ("MOV R3, 0; @P0 BRA join; MOV R3, 8; join: NOP", true),
-        ("MOV R3, 0; CAL callee", true),
+        ("MOV R3, 0; @P0 BRA join; MOV R3, 8; join: NOP", false),
+        ("MOV R3, 0; CAL callee", false),
+        ("MOV R3, 0; @P0 BRA join; S2R R3, SR_TID.X; join: NOP", true),
         ("MOV R3, 0; LDC.64 R2, c[3][0]", true),
         ("MOV R3, 8; MOV R3, 0, 1", true),
         ("IMNMX R3, R0, 1, PT; SHL R3, R3, 3", true),

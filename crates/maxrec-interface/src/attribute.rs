@@ -41,6 +41,7 @@ pub const END: u32 = 0x400;
 
 /// The vectors that take a free location, in the order in which they do: the legacy varyings, then the layer with the
 /// viewport. Each is given by the address of its component 0.
+#[doc(alias = "legacy varyings")]
 pub const MOVED: [u32; 16] = {
     let (mut moved, mut index) = ([LAYER; 16], 0);
     while index < 15 {

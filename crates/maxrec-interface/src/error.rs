@@ -66,7 +66,7 @@ pub enum ErrorKind {
         /// The header's stage.
         found: Stage,
     },
-    /// Control reaches a word that is no instruction.
+    /// Control reaches an unknown instruction.
     #[error("unknown instruction {0:#018x}")]
     UnknownWord(u64),
     /// Control reaches an address, given here, that holds no code.

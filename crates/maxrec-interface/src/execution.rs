@@ -64,7 +64,8 @@ data! {
         pub per_sample: bool,
         /// The coverage mask that the fragment program reads is the one that the early tests leave.
         pub post_depth_coverage: bool,
-        /// What the depth that the fragment program writes keeps to.
+        /// Conservative depth, as in the layout of `gl_FragDepth`.
+        #[doc(alias = "conservative depth")]
         pub depth_promise: ConservativeDepth,
     }
 
@@ -84,6 +85,7 @@ data! {
         /// The fragment inputs that are not interpolated.
         pub flat: Attributes,
         /// The fragment inputs that are interpolated without perspective.
+        #[doc(alias = "NoPerspective")]
         pub screen_linear: Attributes,
         /// The type of each vertex input location.
         #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
@@ -99,13 +101,17 @@ data! {
         pub sample_mask: bool,
         /// Targets 0 and 1 are the two sources of location 0.
         pub dual_source: bool,
-        /// The locations that the inputs in [`attribute::MOVED`](crate::attribute::MOVED) have taken.
+        /// The locations of the legacy varyings that are read, in the order of
+        /// [`attribute::MOVED`](crate::attribute::MOVED).
+        #[doc(alias = "legacy varyings")]
         #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
         pub moved_inputs: [Option<u8>; 16],
         /// The same of the outputs.
+        #[doc(alias = "legacy varyings")]
         #[cfg_attr(feature = "serde", serde(with = "crate::padded"))]
         pub moved_outputs: [Option<u8>; 16],
         /// The outputs that transform feedback captures.
+        #[doc(alias = "xfb")]
         pub captures: Vec<Capture>,
     }
 

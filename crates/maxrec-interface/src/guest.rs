@@ -65,7 +65,7 @@ pub trait Guest {
         None
     }
 
-    /// The arrays for handles that cannot be traced. If unknown, they are [`PoolSizes::USUAL`].
+    /// The bindless heap, for handles that cannot be traced. If unknown, they are [`PoolSizes::USUAL`].
     fn pool_sizes(&self) -> Option<PoolSizes> {
         None
     }
@@ -99,10 +99,11 @@ data! {
         pub rectangle: bool,
     }
 
-    /// The lengths of the arrays in which a renderer binds whole pools.
+    /// The lengths of the arrays of the bindless heap.
+    #[doc(alias = "bindless heap")]
     #[derive(Copy)]
     pub struct PoolSizes {
-        /// The slots for textures and images, which the directory leads to.
+        /// The slots for textures and images, which the descriptor table leads to.
         pub textures: u32,
         /// The samplers.
         pub samplers: u32,

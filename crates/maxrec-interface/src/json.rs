@@ -20,7 +20,7 @@ pub enum JsonError {
 impl JsonError {
     fn shape(error: impl ToString) -> Self {
         let message = error.to_string();
-        // The name at fault is the first between backticks.
+        // The offending name is the first between backticks.
         let name = message.split('`').nth(1).unwrap_or_default();
         let has_wrong_case = match message.split_whitespace().next() {
             Some("unknown") => name.contains(char::is_uppercase),

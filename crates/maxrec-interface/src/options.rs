@@ -13,7 +13,8 @@ data! {
         pub exact: bool,
         /// Replace compilers' idioms and algebraic identities with simpler forms. On by default.
         pub folds: bool,
-        /// Follow pointers and handles back to constant memory. Without it, all take the slow paths. On by default.
+        /// Follow pointers and handles back to constant memory. Without it, all take the buffer-device-address and
+        /// bindless fallbacks. On by default.
         pub tracing: bool,
         /// Make literals of the words of slot 1 that the guest knows. They then belong to the record.
         pub bake_constants: bool,
@@ -33,7 +34,7 @@ data! {
         pub debug_names: bool,
         /// Give each instruction a line, whose number is the address of the Maxwell instruction that it came from.
         pub debug_lines: bool,
-        /// The rounds that all loops of an invocation may run together. After that, each loop ends at once.
+        /// The iterations that all loops of an invocation may run together. After that, each loop ends at once.
         pub loop_budget: Option<u32>,
         /// Lanes in a warp: 32. With 4, 8 or 16, the paths for wide subgroups can be tested on a narrow one.
         pub warp_size: u32,

@@ -33,7 +33,8 @@ data! {
         pub subgroup_size: u32,
         /// The stages that have subgroup operations.
         pub subgroup_stages: Stages,
-        /// What the driver gets wrong.
+        /// The workarounds that the driver needs.
+        #[doc(alias = "workarounds", alias = "quirks")]
         pub faults: Workarounds,
         /// `maxComputeSharedMemorySize`: at least 16 KiB.
         pub shared_bytes: u32,

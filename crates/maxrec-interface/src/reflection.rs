@@ -29,10 +29,14 @@ data! {
         /// The uniform buffer for the parameters that are supplied that way.
         pub parameter_buffer: Option<Binding>,
         /// The storage buffer for a [`PageTable`](crate::PageTable), if a pointer could not be traced.
+        #[doc(alias = "buffer device address")]
         pub page_table: Option<Binding>,
-        /// The storage buffer of [`DirectoryEntry`](crate::DirectoryEntry) words, if a handle could not be traced.
+        /// The descriptor table of the bindless fallback, if a handle could not be traced: a storage buffer of
+        /// [`DirectoryEntry`](crate::DirectoryEntry) words.
+        #[doc(alias = "descriptor table", alias = "bindless")]
         pub directory: Option<Binding>,
-        /// The length of each pooled texture's array of samplers.
+        /// The length of the bindless heap's arrays of samplers.
+        #[doc(alias = "bindless heap")]
         pub pool_samplers: u32,
         /// What the module reads from and writes for its neighbours.
         pub interface: Interface,

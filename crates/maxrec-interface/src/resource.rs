@@ -151,12 +151,14 @@ data! {
         pub compare: bool,
         /// It has several samples.
         pub multisample: bool,
-        /// The module turns texels into fractions of its size, so its sampler takes normalized coordinates. In the pool,
-        /// it does so for the rectangles.
+        /// The module turns texels into fractions of its size, so its sampler takes normalized coordinates. In the
+        /// bindless heap, it does so for the rectangles.
+        #[doc(alias = "unnormalizedCoordinates")]
         pub rectangle: bool,
         /// It is a buffer of this SNORM format, which the host lacks. Bind a view of signed integers of the same size.
         pub snorm: Option<ImageFormat>,
-        /// It has no handle: its array is the whole pool, by the directory's slots, and so is that of its samplers.
+        /// It has no handle: its array is the bindless heap, by the descriptor table's slots, as is that of its samplers.
+        #[doc(alias = "bindless")]
         pub pooled: bool,
     }
 
@@ -179,7 +181,8 @@ data! {
         pub format: Option<ImageFormat>,
         /// What the module does to it.
         pub access: Access,
-        /// It has no handle: its array is the whole pool, by the directory's slots.
+        /// It has no handle: its array is the bindless heap, by the descriptor table's slots.
+        #[doc(alias = "bindless")]
         pub pooled: bool,
     }
 }

@@ -87,17 +87,18 @@ data! {
         pub output: TessellationOutput,
     }
 
-    /// What the caller promises of the depth that a fragment program writes, beside the interpolated one.
+    /// How the depth that a fragment program writes compares with the interpolated one, which lets a host test early.
+    /// In GLSL it is the layout of `gl_FragDepth`, and in SPIR-V an execution mode.
     #[derive(Copy, Default)]
     pub enum ConservativeDepth {
-        /// Nothing.
+        /// It may be anything: `depth_any`.
         #[default]
         Any,
-        /// It is not less.
+        /// It is greater or equal: `depth_greater`, `DepthGreater`.
         Greater,
-        /// It is not greater.
+        /// It is less or equal: `depth_less`, `DepthLess`.
         Less,
-        /// It is the same.
+        /// It is equal: `depth_unchanged`, `DepthUnchanged`.
         Unchanged,
     }
 
@@ -190,34 +191,44 @@ state! {
     /// Tessellation evaluation: the tessellator's mode.
     tessellation: Tessellation;
     /// Geometry, or else fragment: quads are drawn as two triangles each, so the primitive's number is halved.
+    #[doc(alias = "GL_QUADS")]
     quads: bool;
     /// Last vertex stage: the size of points is `Parameters::point_size`, whatever the program writes.
     fixed_point_size: bool;
-    /// Last vertex stage: the guest's depth runs from -w to w, and the host's from 0.
+    /// Last vertex stage: the guest's depth runs from -1 to 1, as with `GL_NEGATIVE_ONE_TO_ONE`, and the host's from 0.
+    #[doc(alias = "negativeOneToOne", alias = "GL_NEGATIVE_ONE_TO_ONE")]
     symmetric_depth: bool;
     /// Last vertex stage: the viewport transform is off, so positions are pixels of the parameters' viewport.
+    #[doc(alias = "viewport transform", alias = "window space position")]
     positions_are_pixels: bool;
     /// Last vertex stage: one bit for each clip distance that is enabled. With `None`, those that are written are.
     clip_distances: Option<u8>;
     /// Last vertex stage: up to 4 buffers of transform feedback.
+    #[doc(alias = "transform feedback", alias = "xfb")]
     feedback: Vec<Feedback>;
     /// Fragment: depth and stencil tests run first.
+    #[doc(alias = "EarlyFragmentTests")]
     early_tests: bool;
     /// Fragment: the coverage mask that it reads is the one that the early tests leave.
     post_depth_coverage: bool;
     /// Fragment: the program runs for each sample.
+    #[doc(alias = "sample shading")]
     per_sample: bool;
-    /// Fragment: what the depth that it writes keeps to.
+    /// Fragment: conservative depth, as in the layout of `gl_FragDepth`.
+    #[doc(alias = "conservative depth")]
     depth_promise: ConservativeDepth;
     /// Fragment: how the alpha of target 0 must compare with `Parameters::alpha_reference`.
     alpha_test: Comparison;
-    /// Fragment: the alpha of target 0 covers that share of each 2 by 2 pixels.
+    /// Fragment: alpha to coverage. The alpha of target 0 covers that share of each 2 by 2 pixels.
+    #[doc(alias = "alpha to coverage")]
     dithered_coverage: bool;
     /// Fragment: y counts from the other edge of the parameters' viewport.
+    #[doc(alias = "y flip", alias = "OriginLowerLeft")]
     mirrored_y: bool;
     /// Fragment: outputs 0 and 1 are the two sources of target 0.
     dual_source: bool;
-    /// Fragment: one bit for each target that takes output 0. With none, each takes its own.
+    /// Fragment: one bit for each target that takes output 0, as all take `gl_FragColor`. With none, each takes its own.
+    #[doc(alias = "gl_FragColor")]
     single_color: u8;
     /// All stages: the parameters' scales apply to positions, point sizes, texel coordinates and sizes.
     scales_resolution: bool;

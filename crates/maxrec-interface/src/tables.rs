@@ -47,12 +47,13 @@ impl Default for PageTable {
     }
 }
 
-/// A word of the pool's directory, which is indexed by a handle's texture.
+/// A word of the descriptor table, which leads from a handle's texture to its slot in the bindless heap.
+#[doc(alias = "descriptor table")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DirectoryEntry(pub u32);
 
 impl DirectoryEntry {
-    /// The lowest bit and the width of the texture's slot in the pooled arrays.
+    /// The lowest bit and the width of the texture's slot in the bindless heap.
     pub const SLOT: (u32, u32) = (0, 20);
     /// The same of its [`NumberType`](crate::NumberType), counted from 0.
     pub const NUMBER: (u32, u32) = (20, 2);
@@ -71,7 +72,7 @@ impl DirectoryEntry {
         Self(self.0 & !(1 << Self::SCALED.0) | u32::from(is_scaled) << Self::SCALED.0)
     }
 
-    /// The entry of a texture that is bound at a slot of each pooled array that suits it.
+    /// The entry of a texture that is bound at a slot of each array of the heap that suits it.
     ///
     /// Only as many bits of `slot` count as [`Self::SLOT`] has, which are those of a handle's texture.
     pub fn new(slot: u32, info: TextureInfo) -> Self {

@@ -2,51 +2,9 @@
 
 use std::ops::{Index, Range};
 
-use maxrec_interface::{
-    Approximation, ApproximationKind, Context, Error, Execution, Features, Image, Interface, Parameter, Setting, Stage,
-    StorageBuffer, Supply, Texture, Uses,
-};
+use maxrec_interface::{Approximation, ApproximationKind, Context, Error, Features, Parameter, Setting, Stage, Supply};
 
-use crate::{Build, Immediate, Op, Space, Traits, Work};
-
-/// An instruction of one [`Function`], and the value that it yields.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Value(u32);
-
-impl Value {
-    /// An absent operand.
-    pub const NONE: Self = Self(0);
-    /// False.
-    pub const FALSE: Self = Self(1);
-    /// True.
-    pub const TRUE: Self = Self(2);
-    /// The literal 0.
-    pub const ZERO: Self = Self(3);
-
-    /// True or false.
-    #[inline]
-    pub const fn from_bool(holds: bool) -> Self {
-        Self(1 + holds as u32)
-    }
-
-    /// The value with this [`index`](Self::index).
-    #[inline]
-    pub const fn from_index(index: usize) -> Self {
-        Self(index as u32)
-    }
-
-    /// Its place in a side table of [`Function::value_count`] entries.
-    #[inline]
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    /// `None` for an absent operand.
-    #[inline]
-    pub fn present(self) -> Option<Self> {
-        (self != Self::NONE).then_some(self)
-    }
-}
+use crate::{Build, Immediate, Op, Program, Traits, Value, Work};
 
 /// One instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -80,78 +38,6 @@ impl Inst {
     #[inline]
     fn list(&self) -> Range<usize> {
         self.args[0].index()..self.args[1].index()
-    }
-}
-
-/// All that is known of a program besides its instructions.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "text", derive(serde::Serialize, serde::Deserialize))]
-#[non_exhaustive]
-pub struct Program {
-    /// The stage that it runs as.
-    pub stage: Stage,
-    /// The guest's stage, after [`run_as`](Self::run_as).
-    pub guest_stage: Option<Stage>,
-    /// Bytes of the guest's code region that the program covers.
-    pub code_bytes: u32,
-    /// The Maxwell instructions that can be reached.
-    pub instructions: u32,
-    /// How it is run.
-    pub execution: Execution,
-    /// What its header declares, with the types that the pipeline state gives.
-    pub interface: Interface,
-    /// The buffers that [`Space::Buffer`](crate::Space::Buffer) numbers.
-    pub storage_buffers: Vec<StorageBuffer>,
-    /// The textures that [`Op::Texture`] numbers.
-    pub textures: Vec<Texture>,
-    /// The images that [`Op::Image`] numbers.
-    pub images: Vec<Image>,
-    /// The length of each pooled texture's array of samplers.
-    pub pool_samplers: u32,
-    /// It is a geometry program that passes its primitive on, and emits nothing itself.
-    pub is_passthrough: bool,
-    /// A discarded lane goes on as a helper, as the host demotes it.
-    #[doc(hidden)]
-    pub demotes: bool,
-    /// Where the guest's shared memory ends, if the workgroup runs in lockstep and has words of its own after that.
-    #[doc(hidden)]
-    pub guest_shared_bytes: Option<u32>,
-    /// The lanes of a warp see each other through those words, as it spans several subgroups.
-    #[doc(hidden)]
-    pub exchanges_lanes: bool,
-    /// What it did before lowering replaced that.
-    #[doc(hidden)]
-    pub uses: Uses,
-    /// The approximations, in the order in which they were found.
-    pub approximations: Vec<Approximation>,
-}
-
-impl Program {
-    /// Records an approximation of the instruction at an address.
-    pub fn approximate(&mut self, kind: ApproximationKind, address: u32) {
-        Approximation::note(&mut self.approximations, kind, address, Features::empty());
-    }
-
-    /// Makes it run as another stage of the host, with the default modes. The pass that does so comes after the state
-    /// is applied, and must replace the inputs and outputs that the new stage lacks.
-    pub fn run_as(&mut self, stage: Stage) {
-        let local_bytes = std::mem::take(&mut self.execution).local_bytes;
-        self.guest_stage.get_or_insert(self.stage);
-        (self.stage, self.interface, self.execution.local_bytes) = (stage, Interface::default(), local_bytes);
-        self.execution.workgroup_size = [(stage == Stage::Compute).into(); 3];
-    }
-
-    /// A storage buffer that is no memory of the guest. The reflection lists it with this number, for the renderer to
-    /// bind.
-    pub fn own_buffer(&mut self, number: u32) -> Space {
-        let known = self.storage_buffers.iter().position(|buffer| buffer.own == Some(number));
-        let index = known.unwrap_or(self.storage_buffers.len());
-        if known.is_none() {
-            let mut buffer = StorageBuffer::default();
-            (buffer.own, buffer.alignment) = (Some(number), 1);
-            self.storage_buffers.push(buffer);
-        }
-        Space::Buffer(index as u32)
     }
 }
 

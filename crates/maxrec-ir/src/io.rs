@@ -18,6 +18,8 @@ pub enum Shape {
 
 struct Row {
     name: &'static str,
+    /// The operand of SPIR-V's `BuiltIn` decoration.
+    spirv: u32,
     ty: Type,
     shape: Shape,
     /// Its address among the attributes. Those from `attribute::END` up are per patch.
@@ -29,7 +31,7 @@ const PATCH: u32 = attribute::END;
 macro_rules! builtins {
     ($(
         $(#[$doc:meta])*
-        $variant:ident $name:literal $ty:ident $shape:ident $(($count:literal))? $(at $address:expr)?;
+        $variant:ident $name:literal $spirv:literal $ty:ident $shape:ident $(($count:literal))? $(at $address:expr)?;
     )*) => {
         /// An input or output with a fixed meaning.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,9 +41,12 @@ macro_rules! builtins {
         }
 
         impl Builtin {
-            const ALL: &[Self] = &[$(Self::$variant),*];
+            /// Every built-in.
+            #[doc(hidden)]
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
             const ROWS: &[Row] = &[$(Row {
                 name: $name,
+                spirv: $spirv,
                 ty: Type::$ty,
                 shape: Shape::$shape$(($count))?,
                 address: [$(Some($address),)? None][0],
@@ -52,63 +57,63 @@ macro_rules! builtins {
 
 builtins! {
     /// A vertex's position in clip space.
-    Position "position" F32 Vector(4) at attribute::POSITION;
+    Position "position" 0 F32 Vector(4) at attribute::POSITION;
     /// A fragment's x, y, depth and 1 / w.
-    FragCoord "frag_coord" F32 Vector(4) at attribute::POSITION;
+    FragCoord "frag_coord" 15 F32 Vector(4) at attribute::POSITION;
     /// The size of a point.
-    PointSize "point_size" F32 Scalar at attribute::POINT_SIZE;
+    PointSize "point_size" 1 F32 Scalar at attribute::POINT_SIZE;
     /// The distances to the clip planes.
-    ClipDistance "clip_distance" F32 Array(8) at attribute::CLIP_DISTANCE;
+    ClipDistance "clip_distance" 3 F32 Array(8) at attribute::CLIP_DISTANCE;
     /// The primitive's number.
-    PrimitiveId "primitive_id" U32 Scalar at attribute::PRIMITIVE_ID;
+    PrimitiveId "primitive_id" 7 U32 Scalar at attribute::PRIMITIVE_ID;
     /// The layer that is drawn to.
-    Layer "layer" U32 Scalar at attribute::LAYER;
+    Layer "layer" 9 U32 Scalar at attribute::LAYER;
     /// The viewport that is drawn to.
-    ViewportIndex "viewport_index" U32 Scalar at attribute::VIEWPORT_INDEX;
+    ViewportIndex "viewport_index" 10 U32 Scalar at attribute::VIEWPORT_INDEX;
     /// The position within a point.
-    PointCoord "point_coord" F32 Vector(2) at attribute::POINT_COORD;
+    PointCoord "point_coord" 16 F32 Vector(2) at attribute::POINT_COORD;
     /// The instance's number, with the base instance.
-    InstanceIndex "instance_index" U32 Scalar at attribute::INSTANCE_ID;
+    InstanceIndex "instance_index" 43 U32 Scalar at attribute::INSTANCE_ID;
     /// The vertex's number, with the base vertex.
-    VertexIndex "vertex_index" U32 Scalar at attribute::VERTEX_ID;
+    VertexIndex "vertex_index" 42 U32 Scalar at attribute::VERTEX_ID;
     /// The position within a patch. Only u and v are attributes.
-    TessCoord "tess_coord" F32 Vector(3) at attribute::TESS_COORD;
+    TessCoord "tess_coord" 13 F32 Vector(3) at attribute::TESS_COORD;
     /// Whether the primitive faces the front.
-    FrontFacing "front_facing" Bool Scalar at attribute::FRONT_FACING;
+    FrontFacing "front_facing" 17 Bool Scalar at attribute::FRONT_FACING;
     /// The outer tessellation levels.
-    TessLevelOuter "tess_level_outer" F32 Array(4) at PATCH + attribute::PATCH_OUTER;
+    TessLevelOuter "tess_level_outer" 11 F32 Array(4) at PATCH + attribute::PATCH_OUTER;
     /// The inner tessellation levels.
-    TessLevelInner "tess_level_inner" F32 Array(2) at PATCH + attribute::PATCH_INNER;
+    TessLevelInner "tess_level_inner" 12 F32 Array(2) at PATCH + attribute::PATCH_INNER;
     /// One bit for each viewport that is drawn to.
-    ViewportMask "viewport_mask" U32 Array(1) at attribute::VIEWPORT_MASK;
+    ViewportMask "viewport_mask" 5253 U32 Array(1) at attribute::VIEWPORT_MASK;
     /// The draw's first vertex.
-    BaseVertex "base_vertex" U32 Scalar;
+    BaseVertex "base_vertex" 4424 U32 Scalar;
     /// The draw's number within a multi-draw.
-    DrawIndex "draw_index" U32 Scalar;
+    DrawIndex "draw_index" 4426 U32 Scalar;
     /// The draw's first instance.
-    BaseInstance "base_instance" U32 Scalar;
+    BaseInstance "base_instance" 4425 U32 Scalar;
     /// A fragment's written depth.
-    FragDepth "frag_depth" F32 Scalar;
+    FragDepth "frag_depth" 22 F32 Scalar;
     /// The covered samples.
-    SampleMask "sample_mask" U32 Array(1);
+    SampleMask "sample_mask" 20 U32 Array(1);
     /// The sample's number.
-    SampleId "sample_id" U32 Scalar;
+    SampleId "sample_id" 18 U32 Scalar;
     /// The sample's position within the pixel, from 0 to 1.
-    SamplePosition "sample_position" F32 Vector(2);
+    SamplePosition "sample_position" 19 F32 Vector(2);
     /// Whether the lane started as a helper.
-    HelperInvocation "helper_invocation" Bool Scalar;
+    HelperInvocation "helper_invocation" 23 Bool Scalar;
     /// The invocation's number within a patch or for a primitive.
-    InvocationId "invocation_id" U32 Scalar;
+    InvocationId "invocation_id" 8 U32 Scalar;
     /// The number of vertices in an input patch.
-    PatchVertices "patch_vertices" U32 Scalar;
+    PatchVertices "patch_vertices" 14 U32 Scalar;
     /// The invocation's position in its workgroup.
-    LocalInvocationId "local_invocation_id" U32 Vector(3);
+    LocalInvocationId "local_invocation_id" 27 U32 Vector(3);
     /// The invocation's number in its workgroup.
-    LocalInvocationIndex "local_invocation_index" U32 Scalar;
+    LocalInvocationIndex "local_invocation_index" 29 U32 Scalar;
     /// The workgroup's position in the dispatch.
-    WorkgroupId "workgroup_id" U32 Vector(3);
+    WorkgroupId "workgroup_id" 26 U32 Vector(3);
     /// The lane's number in the host's subgroup.
-    SubgroupLane "subgroup_lane" U32 Scalar;
+    SubgroupLane "subgroup_lane" 41 U32 Scalar;
 }
 
 impl Shape {
@@ -131,6 +136,12 @@ impl Builtin {
         self.row().name
     }
 
+    /// The operand of SPIR-V's `BuiltIn` decoration.
+    #[doc(hidden)]
+    pub const fn spirv(self) -> u32 {
+        self.row().spirv
+    }
+
     /// The type of a component.
     pub const fn component_type(self) -> Type {
         self.row().ty
@@ -143,7 +154,7 @@ impl Builtin {
     }
 }
 
-/// What a [`IoSlot`] is a component of.
+/// What an [`IoSlot`] is a component of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Location {
@@ -153,7 +164,8 @@ pub enum Location {
     Patch(u32),
     /// A colour target below 8.
     Target(u32),
-    /// One of [`attribute::MOVED`], which takes a free location.
+    /// A legacy varying, by its index in [`attribute::MOVED`]. It takes a free location.
+    #[doc(alias = "legacy varying")]
     Moved(u32),
     /// One of the first 32 of the interface's captures that are copies.
     Capture(u32),
@@ -179,7 +191,7 @@ pub struct IoSlot(u32);
 
 const FIRST_PATCH: u32 = 32;
 const FIRST_TARGET: u32 = 64;
-const FIRST_MOVED: u32 = 72;
+const FIRST_LEGACY: u32 = 72;
 const FIRST_CAPTURE: u32 = 88;
 const FIRST_BUILTIN: u32 = 120;
 
@@ -195,7 +207,7 @@ impl IoSlot {
             Location::Generic(location) => location % 32,
             Location::Patch(location) => FIRST_PATCH + location % 32,
             Location::Target(target) => FIRST_TARGET + target % 8,
-            Location::Moved(index) => FIRST_MOVED + index % 16,
+            Location::Moved(index) => FIRST_LEGACY + index % 16,
             Location::Capture(index) => FIRST_CAPTURE + index % 32,
             Location::Builtin(builtin) => FIRST_BUILTIN + builtin as u32,
         };
@@ -258,8 +270,8 @@ impl IoSlot {
         match self.location_index() as u32 {
             index @ ..FIRST_PATCH => Location::Generic(index),
             index @ FIRST_PATCH..FIRST_TARGET => Location::Patch(index - FIRST_PATCH),
-            index @ FIRST_TARGET..FIRST_MOVED => Location::Target(index - FIRST_TARGET),
-            index @ FIRST_MOVED..FIRST_CAPTURE => Location::Moved(index - FIRST_MOVED),
+            index @ FIRST_TARGET..FIRST_LEGACY => Location::Target(index - FIRST_TARGET),
+            index @ FIRST_LEGACY..FIRST_CAPTURE => Location::Moved(index - FIRST_LEGACY),
             index @ FIRST_CAPTURE..FIRST_BUILTIN => Location::Capture(index - FIRST_CAPTURE),
             index => Location::Builtin(Builtin::ALL[(index - FIRST_BUILTIN) as usize]),
         }

@@ -24,7 +24,6 @@
 //! The `text` feature adds `Display` and `FromStr` to [`Function`].
 
 mod access;
-mod build;
 mod cursor;
 mod deprecated;
 mod function;
@@ -32,28 +31,34 @@ mod immediate;
 mod io;
 mod notation;
 mod op;
+mod operand;
+mod program;
 mod renamed;
+mod row;
 mod table;
 #[cfg(feature = "text")]
 mod text;
+mod value;
 mod verify;
 mod work;
 
 pub use access::{Array, Space, View, Width};
-pub use build::Operand;
 pub use cursor::Cursor;
 #[doc(hidden)]
 pub use deprecated::*;
-pub use function::{Function, Inst, Program, Value};
+pub use function::{Function, Inst};
 pub use immediate::{
     AtomicOp, Bits, Field, FloatMode, HalfOp, Immediate, Lookup, PrivateVariable, Rounding, Scope, ShuffleMode, Table,
     Variable, XmadMode,
 };
 pub use io::{Builtin, IoSlot, Location};
-pub use op::{Op, TextureOperands, Traits, Type};
-pub use table::Build;
+pub use op::TextureOperands;
+pub use program::Program;
+pub use row::{Traits, Type};
+pub use table::{Build, Op, Operand};
 #[cfg(feature = "text")]
 pub use text::ParseError;
+pub use value::Value;
 pub use verify::{VerifyError, verify};
 // What only maxrec's own stages need.
 #[doc(hidden)]

@@ -96,6 +96,12 @@ macro_rules! table {
             },)*
         ];
 
+        /// A value, or something that becomes one: a `u32` or `f32` literal, a `bool`, or an `Option` for an absent operand.
+        pub trait Operand {
+            /// The value.
+            fn value(self, builder: &mut (impl Build + ?Sized)) -> Value;
+        }
+
         /// Appends instructions: one method for each row of the opcode table.
         pub trait Build {
             /// Appends an instruction with at most three operands.

@@ -4,21 +4,21 @@ use maxrec_interface::{ConstantWord, Features, Parameter, Uses};
 
 use crate::immediate::{Immediate, Syntax};
 use crate::notation::{is_optional, method, operands, table};
-use crate::op::Row;
 use crate::renamed::{deprecated_methods, renamed_operations};
+use crate::row::Row;
 use crate::{
-    Array, AtomicOp, Bits, Field, FloatMode, HalfOp, IoSlot, Lookup, Operand, PrivateVariable, Rounding, Scope,
-    ShuffleMode, Space, Table, Traits, Type, Value, Variable, Width, XmadMode,
+    Array, AtomicOp, Bits, Field, FloatMode, HalfOp, IoSlot, Lookup, PrivateVariable, Rounding, Scope, ShuffleMode,
+    Space, Table, Traits, Type, Value, Variable, Width, XmadMode,
 };
 
 table! {
     /// Reads a variable that holds a word. One that was never set is 0.
     Get get() <Variable> -> Word VARIABLE;
-    /// Reads a variable that holds a truth. One that was never set is false.
+    /// Reads a variable that holds a bool. One that was never set is false.
     GetFlag get_bool() <Variable> -> Bool VARIABLE;
     /// Writes a variable that holds a word.
     Set set(value: Word) <Variable> -> Void EFFECT VARIABLE ASSIGNS;
-    /// Writes a variable that holds a truth.
+    /// Writes a variable that holds a bool.
     SetFlag set_bool(value: Bool) <Variable> -> Void EFFECT VARIABLE ASSIGNS;
 
     /// Starts a block. Labels count up from 0, the entry.
@@ -62,12 +62,12 @@ table! {
     /// After `end`, or `loop`: the operand of the edge by which control came. Edges count in the order in which they
     /// stand in the body. The edge that skips an `if` with no `else` is the last.
     Phi phi[Word] -> Word;
-    /// A `phi` of truths.
+    /// A `phi` of bools.
     PhiFlag phi_bool[Bool] -> Bool;
 
     /// `condition ? a : b`.
     Select select(condition: Bool, a: Word, b: Word) -> Word;
-    /// `condition ? a : b`, of truths.
+    /// `condition ? a : b`, of bools.
     SelectFlag select_bool(condition: Bool, a: Bool, b: Bool) -> Bool;
     /// Both hold.
     Both logical_and(a: Bool, b: Bool) -> Bool COMMUTES;
@@ -324,7 +324,7 @@ table! {
 
     /// Reads an input. Stages that see several vertices say which.
     Input input(vertex: U32 optional) <IoSlot> -> Word CSE REFLECTED;
-    /// Reads an input that is a truth.
+    /// Reads an input that is a bool.
     InputFlag input_bool() <IoSlot> -> Bool CSE REFLECTED;
     /// Interpolates a fragment input at the centroid, or at an offset in pixels from the centre.
     Interpolate interpolate(offset: Vector optional) <IoSlot> -> F32 REFLECTED, needs SAMPLE_SHADING;
@@ -355,8 +355,8 @@ table! {
     FindImage find_image(handle: U32 optional) <Lookup> -> Image UNTRACED;
     /// Whether the image that `find_image` would give holds signed integers. If the guest does not know, it does not.
     HoldsSigned holds_signed(handle: U32 optional) <Lookup> -> Bool UNTRACED;
-    /// The program's texture that the immediate numbers, or one element if that is an array. One of the pool also
-    /// has its entry in the directory, and its sampler's index.
+    /// The program's texture that the immediate numbers, or one element if that is an array. One of the bindless
+    /// heap also has its entry in the descriptor table, and its sampler's index.
     Texture texture(element: U32 optional, entry: U32 optional, sampler: U32 optional) <u32> -> Texture REFLECTED;
     /// The program's image that the immediate numbers, or one element if that is an array.
     Image image(element: U32 optional, entry: U32 optional) <u32> -> Image REFLECTED;

@@ -13,7 +13,7 @@ const PATCH_VERTICES: u32 = 32;
 const ASSUMED_PATCH_WORDS: u32 = 128;
 /// The steps of work that a search of all attributes counts as.
 const SEARCH_STEPS: usize = 128;
-pub(crate) const NO_PORT: &str = "SPIR-V has no such attribute in this stage";
+pub(crate) const NO_SLOT: &str = "SPIR-V has no such attribute in this stage";
 
 /// Whether a stage has a slot as an input, or as an output.
 fn has_slot(stage: Stage, slot: IoSlot, is_output: bool) -> bool {
@@ -108,7 +108,7 @@ impl Lift<'_> {
 
     fn read_attribute(&mut self, slot: Option<IoSlot>, vertex: Option<Value>, is_output: bool) -> Value {
         let Some(slot) = slot.filter(|&slot| has_slot(self.stage(), slot, is_output)) else {
-            self.unsupported(NO_PORT);
+            self.unsupported(NO_SLOT);
             return Value::ZERO;
         };
         match slot.location() {
@@ -148,7 +148,7 @@ impl Lift<'_> {
                             }
                             this.store_output(value, slot);
                         }
-                        None => this.unsupported(NO_PORT),
+                        None => this.unsupported(NO_SLOT),
                     }
                     Value::ZERO
                 },

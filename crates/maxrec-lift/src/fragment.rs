@@ -5,7 +5,7 @@ use maxrec_ir::{Build, Builtin, Field, FloatMode, IoSlot, Location, Value};
 use maxrec_isa::modifiers::{self, Interpolation, PixelInfo};
 use maxrec_isa::{Condition, Opcode, Reg, ops};
 
-use crate::attribute::NO_PORT;
+use crate::attribute::NO_SLOT;
 use crate::state::Lift;
 
 /// Offsets within a pixel count in these parts of it.
@@ -89,7 +89,7 @@ impl Lift<'_> {
     #[inline]
     fn interpolated(&mut self, address: u32, offset: Option<Value>, mode: Interpolation) -> Value {
         let Some(slot) = IoSlot::attribute(address, false) else {
-            self.unsupported(NO_PORT);
+            self.unsupported(NO_SLOT);
             return Value::ZERO;
         };
         let interface = &self.f.program.interface;
@@ -147,7 +147,7 @@ impl Lift<'_> {
                 self.select(is_front, u32::MAX, 0)
             }
             _ => {
-                self.unsupported(NO_PORT);
+                self.unsupported(NO_SLOT);
                 Value::ZERO
             }
         }

@@ -21,13 +21,13 @@ mod attribute;
 mod barrier;
 mod block;
 mod dispatch;
-mod fault;
 mod flow;
 mod fragment;
 mod halves;
 mod header;
 mod memory;
 mod predicated;
+mod report;
 mod special;
 mod state;
 mod texture;
@@ -59,7 +59,7 @@ impl Lifter {
     ///
     /// # Errors
     ///
-    /// The header or the request is impossible, control reaches something that is no instruction or that cannot be
+    /// The header or the request is impossible, control reaches an instruction that is unknown or cannot be
     /// translated, or the program is past a limit.
     #[inline(never)]
     pub fn run(&mut self, function: &mut Function, context: &Context) -> Result<(), Error> {
@@ -103,8 +103,7 @@ impl Lifter {
     #[inline(always)]
     fn find_flow(&mut self, function: &mut Function, cx: &Context, part: Part) -> Result<Option<Header>, Error> {
         let header = header::read(cx, part, &mut function.program)?;
-        self.code.explore(cx, part, &mut function.work)?;
-        self.graph.build(&self.code, cx, &mut function.work)?;
+        flow::discover(&mut self.code, &mut self.graph, cx, part, &mut function.work)?;
         Ok(header)
     }
 

@@ -65,7 +65,8 @@ impl Lift<'_> {
         let place = |value: &Value| run.binary_search_by_key(&value.index(), |own| own.index()).ok();
         let mut placings: SmallVec<[Placing; 256]> = smallvec![Placing::Anywhere; run.len()];
         for (at, &value) in run.iter().enumerate() {
-            let follows = f.operands(value).iter().filter_map(place).any(|maker| placings[maker] == Placing::InBranch);
+            let follows =
+                f.operands(value).iter().filter_map(place).any(|definition| placings[definition] == Placing::InBranch);
             if follows || f[value].traits.intersects(GUARDED) || f[value].op.is_phi() {
                 placings[at] = Placing::InBranch;
             }
@@ -73,7 +74,10 @@ impl Lift<'_> {
         for (at, &value) in run.iter().enumerate().rev() {
             if placings[at] == Placing::BeforeBranch || placings[at] == Placing::Anywhere && needs_quad(f[value].op) {
                 placings[at] = Placing::BeforeBranch;
-                f.operands(value).iter().filter_map(place).for_each(|maker| placings[maker] = Placing::BeforeBranch);
+                f.operands(value)
+                    .iter()
+                    .filter_map(place)
+                    .for_each(|definition| placings[definition] = Placing::BeforeBranch);
             }
         }
         let part = |is_hoisted: bool| {

@@ -69,7 +69,7 @@ pub(crate) struct Lift<'a> {
     pub(crate) header: Option<Header>,
     pub(crate) code: &'a Code,
     pub(crate) opcode: Opcode,
-    /// The first fault of this block. Meanings note it and go on, so that they need no error paths.
+    /// The first error of this block. Meanings record it and go on, so that they need no error paths.
     pub(crate) error: Option<Error>,
     /// The value of each slot, or `Value::NONE` if the block has not touched it.
     pub(crate) values: [Value; SLOTS],

@@ -17,7 +17,7 @@ impl Passes {
     ///
     /// # Errors
     ///
-    /// The constructs nest deeper than SPIR-V allows, or loops with several entries take too long to untangle.
+    /// The constructs nest deeper than SPIR-V allows, or irreducible loops take too much work.
     pub fn structure(&mut self, function: &mut Function) -> Result<(), Error> {
         self.memory.structure.run(function)
     }
@@ -70,11 +70,11 @@ impl Passes {
     }
 
     /// Simplifies control flow, then traces pointers and handles back to constant memory, and makes storage buffers, textures and images of them.
-    /// The others take the slow paths. Returns whether that may have left dead code.
+    /// The others take the fallbacks. Returns whether that may have left dead code.
     ///
     /// # Errors
     ///
-    /// The host has no slow path for a pointer, the program is past a limit, or the function still has variables.
+    /// The host has no fallback for a pointer, the program is past a limit, or the function still has variables.
     pub fn trace_resources(
         &mut self,
         function: &mut Function,

@@ -62,7 +62,7 @@ impl Wide {
         })
     }
 
-    /// The sum with `other` and with a truth as 0 or 1, wrapping.
+    /// The sum with `other` and with a bool as 0 or 1, wrapping.
     pub(crate) fn plus(&self, rw: &mut Rewriter, other: &Self, mut carry: Value) -> Self {
         self.map(|index| {
             let (partial, one) = (rw.iadd(self.0[index], other.word(Some(index))), rw.select(carry, 1, 0));

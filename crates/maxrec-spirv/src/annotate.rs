@@ -6,8 +6,8 @@ use maxrec_interface::{Decorated, Error, ErrorKind, Extras};
 use maxrec_ir::Traits;
 use rspirv::spirv::Op as Spv;
 
-use crate::Writer;
 use crate::module::Id;
+use crate::writer::Writer;
 
 /// The file that lines name. A line's number is a Maxwell address.
 const SOURCE: &str = "maxwell";

@@ -4,10 +4,10 @@ use maxrec_interface::Workarounds;
 use maxrec_ir::{Field, FloatMode, Inst, Op, Type, Value};
 use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv};
 
-use crate::Writer;
 use crate::module::Id;
 use crate::section::first_word;
-use crate::types::Ty;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 #[derive(Clone, Copy)]
 enum Plain {

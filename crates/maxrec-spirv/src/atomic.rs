@@ -3,8 +3,8 @@
 use maxrec_ir::{AtomicOp, Op, Space, Value};
 use rspirv::spirv::Op as Spv;
 
-use crate::Writer;
-use crate::types::Ty;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 fn atomic_opcode(op: AtomicOp) -> Option<Spv> {
     Some(match op {

@@ -4,17 +4,9 @@ use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Parameter, Stage, Supplied,
 use maxrec_ir::{Inst, Op, Value};
 use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
 
-use crate::Writer;
 use crate::module::Id;
-use crate::types::Ty;
-
-#[derive(Debug, Default)]
-pub(crate) struct Variables {
-    buffers: [Id; CONSTANT_SLOTS as usize],
-    word_pointer: Id,
-    /// The blocks of the pushed and the buffered parameters.
-    blocks: [Id; 2],
-}
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 impl Writer<'_> {
     /// Graphics programs mostly read floats from constant memory, and compute programs addresses and counts.

@@ -3,9 +3,9 @@
 use maxrec_ir::{Field, HalfOp, Op, Value};
 use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
 
-use crate::Writer;
 use crate::module::Id;
-use crate::types::Ty;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 const PAIR: Ty = Ty::U32.times(2);
 const HALVES: Ty = Ty::F16.times(2);
@@ -23,13 +23,13 @@ impl Writer<'_> {
             Op::Halves => (PAIR, self.m.compute(Spv::Bitcast, PAIR, [self.slot(a).id])),
             Op::LongToF | Op::LongToD => {
                 let words = self.words(a, Ty::U32);
-                let long = self.m.compute(Spv::Bitcast, Ty::U64, [words]);
-                (result, self.m.compute(Spv::ConvertUToF, result, [long]))
+                let integer = self.m.compute(Spv::Bitcast, Ty::U64, [words]);
+                (result, self.m.compute(Spv::ConvertUToF, result, [integer]))
             }
             Op::FToLong | Op::DToLong => {
                 let real = self.scalar(a, if inst.op == Op::FToLong { Ty::F32 } else { Ty::F64 });
-                let long = self.m.compute(Spv::ConvertFToU, Ty::U64, [real]);
-                (PAIR, self.m.compute(Spv::Bitcast, PAIR, [long]))
+                let integer = self.m.compute(Spv::ConvertFToU, Ty::U64, [real]);
+                (PAIR, self.m.compute(Spv::Bitcast, PAIR, [integer]))
             }
             Op::UnpackHalves => {
                 let pair = self.uint(a);

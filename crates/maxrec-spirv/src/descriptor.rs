@@ -4,25 +4,10 @@ use maxrec_interface::{Access, Dialect, Features, HandleArray, ImageFormat, Numb
 use maxrec_ir::{Op, Value};
 use rspirv::spirv::{self, Capability, Decoration, Dim, Op as Spv, StorageClass};
 
-use crate::Writer;
 use crate::module::Id;
-use crate::types::Ty;
-
-/// A declared texture or image.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Descriptor {
-    variable: Id,
-    image_type: Id,
-    /// What the variable holds, or holds an array of: the image, or the image with its sampler.
-    element_type: Id,
-    /// The variable of its sampler, if that is apart.
-    sampler: Option<Id>,
-    is_array: bool,
-    pub(crate) component: Ty,
-    pub(crate) kind: TextureKind,
-    pub(crate) multisample: bool,
-    is_storage: bool,
-}
+use crate::state::variables::Descriptor;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 /// What sets one image type apart from another.
 #[derive(Clone, Copy)]

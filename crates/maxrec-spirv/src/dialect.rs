@@ -4,10 +4,10 @@ use maxrec_interface::{Dialect, Stage, attribute};
 use maxrec_ir::{Builtin, IoSlot, Op, Value};
 use rspirv::spirv::Op as Spv;
 
-use crate::Writer;
 use crate::module::Id;
 use crate::section::first_word;
-use crate::types::Ty;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 impl Writer<'_> {
     pub(crate) fn begin_dialect(&mut self) {

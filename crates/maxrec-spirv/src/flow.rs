@@ -4,46 +4,10 @@ use maxrec_interface::Dialect;
 use maxrec_ir::{Op, Value};
 use rspirv::spirv::Op as Spv;
 
-use crate::Writer;
 use crate::module::Id;
-use crate::types::Ty;
-
-/// The block that an edge leaves, and the place in the body where a cast for a phi can go.
-#[derive(Clone, Copy, Debug, Default)]
-struct Edge {
-    block: Id,
-    end: usize,
-}
-
-#[derive(Debug, Default)]
-struct Frame {
-    op: Op,
-    merge: Id,
-    /// A loop's head, or the label of a switch's next arm.
-    head: Id,
-    continue_target: Id,
-    /// For an `if` that has had no `else`: the edge that skips it, and the word that names its target.
-    skip: Option<(Edge, usize)>,
-    exits: Vec<Edge>,
-    continues: Vec<Edge>,
-    /// The phis of a loop's head, each with the word that will name its value from the continue block.
-    phis: Vec<(Value, usize)>,
-    casts_before: usize,
-    innermost_breakable: usize,
-    innermost_loop: usize,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Flow {
-    /// The open constructs, above a frame for the function. Frames past `depth` are kept for their memory.
-    frames: Vec<Frame>,
-    depth: usize,
-    /// The block being written, or 0 after a terminator.
-    block: Id,
-    /// The edges into the block being written, for its phis.
-    merged: Vec<Edge>,
-    pub(crate) most_cases: usize,
-}
+use crate::state::flow::{Edge, Frame};
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 impl Writer<'_> {
     pub(crate) fn begin_function(&mut self) -> Id {

@@ -120,7 +120,7 @@ fn stage_modes(reflection: &Reflection, mode: &mut impl FnMut(Mode, &[u32])) {
         Stage::Compute => return mode(Mode::LocalSize, &execution.workgroup_size),
         Stage::Fragment => {
             mode(Mode::OriginUpperLeft, &[]);
-            let promise = match execution.depth_promise {
+            let conservative = match execution.depth_promise {
                 ConservativeDepth::Any => None,
                 ConservativeDepth::Greater => Some(Mode::DepthGreater),
                 ConservativeDepth::Less => Some(Mode::DepthLess),
@@ -130,7 +130,7 @@ fn stage_modes(reflection: &Reflection, mode: &mut impl FnMut(Mode, &[u32])) {
             [
                 execution.early_tests.then_some(Mode::EarlyFragmentTests),
                 writes_depth.then_some(Mode::DepthReplacing),
-                promise.filter(|_| writes_depth),
+                conservative.filter(|_| writes_depth),
             ]
         }
         Stage::TessEval => {

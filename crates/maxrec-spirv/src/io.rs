@@ -2,84 +2,15 @@
 
 use maxrec_interface::{Capture, Decorated, Features, Interface, Stage};
 use maxrec_ir::{Builtin, IoSlot, Location, Op, Shape, Type, Value};
-use rspirv::spirv::{BuiltIn, Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
+use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
-use crate::Writer;
 use crate::module::Id;
-use crate::types::Ty;
+use crate::state::variables::Variable;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 /// The length that arrays of a tessellation stage's input vertices have in Vulkan.
 const PATCH_VERTICES: u32 = 32;
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Variable {
-    id: Id,
-    /// The type of a pointer to one component.
-    component_pointer: Id,
-    component: Ty,
-    is_scalar: bool,
-    is_per_vertex: bool,
-}
-
-pub(crate) struct Slots {
-    /// For inputs and outputs, the number in `variables` of each location's variable, counted from 1.
-    numbers: [[u8; IoSlot::LOCATIONS]; 2],
-}
-
-impl Default for Slots {
-    fn default() -> Self {
-        Self { numbers: [[0; IoSlot::LOCATIONS]; 2] }
-    }
-}
-
-/// The variables of one module, kept with the resources for their memory.
-#[derive(Debug, Default)]
-pub(crate) struct Variables {
-    whole: Vec<Variable>,
-    /// The components of inputs that are not all interpolated alike, which need a variable each.
-    split: Vec<(IoSlot, Variable)>,
-}
-
-impl Variables {
-    pub(crate) fn clear(&mut self) {
-        self.whole.clear();
-        self.split.clear();
-    }
-}
-
-fn spirv_builtin(builtin: Builtin) -> BuiltIn {
-    match builtin {
-        Builtin::Position => BuiltIn::Position,
-        Builtin::FragCoord => BuiltIn::FragCoord,
-        Builtin::PointSize => BuiltIn::PointSize,
-        Builtin::ClipDistance => BuiltIn::ClipDistance,
-        Builtin::PrimitiveId => BuiltIn::PrimitiveId,
-        Builtin::Layer => BuiltIn::Layer,
-        Builtin::ViewportIndex => BuiltIn::ViewportIndex,
-        Builtin::PointCoord => BuiltIn::PointCoord,
-        Builtin::InstanceIndex => BuiltIn::InstanceIndex,
-        Builtin::VertexIndex => BuiltIn::VertexIndex,
-        Builtin::TessCoord => BuiltIn::TessCoord,
-        Builtin::FrontFacing => BuiltIn::FrontFacing,
-        Builtin::TessLevelOuter => BuiltIn::TessLevelOuter,
-        Builtin::TessLevelInner => BuiltIn::TessLevelInner,
-        Builtin::ViewportMask => BuiltIn::ViewportMaskNV,
-        Builtin::BaseVertex => BuiltIn::BaseVertex,
-        Builtin::DrawIndex => BuiltIn::DrawIndex,
-        Builtin::BaseInstance => BuiltIn::BaseInstance,
-        Builtin::FragDepth => BuiltIn::FragDepth,
-        Builtin::SampleMask => BuiltIn::SampleMask,
-        Builtin::SampleId => BuiltIn::SampleId,
-        Builtin::SamplePosition => BuiltIn::SamplePosition,
-        Builtin::HelperInvocation => BuiltIn::HelperInvocation,
-        Builtin::InvocationId => BuiltIn::InvocationId,
-        Builtin::PatchVertices => BuiltIn::PatchVertices,
-        Builtin::LocalInvocationId => BuiltIn::LocalInvocationId,
-        Builtin::LocalInvocationIndex => BuiltIn::LocalInvocationIndex,
-        Builtin::WorkgroupId => BuiltIn::WorkgroupId,
-        _ => BuiltIn::SubgroupLocalInvocationId,
-    }
-}
 
 /// Whether the components of a generic input that are read differ in their interpolation.
 fn is_mixed(interface: &Interface, address: u32) -> bool {
@@ -213,7 +144,7 @@ impl Writer<'_> {
         let side = if class == StorageClass::Input { "in" } else { "out" };
         match location {
             Location::Builtin(builtin) => {
-                let number = spirv_builtin(builtin) as u32;
+                let number = builtin.spirv();
                 self.m.decorate_with(id, Decoration::BuiltIn, number);
                 self.annotate(id, Some(Decorated::BuiltIn(number)), format_args!("{side}_{}", builtin.name()));
                 if builtin == Builtin::Position && class == StorageClass::Output && self.cx.options().invariant_position
@@ -329,6 +260,25 @@ impl Writer<'_> {
             self.m.body.op(numbered, [stream]);
         } else {
             self.m.body.op(plain, []);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rspirv::spirv::BuiltIn;
+
+    use super::*;
+
+    #[test]
+    fn each_built_in_has_the_number_of_its_name() {
+        for &builtin in Builtin::ALL {
+            let name = match builtin {
+                Builtin::ViewportMask => "ViewportMaskNV".into(),
+                Builtin::SubgroupLane => "SubgroupLocalInvocationId".into(),
+                same => format!("{same:?}"),
+            };
+            assert_eq!(format!("{:?}", BuiltIn::from_u32(builtin.spirv()).unwrap()), name);
         }
     }
 }

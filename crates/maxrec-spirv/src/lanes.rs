@@ -3,8 +3,8 @@
 use maxrec_ir::{Op, Value};
 use rspirv::spirv::{Capability, Op as Spv, Scope};
 
-use crate::Writer;
-use crate::types::Ty;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 impl Writer<'_> {
     #[inline(never)]

@@ -27,6 +27,7 @@ mod constants;
 mod conversion;
 mod descriptor;
 mod dialect;
+mod dispatch;
 mod flow;
 mod head;
 mod io;
@@ -36,44 +37,31 @@ mod missing;
 mod module;
 mod order;
 mod section;
+mod state;
 mod texture;
+mod ty;
 mod types;
 mod value;
+mod writer;
 
-use maxrec_interface::{Context, Error, ErrorKind, Limit, Profile, Reflection, Request, Snapshot};
-use maxrec_ir::{Function, Inst, Op, Value};
+use maxrec_interface::{Context, Error, Profile, Reflection, Request, Snapshot};
+use maxrec_ir::Function;
 use rspirv::binary::Disassemble;
-use rspirv::spirv::Op as Spv;
 
 pub use crate::missing::{Missing, missing};
 use crate::module::Module;
-use crate::types::Ty;
-
-/// The bound on ids that every SPIR-V consumer accepts.
-const ID_LIMIT: u32 = 0x3f_ffff;
-/// The same of the cases of a switch.
-const CASE_LIMIT: usize = 16_383;
+use crate::state::flow::Flow;
+use crate::state::values::Values;
+use crate::state::variables::Resources;
+use crate::writer::Writer;
 
 /// The emitter, with the memory that it reuses.
 #[derive(Debug, Default)]
 pub struct Emitter {
     module: Module,
-    values: value::Values,
-    flow: flow::Flow,
-    resources: memory::Resources,
-}
-
-/// One module being written.
-struct Writer<'a> {
-    f: &'a Function,
-    reflection: &'a Reflection,
-    cx: &'a Context<'a>,
-    constants: constants::Variables,
-    m: Module,
-    values: value::Values,
-    flow: flow::Flow,
-    resources: memory::Resources,
-    io: io::Slots,
+    values: Values,
+    flow: Flow,
+    resources: Resources,
 }
 
 impl Emitter {
@@ -119,77 +107,6 @@ impl Emitter {
         profile: &Profile,
     ) -> Result<Vec<u32>, Error> {
         self.run(function, reflection, &Context::new(request, &Snapshot::default(), profile))
-    }
-}
-
-impl Writer<'_> {
-    fn write(&mut self) -> Result<Vec<u32>, Error> {
-        annotate::check(self.cx.extras())?;
-        self.m.reset(self.cx.profile().spirv);
-        self.values.reset(self.f);
-        let source = self.declare_source();
-        self.declare_resources()?;
-        let main = self.begin_function();
-        self.annotate(main, None, format_args!("main"));
-        self.begin_dialect();
-        match source {
-            Some(source) => self.body_with_lines(source)?,
-            None => self.body()?,
-        }
-        if self.flow.most_cases > CASE_LIMIT {
-            return Err(ErrorKind::Limit(Limit::Cases, CASE_LIMIT as u32).into());
-        }
-        if self.m.next_id > ID_LIMIT {
-            return Err(ErrorKind::Limit(Limit::Ids, ID_LIMIT).into());
-        }
-        self.m.finish(self.reflection, self.cx.extras(), main)
-    }
-
-    #[inline(never)]
-    fn body(&mut self) -> Result<(), Error> {
-        let insts = self.f.insts();
-        for place in self.f.body() {
-            self.instruction(place, &insts[place.index()])?;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn instruction(&mut self, place: &Value, inst: &Inst) -> Result<(), Error> {
-        use Op::*;
-        let value = *place;
-        match inst.op {
-            FAdd => self.uncontracted(value, inst, Spv::FAdd),
-            FSub => self.uncontracted(value, inst, Spv::FSub),
-            FMul => self.uncontracted(value, inst, Spv::FMul),
-            FFma => self.uncontracted(value, inst, Spv::ExtInst),
-            FSaturate => self.saturate(value, inst.args[0]),
-            FRcp => self.reciprocal(value, inst.args[0], Ty::F32),
-            Extract | ExtractAt => self.extract(value, inst),
-            If | Else | Loop | Scope | Switch | Case | End | Break | BreakIf | Continue | ContinueIf | Return
-            | Unreachable | Kill | Demote | Phi | PhiFlag => self.control(place),
-            Input | InputFlag | Interpolate | Output | StoreOutput => self.slot_access(value),
-            EmitVertex | EndPrimitive => self.write_to_stream(inst.op, inst.imm),
-            Constant | ConstantRow => self.constant(value, inst),
-            Parameter => self.parameter(value, inst.immediate()),
-            Element | Entry | BufferWords | Load | Store | LoadWords | StoreWords | Recall | Remember => {
-                self.memory(value)
-            }
-            Atomic | LongAtomic if self.atomic(value) => {}
-            Barrier | Fence => self.barrier(inst.op, inst.immediate()),
-            UByte | SByte | UShort | SShort | LongToF | LongToD | FToLong | DToLong | Double | Halves
-            | UnpackHalves | PackHalves | HalfPairs => self.conversion(value),
-            Texture | Image | Sample | SampleLevel | Fetch | Gather | Resident | QueryLevel | QuerySize
-            | QueryLevels | QuerySamples | ImageLoad | ImageStore | TexelPointer => self.texture(value),
-            Ddx | Ddy | HostBallot | HostShuffle | QuadBroadcast | QuadSwap => self.across_lanes(value),
-            Vector => {}
-            Select => self.select(value),
-            _ if self.arithmetic(value, inst) => {}
-            op => {
-                return Err(Error::at(inst.address, ErrorKind::PassOrder { operation: op.name(), pass: "the passes" }));
-            }
-        }
-        Ok(())
     }
 }
 

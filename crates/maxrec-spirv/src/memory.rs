@@ -6,28 +6,10 @@ use maxrec_interface::{Access, Binding, Decorated, Error, ErrorKind, Features};
 use maxrec_ir::{Array, Op, Space, Table, Value, View, Width};
 use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
 
-use crate::descriptor::Descriptor;
 use crate::module::Id;
-use crate::types::Ty;
-use crate::{Writer, io};
-
-/// The variable of each view of a space with the type of a pointer to its elements, or zeros before its first use.
-type Variables = [(Id, Id); View::ALL.len()];
-
-/// The variables of one module.
-#[derive(Debug, Default)]
-pub(crate) struct Resources {
-    local: Variables,
-    shared: Variables,
-    buffers: Vec<Variables>,
-    pub(crate) textures: Vec<Descriptor>,
-    pub(crate) images: Vec<Descriptor>,
-    pub(crate) io: io::Variables,
-    /// The variable of each note.
-    notes: Vec<(u32, Id)>,
-    /// Those of the page table and the directory.
-    tables: [Id; 2],
-}
+use crate::state::variables::Views;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
 impl Writer<'_> {
     pub(crate) fn declare_resources(&mut self) -> Result<(), Error> {
@@ -38,10 +20,10 @@ impl Writer<'_> {
         }
         let resources = &mut self.resources;
         (resources.local, resources.shared, resources.tables) = Default::default();
-        resources.notes.clear();
+        resources.private.clear();
         resources.io.clear();
         resources.buffers.clear();
-        resources.buffers.resize(reflection.storage_buffers.len(), Variables::default());
+        resources.buffers.resize(reflection.storage_buffers.len(), Views::default());
         self.declare_constant_buffers();
         self.declare_descriptors();
         Ok(())
@@ -101,7 +83,7 @@ impl Writer<'_> {
         }
     }
 
-    fn views(&mut self, space: Space) -> &mut Variables {
+    fn views(&mut self, space: Space) -> &mut Views {
         match space {
             Space::Local => &mut self.resources.local,
             Space::Buffer(index) => &mut self.resources.buffers[index as usize],
@@ -155,12 +137,12 @@ impl Writer<'_> {
         variable
     }
 
-    fn note(&mut self, number: u32) -> Id {
-        if let Some(&(_, variable)) = self.resources.notes.iter().find(|&&(known, _)| known == number) {
+    fn private_variable(&mut self, number: u32) -> Id {
+        if let Some(&(_, variable)) = self.resources.private.iter().find(|&&(known, _)| known == number) {
             return variable;
         }
         let variable = self.m.private_word(0);
-        self.resources.notes.push((number, variable));
+        self.resources.private.push((number, variable));
         variable
     }
 
@@ -216,11 +198,11 @@ impl Writer<'_> {
                 (Ty::U32, self.m.compute(Spv::ArrayLength, Ty::U32, [variable, 0]))
             }
             Op::Recall => {
-                let variable = self.note(inst.imm);
+                let variable = self.private_variable(inst.imm);
                 (Ty::U32, self.m.compute(Spv::Load, Ty::U32, [variable]))
             }
             Op::Remember => {
-                let operands = [self.note(inst.imm), self.uint(a)];
+                let operands = [self.private_variable(inst.imm), self.uint(a)];
                 return self.m.body.op(Spv::Store, operands);
             }
             _ => return self.load_or_store(value, a, b.present(), inst.immediate()),

@@ -1,13 +1,41 @@
 //! A module as it grows: its sections, its ids and its variables.
 
+use std::collections::BTreeMap;
+
 use maxrec_interface::SpirvVersion;
 use rspirv::spirv::{Capability, Decoration, Op, StorageClass};
 
 use crate::capability::Row;
 use crate::section::{Section, first_word};
-use crate::types::{Ty, Types};
+use crate::ty::Ty;
 
 pub(crate) type Id = u32;
+
+pub(crate) const UINT_CACHE: usize = 128;
+
+/// The types and constants that have been declared.
+#[derive(Debug, Default)]
+pub(crate) struct Types {
+    /// By [`Ty::index`]. It is in two halves because longer arrays have no `Default`.
+    pub(crate) plain: [[Id; 32]; 2],
+    pub(crate) one: Id,
+    /// The last unsigned constant declared with each hash: its value and its id.
+    pub(crate) uints: Vec<(u32, Id)>,
+    /// Other declarations that may be made only once, or are asked for often: the first word, the operands, the id.
+    pub(crate) others: Vec<((Op, u64), Id)>,
+    /// Those past the first few, which only a program with hundreds of arrays has.
+    pub(crate) rare: BTreeMap<(Op, u64), Id>,
+}
+
+impl Types {
+    pub(crate) fn reset(&mut self) {
+        (self.plain, self.one) = Default::default();
+        self.uints.clear();
+        self.uints.resize(UINT_CACHE, (0, 0));
+        self.others.clear();
+        self.rare.clear();
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Module {

@@ -4,8 +4,8 @@ use maxrec_interface::{Features, Stage};
 use maxrec_ir::{Op, Space, Width};
 use rspirv::spirv::{ImageOperands, MemoryAccess, MemorySemantics, Op as Spv, Scope};
 
-use crate::Writer;
 use crate::module::Id;
+use crate::writer::Writer;
 
 /// The last operands of an access: a mask, an alignment and a scope, as far as they are there.
 pub(crate) struct Operands([u32; 3]);

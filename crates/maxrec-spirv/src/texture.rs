@@ -4,10 +4,10 @@ use maxrec_interface::TextureKind;
 use maxrec_ir::{Op, TextureOperands, Value};
 use rspirv::spirv::{Capability, ImageOperands, Op as Spv, StorageClass};
 
-use crate::Writer;
 use crate::module::Id;
-use crate::types::Ty;
+use crate::ty::Ty;
 use crate::value::AS_UINT;
+use crate::writer::Writer;
 
 /// The opcode of a read: plain, with a depth comparison, sparse, and sparse with a comparison.
 fn read_opcodes(op: Op) -> [Spv; 4] {

@@ -1,56 +1,24 @@
-//! The ids of the IR's values. A word has the type of what made it, and is cast where another is first wanted.
+//! Gives values their ids. A word has the type of what made it, and is cast where another is first wanted.
 
 use std::ops::Range;
 
 use maxrec_interface::Dialect;
-use maxrec_ir::{Function, Op, Type, Value};
+use maxrec_ir::{Op, Type, Value};
 use rspirv::spirv::Op as Spv;
 
-use crate::Writer;
 use crate::module::Id;
 use crate::section::first_word;
-use crate::types::Ty;
+use crate::state::values::Slot;
+use crate::ty::Ty;
+use crate::writer::Writer;
 
-/// The places in [`Slot::views`]. A sparse result has its code in the first.
+/// The indices into [`Slot::views`]. A sparse result has its code in the first.
 pub(crate) const AS_UINT: usize = 0;
 const AS_FLOAT: usize = 1;
 /// The biased exponents of everyday floats.
 const EVERYDAY_EXPONENTS: Range<u32> = 100..155;
 /// How many phis and selects are looked through for a word's type.
 const TYPE_DEPTH: u32 = 4;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Slot {
-    /// The id in the value's own type. Literals and vectors of words have none.
-    pub(crate) id: Id,
-    /// The ids as an unsigned integer and as a float that are valid here, or 0.
-    pub(crate) views: [Id; 2],
-    pub(crate) ty: Ty,
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Values {
-    pub(crate) slots: Vec<Slot>,
-    /// The casts made in the open arms, each with its view.
-    pub(crate) casts: Vec<(Value, usize)>,
-    /// Where the first block of a portable module starts.
-    pub(crate) entry: usize,
-}
-
-impl Values {
-    pub(crate) fn reset(&mut self, function: &Function) {
-        self.slots.clear();
-        self.slots.resize(function.value_count(), Slot::default());
-        self.casts.clear();
-    }
-
-    /// Forgets the casts after the first `count`, which do not dominate what follows.
-    pub(crate) fn forget_casts(&mut self, count: usize) {
-        for (value, view) in self.casts.drain(count..) {
-            self.slots[value.index()].views[view] = 0;
-        }
-    }
-}
 
 /// Whether a literal is more likely a float than an integer.
 fn looks_like_float(bits: u32) -> bool {

@@ -95,11 +95,11 @@ choices! {
         Max "max",
     }
 
-    /// A buffer of words that the caller fills for the slow paths.
+    /// A buffer of words that the caller fills for the pointers and handles that are not traced.
     Table {
         /// The page table.
         Pages "pages",
-        /// The pool's directory.
+        /// The descriptor table of the bindless heap.
         Directory "directory",
     }
 

@@ -31,7 +31,7 @@ impl Variable {
         Self(number as u32)
     }
 
-    /// One of 32 variables that hold truths.
+    /// One of 32 variables that hold bools.
     #[inline]
     pub const fn bool(number: u8) -> Self {
         Self(Self::FIRST_FLAG + number as u32 % 32)
@@ -44,7 +44,7 @@ impl Variable {
         self.0 as usize
     }
 
-    /// Whether it holds a truth.
+    /// Whether it holds a bool.
     #[inline]
     pub const fn is_bool(self) -> bool {
         self.0 >= Self::FIRST_FLAG

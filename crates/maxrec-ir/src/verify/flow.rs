@@ -1,6 +1,6 @@
 //! The checks of control flow: it splits the body into basic blocks, then tests each use against their dominator tree.
 
-use super::{Check, require};
+use super::check::{Check, require};
 use crate::{Function, Op, Traits, Value};
 
 type Block = usize;

@@ -7,10 +7,12 @@
 //! - Phis directly follow their merge or loop head, with one operand for each edge.
 //! - A definition dominates its uses. Values cross from one labelled block to another only in variables.
 
+mod check;
 mod flow;
 
 use maxrec_interface::{CONSTANT_SLOTS, ConstantWord};
 
+use self::check::{Check, require};
 use crate::{
     Field, FloatMode, Function, Inst, IoSlot, Location, Op, Space, Traits, Type, Value, Variable, View, Width,
 };
@@ -28,12 +30,6 @@ pub struct VerifyError {
     pub address: u32,
     /// What is wrong.
     pub reason: &'static str,
-}
-
-type Check = Result<(), &'static str>;
-
-fn require(holds: bool, reason: &'static str) -> Check {
-    if holds { Ok(()) } else { Err(reason) }
 }
 
 /// Checks a function in any of its forms. Passes and the emitter expect one that passes.

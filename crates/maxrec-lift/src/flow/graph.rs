@@ -88,6 +88,19 @@ impl Graph {
         self.nodes.values()
     }
 
+    /// Each edge, as its target and its source.
+    pub(super) fn edges(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.nodes().enumerate().flat_map(|(index, node)| {
+            let (destination, next) = match node.exit {
+                Exit::Always(destination) => (destination, None),
+                Exit::Sometimes(destination, next) => (destination, Some(next)),
+            };
+            let taken = if let Destination::Node(taken) = destination { Some(taken) } else { None };
+            let cases = self.cases[node.cases.clone()].iter().map(|&(_, case)| case);
+            taken.into_iter().chain(next).chain(cases).map(move |target| (target, index))
+        })
+    }
+
     /// The address after the last instruction.
     pub(crate) fn end(&self) -> u32 {
         self.end
@@ -168,7 +181,7 @@ impl Graph {
     fn reach(&mut self, code: &Code, from: u32, target: i64, stack: Stack, needs_label: bool) -> Result<usize, Error> {
         let address = code
             .landing(target)
-            .ok_or_else(|| code.fault(from, target + 8 * i64::from(target % i64::from(BUNDLE_BYTES) == 0)))?;
+            .ok_or_else(|| code.bad_target(from, target + 8 * i64::from(target % i64::from(BUNDLE_BYTES) == 0)))?;
         let key = self.key(address, stack);
         let entry = self.nodes.entry(key);
         let index = entry.index();
@@ -228,13 +241,8 @@ impl Graph {
                 popped => popped,
             },
             Action::Indirect(_, target) => {
-                let indices = code.indices_at(address);
-                if indices.is_empty() {
-                    return Err(control
-                        .unsupported(address, "its targets cannot be found, or the guest does not know its table"));
-                }
                 let first = self.cases.len();
-                for &index in indices {
+                for &index in code.indices_at(address) {
                     let case = self.reach(code, address, resolve(target, index)?, stack, true)?;
                     self.cases.push((index, case));
                 }

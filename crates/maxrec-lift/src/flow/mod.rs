@@ -4,6 +4,8 @@
 
 mod code;
 mod control;
+mod discover;
+mod explore;
 mod graph;
 mod liveness;
 mod runs;
@@ -12,5 +14,6 @@ mod table;
 
 pub(crate) use code::Code;
 pub(crate) use control::Control;
+pub(crate) use discover::discover;
 pub(crate) use graph::{Destination, Exit, Graph, Node};
 pub use runs::{Edge, Run};

@@ -5,29 +5,29 @@ use maxrec_ir::{Build, Space, Value, Width};
 use maxrec_isa::modifiers::Size;
 use maxrec_isa::{Pred, Reg, ops};
 
-use super::{Base, Place, is_coherent_load, is_coherent_store, word_count};
+use super::{Address, Base, is_coherent_load, is_coherent_store, word_count};
 use crate::state::Lift;
 
-fn width(size: Size, place: Place) -> Width {
+fn width(size: Size, address: Address) -> Width {
     let widths = [Width::BYTE, Width::HALF, Width::WORD, Width::PAIR, Width::QUAD];
     let width = widths[size.bytes().ilog2() as usize];
     // No host has a wider view of local memory, and single words are easier to follow.
-    let is_split = width.bytes() > 4 && matches!(place.base, Base::Within(Space::Local, _));
-    if is_split { Width::WORD } else { width }.coherent_if(place.coherent)
+    let is_split = width.bytes() > 4 && matches!(address.base, Base::Within(Space::Local, _));
+    if is_split { Width::WORD } else { width }.coherent_if(address.coherent)
 }
 
 impl Lift<'_> {
-    fn words_at(&mut self, place: Place, size: Size) -> [Value; 4] {
-        let (mut words, width) = ([Value::ZERO; 4], width(size, place));
+    fn words_at(&mut self, address: Address, size: Size) -> [Value; 4] {
+        let (mut words, width) = ([Value::ZERO; 4], width(size, address));
         let vector = (width.bytes() > 4).then(|| {
-            let pointer = self.pointer(place, 0);
+            let pointer = self.pointer(address, 0);
             self.load_words(pointer, width)
         });
         for (index, word) in words.iter_mut().enumerate().take(word_count(size)) {
             *word = match vector {
                 Some(vector) => self.extract(vector, index as u32),
                 None => {
-                    let pointer = self.pointer(place, index);
+                    let pointer = self.pointer(address, index);
                     let value = self.load(pointer, width);
                     self.extend_sign(value, size)
                 }
@@ -36,28 +36,28 @@ impl Lift<'_> {
         words
     }
 
-    fn load_into(&mut self, dest: Reg, place: Place, size: Size) {
-        let words = self.words_at(place, size);
+    fn load_into(&mut self, dest: Reg, address: Address, size: Size) {
+        let words = self.words_at(address, size);
         self.set_regs(dest, &words[..word_count(size)]);
     }
 
-    fn store_from(&mut self, data: Reg, place: Place, size: Size) {
-        let (width, count) = (width(size, place), word_count(size));
+    fn store_from(&mut self, data: Reg, address: Address, size: Size) {
+        let (width, count) = (width(size, address), word_count(size));
         if width.bytes() > 4 {
             let words: [Value; 4] = std::array::from_fn(|index| self.reg(data.plus((index % count) as u8)));
-            let (vector, pointer) = (self.vector(&words[..count]), self.pointer(place, 0));
+            let (vector, pointer) = (self.vector(&words[..count]), self.pointer(address, 0));
             self.store_words(pointer, vector, width);
             return;
         }
         for index in 0..count {
-            let (value, pointer) = (self.reg(data.plus(index as u8)), self.pointer(place, index));
+            let (value, pointer) = (self.reg(data.plus(index as u8)), self.pointer(address, index));
             self.store(pointer, value, width);
         }
     }
 
     pub(crate) fn load_global(&mut self, op: ops::Ldg) {
-        let place = self.global(op.a(), op.wide(), op.offset(), is_coherent_load(op.cache()));
-        self.load_into(op.dest(), place, op.size());
+        let address = self.global(op.a(), op.wide(), op.offset(), is_coherent_load(op.cache()));
+        self.load_into(op.dest(), address, op.size());
         if !op.dest_pred().is_true() {
             // A bound buffer is resident.
             self.unconfirmed();
@@ -66,8 +66,8 @@ impl Lift<'_> {
     }
 
     pub(crate) fn store_global(&mut self, op: ops::Stg) {
-        let place = self.global(op.a(), op.wide(), op.offset(), is_coherent_store(op.cache()));
-        self.store_from(op.data(), place, op.size());
+        let address = self.global(op.a(), op.wide(), op.offset(), is_coherent_store(op.cache()));
+        self.store_from(op.data(), address, op.size());
     }
 
     /// Whether a generic address is global, if its predicate may say that it is in shared memory.
@@ -108,22 +108,22 @@ impl Lift<'_> {
     }
 
     pub(crate) fn load_local(&mut self, op: ops::Ldl) {
-        let place = self.within(Space::Local, op.a(), op.offset());
-        self.load_into(op.dest(), place, op.size());
+        let address = self.within(Space::Local, op.a(), op.offset());
+        self.load_into(op.dest(), address, op.size());
     }
 
     pub(crate) fn store_local(&mut self, op: ops::Stl) {
-        let place = self.within(Space::Local, op.a(), op.offset());
-        self.store_from(op.data(), place, op.size());
+        let address = self.within(Space::Local, op.a(), op.offset());
+        self.store_from(op.data(), address, op.size());
     }
 
     pub(crate) fn load_shared(&mut self, op: ops::Lds) {
-        let place = self.within(Space::Shared, op.a(), op.offset());
-        self.load_into(op.dest(), place, op.size());
+        let address = self.within(Space::Shared, op.a(), op.offset());
+        self.load_into(op.dest(), address, op.size());
     }
 
     pub(crate) fn store_shared(&mut self, op: ops::Sts) {
-        let place = self.within(Space::Shared, op.a(), op.offset());
-        self.store_from(op.data(), place, op.size());
+        let address = self.within(Space::Shared, op.a(), op.offset());
+        self.store_from(op.data(), address, op.size());
     }
 }

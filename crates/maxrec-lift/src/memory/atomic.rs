@@ -43,23 +43,23 @@ impl Atomic {
 
 impl Lift<'_> {
     pub(crate) fn lift_atom(&mut self, op: ops::Atom) {
-        let place = self.global(op.a(), op.wide(), op.offset(), false);
+        let address = self.global(op.a(), op.wide(), op.offset(), false);
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
-        let pointer = self.pointer(place, 0);
+        let pointer = self.pointer(address, 0);
         self.global_atomic_at(pointer, Atomic { cas_operands: op.cas_operands(), ..atomic });
     }
 
     pub(crate) fn lift_red(&mut self, op: ops::Red) {
-        let place = self.global(op.a(), op.wide(), op.offset(), false);
+        let address = self.global(op.a(), op.wide(), op.offset(), false);
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), Reg::ZERO);
-        let pointer = self.pointer(place, 0);
+        let pointer = self.pointer(address, 0);
         self.global_atomic_at(pointer, atomic);
     }
 
     pub(crate) fn lift_atoms(&mut self, op: ops::Atoms) {
-        let place = self.within(Space::Shared, op.a(), op.offset());
+        let address = self.within(Space::Shared, op.a(), op.offset());
         let atomic = Atomic::new(op.op(), op.data_type(), op.data(), op.dest());
-        let pointer = self.pointer(place, 0);
+        let pointer = self.pointer(address, 0);
         self.atomic_at(pointer, Atomic { cas_operands: op.cas_operands(), ..atomic });
     }
 

@@ -21,7 +21,7 @@ enum Base {
 
 /// Where an access goes, and whether other invocations matter to it.
 #[derive(Clone, Copy)]
-struct Place {
+struct Address {
     base: Base,
     offset: i32,
     coherent: bool,
@@ -40,20 +40,20 @@ fn word_count(size: Size) -> usize {
 }
 
 impl Lift<'_> {
-    fn global(&mut self, a: Reg, wide: bool, offset: i32, coherent: bool) -> Place {
-        Place { base: Base::Global(self.guarded_reg(a), wide.then(|| self.guarded_reg(a.plus(1)))), offset, coherent }
+    fn global(&mut self, a: Reg, wide: bool, offset: i32, coherent: bool) -> Address {
+        Address { base: Base::Global(self.guarded_reg(a), wide.then(|| self.guarded_reg(a.plus(1)))), offset, coherent }
     }
 
-    fn within(&mut self, space: Space, a: Reg, offset: i32) -> Place {
+    fn within(&mut self, space: Space, a: Reg, offset: i32) -> Address {
         if space == Space::Shared {
             self.expect_stage(Stage::Compute);
         }
-        Place { base: Base::Within(space, self.reg(a)), offset, coherent: false }
+        Address { base: Base::Within(space, self.reg(a)), offset, coherent: false }
     }
 
-    fn pointer(&mut self, place: Place, word: usize) -> Value {
-        let displacement = place.offset.cast_unsigned().wrapping_add(4 * word as u32);
-        match place.base {
+    fn pointer(&mut self, address: Address, word: usize) -> Value {
+        let displacement = address.offset.cast_unsigned().wrapping_add(4 * word as u32);
+        match address.base {
             Base::Global(low, high) => self.global_address(low, high, displacement),
             Base::Within(space, base) => self.address(base, displacement, None, space),
         }

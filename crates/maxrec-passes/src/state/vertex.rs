@@ -1,5 +1,5 @@
 //! What becomes of the outputs of a stage before the rasterizer. Those that are needed again when a vertex is done are
-//! kept in notes, as a geometry program's outputs do not outlive an emitted vertex.
+//! kept in private variables, as a geometry program's outputs do not outlive an emitted vertex.
 
 use maxrec_interface::attribute::{
     CLIP_DISTANCE, LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, VIEWPORT_INDEX, VIEWPORT_MASK,
@@ -107,7 +107,7 @@ impl<'a> VertexPlan<'a> {
         }
         let varyings = Attributes::VARYINGS;
         let wanted = next_inputs.unwrap_or(written) & varyings;
-        // The invocations of a patch read each other's outputs. Any other reads its own, which notes can stand in for.
+        // The invocations of a patch read each other's outputs. Any other reads its own, for which private variables stand in.
         let (recalled, shared) =
             if may_be_last { (survey.reread, Attributes::default()) } else { (Attributes::default(), survey.reread) };
         let (mut dropped, mut defaults) = ((written & varyings) - wanted - shared, (wanted | built_ins) - written);

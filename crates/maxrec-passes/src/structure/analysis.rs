@@ -110,7 +110,7 @@ impl Graph {
         true
     }
 
-    /// In a reducible graph, one round of Cooper, Harvey and Kennedy's method over the forward edges is enough.
+    /// In a reducible graph, one iteration of Cooper, Harvey and Kennedy's method over the forward edges is enough.
     fn find_dominators(&mut self, function: &mut Function) -> Result<(), Error> {
         let mut climbs = 0;
         for &node in &self.order {

@@ -11,10 +11,10 @@ use maxrec_ir::{Build, Inst, Lookup, Op, Value};
 use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
+use super::bindless::{choose_from_heap, holds_signed};
 use super::declare::{declare, fixed_type, may_be_rectangle};
 use super::handle::{Handles, Recipe, STEPS, compute_handle};
 use super::index::Index;
-use super::pool::{choose_from_pool, holds_signed};
 use super::resources::{Choice, array_length};
 use super::spill::Spills;
 use crate::changes::Changes;
@@ -130,7 +130,7 @@ impl Descriptors {
                 });
                 return Ok(Outcome::Replace(is_signed));
             }
-            None => choose_from_pool(rw, cx, find, computed)?,
+            None => choose_from_heap(rw, cx, find, computed)?,
             Some([only]) => {
                 let stride = only.offsets[0].map(|offset| offset.stride);
                 (Value::ZERO, smallvec![self.traced(rw, cx, find, only.handle, stride, only.offsets[0])?])

@@ -2,13 +2,13 @@
 //! A renderer reads those words before each draw, and binds what they name. What cannot be followed is looked up as the
 //! program runs.
 
+mod bindless;
 mod buffer;
 mod declare;
 mod descriptor;
 mod handle;
 mod index;
 mod pointer;
-mod pool;
 pub(crate) mod resources;
 mod spill;
 mod untraced;

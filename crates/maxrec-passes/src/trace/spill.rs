@@ -31,7 +31,7 @@ fn parts(f: &Function, address: Inst) -> (Value, u32) {
     f.as_literal(base).map_or((base, displacement), |base| (Value::ZERO, base.wrapping_add(displacement)))
 }
 
-/// Whether a base is the same in every round of a loop and in every invocation, as a stack pointer is.
+/// Whether a base is the same in every iteration of a loop and in every invocation, as a stack pointer is.
 fn is_fixed(f: &Function, base: Value) -> bool {
     let before_step = |&value: &Value| match f[value] {
         Inst { op: Op::IAdd | Op::ISub | Op::And, args: [rest, step, _], .. } => f.as_literal(step).map(|_| rest),
@@ -41,7 +41,7 @@ fn is_fixed(f: &Function, base: Value) -> bool {
     first.is_some_and(|first| matches!(f[first].op, Op::Literal | Op::Constant))
 }
 
-/// The low bits in which two bases are sure to agree. Even one value differs by round and by invocation.
+/// The low bits in which two bases are sure to agree. Even one value differs by iteration and by invocation.
 fn agreeing_bits(rw: &Rewriter, a: Value, b: Value) -> u32 {
     if a == b && is_fixed(rw.f, a) {
         return u32::MAX;

@@ -1,4 +1,4 @@
-//! The slow paths of a pointer: through the page table to a device address, or by a search of the bound buffers.
+//! The fallbacks of a pointer: through the page table to a device address, or by a search of the bound buffers.
 
 use maxrec_interface::{
     ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, Context, Error, ErrorKind, Features,

@@ -1,8 +1,8 @@
 //! Turns control flow into predication, so that a whole workgroup runs in lockstep.
 //!
 //! Subgroups can meet only at a barrier, which all invocations must reach. So no invocation branches any more: each
-//! has a truth that says whether it is active, every arm runs under that, effects are guarded by it, and phis become
-//! selects. Reads need no guard, as only those of device addresses can fault. A loop in which lanes meet runs until no
+//! has a bool that says whether it is active, every arm runs under that, effects are guarded by it, and phis become
+//! selects. Reads need no guard, as only those of device addresses can page-fault. A loop in which lanes meet runs until no
 //! invocation is active in it, and those that have left carry their results round with them.
 
 use maxrec_interface::{Error, ErrorKind};
@@ -266,7 +266,7 @@ impl Lockstep<'_> {
         Ok(())
     }
 
-    /// A value as it was in the last round that this lane ran. The phis that carry it are left for the loop's head.
+    /// A value as it was in the last iteration that this lane ran. The phis that carry it are left for the loop's head.
     fn carried(&mut self, value: Value, running: Value, phis: &mut Vec<Value>) -> Result<Value, Error> {
         let (phi, select, initial) = match self.f[value].op.result() {
             Type::Bool => (Op::PhiFlag, Op::SelectFlag, Value::FALSE),
@@ -278,7 +278,7 @@ impl Lockstep<'_> {
             }
             ty if Type::Word.accepts(ty) => (Op::Phi, Op::Select, Value::ZERO),
             _ => {
-                let reason = "only words, truths and doubles can outlive a loop in which lanes meet";
+                let reason = "only words, bools and doubles can outlive a loop in which lanes meet";
                 return Err(Error::at(self.f[value].address, ErrorKind::Unsupported { instruction: "loop", reason }));
             }
         };

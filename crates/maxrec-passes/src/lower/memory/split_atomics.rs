@@ -40,7 +40,7 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
 }
 
 /// What a 64-bit atomic stores.
-fn new_long(rw: &mut Rewriter, old: &Wide, value: &Wide, expected: &Wide, op: AtomicOp) -> Wide {
+fn new_i64(rw: &mut Rewriter, old: &Wide, value: &Wide, expected: &Wide, op: AtomicOp) -> Wide {
     let each = |rw: &mut Rewriter, op, other: &Wide| {
         Wide(old.0.iter().zip(&other.0).map(|(&a, &b)| rw.build(op, [a, b, Value::NONE], 0)).collect())
     };
@@ -53,7 +53,7 @@ fn new_long(rw: &mut Rewriter, old: &Wide, value: &Wide, expected: &Wide, op: At
         AtomicOp::CompareSwap => each(rw, Op::Xor, expected).is_zero(rw),
         _ => {
             let sign = if matches!(op, AtomicOp::SMin | AtomicOp::SMax) { 1u32 << 31 } else { 0 };
-            let [old, value] = [old, value].map(|long| long.clone().with_top(rw.xor(long.top(), sign)));
+            let [old, value] = [old, value].map(|wide| wide.clone().with_top(rw.xor(wide.top(), sign)));
             if matches!(op, AtomicOp::UMin | AtomicOp::SMin) {
                 value.is_less(rw, &old)
             } else {
@@ -83,7 +83,7 @@ fn split_atomic(l: &mut Lowering, rw: &mut Rewriter, atomic: Value, lacking: Fea
         rw.f.program.images[number].format = Some(ImageFormat::Rg32Uint);
         let texel = rw.image_load(image, coordinates, Bits(Op::COHERENT));
         let old = l.bits_of(rw, texel, FloatMode::LOOSE);
-        let new = new_long(rw, &old, &value, &expected, op).resized(4);
+        let new = new_i64(rw, &old, &value, &expected, op).resized(4);
         let new = rw.vector(&new.0);
         rw.image_store(image, coordinates, new, Bits(Op::COHERENT));
         return rw.vector(&old.0);
@@ -102,7 +102,7 @@ fn split_atomic(l: &mut Lowering, rw: &mut Rewriter, atomic: Value, lacking: Fea
     }
     let coherent = Width::WORD.coherent_if(true);
     let old = Wide(words.iter().map(|&word| rw.load(word, coherent)).collect());
-    let new = new_long(rw, &old, &value, &expected, op);
+    let new = new_i64(rw, &old, &value, &expected, op);
     words.into_iter().zip(new.0).for_each(|(word, new)| _ = rw.store(word, new, coherent));
     rw.vector(&old.0)
 }

@@ -21,7 +21,7 @@ impl Lift<'_> {
         self.fail(ErrorKind::Unsupported { instruction: self.opcode.name(), reason });
     }
 
-    /// Notes a reserved modifier, and gives a value to go on with.
+    /// Records a reserved modifier, and gives a value to go on with.
     pub(crate) fn reserved(&mut self) -> Value {
         self.invalid("a modifier has a reserved value");
         Value::ZERO
@@ -33,14 +33,14 @@ impl Lift<'_> {
         self.f.approximate(ApproximationKind::UnconfirmedMeaning);
     }
 
-    /// Notes a fault unless the program is of this stage.
+    /// Records an error unless the program is of this stage.
     pub(crate) fn expect_stage(&mut self, stage: Stage) {
         if self.stage() != stage {
             self.invalid(WRONG_STAGE);
         }
     }
 
-    /// Notes a fault unless the program is of a stage before the rasterizer.
+    /// Records an error unless the program is of a stage before the rasterizer.
     pub(crate) fn expect_vertex_stage(&mut self) {
         if matches!(self.stage(), Stage::Fragment | Stage::Compute) {
             self.invalid(WRONG_STAGE);

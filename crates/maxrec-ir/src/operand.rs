@@ -1,12 +1,6 @@
 //! What the methods of [`Build`] take as an operand.
 
-use crate::{Build, Value};
-
-/// A value, or something that becomes one: a `u32` or `f32` literal, a truth, or an `Option` for an absent operand.
-pub trait Operand {
-    /// The value.
-    fn value(self, builder: &mut (impl Build + ?Sized)) -> Value;
-}
+use crate::{Build, Operand, Value};
 
 impl Operand for Value {
     #[inline(always)]

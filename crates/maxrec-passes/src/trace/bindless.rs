@@ -1,5 +1,5 @@
-//! The slow path of a handle: the directory gives the texture's slot and type, and the module has an array of the whole
-//! pool for each type that the instruction allows.
+//! The bindless fallback of a handle: the descriptor table gives the texture's slot and type, and the module has an array
+//! of the whole heap for each type that the instruction allows.
 
 use maxrec_interface::{
     ApproximationKind, Context, DirectoryEntry, Error, Features, Handle, HandleArray, NumberType, PoolSizes, Texture,
@@ -19,7 +19,7 @@ fn mask((low, width): (u32, u32)) -> u32 {
     Field::new(low, width).mask()
 }
 
-fn directory_entry(rw: &mut Rewriter, handle: Value) -> Value {
+fn table_entry(rw: &mut Rewriter, handle: Value) -> Value {
     let texture = rw.ufield(handle, Field::new(0, TEXTURE_BITS));
     rw.entry(texture, Table::Directory)
 }
@@ -31,7 +31,7 @@ fn describes(rw: &mut Rewriter, entry: Value, bits: u32, info: TextureInfo) -> V
 }
 
 pub(super) fn holds_signed(rw: &mut Rewriter, handle: Value) -> Value {
-    let entry = directory_entry(rw, handle);
+    let entry = table_entry(rw, handle);
     describes(rw, entry, mask(DirectoryEntry::NUMBER), TextureInfo::new(TextureKind::D2, NumberType::Signed))
 }
 
@@ -53,13 +53,13 @@ fn shapes(lookup: Lookup) -> SmallVec<[(TextureInfo, u32); 10]> {
 }
 
 #[cold]
-pub(super) fn choose_from_pool(rw: &mut Rewriter, cx: &Context, find: Inst, handle: Value) -> Result<Choice, Error> {
+pub(super) fn choose_from_heap(rw: &mut Rewriter, cx: &Context, find: Inst, handle: Value) -> Result<Choice, Error> {
     let (lookup, sizes): (Lookup, _) = (find.immediate(), cx.pool_sizes().unwrap_or(PoolSizes::USUAL));
     // An array of one would not be declared as an array.
     let (textures, samplers) =
         (sizes.textures.clamp(2, 1 << TEXTURE_BITS), sizes.samplers.clamp(2, 1 << (32 - TEXTURE_BITS)));
     rw.f.program.pool_samplers = samplers;
-    let (entry, sampler) = (directory_entry(rw, handle), rw.ushr(handle, TEXTURE_BITS));
+    let (entry, sampler) = (table_entry(rw, handle), rw.ushr(handle, TEXTURE_BITS));
     let slot = rw.and(entry, mask(DirectoryEntry::SLOT));
     let (op, mut args) = (
         if find.op == Op::FindImage { Op::Image } else { Op::Texture },
