@@ -5,7 +5,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::{output, run};
+use crate::process::{output, run};
+use crate::workspace::{capi, root, target};
 
 const C_FLAGS: [&str; 7] = ["-std=c99", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
 const VALGRIND: [&str; 4] = ["--quiet", "--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=all"];
@@ -13,7 +14,7 @@ const SHADER: &str = "tests/cases/scenes/pbr_shadows.frag.dksh";
 
 /// The C code of the manual, with what it takes for granted.
 fn manuals_example() -> Result<String> {
-    let manual = fs::read_to_string(crate::root().join("docs/c-interface.md"))?;
+    let manual = fs::read_to_string(root().join("docs/c-interface.md"))?;
     let (code, _) =
         manual.split_once("```c\n").and_then(|(_, rest)| rest.split_once("```")).context("the manual has no C")?;
     Ok(format!(
@@ -26,7 +27,7 @@ fn manuals_example() -> Result<String> {
 }
 
 pub(crate) fn build_and_run() -> Result<()> {
-    let (sources, folder) = (crate::capi().join("examples"), crate::target()?.join("c-examples"));
+    let (sources, folder) = (capi().join("examples"), target()?.join("c-examples"));
     let prefix = folder.join("prefix");
     crate::install::install(&prefix, "dev")?;
 
@@ -49,7 +50,7 @@ pub(crate) fn build_and_run() -> Result<()> {
     run(Command::new("cmake").arg("--build").arg(&build))?;
 
     let mut shared = Command::new("valgrind");
-    shared.args(VALGRIND).arg(folder.join("translate")).arg(crate::root().join(SHADER));
+    shared.args(VALGRIND).arg(folder.join("translate")).arg(root().join(SHADER));
     run(shared.env("LD_LIBRARY_PATH", prefix.join("lib")))?;
     run(Command::new("valgrind").args(VALGRIND).arg(build.join("cache")))
 }

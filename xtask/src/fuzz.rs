@@ -6,7 +6,9 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::{cargo, cases, root, run, target, tools::Tools};
+use crate::process::run;
+use crate::tools::Tools;
+use crate::workspace::{cargo, cases, root, target};
 
 /// The address space of the process that mutates.
 const MEMORY_BYTES: u32 = 512_000_000;

@@ -6,6 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use crate::process::output;
+use crate::workspace::{capi, cargo};
+
 /// The number would rise only if programs that are built against an earlier header could break.
 const SONAME: &str = "libmaxrec.so.0";
 const TEMPLATES: [(&str, &str); 3] = [
@@ -16,7 +19,7 @@ const TEMPLATES: [(&str, &str); 3] = [
 
 pub(crate) fn install(prefix: &Path, profile: &str) -> Result<()> {
     ensure!(cfg!(target_os = "linux"), "this installs on Linux only: see docs/c-interface.md for other systems");
-    let mut cargo = crate::cargo();
+    let mut cargo = cargo();
     // Without the rlib, the libraries get link-time optimization.
     cargo.args([
         "rustc",
@@ -29,7 +32,7 @@ pub(crate) fn install(prefix: &Path, profile: &str) -> Result<()> {
         profile,
     ]);
     cargo.args(["--message-format", "json", "--", "--print", "native-static-libs"]);
-    let output = crate::output(cargo.arg(format!("-Clink-arg=-Wl,-soname,{SONAME}")));
+    let output = output(cargo.arg(format!("-Clink-arg=-Wl,-soname,{SONAME}")));
     let output = output.context("`cargo build --package maxrec-capi` shows the errors")?;
     let messages: Vec<Value> = output.lines().map(serde_json::from_str).collect::<Result<_, _>>()?;
 
@@ -46,16 +49,14 @@ pub(crate) fn install(prefix: &Path, profile: &str) -> Result<()> {
     };
 
     let lib = prefix.join("lib");
-    place(&prefix.join("include"), "maxrec.h", |path| {
-        fs::copy(crate::capi().join("include/maxrec.h"), path).map(drop)
-    })?;
+    place(&prefix.join("include"), "maxrec.h", |path| fs::copy(capi().join("include/maxrec.h"), path).map(drop))?;
     for (name, bytes) in [("libmaxrec.a", built(".a")?), (SONAME, built(".so")?)] {
         place(&lib, name, |path| fs::write(path, bytes))?;
     }
     #[cfg(unix)]
     place(&lib, "libmaxrec.so", |path| std::os::unix::fs::symlink(SONAME, path))?;
     for (folder, name) in TEMPLATES {
-        let text = fs::read_to_string(crate::capi().join(format!("package/{name}.in")))?
+        let text = fs::read_to_string(capi().join(format!("package/{name}.in")))?
             .replace("@VERSION@", env!("CARGO_PKG_VERSION"))
             .replace("@SONAME@", SONAME)
             .replace("@SYSTEM_LIBRARIES@", system_libraries);

@@ -7,7 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use regex_lite::Regex;
 
-use crate::{cargo, files_in, root, run, target};
+use crate::process::run;
+use crate::workspace::{cargo, files_in, root, target};
 
 /// What follows these on a page comes from the compiler or from other crates, and changes with them.
 const NOT_OURS: [&str; 3] =

@@ -6,6 +6,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
+use crate::process::run;
+
 /// The oldest Vulkan version of lavapipe and the layers. Older lavapipes lack sparse images.
 const VULKAN: [u32; 2] = [1, 4];
 const SPIRV_TOOLS: [u32; 2] = [2025, 1];
@@ -35,7 +37,7 @@ impl Tools {
         let mut command = Command::new("micromamba");
         command.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]);
         command.arg("--root-prefix").arg(target.join("micromamba")).arg("--prefix").arg(&prefix).args(PACKAGES);
-        crate::run(&mut command).context("the system's tools are absent or old")?;
+        run(&mut command).context("the system's tools are absent or old")?;
         Self::find(Some(&prefix)).context("micromamba installed no tools that are new enough")
     }
 

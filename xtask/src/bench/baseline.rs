@@ -7,8 +7,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{built, callgrind, programs_in};
-use crate::root;
+use super::callgrind;
+use super::files::{built, programs_in};
+use crate::workspace::root;
 
 const FILE: &str = "tests/cost/baseline.json";
 /// The last has the shaders that are in no folder of these names.

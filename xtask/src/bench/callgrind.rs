@@ -6,7 +6,9 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::files::scratch;
 use super::table::Table;
+use crate::process::output;
 
 /// Each stage, with the functions whose calls make it up.
 pub(super) const STAGES: [(&str, &[&str]); 9] = [
@@ -37,11 +39,11 @@ pub(super) fn cost(program: &Path, files: &[PathBuf]) -> Result<Cost> {
 }
 
 fn process(program: &Path, files: &[PathBuf], repeats: u32) -> Result<Cost> {
-    let path = super::scratch()?.join("callgrind.out");
+    let path = scratch()?.join("callgrind.out");
     let mut command = Command::new("valgrind");
     command.args(["--quiet", "--tool=callgrind", "--compress-strings=no"]);
     command.arg(format!("--callgrind-out-file={}", path.display())).arg(program);
-    let table = Table(crate::output(command.args(["bench", "--repeats", &repeats.to_string()]).args(files))?);
+    let table = Table(output(command.args(["bench", "--repeats", &repeats.to_string()]).args(files))?);
 
     let profile = fs::read_to_string(path)?;
     let lines: Vec<_> = profile.lines().collect();

@@ -5,11 +5,11 @@
 mod baseline;
 mod callgrind;
 mod chart;
+mod files;
 mod shapes;
 mod speed;
 mod table;
 
-use std::ffi::OsStr;
 use std::fs;
 use std::io::read_to_string;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use wait4::Wait4;
 
-use crate::{cargo, files_in, root, run, target};
+use crate::process::run;
+use crate::suite::test_program;
+use crate::workspace::{cases, files_in};
+use files::{built, full_cases, programs_in, scratch};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Part {
@@ -54,25 +57,6 @@ pub(crate) fn main(parts: &[Part]) -> Result<()> {
         }
     }
     Ok(())
-}
-
-fn built(package: &str, program: &str) -> Result<PathBuf> {
-    run(cargo().args(["build", "--quiet", "--release", "--package", package]))?;
-    Ok(target()?.join("release").join(program))
-}
-
-fn scratch() -> Result<PathBuf> {
-    let folder = target()?.join("bench");
-    fs::create_dir_all(&folder)?;
-    Ok(folder)
-}
-
-fn full_cases() -> Option<PathBuf> {
-    Some(crate::cases()).filter(|cases| !cases.starts_with(root()))
-}
-
-fn programs_in(folder: &Path) -> Vec<PathBuf> {
-    files_in(folder).filter(|path| path.extension() == Some(OsStr::new("dksh"))).collect()
 }
 
 fn assembled(command: &Path, text: &str) -> Result<PathBuf> {
@@ -138,7 +122,7 @@ fn whole_command(command: &Path) -> Result<()> {
         let folder = scratch()?.join(name);
         // A run that replaces files waits for the disk.
         let _ = fs::remove_dir_all(&folder);
-        let Run { time, cores, .. } = translate(command, &crate::cases(), &folder, flags)?;
+        let Run { time, cores, .. } = translate(command, &cases(), &folder, flags)?;
         contents.push(files_in(&folder).map(fs::read).collect::<Result<Vec<_>, _>>()?);
         println!("{} programs on {name}: {time:.0?}, with {cores:.1} cores busy", files_in(&folder).count());
     }
@@ -148,8 +132,8 @@ fn whole_command(command: &Path) -> Result<()> {
 }
 
 fn modules() -> Result<()> {
-    let mut command = crate::test_program("modules")?;
-    run(command.arg(crate::cases().join("scenes")).env("MESA_SHADER_CACHE_DISABLE", "true"))
+    let mut command = test_program("modules")?;
+    run(command.arg(cases().join("scenes")).env("MESA_SHADER_CACHE_DISABLE", "true"))
 }
 
 fn bombs(command: &Path) -> Result<()> {

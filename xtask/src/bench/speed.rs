@@ -8,9 +8,10 @@ use anyhow::Result;
 
 use super::callgrind::{self, STAGES};
 use super::chart::Chart;
+use super::files::{full_cases, programs_in};
 use super::table::Table;
-use super::{full_cases, programs_in};
-use crate::root;
+use crate::process::output;
+use crate::workspace::root;
 
 const SETS: [&str; 4] = ["scenes", "random", "small", "scaling"];
 
@@ -39,7 +40,7 @@ fn measure(
 ) -> Result<(f64, Vec<(&'static str, f64)>)> {
     let cost = callgrind::cost(command, files)?;
     let size = eden.map_or(Ok(cost.maxwell_instructions), |eden| eden.total("maxwell_instructions"))?;
-    let timed = Table(crate::output(Command::new(command).args(["bench", "--repeats", "50"]).args(files))?);
+    let timed = Table(output(Command::new(command).args(["bench", "--repeats", "50"]).args(files))?);
     let mut times = timed.numbers("min_ns")?;
     times.sort_by(f64::total_cmp);
     println!(

@@ -5,7 +5,7 @@ use std::fs;
 
 use anyhow::Result;
 
-use super::words;
+use crate::workspace::root;
 
 /// The C types that take members from Rust types of other names, or from the tables of macros.
 const SOURCES: [(&str, &[&str]); 7] = [
@@ -25,7 +25,7 @@ impl Comments {
     /// Reads line by line, as most of the types stand inside macros, where a parser does not look.
     pub(super) fn read() -> Result<Self> {
         let mut comments = HashMap::new();
-        for file in fs::read_dir(crate::root().join("crates/maxrec-interface/src"))? {
+        for file in fs::read_dir(root().join("crates/maxrec-interface/src"))? {
             let text = fs::read_to_string(file?.path())?;
             let (mut owner, mut comment) = ("", Vec::new());
             for line in text.lines().map(str::trim).filter(|line| !line.starts_with("#[")) {
@@ -57,6 +57,10 @@ impl Comments {
         let comment = [&owner].into_iter().chain(others).find_map(|&it| self.0.get(&[it.into(), member.into()]));
         comment.into_iter().flatten().map(|line| format!("{indent}//{line}\n")).collect()
     }
+}
+
+pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
+    line.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
 }
 
 /// Drops rustdoc's links, and names an absent value as C does.

@@ -7,10 +7,11 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use comments::Comments;
+use crate::workspace::capi;
+use comments::{Comments, words};
 
 pub(crate) fn update(check: bool) -> Result<()> {
-    let path = crate::capi().join("include/maxrec.h");
+    let path = capi().join("include/maxrec.h");
     let header = generate()?;
     if check {
         let is_current = fs::read_to_string(&path).is_ok_and(|known| known == header);
@@ -21,9 +22,9 @@ pub(crate) fn update(check: bool) -> Result<()> {
 }
 
 fn generate() -> Result<String> {
-    let config = cbindgen::Config::from_file(crate::capi().join("cbindgen.toml")).map_err(anyhow::Error::msg)?;
+    let config = cbindgen::Config::from_file(capi().join("cbindgen.toml")).map_err(anyhow::Error::msg)?;
     let mut declarations = Vec::new();
-    let builder = cbindgen::Builder::new().with_config(config).with_src(crate::capi().join("src/lib.rs"));
+    let builder = cbindgen::Builder::new().with_config(config).with_src(capi().join("src/lib.rs"));
     builder.generate()?.write(&mut declarations);
 
     let comments = Comments::read()?;
@@ -59,10 +60,6 @@ fn generate() -> Result<String> {
     }
     ensure!(constants.is_empty(), "the header lacks the types {:?}", constants.keys());
     Ok(header)
-}
-
-fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
 }
 
 /// The `name` of `type name;`, `type name[4];` or `type (*name)(...`.

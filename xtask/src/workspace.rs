@@ -1,0 +1,60 @@
+//! The workspace's folders and packages.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use serde::Deserialize;
+use walkdir::WalkDir;
+
+use crate::process::{cargo_in, output};
+
+pub(crate) fn root() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+pub(crate) fn cargo() -> Command {
+    cargo_in(root())
+}
+
+pub(crate) fn capi() -> PathBuf {
+    root().join("crates/maxrec-capi")
+}
+
+pub(crate) fn target() -> Result<PathBuf> {
+    Ok(env::var_os("CARGO_TARGET_DIR").map_or_else(|| Ok(root().join("target")), std::path::absolute)?)
+}
+
+/// The full set of cases if it lies beside the checkout, or else the project's own.
+pub(crate) fn cases() -> PathBuf {
+    root().join("../shared/cases").canonicalize().unwrap_or_else(|_| root().join("tests/cases"))
+}
+
+pub(crate) fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path())
+}
+
+/// What `cargo metadata` says of a package.
+#[derive(Deserialize)]
+pub(crate) struct Package {
+    pub(crate) name: String,
+    pub(crate) targets: Vec<Target>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Target {
+    pub(crate) src_path: PathBuf,
+}
+
+/// The packages of the workspace in a folder.
+pub(crate) fn packages(folder: &Path) -> Result<Vec<Package>> {
+    #[derive(Deserialize)]
+    struct Metadata {
+        packages: Vec<Package>,
+    }
+    let text = output(cargo_in(folder).args(["metadata", "--no-deps", "--format-version", "1"]))?;
+    Ok(serde_json::from_str::<Metadata>(&text)?.packages)
+}
