@@ -1,12 +1,15 @@
 //! Builds the C and C++ examples as their users would, and runs them under valgrind.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use crate::install::install;
 use crate::process::{output, run};
-use crate::workspace::{capi, root, target};
+use crate::releases;
+use crate::workspace::{CAPI, root, target};
 
 const C_FLAGS: [&str; 7] = ["-std=c99", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
 const VALGRIND: [&str; 4] = ["--quiet", "--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=all"];
@@ -27,30 +30,46 @@ fn manuals_example() -> Result<String> {
 }
 
 pub(crate) fn build_and_run() -> Result<()> {
-    let (sources, folder) = (capi().join("examples"), target()?.join("c-examples"));
+    let folder = target()?.join("c-examples");
     let prefix = folder.join("prefix");
-    crate::install::install(&prefix, "dev")?;
+    install(&prefix, "dev")?;
+    fs::write(folder.join("manual.c"), manuals_example()?)?;
+    run(cc(&folder.join("manual.c"), &prefix)?.arg("-fsyntax-only"))?;
+    examples(root(), &prefix, &folder)?;
 
+    for release in releases::available("the C and C++ examples")? {
+        eprintln!("xtask: the examples of release {}, with today's header", release.version);
+        examples(&release.source, &prefix, &release.scratch.join("new-header"))?;
+        // A program that is not compiled again has the old header's layouts and constants.
+        eprintln!("xtask: the examples of release {}, with its own header", release.version);
+        let (folder, header) = (release.scratch.join("old-header"), "include/maxrec.h");
+        let prefix = folder.join("prefix");
+        install(&prefix, "dev")?;
+        fs::copy(release.source.join(CAPI).join(header), prefix.join(header))?;
+        examples(&release.source, &prefix, &folder)?;
+    }
+    Ok(())
+}
+
+fn cc(source: &Path, prefix: &Path) -> Result<Command> {
     let mut pkg_config = Command::new("pkg-config");
     pkg_config.args(["--cflags", "--libs", "maxrec"]).env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"));
     let mut cc = Command::new("cc");
-    cc.args(C_FLAGS).arg(sources.join("c/translate.c")).arg("-o").arg(folder.join("translate"));
-    let flags = output(&mut pkg_config)?;
-    run(cc.args(flags.split_whitespace()))?;
-    fs::write(folder.join("manual.c"), manuals_example()?)?;
-    run(Command::new("cc")
-        .args(C_FLAGS)
-        .arg("-fsyntax-only")
-        .arg(folder.join("manual.c"))
-        .args(flags.split_whitespace()))?;
+    cc.args(C_FLAGS).arg(source).args(output(&mut pkg_config)?.split_whitespace());
+    Ok(cc)
+}
 
-    let build = folder.join("cmake");
+/// Builds a checkout's examples in `folder`, against what is installed in `prefix`, and runs them.
+fn examples(checkout: &Path, prefix: &Path, folder: &Path) -> Result<()> {
+    let (sources, build) = (checkout.join(CAPI).join("examples"), folder.join("cmake"));
+    fs::create_dir_all(folder)?;
+    run(cc(&sources.join("c/translate.c"), prefix)?.arg("-o").arg(folder.join("translate")))?;
     let mut cmake = Command::new("cmake");
-    run(cmake.arg("-S").arg(sources.join("cpp")).arg("-B").arg(&build).env("CMAKE_PREFIX_PATH", &prefix))?;
+    run(cmake.arg("-S").arg(sources.join("cpp")).arg("-B").arg(&build).env("CMAKE_PREFIX_PATH", prefix))?;
     run(Command::new("cmake").arg("--build").arg(&build))?;
 
     let mut shared = Command::new("valgrind");
-    shared.args(VALGRIND).arg(folder.join("translate")).arg(root().join(SHADER));
+    shared.args(VALGRIND).arg(folder.join("translate")).arg(checkout.join(SHADER));
     run(shared.env("LD_LIBRARY_PATH", prefix.join("lib")))?;
     run(Command::new("valgrind").args(VALGRIND).arg(build.join("cache")))
 }

@@ -10,6 +10,7 @@ mod imports;
 mod install;
 mod interface;
 mod process;
+mod releases;
 mod suite;
 mod tools;
 mod workspace;
@@ -75,9 +76,9 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
-    /// Build the documentation, and write the listings of the Rust interfaces anew
+    /// Fail if a Rust program written against a release could break; cargo-semver-checks is installed under target/
     Interface {
-        /// Only fail if they are out of date
+        /// Has no effect: the task always checks
         #[arg(long)]
         check: bool,
     },
@@ -90,7 +91,7 @@ enum Task {
         #[arg(long, default_value = "release")]
         profile: String,
     },
-    /// Build the C and C++ examples against installed libraries, and run them under valgrind
+    /// Build today's and each release's C and C++ examples against installed libraries, and run them under valgrind
     CExamples,
 }
 
@@ -104,7 +105,7 @@ fn main() -> ExitCode {
         Task::Coverage => suite::coverage(),
         Task::Imports { packages } => imports::check(&packages),
         Task::Header { check } => header::update(check),
-        Task::Interface { check } => interface::update(check),
+        Task::Interface { check: _ } => interface::check(),
         Task::Install { prefix, profile } => install::install(&prefix, &profile),
         Task::CExamples => c_examples::build_and_run(),
         Task::Snapshots => suite::snapshots(),

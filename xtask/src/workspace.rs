@@ -1,5 +1,6 @@
 //! The workspace's folders and packages.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,6 +10,8 @@ use serde::Deserialize;
 use walkdir::WalkDir;
 
 use crate::process::{cargo_in, output};
+
+pub(crate) const CAPI: &str = "crates/maxrec-capi";
 
 pub(crate) fn root() -> &'static Path {
     let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -20,7 +23,7 @@ pub(crate) fn cargo() -> Command {
 }
 
 pub(crate) fn capi() -> PathBuf {
-    root().join("crates/maxrec-capi")
+    root().join(CAPI)
 }
 
 pub(crate) fn target() -> Result<PathBuf> {
@@ -41,11 +44,16 @@ pub(crate) fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 #[derive(Deserialize)]
 pub(crate) struct Package {
     pub(crate) name: String,
+    /// The registries that may take it, unless all may.
+    pub(crate) publish: Option<Vec<String>>,
+    pub(crate) features: BTreeMap<String, Vec<String>>,
     pub(crate) targets: Vec<Target>,
 }
 
 #[derive(Deserialize)]
 pub(crate) struct Target {
+    pub(crate) name: String,
+    pub(crate) kind: Vec<String>,
     pub(crate) src_path: PathBuf,
 }
 
