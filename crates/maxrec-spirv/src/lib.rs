@@ -45,7 +45,7 @@ use maxrec_ir::{Function, Inst, Op, Value};
 use rspirv::binary::Disassemble;
 use rspirv::spirv::Op as Spv;
 
-pub use crate::missing::{Missing, missing};
+pub use crate::missing::{Missing, TargetEnvironment, missing};
 use crate::module::Module;
 use crate::types::Ty;
 

@@ -42,7 +42,7 @@ use maxrec_lift::Lifter;
 pub use maxrec_naga as naga;
 use maxrec_passes::Passes;
 use maxrec_spirv::Emitter;
-pub use maxrec_spirv::{Missing, disassemble, missing};
+pub use maxrec_spirv::{Missing, TargetEnvironment, disassemble, missing};
 
 /// A module and what a renderer must know to run it.
 #[derive(Clone, Debug, PartialEq, Eq)]
