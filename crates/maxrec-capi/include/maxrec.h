@@ -89,7 +89,7 @@ enum {
   MAXREC_STAGES_COMPUTE = 0x20,
 };
 
-// Faults of a driver, which a module works round. The caller sets them: the library knows no vendor.
+// Bugs of a driver, which a module works around. The caller sets them: the library knows no vendor.
 typedef uint32_t MaxrecFaults;
 enum {
   // A barrier within control flow hangs (Intel). Such a workgroup runs in lockstep, which moves it out.

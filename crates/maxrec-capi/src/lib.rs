@@ -19,6 +19,7 @@ mod error;
 pub mod fuzzing;
 mod growable;
 mod guest;
+mod none;
 mod profile;
 mod record;
 mod reflection;
@@ -31,6 +32,6 @@ mod translator;
 mod values;
 
 pub use {
-    error::*, guest::*, profile::*, record::*, reflection::*, request::*, resource::*, state::*, tables::*, text::*,
-    translator::*, values::*,
+    error::*, guest::*, none::*, profile::*, record::*, reflection::*, request::*, resource::*, state::*, tables::*,
+    text::*, translator::*, values::*,
 };

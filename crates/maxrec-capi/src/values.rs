@@ -6,9 +6,7 @@ use maxrec::{Attributes, Binding, ConstantWord, Features, Tessellation};
 
 use crate::convert::{FromC, ToC, field};
 use crate::error::Result;
-
-/// An optional number that is absent.
-pub const MAXREC_NONE: u32 = 0xffff_ffff;
+use crate::none::MAXREC_NONE;
 
 /// False if 0, else true.
 pub type MaxrecBool = u32;

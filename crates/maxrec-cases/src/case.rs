@@ -2,7 +2,8 @@
 
 use maxrec_interface::{Handle, Parameters, PipelineState, Stage};
 
-use crate::{Draw, Expectation, Program, Sampler, Shader, Texture, hex, is_default};
+use crate::stored::{is_default, stored};
+use crate::{Draw, Expectation, Program, Sampler, Texture, hex};
 
 /// Maxwell programs, the GPU state they run in, and the result they must give.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -95,11 +96,6 @@ impl Case {
     /// A draw through graphics programs.
     pub fn graphics(programs: impl Into<Vec<Program>>, draw: Draw) -> Self {
         Self { programs: programs.into(), draw: Some(draw), ..Self::default() }
-    }
-
-    /// Each program within this case's state, in pipeline order.
-    pub fn shaders(&self) -> impl ExactSizeIterator<Item = Shader<'_>> {
-        self.programs.iter().map(|program| Shader { case: self, program })
     }
 
     /// The position in [`memory`](Self::memory) of the range that holds an address, and the offset within it.

@@ -2,7 +2,8 @@
 
 use maxrec_interface::{Attributes, Layout};
 
-use crate::{Expectation, Format, hex, is_default, is_one, one};
+use crate::stored::{is_default, is_one, one, stored};
+use crate::{Expectation, Format, hex};
 
 stored! {
     /// A draw over the whole of its targets, without culling. It blends only to multiply the two of a dual source.

@@ -3,6 +3,8 @@
 use half::f16;
 use maxrec_interface::{ImageFormat, NumberType};
 
+use crate::stored::stored;
+
 /// How one component is stored.
 #[derive(Clone, Copy)]
 enum Encoding {

@@ -10,7 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::case::compute_program;
 use crate::hex::Words;
-use crate::{Case, Constants, Draw, Error, Memory, Need, Program, Sampler, Texture, is_default, one};
+use crate::stored::{is_default, one};
+use crate::{Case, Constants, Draw, Error, Memory, Need, Program, Sampler, Texture};
 
 const VERSION: u32 = 1;
 

@@ -10,8 +10,15 @@ use crate::{Case, Draw, Program, Topology};
 /// One program of a case, and the [`Guest`] that answers for it from the case's state.
 #[derive(Clone, Copy, Debug)]
 pub struct Shader<'a> {
-    pub(crate) case: &'a Case,
-    pub(crate) program: &'a Program,
+    case: &'a Case,
+    program: &'a Program,
+}
+
+impl Case {
+    /// Each program within this case's state, in pipeline order.
+    pub fn shaders(&self) -> impl ExactSizeIterator<Item = Shader<'_>> {
+        self.programs.iter().map(|program| Shader { case: self, program })
+    }
 }
 
 impl<'a> Shader<'a> {

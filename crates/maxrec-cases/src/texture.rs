@@ -2,7 +2,8 @@
 
 use maxrec_interface::{TextureInfo, TextureKind};
 
-use crate::{Expectation, Format, hex, is_default, is_one, one};
+use crate::stored::{is_default, is_one, one, stored};
+use crate::{Expectation, Format, hex};
 
 stored! {
     /// A texture, which may also be used as a storage image.

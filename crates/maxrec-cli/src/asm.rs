@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 use maxrec_formats::{Program, dksh};
 
 use crate::console::Console;
-use crate::inputs::{self, Input};
+use crate::input::Input;
 use crate::output::{Destination, Outputs};
-use crate::words;
+use crate::{search, words};
 
 /// The extension of the files in a folder that hold assembly text.
 const EXTENSION: &str = "sass";
@@ -28,9 +28,9 @@ pub(crate) struct Arguments {
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let Some(output) = &arguments.output else {
-        return words::assemble(&inputs::with_extension(&arguments.inputs, words::EXTENSION, console), console);
+        return words::assemble(&search::with_extension(&arguments.inputs, words::EXTENSION, console), console);
     };
-    let inputs = inputs::with_extension(&arguments.inputs, EXTENSION, console);
+    let inputs = search::with_extension(&arguments.inputs, EXTENSION, console);
     let mut outputs = Outputs::new(&inputs, []);
     let destination = Destination { output, arguments: &arguments.inputs };
     for input in &inputs {

@@ -9,8 +9,9 @@ use maxrec::{Record, Translation, Translator};
 use maxrec_formats::Program;
 
 use crate::console::{self, Console};
-use crate::programs::{Programs, Source};
+use crate::programs::Programs;
 use crate::settings::ProgramSettings;
+use crate::source::Source;
 
 /// A check is too short for the clock, so this many are timed together.
 const CHECKS: u32 = 100;

@@ -6,7 +6,7 @@ use maxrec_isa::Listing;
 
 use crate::console::{self, Console};
 use crate::programs::Programs;
-use crate::{inputs, words};
+use crate::{search, words};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -20,7 +20,7 @@ pub(crate) struct Arguments {
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     if arguments.words {
         return words::disassemble(
-            &inputs::with_extension(&arguments.programs.inputs, words::EXTENSION, console),
+            &search::with_extension(&arguments.programs.inputs, words::EXTENSION, console),
             console,
         );
     }

@@ -7,7 +7,7 @@ use maxrec_formats::Program;
 use maxrec_isa::schedule::is_scheduling_word;
 use maxrec_isa::{Header, disassemble_word};
 
-use crate::programs::Source;
+use crate::source::Source;
 
 const WORD_BYTES: u32 = u64::BITS / 8;
 /// The bytes of code that are shown on each side.

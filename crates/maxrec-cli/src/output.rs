@@ -8,11 +8,8 @@ use std::path::{self, Component, Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use maxrec_formats::is_original;
 
-use crate::inputs::Input;
+use crate::input::{Input, STANDARD};
 use crate::{console, interrupts};
-
-/// The path that stands for standard output.
-pub(crate) const STANDARD: &str = "-";
 
 /// What `-o` says.
 pub(crate) struct Destination<'a> {

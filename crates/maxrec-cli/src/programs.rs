@@ -1,7 +1,6 @@
 //! Turns files into programs, one at a time, so that a cache of any size fits in memory.
 
 use std::collections::HashSet;
-use std::fmt;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -10,7 +9,9 @@ use maxrec::{Setup, Stage, Stored};
 use maxrec_formats::{Format, Hints, Program, full_dump, recognise, stage_words};
 
 use crate::console::Console;
-use crate::inputs::{self, Input};
+use crate::input::Input;
+use crate::search;
+use crate::source::Source;
 
 #[derive(clap::Args)]
 pub(crate) struct Programs {
@@ -38,19 +39,11 @@ fn one_of<T: Copy + Send + Sync + 'static>(
     })
 }
 
-/// One program of a file.
-pub(crate) struct Source<'a> {
-    pub(crate) input: &'a Input,
-    pub(crate) program: Program,
-    /// The inputs that have been read with this program, and the share of its own.
-    pub(crate) progress: f64,
-}
-
 type Stream<'a> = Box<dyn Iterator<Item = Result<(Program, f64)>> + Send + 'a>;
 
 impl Programs {
     pub(crate) fn find(&self, console: &mut Console) -> Vec<Input> {
-        let mut inputs = inputs::find(&self.inputs, "shader file or cache", recognise, console);
+        let mut inputs = search::find(&self.inputs, "shader file or cache", recognise, console);
         let files: HashSet<_> = inputs.iter().filter_map(|input| input.path.canonicalize().ok()).collect();
         let is_found = |twin: PathBuf| twin.canonicalize().is_ok_and(|twin| files.contains(&twin));
         inputs.retain(|input| input.named || !full_dump(&input.path).is_some_and(is_found));
@@ -69,7 +62,7 @@ impl Programs {
 
     fn open<'a>(&self, input: &'a Input) -> Result<Stream<'a>> {
         let named = || input.to_string();
-        if self.format.is_none() && inputs::has_extension(&input.path, "json") {
+        if self.format.is_none() && search::has_extension(&input.path, "json") {
             let Setup { request, guest, .. } =
                 Setup::from_json(&input.bytes()?).with_context(|| format!("{input}: as a request file"))?;
             ensure!(!guest.code.is_empty(), "{input}: it has no guest.code, so give it to --request beside a program");
@@ -88,12 +81,5 @@ impl Programs {
         Ok(Box::new(std::iter::from_fn(move || {
             Some(programs.next()?.with_context(|| input.to_string()).map(|program| (program, programs.progress())))
         })))
-    }
-}
-
-impl fmt::Display for Source<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.input.fmt(f)?;
-        self.program.name.as_ref().map_or(Ok(()), |name| write!(f, "#{name}"))
     }
 }

@@ -9,11 +9,11 @@ use maxrec_interp::Interpreter;
 use maxrec_vulkan::{Module, Runner};
 
 use crate::console::Console;
-use crate::inputs::{self, Input};
-use crate::output::{Outputs, STANDARD};
-use crate::picture;
+use crate::input::{Input, STANDARD};
+use crate::output::Outputs;
 use crate::settings::Settings;
 use crate::workers::Workers;
+use crate::{picture, search};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -70,7 +70,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
         let message = "--validate needs Vulkan's layers, and cannot be used with --on interpreter\n";
         clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
     }
-    let inputs = inputs::with_extension(&arguments.cases, "json", console);
+    let inputs = search::with_extension(&arguments.cases, "json", console);
     let mut outputs = Outputs::new(&inputs, arguments.settings.file());
     // An argument that does not exist has been named already, and counts as a failed case.
     let (mut passed, mut failed, mut skipped) =

@@ -11,7 +11,7 @@ use maxrec_vulkan::Runner;
 use serde_json::{Value, json};
 
 use crate::console::plain;
-use crate::programs::Source;
+use crate::source::Source;
 
 /// A flag's value, and the file that it was read from.
 #[derive(Clone)]

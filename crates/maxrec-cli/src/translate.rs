@@ -10,8 +10,9 @@ use maxrec_formats::Program;
 use crate::console::Console;
 use crate::dot;
 use crate::output::{Destination, Outputs};
-use crate::programs::{Programs, Source};
+use crate::programs::Programs;
 use crate::settings::ProgramSettings;
+use crate::source::Source;
 use crate::workers::Workers;
 
 #[derive(clap::Args)]

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use maxrec_isa::{assemble_word, disassemble_word};
 
 use crate::console::{self, Console};
-use crate::inputs::Input;
+use crate::input::Input;
 
 /// The extension of the files in a folder that hold single instructions.
 pub(crate) const EXTENSION: &str = "txt";

@@ -4,10 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use crate::Error;
-
-/// The size of the largest file that is read, and of all the programs in one. A cache may be of any size.
-pub const MAX_FILE_BYTES: usize = 64 << 20;
+use crate::{Error, MAX_FILE_BYTES};
 
 /// Reads a whole file.
 ///

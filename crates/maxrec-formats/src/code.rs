@@ -3,8 +3,6 @@
 use maxrec_interface::Stage;
 use maxrec_isa::{Condition, Header, Instruction, Kind, Opcode, Target, decode, ops, schedule};
 
-use crate::Program;
-
 /// The words that are not scheduling words, each with its address.
 pub(crate) fn words(code: &[u8]) -> impl Iterator<Item = (u32, u64)> {
     let words = (0..=u32::MAX).step_by(8).zip(code.as_chunks().0.iter().copied().map(u64::from_le_bytes));
@@ -15,16 +13,6 @@ pub(crate) fn words(code: &[u8]) -> impl Iterator<Item = (u32, u64)> {
 pub(crate) fn instructions(code: &[u8]) -> impl Iterator<Item = (u32, Instruction)> {
     let known = words(code).filter_map(|(address, word)| Some((address, decode(word)?)));
     known.take_while(|&(address, instruction)| !closes(address, instruction))
-}
-
-/// The instructions of a program, with those of its first half.
-pub(crate) fn of_program(program: &Program) -> impl Iterator<Item = Instruction> {
-    let header_bytes = Header::bytes_in(program.request.stage) as usize;
-    let code = &program.guest.code[..];
-    let split = program.request.vertex_a.and_then(|first| code.split_at_checked(first as usize));
-    let halves = <[&[u8]; 2]>::from(split.unwrap_or((code, &[])));
-    let halves = halves.into_iter().filter_map(move |half| half.get(header_bytes..));
-    halves.flat_map(instructions).map(|(_, instruction)| instruction)
 }
 
 /// Where a relative branch goes.

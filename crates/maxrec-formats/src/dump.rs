@@ -24,7 +24,7 @@ pub(crate) fn read(bytes: Vec<u8>, hints: Hints, path: Option<&Path>) -> Result<
     if program.request.stage == Stage::TessEval {
         program.notes.push(note::TESSELLATION);
     }
-    if code::of_program(&program).filter_map(code::constant).any(|(slot, _)| slot == OWN_CONSTANTS.slot) {
+    if program.instructions().filter_map(code::constant).any(|(slot, _)| slot == OWN_CONSTANTS.slot) {
         program.notes.push(note::NO_CONSTANTS);
     }
     // Of the tools that write dumps, only uam is not an emulator, and it writes no header.

@@ -1,6 +1,7 @@
 //! One program of a file.
 
 use maxrec_interface::{ConstantWord, Layout, Request, Snapshot, Stage};
+use maxrec_isa::{Header, Instruction};
 
 use crate::bytes::word;
 use crate::{code, note};
@@ -42,6 +43,16 @@ impl Program {
         }
     }
 
+    /// Its instructions, with those of its first half.
+    pub(crate) fn instructions(&self) -> impl Iterator<Item = Instruction> {
+        let header_bytes = Header::bytes_in(self.request.stage) as usize;
+        let bytes = &self.guest.code[..];
+        let split = self.request.vertex_a.and_then(|first| bytes.split_at_checked(first as usize));
+        let halves = <[&[u8]; 2]>::from(split.unwrap_or((bytes, &[])));
+        let halves = halves.into_iter().filter_map(move |half| half.get(header_bytes..));
+        halves.flat_map(code::instructions).map(|(_, instruction)| instruction)
+    }
+
     pub(crate) fn set_own_constants(&mut self, bytes: &[u8]) {
         if !bytes.is_empty() {
             self.guest.constants.push((OWN_CONSTANTS, bytes.chunks(4).map(word).collect()));
@@ -59,7 +70,7 @@ impl Program {
     /// Takes the program to be for a driver that its file does not name, and says so if that matters.
     pub(crate) fn assume_driver(&mut self, layout: Layout) {
         self.guest.layout = Some(layout);
-        if code::of_program(self).any(code::takes_handle) {
+        if self.instructions().any(code::takes_handle) {
             self.notes.push(if layout == Layout::Nvn { note::NVN_HANDLES } else { note::DEKO3D_HANDLES });
         }
     }

@@ -15,13 +15,18 @@
 //! [`MOST_WORDS`]. The thread is named [`THREAD`], by which a panic hook can keep quiet about it.
 
 mod compare;
+mod language;
+mod validate;
 mod write;
 
-use std::{fmt, thread};
+use std::thread;
 
 use maxrec_interface::Reflection;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{Capabilities, ModuleInfo};
 use naga::{Module, front};
+
+pub use language::Language;
+use validate::{causes, validate};
 
 /// Only the part that naga touches is ever backed by memory.
 const LEAST_STACK_BYTES: usize = 256 << 20;
@@ -33,20 +38,6 @@ pub const MOST_WORDS: usize = 1 << 21;
 const MOST_TEXT_BYTES: usize = 16 << 20;
 /// The name of the threads on which naga runs.
 pub const THREAD: &str = "maxrec-naga";
-
-/// A shading language.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Language {
-    /// WebGPU's.
-    Wgsl,
-    /// Metal's, in version 2.4.
-    Msl,
-    /// Direct3D's, for shader model 6.0.
-    Hlsl,
-    /// OpenGL's, in version 4.50.
-    Glsl,
-}
 
 /// Why naga gave no result.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -67,12 +58,6 @@ pub enum Error {
     /// naga panicked, or its thread did not start.
     #[error("naga failed: {0}")]
     Failed(String),
-}
-
-impl fmt::Display for Language {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["WGSL", "MSL", "HLSL", "GLSL"][*self as usize])
-    }
 }
 
 /// Parses and validates a module, and compares naga's view of its interface and bindings with the reflection.
@@ -140,15 +125,6 @@ fn read(words: &[u32], reflection: &Reflection) -> Result<(Module, ModuleInfo), 
     let info = validate(&module, Capabilities::all()).map_err(Error::Refused)?;
     compare::with_reflection(&module, reflection).map_err(Error::Differs)?;
     Ok((module, info))
-}
-
-fn validate(module: &Module, capabilities: Capabilities) -> Result<ModuleInfo, String> {
-    Validator::new(ValidationFlags::all(), capabilities).validate(module).map_err(|error| causes(error.as_inner()))
-}
-
-/// An error with all that led to it.
-fn causes(error: &dyn std::error::Error) -> String {
-    std::iter::successors(Some(error), |error| error.source()).map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
 fn guarded<T: Send>(stack_bytes: usize, work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {

@@ -10,7 +10,8 @@ use naga::{
 };
 use rspirv::spirv;
 
-use crate::{Language, causes, validate};
+use crate::Language;
+use crate::validate::{causes, validate};
 
 pub(crate) fn spirv(module: &Module, info: &ModuleInfo) -> Result<Vec<u32>, String> {
     let options = spv::Options {

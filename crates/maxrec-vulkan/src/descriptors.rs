@@ -7,7 +7,7 @@ use maxrec::{Binding, Stage};
 use crate::Error;
 use crate::error::{driver, host_has};
 use crate::job::Job;
-use crate::pipeline::stage_flag;
+use crate::stage::stage_flag;
 
 /// The descriptors of one binding. Only the list that its type uses is filled.
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use ash::vk;
 use maxrec::{Features, Profile, SpirvVersion, Stage, Stages, Workarounds};
 
-use crate::pipeline::stage_flag;
+use crate::stage::stage_flag;
 
 macro_rules! extensions {
     ($($($feature:ident)|+ => $vendor:ident::$name:ident $(, $field:ident: $structure:ident)?;)*) => {

@@ -27,47 +27,24 @@ mod features;
 mod image;
 mod job;
 mod memory;
+mod module;
 mod multisample;
 mod pipeline;
 mod sampler;
+mod settings;
 mod sparse;
+mod stage;
 mod view;
 
 use std::time::Duration;
 
-use maxrec::{Features, Options, Profile, Reflection, Request, Stage, Translation, Translator};
+use maxrec::{Features, Options, Profile, Request, Stage, Translation, Translator};
 use maxrec_cases::{Case, Need, Outcome};
 
 use device::Device;
 pub use error::Error;
-
-/// How to open a device.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Settings {
-    /// The most that modules may use. It is narrowed to the device, and takes the device's subgroup size. With
-    /// `None`, they may use all that the device has.
-    pub profile: Option<Profile>,
-    /// Run under the validation layers, and fail a case for which they report an error.
-    pub validate: bool,
-}
-
-/// A SPIR-V module and how to bind it.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Module<'a> {
-    /// The module.
-    pub words: &'a [u32],
-    /// Its reflection.
-    pub reflection: &'a Reflection,
-}
-
-impl<'a> Module<'a> {
-    /// A module that need not come from a translation.
-    pub const fn new(words: &'a [u32], reflection: &'a Reflection) -> Self {
-        Self { words, reflection }
-    }
-}
+pub use module::Module;
+pub use settings::Settings;
 
 /// A device, kept from case to case. To run cases side by side, give each thread its own.
 pub struct Runner {
@@ -196,10 +173,4 @@ pub fn judge(case: &Case, translations: &[Translation], outcome: &Outcome) -> Re
         Some(&limit) => Error::Inexact(limit, mismatch),
         None => mismatch.into(),
     })
-}
-
-impl<'a> From<&'a Translation> for Module<'a> {
-    fn from(translation: &'a Translation) -> Self {
-        Self { words: &translation.words, reflection: &translation.reflection }
-    }
 }

@@ -9,18 +9,8 @@ use maxrec_cases::{Draw, Format, Topology};
 use crate::error::host_has;
 use crate::image::vulkan_format;
 use crate::job::Job;
+use crate::stage::stage_flag;
 use crate::{Error, Module};
-
-pub(crate) fn stage_flag(stage: Stage) -> vk::ShaderStageFlags {
-    match stage {
-        Stage::Vertex => vk::ShaderStageFlags::VERTEX,
-        Stage::TessControl => vk::ShaderStageFlags::TESSELLATION_CONTROL,
-        Stage::TessEval => vk::ShaderStageFlags::TESSELLATION_EVALUATION,
-        Stage::Geometry => vk::ShaderStageFlags::GEOMETRY,
-        Stage::Fragment => vk::ShaderStageFlags::FRAGMENT,
-        Stage::Compute => vk::ShaderStageFlags::COMPUTE,
-    }
-}
 
 /// The samples of a draw's targets, and those of them that it writes.
 #[derive(Clone, Copy)]

@@ -14,18 +14,16 @@ mod parsers;
 mod seeds;
 mod well_formed;
 
-use maxrec::{Profile, Snapshot, Translation};
+use maxrec::Snapshot;
 
 use crate::choices::Choices;
 pub use crate::mutation::Mutator;
+pub use crate::oracle::Made;
 pub use crate::parsers::{assembly, containers, stored};
 pub use crate::seeds::{programs_in, seeds};
 
 /// The bytes at the start of an input that choose all but the code.
 const SETTINGS_BYTES: usize = 192;
-
-/// A module, and the host that it is for.
-pub type Made = Option<(Translation, Profile)>;
 
 /// A function that fuzzers call.
 pub type Target = fn(&[u8]) -> Made;

@@ -4,8 +4,10 @@ use std::sync::LazyLock;
 
 use maxrec::{Error, ErrorKind, Guest, Profile, Record, Request, Snapshot, Translation, Translator};
 
-use crate::Made;
 use crate::choices::Choices;
+
+/// A module, and the host that it is for.
+pub type Made = Option<(Translation, Profile)>;
 
 /// It takes every pass, so that it would show anything that an error has left behind.
 const PROBE: &str = "

@@ -15,8 +15,9 @@ use self::report::{JSON_VERSION, Summary};
 use crate::console::{self, Console};
 use crate::json::{self, Json};
 use crate::output::Outputs;
-use crate::programs::{Programs, Source};
+use crate::programs::Programs;
 use crate::settings::ProgramSettings;
+use crate::source::Source;
 use crate::workers::Workers;
 
 const BAR_STEPS: f64 = 1000.0;

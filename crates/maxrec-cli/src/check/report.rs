@@ -12,9 +12,9 @@ use serde::Serialize;
 use super::cause::{Finding, Severity};
 use crate::console::plain;
 use crate::disasm;
-use crate::inputs::Input;
+use crate::input::Input;
 use crate::output::Outputs;
-use crate::programs::Source;
+use crate::source::Source;
 
 pub(super) const JSON_VERSION: u32 = 1;
 

@@ -10,8 +10,9 @@ use serde_json::{Value, json};
 
 use crate::console::{self, Console};
 use crate::json::{self, Json};
-use crate::programs::{Programs, Source};
+use crate::programs::Programs;
 use crate::settings::ProgramSettings;
+use crate::source::Source;
 
 const JSON_VERSION: u32 = 1;
 

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use maxrec_interface::{ConstantWord, Handle, HandlePart};
 use maxrec_isa::{Opcode, Source, ops};
 
-use crate::{Program, code};
+use crate::Program;
 
 /// The sampler's index lies above the texture's.
 pub(super) const SAMPLER_SHIFT: u8 = Handle::TEXTURE_BITS as u8;
@@ -33,7 +33,7 @@ pub(super) fn joined(texture: ConstantWord, sampler: ConstantWord, shift: u8) ->
 
 /// The indices of the samplers that a program's code may state.
 pub(super) fn stated_samplers(program: &Program) -> BTreeSet<u32> {
-    let logic = code::of_program(program).filter(|instruction| instruction.opcode() == Opcode::Lop);
+    let logic = program.instructions().filter(|instruction| instruction.opcode() == Opcode::Lop);
     let samplers = logic.filter_map(|instruction| match ops::Lop::from(instruction).b() {
         Source::Immediate(bits) if bits != 0 && bits & TEXTURE_MASK == 0 => Some(bits >> SAMPLER_SHIFT),
         _ => None,

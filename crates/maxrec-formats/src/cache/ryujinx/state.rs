@@ -239,7 +239,7 @@ impl State {
         if stored.is_empty() {
             return Vec::new();
         }
-        let loads = code::of_program(program).filter(|it| it.opcode() == Opcode::Ldc).map(ops::Ldc::from);
+        let loads = program.instructions().filter(|it| it.opcode() == Opcode::Ldc).map(ops::Ldc::from);
         let indexed: BTreeSet<_> = loads.filter(|load| !load.a().is_zero()).map(|load| load.slot() as u8).collect();
         let measured: BTreeSet<_> = stored.keys().map(|first| first.slot).collect();
         let mut counts = stored.clone();
@@ -257,7 +257,7 @@ impl State {
 
 /// One flag stands for all pointers: any in the driver's data, and any pair of words that the code names.
 fn possible_pointers(program: &Program) -> Vec<ConstantWord> {
-    let named = code::of_program(program).filter_map(code::constant);
+    let named = program.instructions().filter_map(code::constant);
     let named = named.map(|(slot, offset)| ConstantWord { slot, offset: offset & !7 });
     let bound = (0..DRIVER_DATA_BYTES).step_by(16).map(|offset| ConstantWord { slot: 0, offset });
     named.chain(bound).collect::<BTreeSet<_>>().into_iter().collect()

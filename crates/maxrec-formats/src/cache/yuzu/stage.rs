@@ -13,7 +13,7 @@ use maxrec_isa::{Form, Header, Opcode};
 use crate::cache::fields::{Fault, Fields};
 use crate::cache::{MOST_CODE_BYTES, OUTSIDE_CONSTANTS, TOO_MUCH_CODE, handles, texels};
 use crate::program::OWN_CONSTANTS;
-use crate::{Program, code, note};
+use crate::{Program, note};
 
 /// The stages' numbers are those of [`Stage`], and then this.
 pub(super) const VERTEX_A: u32 = 6;
@@ -99,7 +99,7 @@ impl Stored {
                 ([x, y, z], shared_bytes, self.local_bytes);
         }
         let is_absolute = |opcode| matches!(opcode, Opcode::Jmp | Opcode::Jmx | Opcode::Jcal);
-        if self.address != 0 && code::of_program(&program).any(|instruction| is_absolute(instruction.opcode())) {
+        if self.address != 0 && program.instructions().any(|instruction| is_absolute(instruction.opcode())) {
             program.notes.push(note::ABSOLUTE_JUMPS);
         }
 
@@ -161,7 +161,7 @@ fn textures(
     let words = constants.iter().filter(|(word, _)| word.slot != OWN_CONSTANTS.slot);
     let whole = words.clone().filter_map(|(&word, value)| Some((Handle::word(word), *known.get(value)?)));
     let mut textures: Vec<_> = whole.collect();
-    if !known.is_empty() && code::of_program(program).any(|instruction| instruction.form() == Form::Bindless) {
+    if !known.is_empty() && program.instructions().any(|instruction| instruction.form() == Form::Bindless) {
         let words = words.take(MOST_PAIRED_WORDS);
         let pairs = words.clone().flat_map(|first| words.clone().map(move |second| (first, second)));
         let pairs = pairs.filter(|(first, second)| first.0 != second.0);

@@ -1,23 +1,13 @@
 //! Turns a command's arguments into files.
 
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs, io};
 
-use anyhow::{Context, Result, anyhow};
-use maxrec_formats::{read_file, read_stream};
+use anyhow::{Context, anyhow};
 use walkdir::WalkDir;
 
 use crate::console::Console;
-use crate::output::STANDARD;
-
-/// A file to work on.
-pub(crate) struct Input {
-    pub(crate) path: PathBuf,
-    /// The way to it from the deepest folder that holds all of the arguments. Outputs are named after this.
-    pub(crate) relative: PathBuf,
-    /// It was an argument, and not found in a folder.
-    pub(crate) named: bool,
-}
+use crate::input::{Input, STANDARD};
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
@@ -47,7 +37,7 @@ pub(crate) fn find(
         let absolute = fs::metadata(argument).and_then(|_| Path::new(".").join(folder).canonicalize());
         let Some(absolute) = console.ok(absolute.with_context(|| argument.display().to_string())) else { continue };
 
-        let paths = if named { vec![argument.clone()] } else { search(folder, &wanted, console) };
+        let paths = if named { vec![argument.clone()] } else { walk(folder, &wanted, console) };
         for path in paths {
             inputs.push(Input { relative: absolute.join(tail(&path, folder)), path, named });
         }
@@ -66,7 +56,7 @@ pub(crate) fn find(
     inputs
 }
 
-fn search(folder: &Path, wanted: impl Fn(&Path) -> bool, console: &mut Console) -> Vec<PathBuf> {
+fn walk(folder: &Path, wanted: impl Fn(&Path) -> bool, console: &mut Console) -> Vec<PathBuf> {
     let mut paths = Vec::new();
     for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name() {
         match entry {
@@ -84,30 +74,4 @@ fn search(folder: &Path, wanted: impl Fn(&Path) -> bool, console: &mut Console) 
 /// The names in `path` that follow `start`.
 fn tail(path: &Path, start: &Path) -> PathBuf {
     path.components().skip(start.components().count()).collect()
-}
-
-impl Input {
-    pub(crate) fn is_standard(&self) -> bool {
-        self.path == *STANDARD
-    }
-
-    /// A path that leads to its file, also if the shell has opened that as standard input.
-    pub(crate) fn file(&self) -> &Path {
-        if self.is_standard() { Path::new("/dev/stdin") } else { &self.path }
-    }
-
-    pub(crate) fn bytes(&self) -> Result<Vec<u8>> {
-        let bytes = if self.is_standard() { read_stream(io::stdin()) } else { read_file(&self.path) };
-        bytes.with_context(|| self.to_string())
-    }
-
-    pub(crate) fn text(&self) -> Result<String> {
-        String::from_utf8(self.bytes()?).with_context(|| format!("{self}: not UTF-8 text"))
-    }
-}
-
-impl fmt::Display for Input {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_standard() { f.write_str("standard input") } else { self.path.display().fmt(f) }
-    }
 }
