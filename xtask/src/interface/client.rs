@@ -10,8 +10,8 @@ use crate::process::output;
 use crate::releases::Release;
 use crate::workspace::{cargo, root, target};
 
-/// Runs the release's examples, and a program that imports every name that it exported again. cargo-semver-checks
-/// follows no export into another crate, and the facade has little else.
+/// Runs the release's examples, and a program that imports every name that it exported from another crate.
+/// cargo-semver-checks follows none of those, and the facade has little else.
 pub(super) fn build_and_run(release: &Release, libraries: &[Library]) -> Result<()> {
     let folder = release.scratch.join("client");
     fs::create_dir_all(&folder)?;
@@ -20,11 +20,12 @@ pub(super) fn build_and_run(release: &Release, libraries: &[Library]) -> Result<
     // With the workspace's profile and lock file, most dependencies are built already.
     manifest += "[profile.dev]\ndebug = 'line-tables-only'\n";
     manifest += "[lints.rust]\ndeprecated = 'allow'\n[dependencies]\n";
-    for library @ Library { package, .. } in libraries {
+    for Library { package, items, .. } in libraries {
         // JSON's strings and arrays are TOML's too. A feature that is gone fails here.
         let (path, features) = (root().join("crates").join(&package.name), Vec::from_iter(package.features.keys()));
         manifest += &format!("{} = {{ path = {}, features = {} }}\n", package.name, json!(path), json!(features));
-        imports.extend(library.reexports()?.iter().map(|path| format!("use {path} as _;\n")));
+        let foreign = items.exports().into_iter().filter(|export| export.item.is_null() && !export.is_hidden);
+        imports.extend(foreign.map(|export| format!("use {} as _;\n", export.path)));
         let examples = package.targets.iter().filter(|target| target.kind == ["example"]);
         programs.extend(examples.map(|example| (&*example.name, example.src_path.clone())));
     }

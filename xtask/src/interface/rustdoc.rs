@@ -1,11 +1,10 @@
 //! rustdoc's JSON description of each library of a workspace.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use serde_json::Value;
+use anyhow::Result;
 
+use super::items::Items;
 use crate::process::{cargo_in, run};
 use crate::workspace::{Package, packages};
 
@@ -16,6 +15,7 @@ const FLAGS: &str =
 pub(super) struct Library {
     pub(super) package: Package,
     pub(super) json: PathBuf,
+    pub(super) items: Items,
 }
 
 /// Describes the published Rust libraries, with all their features.
@@ -27,35 +27,9 @@ pub(super) fn libraries(workspace: &Path, target: &Path) -> Result<Vec<Library>>
     cargo.args(packages.iter().flat_map(|package| ["--package", &package.name]));
     // The format is unstable, but the toolchain is pinned.
     run(cargo.env("RUSTC_BOOTSTRAP", "1").env("RUSTDOCFLAGS", FLAGS))?;
-    let library =
-        |package: Package| Library { json: target.join(format!("doc/{}.json", crate_name(&package))), package };
-    Ok(packages.into_iter().map(library).collect())
-}
-
-fn crate_name(package: &Package) -> String {
-    package.name.replace('-', "_")
-}
-
-impl Library {
-    /// The path of each documented name that a `pub use` exports.
-    pub(super) fn reexports(&self) -> Result<Vec<String>> {
-        let json: Value = serde_json::from_slice(&fs::read(&self.json)?)?;
-        let item = |id: &Value| &json["index"][id.to_string()];
-        let (mut modules, mut paths) = (vec![(crate_name(&self.package), item(&json["root"]))], Vec::new());
-        while let Some((path, module)) = modules.pop() {
-            let members = module["inner"]["module"]["items"].as_array().context("rustdoc's format has changed")?;
-            for member in members.iter().map(item) {
-                if member["visibility"] != "public" || member["attrs"].to_string().contains("doc(hidden)") {
-                    continue;
-                }
-                let (import, is_module) = (&member["inner"]["use"], member["inner"]["module"].is_object());
-                if let Some(name) = import["name"].as_str().filter(|_| import["is_glob"] == false) {
-                    paths.push(format!("{path}::{name}"));
-                } else if let Some(name) = member["name"].as_str().filter(|_| is_module) {
-                    modules.push((format!("{path}::{name}"), member));
-                }
-            }
-        }
-        Ok(paths)
-    }
+    let library = |package: Package| {
+        let json = target.join(format!("doc/{}.json", package.name.replace('-', "_")));
+        Ok(Library { package, items: Items::read(&json)?, json })
+    };
+    packages.into_iter().map(library).collect()
 }
