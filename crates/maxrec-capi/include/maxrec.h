@@ -40,12 +40,12 @@ typedef struct MaxrecRequest MaxrecRequest;
 // The reused memory of one thread's translations.
 typedef struct MaxrecTranslator MaxrecTranslator;
 
-// Whose fault an error is: a `MAXREC_ERROR_` constant.
+// The kind of an error: a `MAXREC_ERROR_` constant.
 typedef uint32_t MaxrecErrorKind;
 
 // A failure. Only the library makes one. Free it with `maxrec_error_free`.
 typedef struct MaxrecError {
-  // Whose fault it is.
+  // Its kind.
   MaxrecErrorKind kind;
   // The instruction to blame, in bytes from the first word after the program header, or `MAXREC_NONE`.
   uint32_t address;
@@ -475,7 +475,7 @@ typedef struct MaxrecGuest {
   bool (*pool_sizes)(void *context, struct MaxrecPoolSizes *answer);
 } MaxrecGuest;
 
-// A place in a pipeline layout. An optional one is absent if its set is `MAXREC_NONE`.
+// A descriptor set and a binding in it. An optional one is absent if its set is `MAXREC_NONE`.
 typedef struct MaxrecBinding {
   // The descriptor set.
   uint32_t set;
@@ -1145,7 +1145,7 @@ typedef struct MaxrecOptions {
   MaxrecBool debug_names;
   // Give each instruction a line, whose number is the address of the Maxwell instruction that it came from.
   MaxrecBool debug_lines;
-  // The rounds that all loops of an invocation may run together, or `MAXREC_NONE`.
+  // The iterations that all loops of an invocation may run together, or `MAXREC_NONE`.
   uint32_t loop_budget;
   // Lanes in a warp: 32. With 4, 8 or 16, the paths for wide subgroups can be tested on a narrow one.
   uint32_t warp_size;
@@ -1414,7 +1414,8 @@ struct MaxrecError *maxrec_page_table_words(const struct MaxrecPageTable *table,
 // Frees a table.
 void maxrec_page_table_free(struct MaxrecPageTable *table);
 
-// Gives the word of the pool's directory for a texture that is bound at `slot` of each pooled array that suits it.
+// Gives the word of the descriptor table (`directory`) for a texture that is bound at `slot` of each array of the
+// bindless heap (`pooled`) that suits it.
 struct MaxrecError *maxrec_directory_entry(uint32_t slot,
                                            const struct MaxrecTextureInfo *info,
                                            bool is_scaled,

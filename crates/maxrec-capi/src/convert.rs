@@ -17,7 +17,7 @@ pub(crate) trait FromC<C>: Sized {
 
 #[cold]
 pub(crate) fn unknown(value: impl std::fmt::Display, what: &str) -> Failure {
-    Failure::argument(format!("{value} is no {what}"))
+    Failure::argument(format!("{value} is not a valid {what}"))
 }
 
 /// Converts a growable struct to C, and with `<->` also back. Fields that are listed have the same name on both sides.
@@ -57,7 +57,7 @@ pub(crate) fn field<C, T: FromC<C>>(value: C, name: &str) -> Result<T> {
     T::from_c(value).map_err(|failure| failure.within(name))
 }
 
-/// A variant's number is its place in the declaration, from which the header's constants come too.
+/// A variant's number is its position in the declaration, from which the header's constants come too.
 #[inline]
 fn variant<T: DeserializeOwned>(number: u32) -> Option<T> {
     T::deserialize(U32Deserializer::<ValueError>::new(number)).ok()

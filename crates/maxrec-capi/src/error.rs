@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use maxrec::{ErrorKind, JsonError};
 
-/// Whose fault an error is: a `MAXREC_ERROR_` constant.
+/// The kind of an error: a `MAXREC_ERROR_` constant.
 pub type MaxrecErrorKind = u32;
 /// An argument, the request, the profile or an answer of the guest is null or impossible.
 pub const MAXREC_ERROR_ARGUMENT: MaxrecErrorKind = 1;
@@ -27,7 +27,7 @@ pub const MAXREC_ERROR_BUG: MaxrecErrorKind = 7;
 #[repr(C)]
 #[derive(Debug)]
 pub struct MaxrecError {
-    /// Whose fault it is.
+    /// Its kind.
     pub kind: MaxrecErrorKind,
     /// The instruction to blame, in bytes from the first word after the program header, or `MAXREC_NONE`.
     pub address: u32,

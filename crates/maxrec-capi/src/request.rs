@@ -51,7 +51,7 @@ pub struct MaxrecOptions {
     pub invariant_position: MaxrecBool,
     pub debug_names: MaxrecBool,
     pub debug_lines: MaxrecBool,
-    /// The rounds that all loops of an invocation may run together, or `MAXREC_NONE`.
+    /// The iterations that all loops of an invocation may run together, or `MAXREC_NONE`.
     pub loop_budget: u32,
     pub warp_size: u32,
 }

@@ -29,7 +29,7 @@ pub extern "C" fn maxrec_page_table_map(
     guard(|| {
         let table = &mut required(table, "table")?.0;
         if !device_address.is_multiple_of(16) {
-            return Err(Failure::argument(format!("device_address: {device_address:#x} is no multiple of 16")));
+            return Err(Failure::argument(format!("device_address: {device_address:#x} is not a multiple of 16")));
         }
         table.map(address, device_address);
         Ok(())
@@ -58,8 +58,10 @@ pub extern "C" fn maxrec_page_table_free(table: Option<Box<MaxrecPageTable>>) {
     drop(table);
 }
 
-/// Gives the word of the pool's directory for a texture that is bound at `slot` of each pooled array that suits it.
+/// Gives the word of the descriptor table (`directory`) for a texture that is bound at `slot` of each array of the
+/// bindless heap (`pooled`) that suits it.
 #[unsafe(no_mangle)]
+#[doc(alias = "descriptor_table")]
 pub unsafe extern "C" fn maxrec_directory_entry(
     slot: u32,
     info: *const MaxrecTextureInfo,

@@ -35,7 +35,7 @@ pub type MaxrecTextureKind = u32;
 pub type MaxrecUses = u32;
 pub type MaxrecViews = u32;
 
-/// A place in a pipeline layout. An optional one is absent if its set is `MAXREC_NONE`.
+/// A descriptor set and a binding in it. An optional one is absent if its set is `MAXREC_NONE`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct MaxrecBinding {

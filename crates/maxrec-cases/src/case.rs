@@ -21,9 +21,11 @@ pub struct Case {
     pub constants: Vec<Constants>,
     /// Ranges of global memory.
     pub memory: Vec<Memory>,
-    /// The pool of textures, which also serve as storage images.
+    /// The guest's texture descriptors (its TIC table). They also serve as storage images.
+    #[doc(alias = "TIC")]
     pub textures: Vec<Texture>,
-    /// The pool of samplers.
+    /// The guest's sampler descriptors (its TSC table).
+    #[doc(alias = "TSC")]
     pub samplers: Vec<Sampler>,
     /// The workgroups along x, y and z, if the program is for compute.
     pub dispatch: Option<[u32; 3]>,

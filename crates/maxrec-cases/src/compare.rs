@@ -59,8 +59,8 @@ impl Tally {
                 self.wrong += 1;
                 if self.wrong <= SHOWN {
                     let got = got.map_or("missing".into(), |got| comparison.show(got));
-                    let place = place(4 * index, pixels);
-                    self.shown.push(format!("{name} at {place} is {got}, not {}", comparison.show(want)));
+                    let position = position(4 * index, pixels);
+                    self.shown.push(format!("{name} at {position} is {got}, not {}", comparison.show(want)));
                 }
             }
         }
@@ -72,7 +72,7 @@ fn join(words: impl DoubleEndedIterator<Item = Option<u32>>) -> Option<u64> {
     words.rev().try_fold(0, |bits, word| Some(bits << 32 | u64::from(word?)))
 }
 
-fn place(byte: usize, pixels: Option<(Format, [u32; 2])>) -> String {
+fn position(byte: usize, pixels: Option<(Format, [u32; 2])>) -> String {
     let Some((format, size)) = pixels else { return format!("byte {byte:#x}") };
     let [width, height] = size.map(|side| side.max(1) as usize);
     let (pixel, word) = (byte / format.bytes(), byte % format.bytes() / 4);

@@ -17,7 +17,8 @@ pub enum Error {
     #[error("{place}: {reason}")]
     #[non_exhaustive]
     Invalid {
-        /// The way to the value, such as `textures[1].levels[0]`.
+        /// The JSON path of the value, such as `textures[1].levels[0]`.
+        #[doc(alias = "path")]
         place: String,
         /// What is wrong with it.
         reason: String,

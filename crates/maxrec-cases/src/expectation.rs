@@ -36,7 +36,7 @@ stored! {
         F32,
         /// As one double for each two words.
         F64,
-        /// As two halves.
+        /// As two 16-bit floats.
         F16x2,
         /// As four bytes, with the tolerance in units of 1/255.
         Unorm8x4,

@@ -90,7 +90,7 @@ impl Case {
     /// Parses and validates a case whose paths start from `folder`.
     ///
     /// # Errors
-    /// If the text is no valid case, or a program cannot be read.
+    /// If the text is not a valid case, or a program cannot be read.
     pub fn from_json(text: &[u8], folder: &Path) -> Result<Self, Error> {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         let mut stored: StoredCase =
@@ -121,7 +121,7 @@ impl Case {
     }
 }
 
-/// Tells another encoding, other JSON, and a case of another version, from a faulty case.
+/// Tells another encoding, other JSON, and a case of another version, from an invalid case.
 fn diagnose(text: &[u8]) -> Option<Error> {
     #[derive(Deserialize)]
     struct Versioned {

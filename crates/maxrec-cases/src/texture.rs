@@ -8,7 +8,7 @@ use crate::{Expectation, Format, hex};
 stored! {
     /// A texture, which may also be used as a storage image.
     pub struct Texture {
-        /// Its index in the pool.
+        /// Its index in the guest's descriptor table.
         pub index: u32,
         /// Its view type.
         pub kind: TextureKind,
@@ -49,7 +49,7 @@ stored! {
     /// A sampler without bias, limits on the level of detail or anisotropy.
     #[derive(Copy, Default, Eq)]
     pub struct Sampler {
-        /// Its index in the pool.
+        /// Its index in the guest's descriptor table.
         pub index: u32,
         /// The filter within a level.
         #[serde(default)]
@@ -149,7 +149,7 @@ impl Texture {
 }
 
 impl Tile {
-    /// The tile at a place in a level.
+    /// The tile at a position in a level.
     pub const fn new(level: u32, tile: [u32; 3]) -> Self {
         Self { level, tile }
     }

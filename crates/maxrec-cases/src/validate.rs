@@ -17,11 +17,11 @@ const MAX_TARGET_WORDS: usize = 16 << 20;
 /// The most workgroups in a dispatch, and the most vertices in all instances of a draw.
 const MAX_WORK: u64 = 1 << 24;
 
-/// Fails at a place, with a reason, unless a condition holds.
+/// Fails at a path, with a reason, unless a condition holds.
 macro_rules! require {
-    ($condition:expr, $place:literal, $($reason:tt)*) => {
+    ($condition:expr, $path:literal, $($reason:tt)*) => {
         if !$condition {
-            return Err(Error::invalid(format_args!($place), format_args!($($reason)*)));
+            return Err(Error::invalid(format_args!($path), format_args!($($reason)*)));
         }
     };
 }
@@ -30,7 +30,7 @@ impl Case {
     /// Checks that the case is whole, agrees with itself and is within the format's limits.
     ///
     /// # Errors
-    /// [`Error::Invalid`], for the first fault.
+    /// [`Error::Invalid`], for the first error.
     pub fn validate(&self) -> Result<(), Error> {
         let lists = [
             ("constants", self.constants.len()),
@@ -89,9 +89,9 @@ impl Case {
                     "draw.feedback",
                     "must have an address for each of the state's {buffers} buffers"
                 );
-                let is_place = |&address: &u64| address.is_multiple_of(4) && self.locate(address).is_some();
+                let is_mapped_word = |&address: &u64| address.is_multiple_of(4) && self.locate(address).is_some();
                 require!(
-                    draw.feedback.iter().all(is_place),
+                    draw.feedback.iter().all(is_mapped_word),
                     "draw.feedback",
                     "an address is not that of a word of memory"
                 );
@@ -150,10 +150,10 @@ fn validate_draw(draw: &Draw) -> Result<(), Error> {
     }
 
     require!(draw.targets.len() <= MAX_TARGETS, "draw.targets", "past the limit of {MAX_TARGETS} entries");
-    let target = |place: &str, format, expect| {
+    let target = |path: &str, format, expect| {
         let words = draw.target_words(format);
-        require!(words <= MAX_TARGET_WORDS, "{place}", "past the limit of {} MiB", MAX_TARGET_WORDS >> 18);
-        validate_expectations(place, expect, words)
+        require!(words <= MAX_TARGET_WORDS, "{path}", "past the limit of {} MiB", MAX_TARGET_WORDS >> 18);
+        validate_expectations(path, expect, words)
     };
     for (index, colour) in draw.targets.iter().enumerate() {
         require!(colour.format != Format::D32Float, "draw.targets[{index}].format", "is for depth");
@@ -162,64 +162,64 @@ fn validate_draw(draw: &Draw) -> Result<(), Error> {
     draw.depth.as_ref().map_or(Ok(()), |depth| target("draw.depth", Format::D32Float, &depth.expect))
 }
 
-fn validate_texture(place: &str, texture: &Texture) -> Result<(), Error> {
+fn validate_texture(path: &str, texture: &Texture) -> Result<(), Error> {
     let Texture { kind, samples, size: [width, height, depth], .. } = *texture;
     let buffer = kind == TextureKind::Buffer;
     let limits = [if buffer { u32::MAX } else { MAX_SIDE }, MAX_SIDE, MAX_LAYERS];
     for (side, limit) in texture.size.into_iter().zip(limits) {
-        within(&format!("{place}.size"), side, 1..=limit)?;
+        within(&format!("{path}.size"), side, 1..=limit)?;
     }
     let shaped = match kind {
         TextureKind::Cube => width == height && depth == 6,
         TextureKind::CubeArray => width == height && depth.is_multiple_of(6),
         _ => (height == 1 || kind.dimensions() > 1) && (depth == 1 || kind.is_array() || kind == TextureKind::D3),
     };
-    require!(shaped, "{place}.size", "does not fit the kind");
-    require!(!buffer || texture.format != Format::D32Float, "{place}.format", "a buffer holds no depth");
+    require!(shaped, "{path}.size", "does not fit the kind");
+    require!(!buffer || texture.format != Format::D32Float, "{path}.format", "a buffer holds no depth");
 
-    require!([1, 2, 4, 8, 16].contains(&samples), "{place}.samples", "not 1, 2, 4, 8 or 16");
-    require!(samples == 1 || kind.dimensions() == 2, "{place}.samples", "only 2d and 2d_array have several");
-    require!(samples == 1 || texture.expect.is_empty(), "{place}.expect", "several samples cannot be read back");
+    require!([1, 2, 4, 8, 16].contains(&samples), "{path}.samples", "not 1, 2, 4, 8 or 16");
+    require!(samples == 1 || kind.dimensions() == 2, "{path}.samples", "only 2d and 2d_array have several");
+    require!(samples == 1 || texture.expect.is_empty(), "{path}.expect", "several samples cannot be read back");
 
     let longest = width.max(height).max(if kind == TextureKind::D3 { depth } else { 1 });
     let most = if buffer || samples > 1 { 1 } else { longest.ilog2() as usize + 1 };
-    require!((1..=most).contains(&texture.levels.len()), "{place}.levels", "must have from 1 to {most} entries");
+    require!((1..=most).contains(&texture.levels.len()), "{path}.levels", "must have from 1 to {most} entries");
     for (level, words) in (0..).zip(&texture.levels) {
         let [width, height, depth] = texture.level_size(level);
         let (given, needed) = (words.len(), texture.format.words([width, height, depth * samples]));
-        require!(given == needed, "{place}.levels[{level}]", "has {given} words, but needs {needed}");
+        require!(given == needed, "{path}.levels[{level}]", "has {given} words, but needs {needed}");
     }
 
     for (index, hole) in texture.holes.iter().enumerate() {
-        require!(kind.dimensions() > 1 && samples == 1, "{place}.holes", "take 2 or 3 dimensions and one sample");
-        require!((hole.level as usize) < texture.levels.len(), "{place}.holes[{index}]", "names no level");
+        require!(kind.dimensions() > 1 && samples == 1, "{path}.holes", "take 2 or 3 dimensions and one sample");
+        require!((hole.level as usize) < texture.levels.len(), "{path}.holes[{index}]", "names no level");
         let (size, tile) = (texture.level_size(hole.level), texture.tile_size());
         let whole = (0..3).all(|axis| size[axis] >= tile[axis]);
-        require!(whole, "{place}.holes[{index}]", "its level is smaller than a tile of {tile:?} texels");
+        require!(whole, "{path}.holes[{index}]", "its level is smaller than a tile of {tile:?} texels");
         let inside = (0..3).all(|axis| hole.tile[axis] < size[axis].div_ceil(tile[axis]));
-        require!(inside, "{place}.holes[{index}]", "lies outside its level, in tiles of {tile:?} texels");
+        require!(inside, "{path}.holes[{index}]", "lies outside its level, in tiles of {tile:?} texels");
     }
-    validate_expectations(place, &texture.expect, texture.levels[0].len())
+    validate_expectations(path, &texture.expect, texture.levels[0].len())
 }
 
-fn validate_expectations(place: &str, expect: &[Expectation], words: usize) -> Result<(), Error> {
+fn validate_expectations(path: &str, expect: &[Expectation], words: usize) -> Result<(), Error> {
     for (index, expectation) in expect.iter().enumerate() {
         let Expectation { offset, comparison, abs, rel, .. } = *expectation;
-        require!(offset.is_multiple_of(4), "{place}.expect[{index}].offset", "not a multiple of 4");
+        require!(offset.is_multiple_of(4), "{path}.expect[{index}].offset", "not a multiple of 4");
         let end = offset as usize / 4 + expectation.words.len();
-        require!(end <= words, "{place}.expect[{index}]", "ends at word {end}, but there are {words}");
+        require!(end <= words, "{path}.expect[{index}]", "ends at word {end}, but there are {words}");
         let whole = expectation.words.len().is_multiple_of(comparison.words());
-        require!(whole, "{place}.expect[{index}].words", "ends in half a double");
+        require!(whole, "{path}.expect[{index}].words", "ends in half a double");
         let sound = [abs, rel].iter().all(|tolerance| (0.0..f64::INFINITY).contains(tolerance));
-        require!(sound, "{place}.expect[{index}]", "a tolerance is negative or not finite");
+        require!(sound, "{path}.expect[{index}]", "a tolerance is negative or not finite");
         let meant = comparison != Comparison::U32 || abs + rel == 0.0;
-        require!(meant, "{place}.expect[{index}]", "a tolerance needs another `as` than u32");
+        require!(meant, "{path}.expect[{index}]", "a tolerance needs another `as` than u32");
     }
     Ok(())
 }
 
-fn within(place: &str, value: u32, range: RangeInclusive<u32>) -> Result<(), Error> {
-    require!(range.contains(&value), "{place}", "{value} is not from {} to {}", range.start(), range.end());
+fn within(path: &str, value: u32, range: RangeInclusive<u32>) -> Result<(), Error> {
+    require!(range.contains(&value), "{path}", "{value} is not from {} to {}", range.start(), range.end());
     Ok(())
 }
 

@@ -34,17 +34,17 @@ fn parse(text: impl ToString) -> Result<Case, Error> {
     Case::from_json(text.to_string().as_bytes(), env!("CARGO_MANIFEST_DIR").as_ref())
 }
 
-/// Changes one place of a case for each row, and looks for the row's text in the error.
-fn assert_faults(case: &Value, rows: &[(&str, Value, &str)]) {
-    for (place, value, message) in rows {
+/// Changes one path of a case for each row, and looks for the row's text in the error.
+fn assert_errors(case: &Value, rows: &[(&str, Value, &str)]) {
+    for (path, value, message) in rows {
         let mut case = case.clone();
-        let (parent, key) = place.rsplit_once('/').unwrap();
+        let (parent, key) = path.rsplit_once('/').unwrap();
         match case.pointer_mut(parent).unwrap() {
             Value::Array(list) => list.push(value.clone()),
             object => object[key] = value.clone(),
         }
-        let error = parse(case).expect_err(place).to_string();
-        assert!(error.contains(message), "{place}: {error}");
+        let error = parse(case).expect_err(path).to_string();
+        assert!(error.contains(message), "{path}: {error}");
     }
 }
 
@@ -75,7 +75,7 @@ fn another_letter_case_or_encoding_is_named() {
 }
 
 #[test]
-fn other_json_and_other_versions_are_told_from_faulty_cases() {
+fn other_json_and_other_versions_are_told_from_invalid_cases() {
     assert!(matches!(parse(json!({"version": 1, "features": ""})), Err(Error::Foreign)));
     assert!(matches!(parse(json!([1, 2])), Err(Error::Foreign)));
     assert!(parse("{\n\"programs\": [").unwrap_err().to_string().contains("line 2"));
@@ -84,9 +84,9 @@ fn other_json_and_other_versions_are_told_from_faulty_cases() {
 }
 
 #[test]
-fn faults_of_a_dispatch_name_their_place() {
+fn errors_of_a_dispatch_name_their_path() {
     let texture = compute()["textures"][0].clone();
-    assert_faults(
+    assert_errors(
         &compute(),
         &[
             ("/version", json!(2), "version: 2 is not known"),
@@ -124,10 +124,10 @@ fn faults_of_a_dispatch_name_their_place() {
 }
 
 #[test]
-fn faults_of_a_draw_name_their_place() {
+fn errors_of_a_draw_name_their_path() {
     let case: Value = serde_json::from_str(&graphics().to_json().unwrap()).unwrap();
     let short = json!([{"location": 0, "format": "rg32_float", "words": "0"}]);
-    assert_faults(
+    assert_errors(
         &case,
         &[
             ("/programs/-", case["programs"][0].clone(), "programs: a draw takes graphics stages, each once"),

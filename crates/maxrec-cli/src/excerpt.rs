@@ -1,4 +1,4 @@
-//! The instructions round the one that an error names.
+//! The instructions around the one that an error names.
 
 use std::fmt;
 use std::ops::Range;
@@ -28,7 +28,7 @@ impl fmt::Display for Refusal {
 
 impl std::error::Error for Refusal {}
 
-/// A word of code that is no scheduling word. It shows as its address and its text.
+/// A word of code that is not a scheduling word. It shows as its address and its text.
 pub(crate) struct Line {
     address: u32,
     word: u64,
@@ -49,19 +49,19 @@ pub(crate) fn lines(program: &Program, addresses: Range<u32>) -> impl Iterator<I
     addresses.step_by(WORD_BYTES as usize).filter(|&address| !is_scheduling_word(address)).map_while(line)
 }
 
-fn excerpt(program: &Program, place: u32) -> Vec<String> {
-    let near = lines(program, place.saturating_sub(AROUND)..place.saturating_add(AROUND + WORD_BYTES));
+fn excerpt(program: &Program, address: u32) -> Vec<String> {
+    let near = lines(program, address.saturating_sub(AROUND)..address.saturating_add(AROUND + WORD_BYTES));
     // Files pad their code with zeros.
-    let shown = near.take_while(|line| line.address <= place || line.word != 0);
-    shown.map(|line| format!("{} {line}", if line.address == place { '>' } else { ' ' })).collect()
+    let shown = near.take_while(|line| line.address <= address || line.word != 0);
+    shown.map(|line| format!("{} {line}", if line.address == address { '>' } else { ' ' })).collect()
 }
 
 impl Source<'_> {
     /// An error of this program's translation.
     pub(crate) fn refusal(&self, error: maxrec::Error) -> anyhow::Error {
         // An address does not say which half of a vertex program it is in.
-        let place = error.address().filter(|_| self.program.request.first_half().is_none());
-        let excerpt = place.map(|place| excerpt(&self.program, place)).unwrap_or_default();
+        let address = error.address().filter(|_| self.program.request.first_half().is_none());
+        let excerpt = address.map(|address| excerpt(&self.program, address)).unwrap_or_default();
         anyhow::Error::new(Refusal { error, excerpt }).context(self.to_string())
     }
 }

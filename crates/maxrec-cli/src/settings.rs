@@ -67,7 +67,7 @@ impl ProgramSettings {
 }
 
 impl Settings {
-    /// The profile's file, if it is no preset.
+    /// The profile's file, if it is not a preset.
     pub(crate) fn file(&self) -> Option<&Path> {
         self.profile.as_ref()?.file.as_deref()
     }
@@ -124,7 +124,8 @@ fn parse_profile(name: OsString) -> Result<Given<Profile>, String> {
 
 fn read_profile(path: &Path) -> Result<Profile> {
     let presets = Vec::from_iter(Profile::PRESETS.iter().map(|(name, _)| *name)).join(", ");
-    let text = read_file(path).with_context(|| format!("it is no preset ({presets}), and cannot be read as a file"))?;
+    let text =
+        read_file(path).with_context(|| format!("it is not a preset ({presets}), and cannot be read as a file"))?;
     let profile = Profile::from_json(&text)?;
     profile.validate()?;
     Ok(profile)

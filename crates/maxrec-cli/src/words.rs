@@ -43,8 +43,8 @@ fn convert(
         for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
             let start = line.trim_start();
             if !(start.is_empty() || start.starts_with('#') || start.starts_with("//")) {
-                let place = |(column, message)| anyhow!("{input}: line {number}, column {column}: {message}");
-                output.extend(console.ok(convert(line).map_err(place)).map(|line| line + "\n"));
+                let located = |(column, message)| anyhow!("{input}: line {number}, column {column}: {message}");
+                output.extend(console.ok(convert(line).map_err(located)).map(|line| line + "\n"));
             }
         }
         console::print(output.as_bytes())?;

@@ -84,6 +84,7 @@ pub(crate) fn constant(instruction: Instruction) -> Option<(u8, u32)> {
         let load = ops::Ldc::from(instruction);
         return Some((load.slot() as u8, load.offset().try_into().ok()?));
     }
-    let place = instruction.encoding().fields().find(|field| field.kind() == Kind::Constant)?.read(instruction.word());
-    Some(((place >> 16) as u8, place & 0xffff))
+    let operand =
+        instruction.encoding().fields().find(|field| field.kind() == Kind::Constant)?.read(instruction.word());
+    Some(((operand >> 16) as u8, operand & 0xffff))
 }

@@ -115,7 +115,7 @@ fn first_half(record: &[u32; record::WORDS]) -> Option<u32> {
     (is_vertex && record[record::FIRST_HALF_REGISTERS] != 0).then_some(record[record::FIRST_HALF_ENTRY])
 }
 
-/// Reads one program, or names the word of its record that is at fault.
+/// Reads one program, or names the word of its record that is invalid.
 fn read_program(
     record: &[u32; record::WORDS],
     code: &[u8],

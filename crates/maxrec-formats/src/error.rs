@@ -75,7 +75,7 @@ pub enum Error {
     Record {
         /// Its number, from 0, with which its programs' names would start.
         record: u64,
-        /// The file at fault.
+        /// The damaged file.
         file: &'static str,
         /// Where the damaged part starts in that file.
         offset: u64,

@@ -13,7 +13,7 @@ pub struct Programs {
     format: Format,
     /// The rest of the file's programs, or of the current record's.
     ready: vec::IntoIter<Program>,
-    /// How many programs a file that is no cache has.
+    /// How many programs a file that is not a cache has.
     count: usize,
     cache: Option<Box<dyn Cache>>,
     record: u64,

@@ -71,8 +71,8 @@ fn end_arms(block: &mut Block) {
 /// Each resource with its binding as a slot, for the languages that have no sets.
 fn slots(module: &Module) -> Result<Vec<(ResourceBinding, u8, &naga::GlobalVariable)>, String> {
     let bound = module.global_variables.iter().filter_map(|(_, variable)| Some((variable.binding?, variable)));
-    let slot = |(place, variable): (ResourceBinding, _)| match u8::try_from(place.binding) {
-        Ok(slot) if place.group == 0 => Ok((place, slot, variable)),
+    let slot = |(resource, variable): (ResourceBinding, _)| match u8::try_from(resource.binding) {
+        Ok(slot) if resource.group == 0 => Ok((resource, slot, variable)),
         _ => Err("it has only set 0, with 256 bindings".to_owned()),
     };
     bound.map(slot).collect()
@@ -112,7 +112,7 @@ fn with_own_names(text: &str, module: &Module) -> String {
     const START: &str = "_group_";
     let named = module.global_variables.iter().filter_map(|(_, it)| it.name.as_ref().zip(it.binding.as_ref()));
     let names: HashMap<_, _> =
-        named.map(|(name, place)| (format!("{}_binding_{}", place.group, place.binding), name)).collect();
+        named.map(|(name, resource)| (format!("{}_binding_{}", resource.group, resource.binding), name)).collect();
     // A name goes on with the set, the word `binding`, the binding and the stage.
     let renamed = |piece: &str| {
         let (end, _) = piece.match_indices('_').nth(2)?;
@@ -129,14 +129,14 @@ fn with_own_names(text: &str, module: &Module) -> String {
 fn metal(module: &Module, info: &ModuleInfo) -> Result<String, String> {
     let slots = slots(module)?;
     let free = slots.iter().map(|&(_, slot, _)| slot.saturating_add(1)).max().unwrap_or(0);
-    let targets = slots.into_iter().map(|(place, slot, variable)| {
+    let targets = slots.into_iter().map(|(resource, slot, variable)| {
         let mut target = msl::BindTarget { mutable: true, ..Default::default() };
         match module.types[variable.ty].inner {
             TypeInner::Sampler { .. } => target.sampler = Some(msl::BindSamplerTarget::Resource(slot)),
             _ if variable.space == AddressSpace::Handle => target.texture = Some(slot),
             _ => target.buffer = Some(slot),
         }
-        (place, target)
+        (resource, target)
     });
     let resources = msl::EntryPointResources {
         resources: targets.collect(),
@@ -178,7 +178,7 @@ fn opengl(module: &Module, info: &ModuleInfo) -> Result<String, String> {
     let options = glsl::Options {
         version: glsl::Version::Desktop(450),
         writer_flags: glsl::WriterFlags::TEXTURE_SHADOW_LOD,
-        binding_map: slots(module)?.into_iter().map(|(place, slot, _)| (place, slot)).collect(),
+        binding_map: slots(module)?.into_iter().map(|(resource, slot, _)| (resource, slot)).collect(),
         zero_initialize_workgroup_memory: false,
     };
     let pipeline =

@@ -35,23 +35,25 @@ pub(crate) struct Binder<'a, 'j> {
     samplers: Vec<(Sampler, vk::Sampler)>,
 }
 
-/// For each element of a binding, the position of its texture in the case, and its sampler. Slot 0 of the pool is a dummy.
+/// For each element of a binding, the position of its texture in the case, and its sampler.
+/// Slot 0 of the bindless heap is a dummy.
 fn elements(
     case: &Case,
     shader: Shader,
     first: Handle,
     array: Option<HandleArray>,
-    pooled: bool,
+    is_bindless: bool,
 ) -> Vec<(Option<usize>, Option<Sampler>)> {
     let HandleArray { count, stride } = array.unwrap_or(HandleArray { count: 1, stride: 0 });
     let element = |index: u32| match shader.handle(&first.element(index, stride)) {
-        _ if pooled => ((index as usize).checked_sub(1).filter(|&position| position < case.textures.len()), None),
+        _ if is_bindless => ((index as usize).checked_sub(1).filter(|&position| position < case.textures.len()), None),
         handle => (case.find_texture(handle), case.find_sampler(handle).copied()),
     };
     (0..count).map(element).collect()
 }
 
-fn directory(case: &Case) -> Vec<u32> {
+/// The words that lead from each of the guest's texture indices to a slot of the bindless heap.
+fn descriptor_table(case: &Case) -> Vec<u32> {
     let mut words = vec![0; case.textures.iter().map(|texture| texture.index as usize + 1).max().unwrap_or(0)];
     for (slot, texture) in (1..).zip(&case.textures) {
         words[texture.index as usize] = DirectoryEntry::new(slot, texture.info()).scaled(texture.scaled).0;
@@ -86,12 +88,12 @@ impl<'a, 'j> Binder<'a, 'j> {
     ) -> Result<Vec<Descriptors>, Error> {
         let (mut allowance, case) = (Allowance::new(reflection.stage, &self.job.device.limits), self.case);
         let mut all = Vec::new();
-        for (place, kind, buffer) in self.buffers(shader, reflection, parameters)? {
-            all.push(Descriptors { buffers: vec![buffer], ..allowance.binding(place, kind, 1)? });
+        for (location, kind, buffer) in self.buffers(shader, reflection, parameters)? {
+            all.push(Descriptors { buffers: vec![buffer], ..allowance.binding(location, kind, 1)? });
         }
-        for (texture, place) in reflection.textures.iter().filter_map(|it| Some((it, it.sampler?))) {
+        for (texture, location) in reflection.textures.iter().filter_map(|it| Some((it, it.sampler?))) {
             let count = if texture.pooled { reflection.pool_samplers } else { 1 };
-            let mut binding = allowance.binding(place, vk::DescriptorType::SAMPLER, count)?;
+            let mut binding = allowance.binding(location, vk::DescriptorType::SAMPLER, count)?;
             for index in 0..count {
                 let named = match texture.pooled {
                     true => case.samplers.iter().find(|sampler| sampler.index == index),
@@ -106,10 +108,11 @@ impl<'a, 'j> Binder<'a, 'j> {
             reflection.textures.iter().map(|it| (it.binding, it.handle, it.array, it.pooled, Ok(View::of_texture(it))));
         let images =
             reflection.images.iter().map(|it| (it.binding, it.handle, it.array, it.pooled, View::of_image(it)));
-        for (place, first, array, pooled, view) in textures.chain(images) {
+        for (location, first, array, is_bindless, view) in textures.chain(images) {
             let view = view?;
-            let mut binding = allowance.binding(place, view.descriptor_type(), array.map_or(1, |array| array.count))?;
-            for element in elements(case, shader, first, array, pooled) {
+            let mut binding =
+                allowance.binding(location, view.descriptor_type(), array.map_or(1, |array| array.count))?;
+            for element in elements(case, shader, first, array, is_bindless) {
                 self.add_view(&mut binding, view, element, array.is_some())?;
             }
             all.push(binding);
@@ -134,15 +137,15 @@ impl<'a, 'j> Binder<'a, 'j> {
             )?;
             all.push((buffer.binding, uniform, whole(job.buffer(&shader.constant_buffer(buffer.slot, bytes))?)));
         }
-        if let Some(place) = reflection.parameter_buffer {
-            all.push((place, uniform, whole(job.buffer(parameters)?)));
+        if let Some(location) = reflection.parameter_buffer {
+            all.push((location, uniform, whole(job.buffer(parameters)?)));
         }
-        if let Some(place) = reflection.page_table {
+        if let Some(location) = reflection.page_table {
             host_has(job.has(Features::DEVICE_ADDRESSES), Features::DEVICE_ADDRESSES)?;
-            all.push((place, storage, whole(job.buffer(self.memory.table(job).words())?)));
+            all.push((location, storage, whole(job.buffer(self.memory.table(job).words())?)));
         }
-        if let Some(place) = reflection.directory {
-            all.push((place, storage, whole(job.buffer(&directory(self.case))?)));
+        if let Some(location) = reflection.directory {
+            all.push((location, storage, whole(job.buffer(&descriptor_table(self.case))?)));
         }
         for buffer in &reflection.storage_buffers {
             all.push((buffer.binding, storage, self.storage_buffer(shader, buffer)?));

@@ -12,7 +12,7 @@ use crate::stage::stage_flag;
 /// The descriptors of one binding. Only the list that its type uses is filled.
 #[derive(Default)]
 pub(crate) struct Descriptors {
-    pub(crate) place: Binding,
+    pub(crate) location: Binding,
     pub(crate) layout: vk::DescriptorSetLayoutBinding<'static>,
     pub(crate) buffers: Vec<vk::DescriptorBufferInfo>,
     pub(crate) images: Vec<vk::DescriptorImageInfo>,
@@ -44,14 +44,14 @@ impl Allowance {
     }
 
     /// A binding that is yet to be filled. Past a limit, the case is skipped.
-    pub(crate) fn binding(&mut self, place: Binding, kind: Type, count: u32) -> Result<Descriptors, Error> {
+    pub(crate) fn binding(&mut self, location: Binding, kind: Type, count: u32) -> Result<Descriptors, Error> {
         for (name, _, most, used) in self.limits.iter_mut().filter(|(_, types, ..)| types.contains(&kind)) {
             *used += u64::from(count);
             host_has(*used <= u64::from(*most), format_args!("room for more than {most} {name} in a stage"))?;
         }
-        let layout = vk::DescriptorSetLayoutBinding::default().binding(place.binding).descriptor_type(kind);
+        let layout = vk::DescriptorSetLayoutBinding::default().binding(location.binding).descriptor_type(kind);
         let layout = layout.descriptor_count(count).stage_flags(stage_flag(self.stage));
-        Ok(Descriptors { place, layout, ..Default::default() })
+        Ok(Descriptors { location, layout, ..Default::default() })
     }
 }
 
@@ -62,12 +62,12 @@ impl Job<'_> {
         all: &[Descriptors],
         point: vk::PipelineBindPoint,
     ) -> Result<vk::PipelineLayout, Error> {
-        let Some(last) = all.iter().map(|descriptors| descriptors.place.set).max() else {
+        let Some(last) = all.iter().map(|descriptors| descriptors.location.set).max() else {
             return self.pipeline_layout(&[]);
         };
         host_has(last < self.device.limits.max_bound_descriptor_sets, format_args!("descriptor set {last}"))?;
         let set_layouts = (0..=last).map(|set| {
-            let bindings: Vec<_> = all.iter().filter(|it| it.place.set == set).map(|it| it.layout).collect();
+            let bindings: Vec<_> = all.iter().filter(|it| it.location.set == set).map(|it| it.layout).collect();
             let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&bindings);
             // SAFETY: reflections give each resource its own binding.
             unsafe {
@@ -90,8 +90,8 @@ impl Job<'_> {
             let sets = self.raw.allocate_descriptor_sets(&info).map_err(driver)?;
             let writes = all.iter().map(|it| {
                 vk::WriteDescriptorSet::default()
-                    .dst_set(sets[it.place.set as usize])
-                    .dst_binding(it.place.binding)
+                    .dst_set(sets[it.location.set as usize])
+                    .dst_binding(it.location.binding)
                     .descriptor_type(it.layout.descriptor_type)
                     .buffer_info(&it.buffers)
                     .image_info(&it.images)

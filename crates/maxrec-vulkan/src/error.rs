@@ -54,7 +54,7 @@ impl Error {
     }
 }
 
-/// A failed Vulkan call. It is no `From`, which would put ash in the public interface.
+/// A failed Vulkan call. It is not a `From`, which would put ash in the public interface.
 pub(crate) fn driver(result: vk::Result) -> Error {
     Error::Driver(format!("a call returned {result:?}"))
 }

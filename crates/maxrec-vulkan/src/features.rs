@@ -44,12 +44,12 @@ extensions! {
     VERTEX_LAYER => ext::shader_viewport_index_layer;
     VIEWPORT_MASK => nv::viewport_array2;
     POST_DEPTH_COVERAGE => ext::post_depth_coverage;
-    IMAGE_INT64_ATOMICS => ext::shader_image_atomic_int64, long_images: PhysicalDeviceShaderImageAtomicInt64FeaturesEXT;
+    IMAGE_INT64_ATOMICS => ext::shader_image_atomic_int64, int64_images: PhysicalDeviceShaderImageAtomicInt64FeaturesEXT;
     WORKGROUP_LAYOUT | WORKGROUP_8BIT | WORKGROUP_16BIT =>
         khr::workgroup_memory_explicit_layout, layout: PhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR;
     FLOAT32_ATOMIC_ADD | FLOAT16_ATOMIC_ADD | FLOAT16_ATOMIC_MIN_MAX =>
         ext::shader_atomic_float, floats: PhysicalDeviceShaderAtomicFloatFeaturesEXT;
-    FLOAT16_ATOMIC_ADD | FLOAT16_ATOMIC_MIN_MAX => ext::shader_atomic_float2, halves: PhysicalDeviceShaderAtomicFloat2FeaturesEXT;
+    FLOAT16_ATOMIC_ADD | FLOAT16_ATOMIC_MIN_MAX => ext::shader_atomic_float2, float16_atomics: PhysicalDeviceShaderAtomicFloat2FeaturesEXT;
     UNIFORM_CONTROL_FLOW =>
         khr::shader_subgroup_uniform_control_flow, uniform: PhysicalDeviceShaderSubgroupUniformControlFlowFeaturesKHR;
     MAXIMAL_RECONVERGENCE =>
@@ -83,7 +83,7 @@ const REQUIRED: &[(Features, Switch)] = switches! {
     Features::INT64 => core.shader_int64;
     Features::BUFFER_INT64_ATOMICS => v12.shader_buffer_int64_atomics;
     Features::SHARED_INT64_ATOMICS => v12.shader_shared_int64_atomics;
-    Features::IMAGE_INT64_ATOMICS => long_images.shader_image_int64_atomics;
+    Features::IMAGE_INT64_ATOMICS => int64_images.shader_image_int64_atomics;
     Features::WORKGROUP_LAYOUT => layout.workgroup_memory_explicit_layout;
     Features::WORKGROUP_8BIT => layout.workgroup_memory_explicit_layout layout.workgroup_memory_explicit_layout8_bit_access;
     Features::WORKGROUP_16BIT => layout.workgroup_memory_explicit_layout layout.workgroup_memory_explicit_layout16_bit_access;
@@ -92,8 +92,8 @@ const REQUIRED: &[(Features, Switch)] = switches! {
     Features::STORAGE_8BIT => v12.storage_buffer8_bit_access;
     Features::STORAGE_16BIT => v11.storage_buffer16_bit_access;
     Features::FLOAT32_ATOMIC_ADD => floats.shader_buffer_float32_atomic_add;
-    Features::FLOAT16_ATOMIC_ADD => halves.shader_buffer_float16_atomic_add;
-    Features::FLOAT16_ATOMIC_MIN_MAX => halves.shader_buffer_float16_atomic_min_max;
+    Features::FLOAT16_ATOMIC_ADD => float16_atomics.shader_buffer_float16_atomic_add;
+    Features::FLOAT16_ATOMIC_MIN_MAX => float16_atomics.shader_buffer_float16_atomic_min_max;
     Features::VULKAN_MEMORY_MODEL => v12.vulkan_memory_model v12.vulkan_memory_model_device_scope;
     Features::UNIFORM_CONTROL_FLOW => uniform.shader_subgroup_uniform_control_flow;
     Features::MAXIMAL_RECONVERGENCE => maximal.shader_maximal_reconvergence;

@@ -51,7 +51,7 @@ impl<'a> Job<'a> {
         Ok(job)
     }
 
-    /// Frees a new object with the job. It fails if validation has, so that the driver sees no more of a faulty case.
+    /// Frees a new object with the job. It fails if validation has, so that the driver sees no more of an invalid case.
     ///
     /// # Safety
     /// `destroy` frees objects of this type, and nothing else frees this one.

@@ -150,15 +150,15 @@ pub fn translate(
         translations.push(translator.translate(&request, shader, profile).map_err(failed(request.stage))?);
     }
     translations.sort_by_key(|translation| translation.reflection.stage);
-    let place = translations.partition_point(|translation| translation.reflection.stage < Stage::Fragment);
-    let last = translations[..place].last().map(|last| &last.reflection.interface);
+    let index = translations.partition_point(|translation| translation.reflection.stage < Stage::Fragment);
+    let last = translations[..index].last().map(|last| &last.reflection.interface);
     if let Some((last, shader)) = last.filter(|last| last.layer_location().is_some()).zip(shaders.first()) {
         // Only the last stage before the rasterizer can have transform feedback.
         error::host_has(last.captures.is_empty(), Features::VERTEX_LAYER)?;
         let mut request = Request::new(Stage::Geometry);
         (request.sets_layer, request.options, request.state.previous_outputs) = (true, options, Some(last.outputs));
         request.state.input_topology = shader.request(None).state.input_topology;
-        translations.insert(place, translator.translate(&request, shader, profile).map_err(failed(Stage::Geometry))?);
+        translations.insert(index, translator.translate(&request, shader, profile).map_err(failed(Stage::Geometry))?);
     }
     Ok(translations)
 }

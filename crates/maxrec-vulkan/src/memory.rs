@@ -30,7 +30,7 @@ impl<'a> Pages<'a> {
     pub(crate) fn new(job: &Job, case: &'a Case) -> Result<Self, Error> {
         let pages = case.memory.iter().flat_map(|range| range.address / PAGE_BYTES..end(range).div_ceil(PAGE_BYTES));
         let mut offsets: BTreeMap<_, _> = pages.map(|page| (page, 0)).collect();
-        offsets.values_mut().zip(0..).for_each(|(offset, place)| *offset = place * PAGE_BYTES);
+        offsets.values_mut().zip(0..).for_each(|(offset, index)| *offset = index * PAGE_BYTES);
         let mut words = vec![0_u32; offsets.len() * PAGE_BYTES as usize / 4];
         for range in &case.memory {
             let (bytes, start) =

@@ -74,11 +74,11 @@ fn passthrough(stage: Stage, number: NumberType) -> Result<Vec<u32>, dr::Error> 
     let (position, value) = (builder.type_vector(float, 4), builder.type_vector(component, 4));
 
     let mut interface = Vec::new();
-    let mut declare = |class, kind, place: Operand| {
+    let mut declare = |class, kind, slot: Operand| {
         let pointer = builder.type_pointer(None, class, kind);
         let variable = builder.variable(pointer, None, class, None);
-        let decoration = if matches!(place, Operand::BuiltIn(_)) { Decoration::BuiltIn } else { Decoration::Location };
-        builder.decorate(variable, decoration, [place]);
+        let decoration = if matches!(slot, Operand::BuiltIn(_)) { Decoration::BuiltIn } else { Decoration::Location };
+        builder.decorate(variable, decoration, [slot]);
         interface.push(variable);
         variable
     };

@@ -50,11 +50,11 @@ impl Job<'_> {
                 let size = sides(image.level_extent(level));
                 let [columns, rows, slices] = array::from_fn(|axis| size[axis].div_ceil(shape[axis]));
                 for number in 0..columns * rows * slices * image.layers {
-                    let place = [number % columns, number / columns % rows, number / columns / rows];
-                    if holes.contains(&Tile::new(level, place)) {
+                    let position = [number % columns, number / columns % rows, number / columns / rows];
+                    if holes.contains(&Tile::new(level, position)) {
                         continue;
                     }
-                    let start = [place[0] * shape[0], place[1] * shape[1], place[2] % slices * shape[2]];
+                    let start = [position[0] * shape[0], position[1] * shape[1], position[2] % slices * shape[2]];
                     let [x, y, z] = start.map(u32::cast_signed);
                     let [width, height, depth] = array::from_fn(|axis| shape[axis].min(size[axis] - start[axis]));
                     tiles.push(vk::SparseImageMemoryBind {
@@ -62,7 +62,7 @@ impl Job<'_> {
                             // lavapipe reports a depth image's aspect as colour.
                             aspect_mask: image.aspect(),
                             mip_level: level,
-                            array_layer: place[2] / slices,
+                            array_layer: position[2] / slices,
                         },
                         offset: vk::Offset3D { x, y, z },
                         extent: vk::Extent3D { width, height, depth },

@@ -1,4 +1,4 @@
-//! The fuzz targets. Each takes any bytes, and panics if a promise is broken.
+//! The fuzz targets. Each takes any bytes, and panics if an invariant is broken.
 //!
 //! With debug assertions, the IR is verified after each pass. A target gives back the module that it made, if any, for
 //! `spirv-val`.

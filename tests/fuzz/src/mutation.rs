@@ -12,7 +12,7 @@ use crate::{Made, guest, host, oracle};
 pub struct Mutator(pub Vec<Program>);
 
 impl Mutator {
-    /// Translates one, with the default limits. The presets take turns, and every other round has any state and answers.
+    /// Translates one, with the default limits. The presets take turns, and every other iteration has any state and answers.
     pub fn translate(&self, number: u64) -> Made {
         let random = &mut Rng::with_seed(number);
         let Program { mut request, guest: mut known, .. } = self.any(random).clone();
@@ -42,21 +42,21 @@ impl Mutator {
         let (other, words) = (&self.any(random).guest.code, used(code));
         let mut flip = |end: usize, random: &mut Rng| {
             for _ in 0..1 << random.u32(..4) {
-                let place = random.usize(..end.min(code.len()));
-                code[place] ^= 1 << random.u32(..8);
+                let offset = random.usize(..end.min(code.len()));
+                code[offset] ^= 1 << random.u32(..8);
             }
         };
-        let (place, length) = (8 * random.usize(..words), 8 << random.u32(..5));
-        let end = (place + length).min(8 * words);
+        let (offset, length) = (8 * random.usize(..words), 8 << random.u32(..5));
+        let end = (offset + length).min(8 * words);
         match random.u8(..10) {
             0..4 => flip(8 * words, random),
             4 => flip(Header::BYTES, random),
             5 if random.bool() => code.truncate(random.usize(..8 * words)),
-            5 => _ = code.drain(place..end),
+            5 => _ = code.drain(offset..end),
             6 | 7 => {
-                _ = code.splice(place..end, other.iter().skip(8 * random.usize(..used(other))).take(length).copied())
+                _ = code.splice(offset..end, other.iter().skip(8 * random.usize(..used(other))).take(length).copied())
             }
-            8 => random.fill(&mut code[place..end.min(place + 16)]),
+            8 => random.fill(&mut code[offset..end.min(offset + 16)]),
             _ => _ = code.splice(..Header::BYTES.min(8 * words), other.iter().take(Header::BYTES).copied()),
         }
     }

@@ -78,7 +78,7 @@ pub(super) const BOMBS: [Shape; 14] = [
             + &lines(levels, |n| format!("f{n}: CAL f{0}; CAL f{0}; RET", n + 1))
             + &format!("f{levels}: RET")
     }),
-    ("calls that double, round soft floats", 18, |levels| {
+    ("calls that double, around soft floats", 18, |levels| {
         let leaf = lines(20, |_| "DFMA.RM R0, R0, R0, R0");
         program("CAL f0\n")
             + &lines(levels - 4, |n| format!("f{n}: CAL f{0}; CAL f{0}; RET", n + 1))

@@ -8,9 +8,9 @@ pub(super) struct Table(pub(super) String);
 impl Table {
     pub(super) fn column(&self, name: &str) -> Result<Vec<&str>> {
         let mut rows = self.0.lines().map(|line| line.split('\t'));
-        let place = rows.next().and_then(|mut names| names.position(|found| found == name));
-        let place = place.with_context(|| format!("the table has no column {name}"))?;
-        rows.map(|mut row| row.nth(place).context("a row of the table is short")).collect()
+        let index = rows.next().and_then(|mut names| names.position(|found| found == name));
+        let index = index.with_context(|| format!("the table has no column {name}"))?;
+        rows.map(|mut row| row.nth(index).context("a row of the table is short")).collect()
     }
 
     pub(super) fn numbers(&self, name: &str) -> Result<Vec<f64>> {

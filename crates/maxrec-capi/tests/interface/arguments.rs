@@ -41,16 +41,16 @@ fn impossible_values_are_named_and_change_nothing() {
     let before = text(|out| maxrec_request_to_json(Some(&request), out));
     let state = filled(|out| unsafe { maxrec_request_get_state(Some(&request), out) });
     for (state, message) in [
-        (MaxrecPipelineState { quads: 1, alpha_test: 8, ..state }, "state: alpha_test: 8 is no Comparison"),
+        (MaxrecPipelineState { quads: 1, alpha_test: 8, ..state }, "state: alpha_test: 8 is not a valid Comparison"),
         (MaxrecPipelineState { feedback_count: 5, ..state }, "state: feedback_count: 5 is past 4"),
-        (MaxrecPipelineState { single_color: 256, ..state }, "state: single_color: 256 is no u8"),
+        (MaxrecPipelineState { single_color: 256, ..state }, "state: single_color: 256 is not a valid u8"),
         (MaxrecPipelineState { size: 0, ..state }, "state->size is 0, and not the size of the struct"),
     ] {
         refuse(unsafe { maxrec_request_set_state(Some(&mut request), &state) }, message);
     }
     assert_eq!(text(|out| maxrec_request_to_json(Some(&request), out)), before);
-    refuse(maxrec_request_new(6, Some(&mut MaybeUninit::uninit())), "6 is no Stage");
-    refuse(unsafe { maxrec_profile_preset(c"phone".as_ptr(), &mut desktop()) }, "phone is no preset");
+    refuse(maxrec_request_new(6, Some(&mut MaybeUninit::uninit())), "6 is not a valid Stage");
+    refuse(unsafe { maxrec_profile_preset(c"phone".as_ptr(), &mut desktop()) }, "phone is not a valid preset");
     assert_eq!(failure(unsafe { maxrec_profile_from_json(c"{".as_ptr(), 1, &mut desktop()) }).0, MAXREC_ERROR_JSON);
 
     let json = cr#"{"version": 1}"#;
@@ -64,7 +64,7 @@ fn impossible_values_are_named_and_change_nothing() {
 #[test]
 fn a_number_that_does_not_fit_is_refused() {
     let mut table = result(|out| maxrec_page_table_new(out)).unwrap();
-    refuse(maxrec_page_table_map(Some(&mut table), 0, 0x1004), "device_address: 0x1004 is no multiple of 16");
+    refuse(maxrec_page_table_map(Some(&mut table), 0, 0x1004), "device_address: 0x1004 is not a multiple of 16");
     let mut count = MaybeUninit::new(7);
     refuse(maxrec_page_table_words(Some(&table), None, Some(&mut count)), "words is null");
     let info = MaxrecTextureInfo { size: 4, kind: 0, number: 0, multisample: 0, format: 0, rectangle: 0 };

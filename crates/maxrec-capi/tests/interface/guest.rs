@@ -138,5 +138,5 @@ fn an_impossible_answer_is_an_error() {
     let (mut translator, mut out) = (result(|out| maxrec_translator_new(out)), MaybeUninit::uninit());
     let outcome =
         unsafe { maxrec_translate(translator.as_deref_mut(), Some(&request), &guest, &desktop(), Some(&mut out)) };
-    assert_eq!(failure(outcome), (MAXREC_ERROR_ARGUMENT, "guest->handle_slot: 300 is no u8".into()));
+    assert_eq!(failure(outcome), (MAXREC_ERROR_ARGUMENT, "guest->handle_slot: 300 is not a valid u8".into()));
 }

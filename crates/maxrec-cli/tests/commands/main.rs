@@ -348,10 +348,10 @@ fn a_request_file_is_merged_into_what_a_program_says() {
     assert_eq!(again.reflection, Reflection::from_json(emit("reflection").as_bytes()).unwrap());
     assert_eq!(again.reflection.parameters[0].parameter, Parameter::AlphaReference);
 
-    for (faulty, cause) in
+    for (invalid, cause) in
         [("alpha_tset", "unknown field `alpha_tset`"), ("early_tests", "expected a boolean at line 1")]
     {
-        sandbox.write("request.json", request.replace("alpha_test", faulty));
+        sandbox.write("request.json", request.replace("alpha_test", invalid));
         let message = sandbox.call("info in --request request.json", 2).stderr;
         assert!(message.contains("request.json") && message.contains(cause), "{message}");
     }

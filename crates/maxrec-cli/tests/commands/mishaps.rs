@@ -23,16 +23,16 @@ fn an_interrupt_leaves_only_whole_files() {
     let sandbox = Sandbox::new();
     let expected: Vec<_> =
         sandbox.translation("in/a.frag.dksh").words.iter().flat_map(|word| word.to_le_bytes()).collect();
-    let line = |round| format!("translate {} -o out{round}/", "in/a.frag.dksh ".repeat(5000));
-    for round in 0..5 {
-        let mut child = sandbox.command(&line(round)).spawn().unwrap();
-        while !sandbox.0.path().join(format!("out{round}/a.frag.spv")).exists() {
+    let line = |iteration| format!("translate {} -o out{iteration}/", "in/a.frag.dksh ".repeat(5000));
+    for iteration in 0..5 {
+        let mut child = sandbox.command(&line(iteration)).spawn().unwrap();
+        while !sandbox.0.path().join(format!("out{iteration}/a.frag.spv")).exists() {
             std::thread::yield_now();
         }
         Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
         assert_eq!(child.wait().unwrap().signal(), Some(15));
-        assert_eq!(sandbox.list(&format!("out{round}")), ["a.frag.spv"]);
-        assert_eq!(sandbox.read(&format!("out{round}/a.frag.spv")), expected);
+        assert_eq!(sandbox.list(&format!("out{iteration}")), ["a.frag.spv"]);
+        assert_eq!(sandbox.read(&format!("out{iteration}/a.frag.spv")), expected);
     }
 }
 

@@ -23,7 +23,7 @@ fn a_dash_is_standard_input() {
 }
 
 #[test]
-fn an_error_shows_the_instructions_round_it_without_colour() {
+fn an_error_shows_the_instructions_around_it_without_colour() {
     let stderr = assembled("MOV R1, R2; RTT; EXIT").call("translate x.dksh -o x.spv", 1).stderr;
     let lines: Vec<_> = stderr.lines().collect();
     assert!(lines[0].starts_with("maxrec: x.dksh: at address 0x10: unsupported RTT"), "{stderr}");

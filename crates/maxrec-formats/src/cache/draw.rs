@@ -37,8 +37,8 @@ pub(super) struct Draw {
     pub(super) tessellation: u32,
     pub(super) attribute_types: [AttributeType; 32],
     pub(super) feedback: Vec<Feedback>,
-    pub(super) symmetric_depth: bool,
-    pub(super) positions_are_pixels: bool,
+    pub(super) depth_minus_one_to_one: bool,
+    pub(super) viewport_transform_off: bool,
     pub(super) point_size: f32,
     /// The size holds even if the program writes one.
     pub(super) overrides_point_size: bool,
@@ -103,8 +103,9 @@ impl Draw {
     fn apply_to_last_vertex_stage(&self, program: &mut Program, topology: InputTopology) {
         let header = Header::parse(&program.guest.code).ok();
         let (is_geometry, state) = (program.request.stage == Stage::Geometry, &mut program.request.state);
-        (state.symmetric_depth, state.positions_are_pixels) = (self.symmetric_depth, self.positions_are_pixels);
-        if self.positions_are_pixels {
+        (state.symmetric_depth, state.positions_are_pixels) =
+            (self.depth_minus_one_to_one, self.viewport_transform_off);
+        if self.viewport_transform_off {
             program.notes.push(note::VIEWPORT);
         }
 

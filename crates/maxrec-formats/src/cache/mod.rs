@@ -12,7 +12,7 @@ use crate::{Error, Program};
 /// The most code of one program, with its header.
 const MOST_CODE_BYTES: u64 = 8 << 20;
 const TOO_MUCH_CODE: &str = "a program's code is past the limit of 8 MiB";
-const OUTSIDE_CONSTANTS: &str = "it names a place outside constant memory";
+const OUTSIDE_CONSTANTS: &str = "it names an address outside constant memory";
 const LONE_FIRST_HALF: &str = "it has the first half of a vertex program without the second";
 
 /// A cache that is being read.

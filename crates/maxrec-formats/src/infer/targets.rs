@@ -49,7 +49,7 @@ pub(super) fn directives(code: &[u8]) -> Vec<String> {
         if !matches!(instruction.opcode(), Opcode::Atom | Opcode::Suatom) {
             written(instruction).for_each(|register| is_unread[usize::from(register.0)] = true);
         }
-        // A loop's next round reads what this one wrote.
+        // A loop's next iteration reads what this one wrote.
         if let Some(start) = code::branch_target(address, instruction).filter(|&start| start <= address) {
             is_unread.iter_mut().zip(last_read).for_each(|(unread, read)| *unread &= read < Some(start));
         }

@@ -1,4 +1,4 @@
-//! Damage gives errors that name the place, and spoils as little as the format allows.
+//! Damage gives errors that name the position, and spoils as little as the format allows.
 
 use maxrec_formats::{Error, Format, Hints, Program, Programs, read, read_ryujinx};
 use maxrec_interface::Stage;
@@ -107,11 +107,11 @@ fn changed_bytes_give_programs_or_errors() {
     let [control, blob] = writers::nvn(&samples::compute());
     let singles = [writers::yuzu(18, &pipelines), [&control[..], &blob].concat(), blob, samples::fragment().guest.code];
     let caches = [0, 1, 2].map(|packing| writers::ryujinx(&pipelines, packing));
-    for round in 0..2400 {
-        let mut files = caches[round % 3].clone();
-        files[round % 4] = damage(files[round % 4].clone());
+    for iteration in 0..2400 {
+        let mut files = caches[iteration % 3].clone();
+        files[iteration % 4] = damage(files[iteration % 4].clone());
         for (found, errors) in
-            [read_ryujinx(files), read(damage(singles[round % 4].clone()), Hints::default())].map(outcome)
+            [read_ryujinx(files), read(damage(singles[iteration % 4].clone()), Hints::default())].map(outcome)
         {
             assert!((1..=18).contains(&(found.len() + errors.len())));
         }

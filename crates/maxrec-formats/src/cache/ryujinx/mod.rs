@@ -1,6 +1,6 @@
 //! The shader cache of Ryujinx.
 //!
-//! `shared.toc` lists the records in `shared.data`. Each names its programs by their places in `guest.toc`, which
+//! `shared.toc` lists the records in `shared.data`. Each names its programs by their indices in `guest.toc`, which
 //! lists the code in `guest.data`. Since every record is found through a table, damage to one spoils no other.
 
 mod packed;
@@ -10,7 +10,7 @@ use std::io::{BufReader, Read, Seek, SeekFrom};
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, Stage};
 
-use super::fields::{Fault, Fields};
+use super::fields::{Fields, RecordError};
 use super::{Cache, LONE_FIRST_HALF, MOST_CODE_BYTES, TOO_MUCH_CODE};
 use crate::bytes::word_at;
 use crate::{Error, Program};
@@ -64,7 +64,7 @@ impl<R: Read + Seek> Part<R> {
         &mut self,
         record: u64,
         offset: u64,
-        read: impl FnOnce(&mut BufReader<&mut R>) -> Result<T, Fault>,
+        read: impl FnOnce(&mut BufReader<&mut R>) -> Result<T, RecordError>,
     ) -> Result<T, Error> {
         let result = if offset < self.length {
             self.source.seek(SeekFrom::Start(offset))?;
@@ -72,7 +72,7 @@ impl<R: Read + Seek> Part<R> {
         } else {
             Err("it lies past the end of the file".into())
         };
-        result.map_err(|fault| fault.at(record, self.name, offset))
+        result.map_err(|error| error.at(record, self.name, offset))
     }
 }
 
@@ -120,7 +120,7 @@ impl<R: Read + Seek> Reader<R> {
 }
 
 /// The entry of `guest.toc` for VertexA and then for each stage, and the state.
-fn read_stored(source: &mut dyn Read) -> Result<([Option<u32>; 7], State), Fault> {
+fn read_stored(source: &mut dyn Read) -> Result<([Option<u32>; 7], State), RecordError> {
     const COMPUTE: u32 = 1 << (Stage::Compute as u32 + 1);
     let mask = match source.u32()? {
         0 => COMPUTE,
@@ -162,7 +162,9 @@ impl<R: Read + Seek + Send> Cache for Reader<R> {
             program.set_own_constants(&constants);
             programs.push(program);
         }
-        state.apply(&mut programs).map_err(|reason| Fault::from(reason).at(record, self.shared_data.name, offset))?;
+        state
+            .apply(&mut programs)
+            .map_err(|reason| RecordError::from(reason).at(record, self.shared_data.name, offset))?;
         Ok(programs)
     }
 

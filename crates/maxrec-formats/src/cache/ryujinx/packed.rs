@@ -6,7 +6,7 @@ use brotli_decompressor::{BrotliDecoderParameter, Decompressor};
 use flate2::bufread::DeflateDecoder;
 
 use crate::MAX_FILE_BYTES;
-use crate::cache::fields::{Fault, Fields};
+use crate::cache::fields::{Fields, RecordError};
 
 const UNCOMPRESSED: u8 = 0;
 const DEFLATE: u8 = 1;
@@ -31,7 +31,7 @@ impl Budget {
         self.0.is_none()
     }
 
-    pub(super) fn spend(&mut self, bytes: u64) -> Result<(), Fault> {
+    pub(super) fn spend(&mut self, bytes: u64) -> Result<(), RecordError> {
         self.0 = self.0.and_then(|left| left.checked_sub(bytes));
         self.0.map(drop).ok_or("the cache is past the limit of unpacking to 4,096 times its size".into())
     }
@@ -42,8 +42,8 @@ pub(super) fn read<T>(
     source: &mut impl BufRead,
     most_bytes: u64,
     budget: &mut Budget,
-    parse: impl FnOnce(&mut dyn Read) -> Result<T, Fault>,
-) -> Result<T, Fault> {
+    parse: impl FnOnce(&mut dyn Read) -> Result<T, RecordError>,
+) -> Result<T, RecordError> {
     let packing = source.u8()?;
     // No encoder makes data this much larger, but a stream of empty blocks could be of any length.
     let most_input = 2 * most_bytes + 2 * BUFFER_BYTES as u64;

@@ -12,7 +12,7 @@ use maxrec_isa::{Opcode, ops};
 
 use crate::bytes::{word_at, words_at};
 use crate::cache::draw::{self, COMPARISONS, Draw};
-use crate::cache::fields::{Fault, Fields};
+use crate::cache::fields::{Fields, RecordError};
 use crate::cache::{OUTSIDE_CONSTANTS, handles, texels};
 use crate::{Program, code};
 
@@ -35,7 +35,7 @@ mod graphics {
     pub(super) const ALPHA_TO_COVERAGE: usize = 12;
     pub(super) const DITHER: usize = 13;
     pub(super) const NO_VIEWPORT_TRANSFORM: usize = 14;
-    pub(super) const SYMMETRIC_DEPTH: usize = 15;
+    pub(super) const DEPTH_MINUS_ONE_TO_ONE: usize = 15;
     pub(super) const PROGRAM_POINT_SIZE: usize = 16;
     pub(super) const POINT_SIZE: usize = 20;
     pub(super) const ALPHA_TEST: usize = 24;
@@ -74,7 +74,7 @@ struct Key {
 }
 
 /// A struct after its tag and its size. Older versions wrote fewer fields, which read as zeros.
-fn tagged<const N: usize>(source: &mut dyn Read, tag: &[u8; 4]) -> Result<[u8; N], Fault> {
+fn tagged<const N: usize>(source: &mut dyn Read, tag: &[u8; 4]) -> Result<[u8; N], RecordError> {
     if source.array()? != *tag {
         return Err("a part of its state has the wrong tag".into());
     }
@@ -84,12 +84,12 @@ fn tagged<const N: usize>(source: &mut dyn Read, tag: &[u8; 4]) -> Result<[u8; N
 }
 
 /// The count of a list that is there only if a flag is set.
-fn count(source: &mut dyn Read, is_there: bool) -> Result<u16, Fault> {
+fn count(source: &mut dyn Read, is_there: bool) -> Result<u16, RecordError> {
     if is_there { source.u16() } else { Ok(0) }
 }
 
 impl Key {
-    fn read(source: &mut dyn Read) -> Result<Self, Fault> {
+    fn read(source: &mut dyn Read) -> Result<Self, RecordError> {
         let [stage, handle, slots] = words_at(&tagged::<12>(source, b"TEXK")?, 0);
         let slots = match (slots & 0xffff, slots >> 16) {
             (_, 0x8000..) => [DRIVER.handle_slot().into(); 2],
@@ -116,7 +116,7 @@ impl Key {
     }
 }
 
-fn read_texture(source: &mut dyn Read) -> Result<TextureInfo, Fault> {
+fn read_texture(source: &mut dyn Read) -> Result<TextureInfo, RecordError> {
     use TextureKind::*;
     const KINDS: [TextureKind; 9] = [D1, D2, D3, Cube, D1Array, D2Array, Buffer, D2, CubeArray];
     let bytes @ [.., kind, is_normalized] = tagged::<11>(source, b"TEXS")?;
@@ -149,8 +149,8 @@ fn read_draw(bytes: &[u8; graphics::BYTES]) -> Draw {
         tessellation: word_at(bytes, TESSELLATION),
         attribute_types: array::from_fn(attribute),
         feedback: Vec::new(),
-        symmetric_depth: flag(SYMMETRIC_DEPTH),
-        positions_are_pixels: flag(NO_VIEWPORT_TRANSFORM),
+        depth_minus_one_to_one: flag(DEPTH_MINUS_ONE_TO_ONE),
+        viewport_transform_off: flag(NO_VIEWPORT_TRANSFORM),
         point_size: f32::from_bits(word_at(bytes, POINT_SIZE)),
         overrides_point_size: !flag(PROGRAM_POINT_SIZE),
         target_types: array::from_fn(target),
@@ -168,7 +168,7 @@ fn read_draw(bytes: &[u8; graphics::BYTES]) -> Draw {
 }
 
 impl State {
-    pub(super) fn read(source: &mut dyn Read, is_compute: bool) -> Result<Self, Fault> {
+    pub(super) fn read(source: &mut dyn Read, is_compute: bool) -> Result<Self, RecordError> {
         let (mut state, flags) = (Self::default(), source.u32()?);
         if (source.u8()? != 0) != is_compute {
             return Err("its stages and its state disagree on whether it is for compute".into());
@@ -244,7 +244,7 @@ impl State {
         let measured: BTreeSet<_> = stored.keys().map(|first| first.slot).collect();
         let mut counts = stored.clone();
         for &slot in indexed.intersection(&measured) {
-            // The register may hold a part of an array's place, so any word of the buffer can be a first one.
+            // The register may hold a part of an array's offset, so any word of the buffer can be a first one.
             counts.extend((0..CONSTANT_BUFFER_BYTES).step_by(4).filter_map(|offset| {
                 let word = ConstantWord { slot, offset };
                 let (first, length) = stored.range(..=word).next_back().filter(|(first, _)| first.slot == slot)?;

@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 use maxrec_interface::Stage;
 
 use super::draw::Draw;
-use super::fields::{Fault, Fields};
+use super::fields::{Fields, RecordError};
 use super::{Cache, LONE_FIRST_HALF};
 use crate::bytes::word_at;
 use crate::{Error, Program};
@@ -55,7 +55,7 @@ impl<R: BufRead> Reader<R> {
     }
 
     /// A record's stages, and its state unless it is for compute.
-    fn read_stored(&mut self) -> Result<(Vec<Stored>, Option<Vec<u8>>), Fault> {
+    fn read_stored(&mut self) -> Result<(Vec<Stored>, Option<Vec<u8>>), RecordError> {
         let count = self.source.u32()?;
         if !(1..=6).contains(&count) {
             return Err("the number of stages is not from 1 to 6".into());
@@ -79,7 +79,7 @@ impl<R: BufRead + Send> Cache for Reader<R> {
         let (offset, stored) = (self.position(), self.read_stored());
         self.is_lost = stored.is_err();
         let programs = stored.and_then(|(stages, state)| Ok(pipeline(stages, state, self.version)?));
-        programs.map_err(|fault| fault.at(record, "the cache", offset))
+        programs.map_err(|error| error.at(record, "the cache", offset))
     }
 
     fn progress(&self) -> (u64, u64) {
@@ -93,7 +93,7 @@ fn pipeline(mut stages: Vec<Stored>, state: Option<Vec<u8>>, version: u32) -> Re
     if has_compute && stages.len() > 1 || stages.windows(2).any(|pair| pair[0].number == pair[1].number) {
         return Err("its stages do not make a pipeline");
     }
-    let positions_are_pixels = stages.iter().any(|stage| !stage.transforms_viewport);
+    let viewport_transform_off = stages.iter().any(|stage| !stage.transforms_viewport);
     let mut first_half = stages.pop_if(|stage| stage.number == VERTEX_A);
     if first_half.is_some() && stages.first().is_none_or(|stage| stage.number != Stage::Vertex as u32) {
         return Err(LONE_FIRST_HALF);
@@ -101,7 +101,7 @@ fn pipeline(mut stages: Vec<Stored>, state: Option<Vec<u8>>, version: u32) -> Re
     let programs = stages.into_iter().map(|stage| stage.into_program(first_half.take()));
     let mut programs = programs.collect::<Result<Vec<_>, _>>()?;
     if let Some(state) = state {
-        Draw { positions_are_pixels, ..state::read(state, version) }.apply(&mut programs)?;
+        Draw { viewport_transform_off, ..state::read(state, version) }.apply(&mut programs)?;
     }
     Ok(programs)
 }

@@ -10,7 +10,7 @@ use maxrec_interface::{
 };
 use maxrec_isa::{Form, Header, Opcode};
 
-use crate::cache::fields::{Fault, Fields};
+use crate::cache::fields::{Fields, RecordError};
 use crate::cache::{MOST_CODE_BYTES, OUTSIDE_CONSTANTS, TOO_MUCH_CODE, handles, texels};
 use crate::program::OWN_CONSTANTS;
 use crate::{Program, note};
@@ -47,7 +47,7 @@ pub(super) struct Stored {
 }
 
 impl Stored {
-    pub(super) fn read(source: &mut impl Read) -> Result<Self, Fault> {
+    pub(super) fn read(source: &mut impl Read) -> Result<Self, RecordError> {
         let code_bytes = source.u64()?;
         let counts @ [kinds, formats, constants, replacements] =
             [source.u64()?, source.u64()?, source.u64()?, source.u64()?];
@@ -103,18 +103,18 @@ impl Stored {
             program.notes.push(note::ABSOLUTE_JUMPS);
         }
 
-        let constants = self.constants.iter().map(|&[offset, slot, value]| Ok((place(slot, offset)?, value)));
+        let constants = self.constants.iter().map(|&[offset, slot, value]| Ok((constant_word(slot, offset)?, value)));
         let constants = constants.collect::<Result<BTreeMap<_, _>, &'static str>>()?;
         program.guest.textures = textures(&self, &constants, &program)?;
         let guest = &mut program.guest;
         guest.constants = runs(constants);
         guest.passed_through = self.skip_mask.map(|mask| Attributes::from_words(mask.map(|word| !word)));
-        guest.handle_slot = Some(place(self.handle_slot, 0)?.slot);
+        guest.handle_slot = Some(constant_word(self.handle_slot, 0)?.slot);
         guest.layout = Some(Layout::Nvn).filter(|layout| guest.handle_slot == Some(layout.handle_slot()));
 
         for &[offset, slot, which] in &self.replacements {
             let parameter = DRAW_PARAMETERS.get(which as usize).ok_or("a draw parameter is unknown")?;
-            guest.draw_parameters.push((place(slot, offset)?, *parameter));
+            guest.draw_parameters.push((constant_word(slot, offset)?, *parameter));
         }
         Ok(program)
     }
@@ -134,7 +134,7 @@ fn runs(constants: BTreeMap<ConstantWord, u32>) -> Vec<(ConstantWord, Vec<u32>)>
     runs
 }
 
-fn place(slot: u32, offset: u32) -> Result<ConstantWord, &'static str> {
+fn constant_word(slot: u32, offset: u32) -> Result<ConstantWord, &'static str> {
     let exists = slot < CONSTANT_SLOTS.into() && offset <= CONSTANT_BUFFER_BYTES;
     exists.then_some(ConstantWord { slot: slot as u8, offset }).ok_or(OUTSIDE_CONSTANTS)
 }

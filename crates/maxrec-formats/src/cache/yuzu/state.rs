@@ -27,7 +27,7 @@ mod offset {
 mod bit {
     pub(super) const DYNAMIC_VERTEX_INPUT: usize = 5;
     pub(super) const FEEDBACK: usize = 6;
-    pub(super) const SYMMETRIC_DEPTH: usize = 7;
+    pub(super) const DEPTH_MINUS_ONE_TO_ONE: usize = 7;
     pub(super) const DOMAIN: usize = 10;
     pub(super) const SPACING: usize = 12;
     pub(super) const CLOCKWISE: usize = 14;
@@ -79,7 +79,7 @@ pub(super) fn read(mut state: Vec<u8>, version: u32) -> Draw {
         tessellation: domain | bits(bit::SPACING, 2) << 4 | (output as u32) << 8,
         attribute_types: array::from_fn(attribute),
         feedback: (0..4).filter(|_| flag(bit::FEEDBACK)).map(buffer).collect(),
-        symmetric_depth: flag(bit::SYMMETRIC_DEPTH),
+        depth_minus_one_to_one: flag(bit::DEPTH_MINUS_ONE_TO_ONE),
         point_size: f32::from_bits(word_at(&state, offset::POINT_SIZE)),
         target_types: array::from_fn(|target| texels::of_target(state[offset::TARGET_FORMATS + target])),
         early_tests: flag(bit::EARLY_TESTS),
