@@ -22,7 +22,7 @@ pub(crate) fn check() -> Result<()> {
             let new = current.iter().find(|new| new.package.name == *name);
             let new = new.with_context(|| format!("the library {name} is gone"))?;
             breaks.extend(tool.breaks(old, new)?);
-            pairs.push((old, new));
+            pairs.push((&old.items, &new.items));
         }
         breaks.extend(types::changed(&pairs).iter().map(|path| format!("the type of {path} has changed")));
         ensure!(breaks.is_empty(), "these break callers of release {}:\n{}", release.version, breaks.join("\n"));

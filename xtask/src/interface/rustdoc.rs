@@ -9,7 +9,7 @@ use crate::process::{cargo_in, run};
 use crate::workspace::{Package, packages};
 
 /// cargo-semver-checks tells an item that was hidden or made private from one that was removed.
-const FLAGS: &str =
+pub(super) const FLAGS: &str =
     "-Z unstable-options --output-format json --document-private-items --document-hidden-items --cap-lints allow";
 
 pub(super) struct Library {

@@ -16,7 +16,7 @@ const QUICK_BUILD: [(&str, &str); 3] = [
     ("CARGO_PROFILE_RELEASE_LTO", "off"),
     ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "16"),
 ];
-/// The changes that docs/compatibility.md allows: a lint, and words of its finding.
+/// The changes that docs/compatibility.md allows: a lint, and the start of its finding.
 const ALLOWED: [(&str, &str); 2] = [
     ("enum_no_repr_variant_discriminant_changed", "variant Op::"),
     ("enum_repr_variant_discriminant_changed", "variant Opcode::"),

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::items::{Export, Items};
-use super::rustdoc::Library;
 
 /// What callers depend on, in each kind of item that has a type.
 const TYPED: [&str; 8] = [
@@ -20,15 +19,16 @@ const TYPED: [&str; 8] = [
 ];
 
 /// The paths of the released items whose types differ today.
-pub(super) fn changed(libraries: &[(&Library, &Library)]) -> Vec<String> {
+pub(super) fn changed(libraries: &[(&Items, &Items)]) -> Vec<String> {
     let mut pairs = Vec::new();
-    for (old, new) in libraries {
-        // A module and a function may share a path.
-        let key = |export: &Export| (export.path.clone(), export.item["inner"].get("module").is_some());
-        let mut current: HashMap<_, _> = new.items.exports().into_iter().map(|it| (key(&it), it)).collect();
-        for export in old.items.exports().into_iter().filter(|it| !it.is_hidden && !it.item.is_null()) {
+    for &(old, new) in libraries {
+        // Items of different kinds may share a path, as a field and a method do.
+        let kind = |item: &Value| item["inner"].as_object().and_then(|inner| inner.keys().next().cloned());
+        let key = |export: &Export| (export.path.clone(), kind(export.item));
+        let mut current: HashMap<_, _> = new.exports().into_iter().map(|it| (key(&it), it)).collect();
+        for export in old.exports().into_iter().filter(|it| !it.is_hidden && !it.item.is_null()) {
             let same = current.remove(&key(&export)).filter(|it| !it.item.is_null());
-            pairs.extend(same.map(|same| [(&old.items, export), (&new.items, same)]));
+            pairs.extend(same.map(|same| [(old, export), (new, same)]));
         }
     }
     let names =
@@ -70,5 +70,49 @@ impl Normalizer<'_> {
             },
             _ => value.clone(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::process::Command;
+
+    use super::*;
+    use crate::interface::rustdoc::FLAGS;
+    use crate::process::run;
+
+    fn items(source: &str) -> Items {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("a.rs"), source).unwrap();
+        let mut rustdoc = Command::new("rustdoc");
+        rustdoc.args(FLAGS.split(' ')).args(["--edition", "2024"]).arg(folder.path().join("a.rs"));
+        run(rustdoc.arg("--out-dir").arg(folder.path()).env("RUSTC_BOOTSTRAP", "1")).unwrap();
+        Items::read(&folder.path().join("a.json")).unwrap()
+    }
+
+    const RELEASED: &str = "
+        pub struct Old { pub size: u8, private: u8 }
+        impl Old { pub fn size(&self) -> u8 { 0 } pub fn new(count: u32) -> Self { loop {} } }
+        pub enum Kind { Tuple(Old), Named { flag: bool } }
+        pub trait Guest { fn read(&self, at: u64); }
+        pub fn first<T: Clone>(list: &[T]) -> Option<Old> { None }
+        #[doc(hidden)] pub const HIDDEN: u8 = 0;";
+
+    #[test]
+    fn a_changed_type_is_found() {
+        let edits = [("size: u8", "size: u16"), ("u32", "i32"), ("bool", "u8"), ("u64", "usize"), ("Clone", "Copy")];
+        let current = edits.iter().fold(RELEASED.to_owned(), |source, (old, new)| source.replace(old, new));
+        let found = changed(&[(&items(RELEASED), &items(&current))]);
+        assert_eq!(found, ["a::Old::size", "a::Old::new", "a::Kind::Named::flag", "a::Guest::read", "a::first"]);
+    }
+
+    #[test]
+    fn what_no_caller_sees_may_change() {
+        let edits =
+            [("Old", "New"), ("Self", "New"), ("count", "n"), ("private: u8", "private: ()"), ("N: u8", "N: i8")];
+        let moved = edits.iter().fold(RELEASED.to_owned(), |source, (old, new)| source.replace(old, new));
+        let current = format!("mod inner {{ {moved} }} pub use inner::*; #[doc(hidden)] pub type Old = New;");
+        assert_eq!(changed(&[(&items(RELEASED), &items(&current))]), [""; 0]);
     }
 }
