@@ -34,9 +34,7 @@ fn the_manuals_commands_succeed() {
     for (page, block) in examples("sh") {
         let sandbox = Sandbox::new();
         std::os::unix::fs::symlink(root().join("tests"), sandbox.0.path().join("tests")).unwrap();
-        for line in
-            block.lines().map(|line| line.replace(" --release", "").replace("cargo run -p maxrec-cli --", "maxrec"))
-        {
+        for line in block.lines().map(|line| line.replace("cargo run --release -p maxrec-cli --", "maxrec")) {
             let Some(arguments) = line.strip_prefix("maxrec ") else { continue };
             if !arguments.contains("--validate") || device_profile().is_some() {
                 let script = format!("{} {arguments}", env!("CARGO_BIN_EXE_maxrec"));
