@@ -6,9 +6,7 @@ use maxrec::{Attributes, Binding, ConstantWord, Features, Tessellation};
 
 use crate::convert::{FromC, ToC, field};
 use crate::error::Result;
-
-/// An optional number that is absent.
-pub const MAXREC_NONE: u32 = 0xffff_ffff;
+use crate::none::MAXREC_NONE;
 
 /// False if 0, else true.
 pub type MaxrecBool = u32;
@@ -37,7 +35,7 @@ pub type MaxrecTextureKind = u32;
 pub type MaxrecUses = u32;
 pub type MaxrecViews = u32;
 
-/// A place in a pipeline layout. An optional one is absent if its set is `MAXREC_NONE`.
+/// A descriptor set and a binding in it. An optional one is absent if its set is `MAXREC_NONE`.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct MaxrecBinding {

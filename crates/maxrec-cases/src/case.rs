@@ -2,7 +2,8 @@
 
 use maxrec_interface::{Handle, Parameters, PipelineState, Stage};
 
-use crate::{Draw, Expectation, Program, Sampler, Shader, Texture, hex, is_default};
+use crate::stored::{is_default, stored};
+use crate::{Draw, Expectation, Program, Sampler, Texture, hex};
 
 /// Maxwell programs, the GPU state they run in, and the result they must give.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -20,9 +21,11 @@ pub struct Case {
     pub constants: Vec<Constants>,
     /// Ranges of global memory.
     pub memory: Vec<Memory>,
-    /// The pool of textures, which also serve as storage images.
+    /// The guest's texture descriptors (its TIC table). They also serve as storage images.
+    #[doc(alias = "TIC")]
     pub textures: Vec<Texture>,
-    /// The pool of samplers.
+    /// The guest's sampler descriptors (its TSC table).
+    #[doc(alias = "TSC")]
     pub samplers: Vec<Sampler>,
     /// The workgroups along x, y and z, if the program is for compute.
     pub dispatch: Option<[u32; 3]>,
@@ -95,11 +98,6 @@ impl Case {
     /// A draw through graphics programs.
     pub fn graphics(programs: impl Into<Vec<Program>>, draw: Draw) -> Self {
         Self { programs: programs.into(), draw: Some(draw), ..Self::default() }
-    }
-
-    /// Each program within this case's state, in pipeline order.
-    pub fn shaders(&self) -> impl ExactSizeIterator<Item = Shader<'_>> {
-        self.programs.iter().map(|program| Shader { case: self, program })
     }
 
     /// The position in [`memory`](Self::memory) of the range that holds an address, and the offset within it.

@@ -48,7 +48,7 @@ use maxrec_interface::{Context, Error, Profile, Reflection, Request, Snapshot};
 use maxrec_ir::Function;
 use rspirv::binary::Disassemble;
 
-pub use crate::missing::{Missing, missing};
+pub use crate::missing::{Missing, TargetEnvironment, missing};
 use crate::module::Module;
 use crate::state::flow::Flow;
 use crate::state::values::Values;

@@ -40,6 +40,6 @@ pub use maxrec_ir as ir;
 #[cfg(feature = "naga")]
 pub use maxrec_naga as naga;
 pub use maxrec_passes::Pass;
-pub use maxrec_spirv::{Missing, disassemble, missing};
+pub use maxrec_spirv::{Missing, TargetEnvironment, disassemble, missing};
 
 pub use crate::translator::{Translation, Translator};
