@@ -28,6 +28,9 @@ fn without_causes(mut profile: Profile, device: &Profile, reports: &[Approximati
         match report.kind {
             ApproximationKind::SinglePrecision => profile.features |= Features::FLOAT64,
             ApproximationKind::UniformIndex => profile.features |= Features::NON_UNIFORM_INDEXING,
+            ApproximationKind::DroppedOutput if report.lacking.contains(Features::CLIP_DISTANCE) => {
+                profile.clip_distances = device.clip_distances
+            }
             ApproximationKind::SharedMemory => profile.shared_bytes = device.shared_bytes,
             ApproximationKind::NarrowWarp => {
                 (profile.subgroup_size, profile.subgroup_stages) = (device.subgroup_size, device.subgroup_stages)
@@ -62,7 +65,7 @@ pub(crate) fn passes_or_is_excused(runner: &mut Runner, case: &Case, options: Op
 
 #[test]
 fn a_report_about_floats_does_not_excuse_another_wrong_word() {
-    let mut case = Case::read(&own_cases().join("builtins/float_sqrt.json")).unwrap();
+    let mut case = Case::read(&own_cases().join("builtins/float_ceil.json")).unwrap();
     with_runner(|runner| {
         let translations = runner.translate(&case, Options::default()).unwrap();
         assert!(!translations[0].reflection.approximations.is_empty());

@@ -49,7 +49,7 @@ pub fn check_translation(Translation { words, reflection, .. }: &Translation, pr
 /// Assembles a module, or gives `None` without SPIRV-Tools.
 ///
 /// # Panics
-/// If the text is faulty.
+/// If the text is malformed.
 #[track_caller]
 pub fn spirv_as(text: &str) -> Option<Vec<u32>> {
     make_module("spirv-as", &["--target-env", "vulkan1.3", "-", "-o", "-"], text.as_bytes())

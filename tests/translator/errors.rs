@@ -18,9 +18,9 @@ fn message(program: &Program) -> String {
 }
 
 #[test]
-fn a_faulty_program_is_refused_at_the_instruction() {
+fn a_malformed_program_is_refused_at_the_instruction() {
     for (text, expected) in [
-        ("NOP; .word 0xffffffffffffffff; EXIT", "at address 0x10: 0xffffffffffffffff is no instruction"),
+        ("NOP; .word 0xffffffffffffffff; EXIT", "at address 0x10: unknown instruction 0xffffffffffffffff"),
         ("NOP; @P0 BRA 0x1008; EXIT", "at address 0x10: control leaves the program, to address 0x1008"),
         ("BRA -0x18", "at address 0x8: control leaves the program, to address -0x18"),
         ("BRA 0x14; EXIT; EXIT", "at address 0x8: control leaves the program, to address 0x14"),
@@ -40,7 +40,7 @@ fn a_faulty_program_is_refused_at_the_instruction() {
 }
 
 #[test]
-fn a_faulty_header_or_request_is_refused() {
+fn a_malformed_header_or_request_is_refused() {
     let vertex = program(".stage vertex; EXIT");
     let changed = |change: fn(&mut Program)| {
         let mut program = vertex.clone();

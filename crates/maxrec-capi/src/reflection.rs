@@ -42,10 +42,12 @@ pub struct MaxrecSummary {
     pub shared_views: MaxrecViews,
     pub discards: MaxrecBool,
     pub writes_memory: MaxrecBool,
+    /// The guest's stage if the module runs as another, or else `MAXREC_NONE`.
+    pub guest_stage: MaxrecStage,
 }
 
 mirror!(Reflection -> MaxrecSummary {
-    stage, code_bytes, instructions, parameter_buffer, page_table, directory, pool_samplers; |it|
+    stage, code_bytes, instructions, parameter_buffer, page_table, directory, pool_samplers, guest_stage; |it|
     constant_buffer_count: it.constant_buffers, storage_buffer_count: it.storage_buffers, texture_count: it.textures,
     image_count: it.images, parameter_count: it.parameters, approximation_count: it.approximations, uses: it.info.uses,
     features: it.info.features, shared_views: it.info.shared_views, discards: it.info.discards,

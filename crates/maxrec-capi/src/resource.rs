@@ -56,10 +56,12 @@ pub struct MaxrecStorageBuffer {
     pub alignment: u32,
     pub access: MaxrecAccess,
     pub views: MaxrecViews,
+    /// The number of a buffer that is no memory of the guest, or else `MAXREC_NONE`.
+    pub own: u32,
 }
 
 mirror!(StorageBuffer -> MaxrecStorageBuffer {
-    binding, pointer, alignment, access, views
+    binding, pointer, alignment, access, views, own
 });
 
 #[repr(C)]

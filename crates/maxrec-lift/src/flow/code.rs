@@ -11,7 +11,7 @@ use super::control::Control;
 pub(super) const SEEN: u8 = 1;
 /// Control comes here from elsewhere.
 pub(super) const LEADER: u8 = 2;
-/// It is a control instruction, or no instruction.
+/// It is a control instruction, or an unknown one.
 pub(super) const STOP: u8 = 4;
 
 /// What is known of an indirect branch.

@@ -66,9 +66,12 @@ macro_rules! operand {
     };
     ($insts:expr, $value:expr, {$same:expr} $then:block) => { if $value == $same $then };
     ($insts:expr, $value:expr, $name:ident $then:block) => {{ let $name = $value; $then }};
-    ($insts:expr, $value:expr, (= $op:expr, $($arg:tt)*) $then:block) => {
-        operand!($insts, $value, (inner: _, $($arg)*) { if inner.op == $op $then })
-    };
+    ($insts:expr, $value:expr, (= $op:expr, $($arg:tt)*) $then:block) => {{
+        let inst: Inst = $insts[$value.index()];
+        if inst.op == $op {
+            operands!($insts, inst.args, [$($arg)*] $then)
+        }
+    }};
     ($insts:expr, $value:expr, ($name:ident: $op:pat $(= $imm:expr)?, $($arg:tt)*) $then:block) => {{
         let inst: Inst = $insts[$value.index()];
         if matches!(inst.op, $op) $(&& inst.imm == $imm)? {
