@@ -421,6 +421,8 @@ table! {
 
     /// A value that stands in for one which the host does not expose. It is reported if it is still used when it is lowered.
     StandIn stand_in(value: Word) -> Word COMPOUND;
+    /// `value`, which matters only where a condition holds. That lets tracing see the guard of a sample.
+    Assume assume(condition: Bool, value: Word) -> Word COMPOUND;
 }
 
 impl Op {

@@ -181,6 +181,14 @@ impl<'a> Lift<'a> {
         }
     }
 
+    /// A handle, with the guard under which it is used. A guarded sample runs outside any branch, for its quad's sake.
+    pub(crate) fn handle_in(&mut self, reg: Reg) -> Value {
+        let handle = self.guarded_reg(reg);
+        let Some((predicate, negated)) = self.guard else { return handle };
+        let guard = if negated { self.logical_not(predicate) } else { predicate };
+        self.assume(guard, handle)
+    }
+
     #[inline(always)]
     pub(crate) fn set_reg(&mut self, reg: Reg, value: Value) {
         self.set_slot(reg.0.into(), value);

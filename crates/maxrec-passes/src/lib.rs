@@ -20,6 +20,7 @@
 
 mod changes;
 mod choice;
+mod conditions;
 mod dead_code;
 mod fold;
 mod info;
@@ -31,6 +32,7 @@ mod methods;
 mod passes;
 mod pipeline;
 mod quad;
+mod resolve_selects;
 mod rewrite;
 mod simplify_cfg;
 mod spread;

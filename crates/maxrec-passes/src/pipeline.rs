@@ -4,12 +4,13 @@ use maxrec_interface::{Context, Error};
 use maxrec_ir::{Function, Traits};
 
 use crate::changes::Changes;
+use crate::conditions::Conditions;
 use crate::fold::level::Folding;
 use crate::fold::walk::fold;
 use crate::lower::fallback::{FunctionFallback, Group, group};
 use crate::lower::{driver, expand, float, lanes, lowering, memory, narrow_integers, stage, texture};
 use crate::rewrite::{self, Rewriter};
-use crate::{dead_code, loop_budget, simplify_cfg, ssa, state, structure, trace};
+use crate::{dead_code, loop_budget, resolve_selects, simplify_cfg, ssa, state, structure, trace};
 
 /// What the IR no longer has after the passes that [`FORMS`] names.
 pub(crate) const STRUCTURED: Traits = Traits::UNSTRUCTURED;
@@ -35,6 +36,7 @@ pub(crate) static PIPELINE: &[Step] = &[
             m.ssa.run(Rewriter::new(f, &mut m.rewrite, folding(cx))).map(|()| Changes::DEAD_CODE)
         })
     }),
+    pass("resolve_selects", SSA, |m, f, _| Ok(resolve_selects::run(&mut m.conditions, f))),
     remove_dead_code("remove_dead_code"),
     clean_up("simplify_cfg", Changes::CONTROL_FLOW, |m, f, cx| m.simplify_cfg(f, folding(cx))),
     pass("apply_state", Traits::empty(), |m, f, cx| m.rewriting(f, Folding::Off, |rw| state::apply::run(rw, cx))),
@@ -180,6 +182,7 @@ pub(crate) struct Memory {
     pub(crate) structure: structure::Memory,
     pub(crate) ssa: ssa::Memory,
     pub(crate) dead_code: dead_code::Memory,
+    conditions: Conditions,
     simplify_cfg: simplify_cfg::run::Memory,
     pub(crate) trace: trace::walk::Memory,
     pub(crate) lower: lowering::Memory,

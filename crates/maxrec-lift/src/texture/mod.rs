@@ -34,7 +34,7 @@ impl Lift<'_> {
     }
 
     fn texture_of(&mut self, read: Read, operands: &mut Operands, is_fetch: bool) -> Value {
-        let handle = read.bindless.then(|| self.guarded_reg(operands.next()));
+        let handle = read.bindless.then(|| self.handle_in(operands.next()));
         let mut lookup = Lookup::default();
         (lookup.word, lookup.kind) = (read.index as u16, Some(read.kind));
         (lookup.compare, lookup.multisample) = (read.compare, read.multisample);

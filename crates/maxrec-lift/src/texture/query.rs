@@ -59,7 +59,7 @@ impl Lift<'_> {
 
     pub(crate) fn lift_txq(&mut self, op: ops::Txq) {
         let operands = &mut Operands::run(op.a());
-        let handle = op.bindless().then(|| self.guarded_reg(operands.next()));
+        let handle = op.bindless().then(|| self.handle_in(operands.next()));
         let mut lookup = Lookup::default();
         lookup.word = if op.bindless() { 0 } else { op.index() as u16 };
         let (texture, level) = (self.find_texture(handle, lookup), self.take(operands));

@@ -3,12 +3,13 @@
 //! Each gives the same bits, except that the perspective multiply and its inverse cancel without their rounding.
 
 use maxrec_ir::Op::*;
-use maxrec_ir::{Field, FloatMode, Immediate, Inst, Op, ShuffleMode, Traits, Value};
+use maxrec_ir::{Field, Immediate, Inst, Op, ShuffleMode, Traits, Value};
 
 use super::constant::{binary, evaluated, fixed_constant, select_evaluated, unary};
 use super::idiom::{self, ALONG_X, ALONG_Y, CROSS_TERM, HIGH_TERM, SHORT_HIGH_TERM};
 use super::level::Folding;
 use super::notation::{Builder, Definition, operand, operands, rules};
+use crate::conditions::inverse;
 use crate::known_bits::possible_bits;
 use crate::quad::QUAD_CONTROL;
 use crate::xmad::expand_xmad;
@@ -97,6 +98,13 @@ rules! { |b, root|
     All known_minimum: (UMin, x [k]) if possible_bits(b.function(), x) <= k => x;
     /// A bound that cannot be reached is above.
     All known_below: (ULt, x [k]) if possible_bits(b.function(), x) < k => Value::TRUE;
+    /// `n < i = n + 1 <= i` if `n` has 31 bits. Mesa's loop analysis never ends on a counter that must pass such a bound.
+    Constants pass_largest_bound: (ULt, (n: UShr | And | UField | UMin, _) (i: Phi | IAdd,))
+        if possible_bits(b.function(), n.value) == ONES >> 1
+        => {
+            let next = b.iadd(n.value, 1);
+            b.ule(next, i.value)
+        };
 
     /// `x & x = x`
     All idempotent: (And | Or | UMin | UMax | SMin | SMax | Both | Either, x {x}) => x;
@@ -140,16 +148,10 @@ rules! { |b, root|
     /// A literal goes last, where one of those takes it.
     Constants bool_literal_last: (op @ (Both | Either | Differ), (k: Truth,) p)
         => b.build(op, [p, k.value, Value::NONE], 0);
-    /// `!(x == y) = x != y`
-    All not_equal: (Negate, (test: IEq | INe, x y)) => if test.op == IEq { b.ine(x, y) } else { b.ieq(x, y) };
-    /// `!(x < y) = y <= x`
-    All not_below: (Negate, (test: ULt | ULe, x y)) => if test.op == ULt { b.ule(y, x) } else { b.ult(y, x) };
-    /// The same of signed integers.
-    All not_less: (Negate, (test: SLt | SLe, x y)) => if test.op == SLt { b.sle(y, x) } else { b.slt(y, x) };
-    /// Floats fail a comparison if they stand in one of the other relations.
-    All not_compare: (Negate, (test: FCompare | DCompare, x y)) => {
-        let mode: FloatMode = test.immediate();
-        b.build(test.op, [x, y, Value::NONE], mode.with_relations(!mode.relations()).encode())
+    /// `!(x == y) = x != y`, `!(x < y) = y <= x`, and floats fail a comparison if they stand in another relation.
+    All not_compare: (Negate, (test: IEq | INe | ULt | ULe | SLt | SLe | FCompare | DCompare, _ _)) => {
+        let (op, operands, mode) = inverse(&b.function()[test.value])?;
+        b.build(op, operands, mode)
     };
 
     /// `true ? x : y = x`
@@ -206,6 +208,12 @@ rules! { |b, root|
     /// The same, with the factors swapped.
     All swapped_perspective: (FMul | FFma, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) z)
         if idiom::are_same_w(b.function(), w, v) => idiom::plus_addend(b, input.value, z, root);
+    /// NVIDIA's compiler rounds that product towards zero.
+    All directed_perspective: (FFmaRounded, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) [z])
+        if z << 1 == 0 && idiom::are_same_w(b.function(), w, v) => input.value;
+    /// The same, with the factors swapped.
+    All swapped_directed_perspective: (FFmaRounded, (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) (FRcp, (v: Input | ShiftedW,)) [z])
+        if z << 1 == 0 && idiom::are_same_w(b.function(), w, v) => input.value;
     /// The difference to the pixel beside this one is a derivative.
     All derivative_x: (SwizzleAdd, (other: Shuffle = ShuffleMode::Butterfly.encode(), x 1 [= QUAD_CONTROL]) {x})
         if idiom::is_derivative(b.function(), root, ALONG_X, other) => b.ddx(x);

@@ -11,7 +11,7 @@ use crate::xmad::expand_xmad;
 
 pub(crate) const FALLBACK: Fallback = Fallback {
     name: "expand",
-    matches: Ops::of(&[Op::Xmad, Op::Overflow, Op::ComputedOffset, Op::ShiftedW, Op::StandIn]),
+    matches: Ops::of(&[Op::Xmad, Op::Overflow, Op::ComputedOffset, Op::ShiftedW, Op::StandIn, Op::Assume]),
     applies: |_, _| true,
     lower,
 };
@@ -21,6 +21,7 @@ fn lower(_: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Ou
         Op::Xmad => expand_xmad(rw, &inst),
         Op::Overflow => overflow(rw, inst.args),
         Op::ComputedOffset => inst.args[0],
+        Op::Assume => inst.args[1],
         Op::StandIn => {
             rw.f.approximate(ApproximationKind::FixedValue);
             inst.args[0]

@@ -41,7 +41,7 @@ pub(super) fn in_one_of(
 }
 
 /// The buffer for a pointer, and the alignment to which that is rounded down.
-fn buffer(rw: &mut Rewriter, cx: &Context, base: ConstantWord) -> Result<(Space, u32), Error> {
+pub(super) fn buffer(rw: &mut Rewriter, cx: &Context, base: ConstantWord) -> Result<(Space, u32), Error> {
     if let Some((number, known)) =
         (0..).zip(&rw.f.program.storage_buffers).find(|(_, known)| known.pointer == base && known.own.is_none())
     {

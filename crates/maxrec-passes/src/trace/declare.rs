@@ -12,7 +12,7 @@ pub(super) fn fixed_type(lookup: Lookup) -> Option<NumberType> {
 }
 
 pub(super) fn may_be_rectangle(lookup: Lookup) -> bool {
-    lookup.filters && lookup.kind == Some(TextureKind::D2)
+    lookup.filters && matches!(lookup.kind, Some(TextureKind::D1 | TextureKind::D2))
 }
 
 /// Adds the texture or image that a `find` instruction uses to the program's, and gives its number.

@@ -15,8 +15,8 @@ use super::bindless::{choose_from_heap, holds_signed};
 use super::declare::{declare, fixed_type, may_be_rectangle};
 use super::handle::{Handles, Recipe, STEPS, compute_handle};
 use super::index::Index;
+use super::origins::Origins;
 use super::resources::{Choice, array_length};
-use super::spill::Spills;
 use crate::changes::Changes;
 use crate::fold::walk::fold;
 use crate::rewrite::{Outcome, Rewriter};
@@ -27,8 +27,8 @@ const LONGEST_ARRAY: u32 = 4096;
 /// The stride of a descriptor that is one of several choices. It counts as an array, since it may go unused.
 const ALTERNATIVE: Option<u32> = Some(0);
 
-/// Asks the guest just what matters of a traced texture or image. In an array, the first that it knows stands for all.
-fn ask(cx: &Context, find: Inst, handle: Handle, array: Option<HandleArray>) -> TextureInfo {
+/// What matters of the texture or image that an instruction uses.
+fn facts_for(cx: &Context, find: Inst) -> TextureFacts {
     let lookup: Lookup = find.immediate();
     let formatless = Features::IMAGE_READ_WITHOUT_FORMAT | Features::IMAGE_WRITE_WITHOUT_FORMAT;
     let mut facts = TextureFacts::empty();
@@ -37,6 +37,12 @@ fn ask(cx: &Context, find: Inst, handle: Handle, array: Option<HandleArray>) -> 
     facts.set(TextureFacts::BUFFER, lookup.may_be_buffer);
     facts.set(TextureFacts::RECTANGLE, may_be_rectangle(lookup));
     facts.set(TextureFacts::FORMAT, find.op == Op::FindImage && lookup.format.is_none() && !cx.has(formatless));
+    facts
+}
+
+/// Asks the guest about a traced texture or image. An array has the type of the first element that the guest knows.
+fn ask(cx: &Context, find: Inst, handle: Handle, array: Option<HandleArray>) -> TextureInfo {
+    let (lookup, mut facts): (Lookup, _) = (find.immediate(), facts_for(cx, find));
     if facts.is_empty() {
         return TextureInfo::default();
     }
@@ -49,6 +55,17 @@ fn ask(cx: &Context, find: Inst, handle: Handle, array: Option<HandleArray>) -> 
         info.format = cx.texture_facts(&handle, TextureFacts::FORMAT).and_then(|info| info.format);
     }
     info
+}
+
+/// The elements of an array that do not have its type.
+fn odd_elements(cx: &Context, find: Inst, first: Handle, array: HandleArray) -> impl Iterator<Item = u32> {
+    let facts = facts_for(cx, find);
+    let known = move |element| {
+        Some((element, cx.texture_facts(&first.element(element, array.stride), facts | TextureFacts::KNOWN)?))
+    };
+    let mut elements = (0..if facts.is_empty() || array.count == 1 { 0 } else { array.count }).filter_map(known);
+    let own = elements.next().map(|(_, info)| info);
+    elements.filter(move |&(_, info)| Some(info) != own).map(|(element, _)| element)
 }
 
 #[derive(Debug, Default)]
@@ -67,7 +84,6 @@ impl Descriptors {
         self.descriptors.clear();
         self.choices.clear();
         self.arms.clear();
-        self.handles.reset();
     }
 
     pub(super) fn spread_choices(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
@@ -90,7 +106,7 @@ impl Descriptors {
         &mut self,
         rw: &mut Rewriter,
         cx: &Context,
-        spills: &mut Spills,
+        origins: &mut Origins,
         value: Value,
         find: Inst,
     ) -> Result<Outcome, Error> {
@@ -116,7 +132,7 @@ impl Descriptors {
         };
         rw.changes |= Changes::DEAD_CODE;
         rw.f.work.spend(STEPS as usize / 4);
-        let recipes = traces.then(|| self.handles.recipes(rw, cx, spills, computed)).flatten();
+        let recipes = traces.then(|| self.handles.recipes(rw, cx, origins, (value, computed))).flatten();
         let (selector, arms) = match recipes.as_deref() {
             None if find.op == Op::HoldsSigned => return Ok(Outcome::Replace(holds_signed(rw, computed))),
             Some(recipes) if find.op == Op::HoldsSigned => {
@@ -131,10 +147,8 @@ impl Descriptors {
                 return Ok(Outcome::Replace(is_signed));
             }
             None => choose_from_heap(rw, cx, find, computed)?,
-            Some([only]) => {
-                let stride = only.offsets[0].map(|offset| offset.stride);
-                (Value::ZERO, smallvec![self.traced(rw, cx, find, only.handle, stride, only.offsets[0])?])
-            }
+            Some(&[Recipe { handle, offsets: [Some(offset), _] }]) => self.in_array(rw, cx, find, handle, offset)?,
+            Some([only]) => (Value::ZERO, smallvec![self.traced(rw, cx, find, only.handle, None, None)?]),
             Some(several) => self.alternatives(rw, cx, find, computed, several)?,
         };
         rw.f.replace(value, arms[0].op, arms[0].args, arms[0].imm);
@@ -144,6 +158,27 @@ impl Descriptors {
             self.arms.extend(arms);
         }
         Ok(Outcome::Keep)
+    }
+
+    /// An element whose type is not its array's gets a descriptor of its own.
+    fn in_array(
+        &mut self,
+        rw: &mut Rewriter,
+        cx: &Context,
+        find: Inst,
+        first: Handle,
+        offset: Index,
+    ) -> Result<Choice, Error> {
+        let whole = self.traced(rw, cx, find, first, Some(offset.stride), Some(offset))?;
+        let (mut selector, mut arms) = (Value::ZERO, smallvec![whole]);
+        let array = array_of(rw, whole.op, whole.imm).unwrap_or(HandleArray { count: 1, stride: 0 });
+        rw.f.work.spend(array.count as usize / 4);
+        for element in odd_elements(cx, find, first, array) {
+            let is_meant = rw.ieq(whole.args[0], element);
+            selector = rw.select(is_meant, SmallVec::len(&arms) as u32, selector);
+            arms.push(self.traced(rw, cx, find, first.element(element, array.stride), ALTERNATIVE, None)?);
+        }
+        Ok((selector, arms))
     }
 
     fn alternatives(
@@ -191,16 +226,18 @@ impl Descriptors {
                 number
             }
         };
-        let (op, array) = match find.op {
-            Op::FindTexture => (Op::Texture, rw.f.program.textures[number as usize].array),
-            _ => (Op::Image, rw.f.program.images[number as usize].array),
-        };
-        let element = offset.zip(array).map_or(Value::NONE, |(offset, array)| {
+        let op = if find.op == Op::FindTexture { Op::Texture } else { Op::Image };
+        let element = offset.zip(array_of(rw, op, number)).map_or(Value::NONE, |(offset, array)| {
             let element = offset.element(rw);
             rw.umin(element, array.count - 1)
         });
         Ok(Inst::new(op, [element, Value::NONE, Value::NONE], number, find.address))
     }
+}
+
+fn array_of(rw: &Rewriter, op: Op, number: u32) -> Option<HandleArray> {
+    let program = &rw.f.program;
+    if op == Op::Texture { program.textures[number as usize].array } else { program.images[number as usize].array }
 }
 
 fn is_handle(rw: &mut Rewriter, computed: Value, handle: &Handle) -> Value {

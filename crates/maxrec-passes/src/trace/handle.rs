@@ -2,19 +2,33 @@
 
 use maxrec_interface::{ConstantWord, Context, Handle, HandlePart};
 use maxrec_ir::{Build, Field, Inst, Op, Value};
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::index::Index;
+use super::origins::{Origins, is_choice};
 use super::resources::COMPILER_SLOT;
-use super::spill::Spills;
+use crate::conditions::Path;
 use crate::rewrite::Rewriter;
 
 const MOST_ALTERNATIVES: usize = 16;
+/// The choices that one recipe may meet, and the steps through one after which no more conditions are added.
+const MOST_CHOICES: usize = 4;
+const MOST_CONDITIONAL_STEPS: usize = 128;
 /// The instructions that are looked at for one recipe.
 pub(super) const STEPS: u32 = 32;
 
 /// The bits of a value when a handle's two words are all zeros, then when the first, the second and both are all ones.
 type Table = [u32; 4];
+
+/// A value that is no choice, and the conditions under which a choice is that.
+#[derive(Clone, Copy, Debug)]
+struct Leaf {
+    value: Value,
+    path: Path,
+    /// It can be used wherever the choice can, as only selects lie between them.
+    dominates: bool,
+}
 
 type Recipes = SmallVec<[Recipe; MOST_ALTERNATIVES]>;
 
@@ -24,24 +38,27 @@ pub(super) struct Recipe {
     pub(super) handle: Handle,
     /// For each part, its computed byte offset if it is in an array.
     pub(super) offsets: [Option<Index>; 2],
-    /// A choice, with the word that it is taken to be.
-    chosen: Option<(Value, Value)>,
-    /// The first other choice that was met.
-    open: Option<Value>,
+}
+
+struct Reader<'a> {
+    rw: &'a Rewriter<'a>,
+    /// With a guest, the compiler's constants count as literals.
+    guest: Option<&'a Context<'a>>,
+    recipe: Recipe,
+    /// What the choices are taken to be, in the order in which they are met.
+    chosen: std::slice::Iter<'a, Leaf>,
+    /// The first choice past those.
+    open: Option<Leaf>,
     steps: u32,
 }
 
-impl Recipe {
-    /// Any logic will do that comes to an OR of a literal and two masked and shifted words. With a guest, the
-    /// compiler's constants count as literals. The error is the choice that stands in the way, if one does.
-    fn of(
-        rw: &Rewriter,
-        guest: Option<&Context>,
-        chosen: Option<(Value, Value)>,
-        value: Value,
-    ) -> Result<Self, Option<Value>> {
-        let mut recipe = Self { chosen, ..Self::default() };
-        let [literal, first, second, both] = recipe.table(rw, guest, value, 0).ok_or(recipe.open)?;
+impl Reader<'_> {
+    /// Any logic will do that comes to an OR of a literal and two masked and shifted words. The error is the choice that
+    /// stands in the way, if one does.
+    fn read(rw: &Rewriter, guest: Option<&Context>, chosen: &[Leaf], root: Leaf) -> Result<Recipe, Option<Leaf>> {
+        let mut reader = Reader { rw, guest, recipe: Recipe::default(), chosen: chosen.iter(), open: None, steps: 0 };
+        let [literal, first, second, both] = reader.table(root, 0).ok_or(reader.open)?;
+        let mut recipe = reader.recipe;
         if literal & !(first & second) != 0 || both != first | second || recipe.offsets.iter().all(Option::is_some) {
             return Err(None);
         }
@@ -57,9 +74,15 @@ impl Recipe {
     }
 
     /// The table of `value << shift`.
-    fn table(&mut self, rw: &Rewriter, guest: Option<&Context>, value: Value, shift: u32) -> Option<Table> {
+    fn table(&mut self, leaf: Leaf, shift: u32) -> Option<Table> {
+        let Self { rw, guest, .. } = *self;
         self.steps = Some(self.steps + 1).filter(|&steps| steps <= STEPS)?;
-        let value = self.chosen.filter(|&(choice, _)| choice == value).map_or(value, |(_, word)| word);
+        let mut leaf = leaf;
+        if is_choice(rw.f[leaf.value].op) {
+            self.open = self.open.or(Some(leaf).filter(|_| self.chosen.len() == 0));
+            leaf = *self.chosen.next()?;
+        }
+        let value = leaf.value;
         let Inst { op, args: [a, b, _], imm, .. } = rw.f[value];
         let known = |value: Value| match rw.f[value].op {
             Op::Constant => {
@@ -72,13 +95,13 @@ impl Recipe {
         }
         let mut operand = |value, more: u32| {
             let shift = shift.checked_add(more).filter(|&shift| shift < 32)?;
-            self.table(rw, guest, value, shift)
+            self.table(Leaf { value, ..leaf }, shift)
         };
         let join = |a: Table, b: Table, op: &dyn Fn(u32, u32) -> u32| Some([0, 1, 2, 3].map(|row| op(a[row], b[row])));
         match op {
             Op::Constant => self.word(rw.f[value].immediate(), None, shift),
             Op::ConstantAt => {
-                let (index, offset) = Index::of(rw, rw.f[value].args)?;
+                let (index, offset) = Index::of(rw, rw.f[value].args).filter(|_| leaf.dominates)?;
                 self.word(ConstantWord { slot: imm as u8, offset }, Some(index), shift)
             }
             Op::Or => join(operand(a, 0)?, operand(b, 0)?, &|a, b| a | b),
@@ -94,10 +117,6 @@ impl Recipe {
                     _ => Some(operand(a, 0).filter(|_| field.low() == 0)?.map(|bits| bits & mask)),
                 }
             }
-            Op::Select | Op::Phi | Op::Load | Op::Extract => {
-                self.open = self.open.or(Some(value));
-                None
-            }
             _ => None,
         }
     }
@@ -105,73 +124,79 @@ impl Recipe {
     /// The table of a shifted word, which becomes a part unless it is one.
     fn word(&mut self, word: ConstantWord, offset: Option<Index>, shift: u32) -> Option<Table> {
         let new = HandlePart { word, mask: 0, shift: shift as u8 };
-        let fits = |&at: &usize| self.handle.parts[at].is_none_or(|part| part == new && self.offsets[at] == offset);
-        let place = (0..2).find(fits)?;
-        (self.handle.parts[place], self.offsets[place]) = (Some(new), offset);
-        Some([0, 1, 2, 3].map(|row| if row >> place & 1 != 0 { u32::MAX << shift } else { 0 }))
+        let Recipe { handle, offsets } = &mut self.recipe;
+        let index = (0..2).find(|&at| handle.parts[at].is_none_or(|part| part == new && offsets[at] == offset))?;
+        (handle.parts[index], offsets[index]) = (Some(new), offset);
+        Some([0, 1, 2, 3].map(|row| if row >> index & 1 != 0 { u32::MAX << shift } else { 0 }))
     }
 }
 
 /// The memory of the search for the words that a choice may be.
 #[derive(Debug, Default)]
 pub(super) struct Handles {
-    /// For each value: the last search that visited it.
-    visited_by: Vec<u32>,
-    searches: u32,
-    pending: Vec<Value>,
-    leaves: Vec<Value>,
+    visited: FxHashSet<(Value, Path)>,
+    pending: Vec<Leaf>,
 }
 
 impl Handles {
-    pub(super) fn reset(&mut self) {
-        self.visited_by.clear();
-        self.searches = 0;
-    }
-
-    /// The words that a select, a phi or a spill may be, if there are few enough and all are known.
-    fn alternatives(&mut self, rw: &Rewriter, spills: &mut Spills, choice: Value) -> Option<&[Value]> {
-        self.visited_by.resize(rw.f.value_count(), 0);
-        self.searches += 1;
-        self.leaves.clear();
+    /// What a choice may be, if that is known and not too much.
+    fn leaves(&mut self, rw: &Rewriter, origins: &mut Origins, choice: Leaf) -> Option<SmallVec<[Leaf; 32]>> {
+        let mut leaves = SmallVec::new();
+        self.visited.clear();
         self.pending.clear();
         self.pending.push(choice);
-        while let Some(value) = self.pending.pop() {
-            spills.visit(1)?;
-            match rw.f[value].op {
-                _ if std::mem::replace(&mut self.visited_by[value.index()], self.searches) == self.searches => {}
-                op @ (Op::Select | Op::Phi) => {
-                    self.pending.extend(&rw.f.operands(value)[usize::from(op == Op::Select)..])
-                }
-                Op::Load | Op::Extract => spills.follow(rw, value, &mut self.pending)?,
-                _ => self.leaves.push(value),
+        while let Some(leaf) = self.pending.pop() {
+            let op = rw.f[leaf.value].op;
+            if !self.visited.insert((leaf.value, leaf.path)) {
+                continue;
             }
+            if !is_choice(op) {
+                (leaves.len() < leaves.inline_size()).then(|| leaves.push(leaf))?;
+                continue;
+            }
+            let path = (self.visited.len() < MOST_CONDITIONAL_STEPS).then_some(leaf.path);
+            let dominates = leaf.dominates && matches!(op, Op::Select | Op::Assume);
+            let alternatives = origins.alternatives(rw.f, leaf.value, path)?.into_iter();
+            self.pending.extend(alternatives.map(|it| Leaf { value: it.value, path: it.path, dominates }));
         }
-        (self.leaves.len() <= MOST_ALTERNATIVES).then_some(&self.leaves)
+        Some(leaves)
     }
 
-    /// The recipes of which one gives a handle. If there are several, none is in an array.
+    /// The recipes of which one gives the handle of a look-up. If there are several, none is in an array.
     pub(super) fn recipes(
         &mut self,
         rw: &Rewriter,
         cx: &Context,
-        spills: &mut Spills,
-        handle: Value,
+        origins: &mut Origins,
+        (find, handle): (Value, Value),
     ) -> Option<Recipes> {
-        let of = |chosen| Recipe::of(rw, None, chosen, handle).or_else(|_| Recipe::of(rw, Some(cx), chosen, handle));
-        let choice = match of(None) {
-            Ok(recipe) => return Some(smallvec![recipe]),
-            Err(choice) => choice?,
+        let read = |chosen: &[Leaf], root| {
+            Reader::read(rw, None, chosen, root).or_else(|_| Reader::read(rw, Some(cx), chosen, root))
         };
-        let mut recipes = Recipes::new();
-        for &alternative in self.alternatives(rw, spills, choice)? {
-            spills.visit(STEPS as usize / 2)?;
-            // An index that only one path computes may not be there on the others.
-            let recipe = of(Some((choice, alternative))).ok().filter(|recipe| recipe.offsets == [None; 2])?;
-            if recipes.iter().all(|known| known.handle != recipe.handle) {
-                recipes.push(recipe);
-            }
+        let mut root = Leaf { value: handle, path: Path::default(), dominates: true };
+        match read(&[], root) {
+            Ok(recipe) => return Some(smallvec![recipe]),
+            Err(choice) => root.path = choice.map(|_| origins.path_to(rw.f, find))?,
         }
-        (!recipes.is_empty()).then_some(recipes)
+        let mut recipes = Recipes::new();
+        // Each leaf that is still to be tried, with the number of choices before its own.
+        let (mut chosen, mut untried) = (SmallVec::<[Leaf; MOST_CHOICES]>::new(), SmallVec::<[_; 64]>::new());
+        loop {
+            origins.visit(STEPS as usize / 2)?;
+            match read(&chosen, root) {
+                Ok(recipe) if recipes.iter().any(|it| (it.handle, it.offsets) == (recipe.handle, recipe.offsets)) => {}
+                Ok(recipe) => (recipes.len() < MOST_ALTERNATIVES).then(|| recipes.push(recipe))?,
+                Err(choice) => {
+                    let leaves = self.leaves(rw, origins, choice.filter(|_| chosen.len() < MOST_CHOICES)?)?;
+                    untried.extend(leaves.into_iter().rev().map(|leaf| (chosen.len(), leaf)));
+                }
+            }
+            let Some((before, leaf)) = untried.pop() else { break };
+            chosen.truncate(before);
+            chosen.push(leaf);
+        }
+        let is_usable = recipes.len() == 1 || recipes.iter().all(|recipe| recipe.offsets == [None; 2]);
+        (is_usable && !recipes.is_empty()).then_some(recipes)
     }
 }
 

@@ -2,12 +2,14 @@
 //! A renderer reads those words before each draw, and binds what they name. What cannot be followed is looked up as the
 //! program runs.
 
+mod bases;
 mod bindless;
 mod buffer;
 mod declare;
 mod descriptor;
 mod handle;
 mod index;
+mod origins;
 mod pointer;
 pub(crate) mod resources;
 mod spill;

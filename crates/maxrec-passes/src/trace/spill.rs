@@ -3,11 +3,7 @@
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
 use crate::known_bits::possible_bits;
-use crate::rewrite::Rewriter;
 
-/// The instructions that all searches together may visit, for each one of the function.
-const VISITS_PER_VALUE: usize = 32;
-const MOST_VISITS: usize = 4 << 20;
 /// The steps of a stack pointer that are followed back.
 const MOST_FRAMES: usize = 8;
 
@@ -16,8 +12,6 @@ pub(super) struct Spills {
     /// Every instruction that writes local or shared memory, once they are listed.
     stores: Vec<Value>,
     are_listed: bool,
-    /// The instructions that searches may still visit.
-    visits_left: usize,
 }
 
 fn own_address(f: &Function, access: &Inst) -> Option<Inst> {
@@ -42,28 +36,26 @@ fn is_fixed(f: &Function, base: Value) -> bool {
 }
 
 /// The low bits in which two bases are sure to agree. Even one value differs by iteration and by invocation.
-fn agreeing_bits(rw: &Rewriter, a: Value, b: Value) -> u32 {
-    if a == b && is_fixed(rw.f, a) {
+fn agreeing_bits(f: &Function, a: Value, b: Value) -> u32 {
+    if a == b && is_fixed(f, a) {
         return u32::MAX;
     }
-    !u32::MAX.unbounded_shl((possible_bits(rw.f, a) | possible_bits(rw.f, b)).trailing_zeros())
+    !u32::MAX.unbounded_shl((possible_bits(f, a) | possible_bits(f, b)).trailing_zeros())
 }
 
 impl Spills {
-    pub(super) fn reset(&mut self, f: &Function) {
-        (self.are_listed, self.visits_left) =
-            (false, MOST_VISITS.min(f.value_count().saturating_mul(VISITS_PER_VALUE)));
+    pub(super) fn reset(&mut self) {
+        self.are_listed = false;
     }
 
-    /// Spends some visits, if there are so many left.
-    pub(super) fn visit(&mut self, count: usize) -> Option<()> {
-        self.visits_left = self.visits_left.saturating_sub(count);
-        (self.visits_left > 0).then_some(())
+    /// The stores that a search looks at.
+    pub(super) fn count(&self) -> usize {
+        self.stores.len()
     }
 
-    /// Adds to `sources` the words that a loaded one may be, or adds none and gives `None` if they are not all known.
-    pub(super) fn follow(&mut self, rw: &Rewriter, word: Value, sources: &mut Vec<Value>) -> Option<()> {
-        let f = &*rw.f;
+    /// Shows `found` each store that may have written a loaded word, with what it wrote. Gives `None` if the word is no
+    /// such one, or if part of it may have been written.
+    pub(super) fn follow(&mut self, f: &Function, word: Value, mut found: impl FnMut(Value, Value)) -> Option<()> {
         let (load, further) = match f[word] {
             inst if inst.op == Op::Load && inst.immediate::<Width>().bytes() == 4 => (inst, 0),
             inst if inst.op == Op::Extract && f[inst.args[0]].op == Op::LoadWords => (f[inst.args[0]], 4 * inst.imm),
@@ -77,25 +69,20 @@ impl Spills {
             self.stores.clear();
             self.stores.extend((0..f.value_count()).map(Value::from_index).filter(|&value| is_store(&f[value])));
         }
-        self.visit(self.stores.len())?;
-        let earlier = sources.len();
-        for store in self.stores.iter().map(|&store| f[store]) {
+        for (value, store) in self.stores.iter().map(|&store| (store, f[store])) {
             let Some(own) = own_address(f, &store).filter(|own| own.imm == address.imm) else { continue };
             let (own_base, own_offset) = parts(f, own);
             let distance = offset.wrapping_add(further).wrapping_sub(own_offset);
-            let known = agreeing_bits(rw, base, own_base);
+            let known = agreeing_bits(f, base, own_base);
             let words = match store.op {
                 Op::StoreWords if f[store.args[1]].op == Op::Vector => f.operands(store.args[1]),
                 Op::Store if store.immediate::<Width>().bytes() == 4 => &store.args[1..2],
                 // Anything else may change the word unless it is well clear of it.
                 _ if distance.wrapping_add(3) & known >= Width::QUAD.bytes() + 3 => continue,
-                _ => {
-                    sources.truncate(earlier);
-                    return None;
-                }
+                _ => return None,
             };
             let may_be_it = |at: u32| distance.wrapping_sub(at) & known & !3 == 0;
-            sources.extend((0..).step_by(4).zip(words).filter(|&(at, _)| may_be_it(at)).map(|it| *it.1));
+            (0..).step_by(4).zip(words).filter(|&(at, _)| may_be_it(at)).for_each(|(_, &word)| found(value, word));
         }
         Some(())
     }

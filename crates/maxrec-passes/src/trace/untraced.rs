@@ -73,15 +73,10 @@ fn search(rw: &mut Rewriter, cx: &Context, access: Value) -> Result<Outcome, Err
         word.slot < CONSTANT_SLOTS && word.offset < CONSTANT_BUFFER_BYTES && word.offset.is_multiple_of(4)
     };
     let mut bases: Bases = [None].into_iter().chain(bound.filter(exists).map(Some)).collect();
-    if bases.len() == 1 {
-        bases.extend(
-            rw.f.program
-                .storage_buffers
-                .iter()
-                .filter(|buffer| buffer.own.is_none())
-                .take(MOST_BASES)
-                .map(|buffer| Some(buffer.pointer)),
-        );
+    for buffer in rw.f.program.storage_buffers.iter().filter(|buffer| buffer.own.is_none()) {
+        if bases.len() < bases.inline_size() && !bases.contains(&Some(buffer.pointer)) {
+            bases.push(Some(buffer.pointer));
+        }
     }
     if bases.len() == 1 {
         return Err(Error::at(rw.f.address, ErrorKind::MissingFeature(Features::DEVICE_ADDRESSES)));

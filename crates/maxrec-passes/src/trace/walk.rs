@@ -4,9 +4,9 @@ use maxrec_interface::{Context, Error, Features};
 use maxrec_ir::Traits;
 
 use super::descriptor::Descriptors;
+use super::origins::Origins;
 use super::pointer::Pointers;
 use super::resources::visit_untraced;
-use super::spill::Spills;
 use super::untraced::search_for_the_rest;
 use crate::rewrite::Rewriter;
 
@@ -14,12 +14,12 @@ use crate::rewrite::Rewriter;
 pub(crate) struct Memory {
     descriptors: Descriptors,
     pointers: Pointers,
-    spills: Spills,
+    origins: Origins,
 }
 
 #[inline(never)]
 pub(crate) fn run(
-    Memory { descriptors, pointers, spills }: &mut Memory,
+    Memory { descriptors, pointers, origins }: &mut Memory,
     rw: &mut Rewriter,
     cx: &Context,
 ) -> Result<(), Error> {
@@ -28,10 +28,10 @@ pub(crate) fn run(
     }
     descriptors.reset();
     pointers.reset();
-    spills.reset(rw.f);
+    origins.reset(rw.f);
     visit_untraced(rw, |rw, value, inst| match inst.traits.contains(Traits::ACCESS) {
-        true => pointers.access(rw, cx, spills, value),
-        false => descriptors.find(rw, cx, spills, value, inst),
+        true => pointers.access(rw, cx, origins, value),
+        false => descriptors.find(rw, cx, origins, value, inst),
     })?;
     descriptors.spread_choices(rw)?;
     if pointers.has_failed && !cx.has(Features::DEVICE_ADDRESSES) {
