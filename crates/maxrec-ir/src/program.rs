@@ -33,9 +33,6 @@ pub struct Program {
     pub pool_samplers: u32,
     /// It is a geometry program that passes its primitive on, and emits nothing itself.
     pub is_passthrough: bool,
-    /// A discarded lane goes on as a helper, as the host demotes it.
-    #[doc(hidden)]
-    pub demotes: bool,
     /// Where the guest's shared memory ends, if the workgroup runs in lockstep and has words of its own after that.
     #[doc(hidden)]
     pub guest_shared_bytes: Option<u32>,

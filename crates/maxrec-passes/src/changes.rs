@@ -1,5 +1,7 @@
 //! What a pass has left to clean up.
 
+use maxrec_ir::Op;
+
 bitflags::bitflags! {
     /// The clean-ups that may have work. Each runs only while its flag is set.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -11,4 +13,12 @@ bitflags::bitflags! {
         /// Conditions may have become literals, and constructs empty.
         const CONTROL_FLOW = 1 << 2;
     }
+}
+
+/// Whether two neighbouring instructions show an arm that does nothing, or nothing after its last way out.
+#[inline]
+pub(crate) fn leaves_arm_empty(first: Op, second: Op) -> bool {
+    matches!(second, Op::Else | Op::Case | Op::End)
+        && matches!(first, Op::If | Op::Else | Op::Scope | Op::Case | Op::BreakIf)
+        || matches!((first, second), (Op::Scope | Op::Case | Op::BreakIf, Op::Break))
 }

@@ -27,8 +27,6 @@ pub(crate) struct Edges(u32);
 /// A merge or a loop's head.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Join {
-    /// The position of the instruction that its phis follow.
-    pub(crate) position: usize,
     pub(crate) is_loop_head: bool,
     /// The path to its construct.
     pub(crate) entry: Path,
@@ -52,8 +50,11 @@ pub(crate) struct Conditions {
     edges: Vec<(Path, Edges)>,
     /// The open constructs, above one for the function.
     open: Vec<Construct>,
-    /// The joins that have phis.
-    pub(crate) joins: Vec<Join>,
+    /// The path to the next instruction. There is none after a terminator.
+    pub(crate) path: Option<Path>,
+    /// Those of the construct that has closed last. Only a loop's head has edges.
+    pub(crate) head: Join,
+    pub(crate) merge: Join,
 }
 
 /// The comparison that holds just where one does not.
@@ -73,8 +74,9 @@ pub(crate) fn inverse(test: &Inst) -> Option<(Op, [Value; 3], u32)> {
 }
 
 /// Whether two values are the same, or are computed in the same way.
+#[inline]
 pub(crate) fn are_equal(f: &Function, a: Value, b: Value) -> bool {
-    a == b || computes(f, a, (f[b].op, f[b].args, f[b].imm), DEPTH)
+    a == b || f[a].op == f[b].op && computes(f, a, (f[b].op, f[b].args, f[b].imm), DEPTH)
 }
 
 fn computes(f: &Function, value: Value, (op, args, imm): (Op, [Value; 3], u32), depth: u32) -> bool {
@@ -101,33 +103,28 @@ fn implied(f: &Function, known: Value, holds: bool, query: Value, depth: u32) ->
 }
 
 impl Conditions {
-    /// Follows the control flow of a structured body. `visit` gets the position of each instruction of flow, and the
-    /// path to what comes after it.
-    #[inline(always)]
-    pub(crate) fn compute(&mut self, f: &Function, body: &[Value], mut visit: impl FnMut(usize, Path)) {
+    pub(crate) fn reset(&mut self) {
         self.facts.clear();
         self.edges.clear();
-        self.joins.clear();
         self.open.clear();
         self.open.push(Construct::default());
-        let (mut path, mut position) = (Some(Path::default()), f.count_without(body, Traits::FLOW));
-        while position < body.len() {
-            path = self.step(f, body, position, path);
-            visit(position, path.unwrap_or_default());
-            position += 1 + f.count_without(&body[position + 1..], Traits::FLOW);
-        }
+        self.path = Some(Path::default());
     }
 
-    /// There is no path after a terminator.
-    fn step(&mut self, f: &Function, body: &[Value], position: usize, path: Option<Path>) -> Option<Path> {
-        let (Inst { op, args: [condition, ..], .. }, depth) = (f[body[position]], self.open.len());
+    /// Takes the next instruction of a structured body that shapes control flow.
+    pub(crate) fn follow(&mut self, marker: &Inst) {
+        self.path = self.step(marker.op, marker.args[0], self.path);
+    }
+
+    fn step(&mut self, op: Op, condition: Value, path: Option<Path>) -> Option<Path> {
+        let depth = self.open.len();
         let top = self.open[depth - 1];
         match op {
             Op::If | Op::Loop | Op::Scope | Op::Switch => {
                 let (entry, is_loop_head) = (path.unwrap_or_default(), op == Op::Loop);
                 let edges = self.edge(Edges::default(), is_loop_head.then_some(entry));
                 self.open.push(Construct {
-                    head: Join { position, is_loop_head, entry, edges },
+                    head: Join { is_loop_head, entry, edges },
                     exits: Edges::default(),
                     condition: (op == Op::If).then_some(condition),
                     breakable: if op == Op::If { top.breakable } else { depth },
@@ -140,7 +137,7 @@ impl Conditions {
                 let condition = self.open[depth - 1].condition.take();
                 Some(condition.map_or(top.head.entry, |condition| self.assume(top.head.entry, condition, false)))
             }
-            Op::End if depth > 1 => Some(self.close(f, body, position, path)),
+            Op::End if depth > 1 => Some(self.close(path)),
             Op::Break | Op::BreakIf | Op::Continue | Op::ContinueIf => {
                 let (path, condition) = (path?, condition.present());
                 let taken = Some(condition.map_or(path, |condition| self.assume(path, condition, true)));
@@ -156,7 +153,7 @@ impl Conditions {
         }
     }
 
-    fn close(&mut self, f: &Function, body: &[Value], position: usize, path: Option<Path>) -> Path {
+    fn close(&mut self, path: Option<Path>) -> Path {
         let Construct { mut head, mut exits, condition, .. } = self.open.pop().unwrap_or_default();
         if head.is_loop_head {
             head.edges = self.edge(head.edges, path)
@@ -164,9 +161,8 @@ impl Conditions {
             exits = self.edge(exits, path)
         }
         let skip = condition.map(|condition| self.assume(head.entry, condition, false));
-        let merge = Join { position, is_loop_head: false, entry: head.entry, edges: self.edge(exits, skip) };
-        let has_phis = |join: &Join| body.get(join.position + 1).is_some_and(|&next| f[next].op.is_phi());
-        self.joins.extend([head, merge].into_iter().filter(has_phis));
+        let merge = Join { is_loop_head: false, entry: head.entry, edges: self.edge(exits, skip) };
+        (self.head, self.merge) = (head, merge);
         match self.edges.get((merge.edges.0 as usize).wrapping_sub(1)) {
             Some(&(only, Edges(0))) => only,
             _ => head.entry,
@@ -195,6 +191,24 @@ impl Conditions {
         let fact = move |path: Path| self.facts.get((path.0 as usize).wrapping_sub(1)).filter(|_| path != since);
         let facts = std::iter::successors(fact(path), move |newer| fact(newer.before));
         facts.take(MOST_FACTS).map(|fact| (fact.condition, fact.holds))
+    }
+
+    /// Gives a phi the arm of a select that the conditions of its edge choose.
+    ///
+    /// A guarded instruction before a branch on the same guard leaves a select of its result and of whatever the register
+    /// held. That would keep dead values alive, and hide a loop's counter and its bound from the driver.
+    #[inline]
+    pub(crate) fn resolve_selects(&self, f: &Function, join: &Join, operands: &mut [Value]) {
+        if operands.iter().all(|&operand| f[operand].op != Op::Select) {
+            return;
+        }
+        for (operand, path) in operands.iter_mut().rev().zip(self.incoming(join)) {
+            for _ in 0..DEPTH {
+                let Inst { op: Op::Select, args: [condition, a, b], .. } = f[*operand] else { break };
+                let Some(holds) = self.decide(f, path, condition) else { break };
+                *operand = if holds { a } else { b };
+            }
+        }
     }
 
     /// The value of a condition on a path, if it is known.

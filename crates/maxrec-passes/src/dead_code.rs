@@ -2,7 +2,7 @@
 
 use maxrec_ir::{Function, Inst, Op, Traits, Value};
 
-use crate::changes::Changes;
+use crate::changes::{Changes, leaves_arm_empty};
 
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
@@ -18,33 +18,35 @@ impl Memory {
         self.live.clear();
         self.live.resize(function.value_count(), false);
         self.passed_over.clear();
-        let (mut traits, flow) = self.mark(function);
+        let (mut traits, mut may_empty) = (self.mark(function), false);
         self.passed_over.retain(|&position| {
             let value = function.body()[position];
             traits |= if self.live[value.index()] { function[value].traits } else { Traits::empty() };
             !self.live[value.index()]
         });
         function.set_traits(traits);
-        let body = function.body_mut();
+        let (insts, body) = function.parts_mut();
         let mut length = self.passed_over.last().copied().unwrap_or(body.len());
         while let Some(dead) = self.passed_over.pop() {
             let next_dead = self.passed_over.last().copied().unwrap_or(body.len());
             if next_dead > dead + 1 {
+                let next = &insts[body[dead + 1].index()];
+                if next.traits.contains(Traits::FLOW) && length > 0 {
+                    may_empty |= leaves_arm_empty(insts[body[length - 1].index()].op, next.op);
+                }
                 body.copy_within(dead + 1..next_dead, length);
                 length += next_dead - dead - 1;
             }
         }
         body.truncate(length);
-        // The one instruction of flow in straight code is its return.
-        if flow > 1 { Changes::CONTROL_FLOW } else { Changes::empty() }
+        if may_empty { Changes::CONTROL_FLOW } else { Changes::empty() }
     }
 
-    /// Returns the traits of the instructions that were live when the walk passed them, and the number that shape
-    /// control flow without a list.
-    fn mark(&mut self, function: &Function) -> (Traits, usize) {
+    /// Returns the traits of the instructions that were live when the walk passed them.
+    fn mark(&mut self, function: &Function) -> Traits {
         let (insts, body) = (function.insts(), function.body());
         let live = &mut self.live[..insts.len()];
-        let (mut seen, mut before) = ((Traits::empty(), 0), body);
+        let (mut seen, mut before) = (Traits::empty(), body);
         // Where the last run of phis starts, and whether a loop does before it.
         let (mut first_phi, mut is_at_loop) = (usize::MAX, false);
         while let Some(value) = mark_plain(insts, live, &mut before, &mut self.passed_over, &mut seen) {
@@ -72,9 +74,9 @@ fn mark_plain(
     live: &mut [bool],
     before: &mut &[Value],
     passed_over: &mut Vec<usize>,
-    seen: &mut (Traits, usize),
+    seen: &mut Traits,
 ) -> Option<Value> {
-    let (live, mut values, mut traits) = (&mut live[..insts.len()], *before, seen.0);
+    let (live, mut values, mut traits) = (&mut live[..insts.len()], *before, *seen);
     let stop = loop {
         let [ref earlier @ .., value] = *values else { break None };
         values = earlier;
@@ -84,15 +86,14 @@ fn mark_plain(
             continue;
         }
         traits |= inst.traits;
-        if inst.traits.intersects(Traits::LIST | Traits::FLOW) {
-            if inst.traits.contains(Traits::LIST) || inst.op == Op::Loop {
-                break Some(value);
-            }
-            seen.1 += 1;
+        if inst.traits.intersects(Traits::LIST | Traits::FLOW)
+            && (inst.traits.contains(Traits::LIST) || inst.op == Op::Loop)
+        {
+            break Some(value);
         }
         inst.args.iter().for_each(|operand| live[operand.index()] = true);
     };
-    (*before, seen.0) = (values, traits);
+    (*before, *seen) = (values, traits);
     stop
 }
 

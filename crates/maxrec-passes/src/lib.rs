@@ -32,7 +32,6 @@ mod methods;
 mod passes;
 mod pipeline;
 mod quad;
-mod resolve_selects;
 mod rewrite;
 mod simplify_cfg;
 mod spread;

@@ -41,7 +41,7 @@ impl Passes {
     /// The function is not structured, or its phis take too much work.
     pub fn rewrite_ssa(&mut self, function: &mut Function, folding: Folding) -> Result<(), Error> {
         expect_form(function, STRUCTURED)?;
-        self.memory.ssa.run(Rewriter::new(function, &mut self.memory.rewrite, folding))
+        self.memory.ssa.run(Rewriter::new(function, &mut self.memory.rewrite, folding)).map(drop)
     }
 
     /// Simplifies each instruction once, in order.

@@ -10,7 +10,7 @@ use maxrec_ir::{Function, Traits};
 use crate::changes::Changes;
 use crate::info;
 use crate::lower::lowering::Lowering;
-use crate::pipeline::{FORMS, LOWERED, Memory, PIPELINE, Step, TRACED, folding};
+use crate::pipeline::{FORMS, LOWERED, Memory, PIPELINE, Step, TRACED, folding, for_each_step};
 use crate::rewrite::Rewriter;
 
 /// A pass of the caller's own. Closures are such passes.
@@ -165,57 +165,80 @@ impl Passes {
     }
 }
 
+#[inline(never)]
 fn run_built_in(
     memory: &mut Memory,
     range: Range<usize>,
-    mut pending: Changes,
+    pending: Changes,
     verifies: bool,
     f: &mut Function,
     cx: &Context,
 ) -> Result<Changes, Error> {
-    let mut end = 0;
-    for step in PIPELINE {
-        let start = end;
-        end += step.len();
-        if end <= range.start || start >= range.end {
-            continue;
-        }
+    let mut run = Run { memory, range, pending, verifies, f, cx, end: 0 };
+    for_each_step(
+        #[inline(always)]
+        |step| run.step(step),
+    )?;
+    Ok(run.pending)
+}
+
+/// One run of the built-in passes that have their positions in a range.
+struct Run<'a> {
+    memory: &'a mut Memory,
+    range: Range<usize>,
+    pending: Changes,
+    verifies: bool,
+    f: &'a mut Function,
+    cx: &'a Context<'a>,
+    /// The position after the last step.
+    end: usize,
+}
+
+impl Run<'_> {
+    #[inline(always)]
+    fn step(&mut self, step: &Step) -> Result<(), Error> {
+        let start = self.end;
+        self.end += step.len();
+        let has_work = match step {
+            Step::Pass(pass) => !pass.only_cleans_up || self.pending.intersects(pass.does),
+            Step::Whole(fallback) => (fallback.applies)(&self.f.program, self.cx) && fallback.matches.may_be_in(self.f),
+            Step::Walk { .. } => true,
+        };
+        if has_work && self.end > self.range.start && start < self.range.end { self.run(step, start) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn run(&mut self, step: &Step, start: usize) -> Result<(), Error> {
+        let Self { memory, range, pending, f, cx, .. } = self;
         match *step {
             Step::Pass(ref pass) => {
-                if pass.only_cleans_up && !pending.intersects(pass.does) {
-                    continue;
-                }
                 expect_form(f, pass.form)?;
-                pending = (pending - pass.does) | (pass.run)(memory, f, cx)?;
+                *pending = (*pending - pass.does) | (pass.run)(memory, f, cx)?;
             }
+            Step::Whole(fallback) if !fallback.matches.is_in(f) => return Ok(()),
             Step::Whole(fallback) => {
-                if !((fallback.applies)(&f.program, cx) && fallback.matches.is_in(f)) {
-                    continue;
-                }
                 expect_form(f, TRACED)?;
                 let mut rw = Rewriter::new(f, &mut memory.rewrite, folding(cx));
                 (fallback.run)(&mut Lowering::new(cx, &mut memory.lower), &mut rw)?;
-                pending |= rw.changes;
+                *pending |= rw.changes;
             }
             Step::Walk { group, folding: most, removes } => {
                 expect_form(f, TRACED)?;
                 let up_to = |position: usize| !u64::MAX.unbounded_shl(position.saturating_sub(start).min(64) as u32);
-                let (needed, in_range) = ((group.needed)(f, cx), up_to(range.end) & !up_to(range.start));
-                if needed & in_range == 0 {
-                    continue;
+                let needed = (group.needed)(f, cx);
+                let chosen = if needed == 0 { 0 } else { needed & up_to(range.end) & !up_to(range.start) };
+                if chosen == 0 {
+                    return Ok(());
                 }
                 let mut rw =
                     Rewriter::new(f, &mut memory.rewrite, if most.includes(folding(cx)) { folding(cx) } else { most });
-                let removed = if needed & !in_range == 0 { removes } else { Traits::empty() };
-                group.run(&mut Lowering::new(cx, &mut memory.lower), &mut rw, needed & in_range, removed)?;
-                pending |= rw.changes;
+                let removed = if chosen == needed { removes } else { Traits::empty() };
+                group.run(&mut Lowering::new(cx, &mut memory.lower), &mut rw, chosen, removed)?;
+                *pending |= rw.changes;
             }
         }
-        if verifies {
-            verify(f, step.name(end.min(range.end) - start - 1))?;
-        }
+        if self.verifies { verify(f, step.name(self.end.min(range.end) - start - 1)) } else { Ok(()) }
     }
-    Ok(pending)
 }
 
 /// Checks what a stage has left.

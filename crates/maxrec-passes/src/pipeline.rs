@@ -4,13 +4,12 @@ use maxrec_interface::{Context, Error};
 use maxrec_ir::{Function, Traits};
 
 use crate::changes::Changes;
-use crate::conditions::Conditions;
 use crate::fold::level::Folding;
 use crate::fold::walk::fold;
 use crate::lower::fallback::{FunctionFallback, Group, group};
 use crate::lower::{driver, expand, float, lanes, lowering, memory, narrow_integers, stage, texture};
 use crate::rewrite::{self, Rewriter};
-use crate::{dead_code, loop_budget, resolve_selects, simplify_cfg, ssa, state, structure, trace};
+use crate::{dead_code, loop_budget, simplify_cfg, ssa, state, structure, trace};
 
 /// What the IR no longer has after the passes that [`FORMS`] names.
 pub(crate) const STRUCTURED: Traits = Traits::UNSTRUCTURED;
@@ -24,19 +23,30 @@ pub(crate) const FORMS: [(Traits, &str); 4] = [
     (Traits::COMPOUND, "lower"),
 ];
 
-pub(crate) static PIPELINE: &[Step] = &[
+macro_rules! pipeline {
+    ($($step:expr,)*) => {
+        pub(crate) static PIPELINE: &[Step] = &[$($step),*];
+
+        /// Shows `visit` each step as a constant, so that one which has no work costs only its test.
+        #[inline(always)]
+        pub(crate) fn for_each_step(mut visit: impl FnMut(&Step) -> Result<(), Error>) -> Result<(), Error> {
+            $(visit(const { &$step })?;)*
+            Ok(())
+        }
+    };
+}
+
+pipeline![
     pass("structure", Traits::empty(), |m, f, _| m.structure.run(f).map(|()| Changes::empty())),
     pass("bound_loops", STRUCTURED, |m, f, cx| match cx.options().loop_budget {
         Some(budget) => m.rewriting(f, Folding::Off, |rw| loop_budget::bound_loops(rw, budget)),
         None => Ok(Changes::empty()),
     }),
     Step::Pass(Pass {
-        does: Changes::FOLDS,
-        ..Pass::new("rewrite_ssa", STRUCTURED, |m, f, cx| {
-            m.ssa.run(Rewriter::new(f, &mut m.rewrite, folding(cx))).map(|()| Changes::DEAD_CODE)
-        })
+        // It sees each construct, and says again whether one may be simplified.
+        does: Changes::FOLDS.union(Changes::CONTROL_FLOW),
+        ..Pass::new("rewrite_ssa", STRUCTURED, |m, f, cx| m.ssa.run(Rewriter::new(f, &mut m.rewrite, folding(cx))))
     }),
-    pass("resolve_selects", SSA, |m, f, _| Ok(resolve_selects::run(&mut m.conditions, f))),
     remove_dead_code("remove_dead_code"),
     clean_up("simplify_cfg", Changes::CONTROL_FLOW, |m, f, cx| m.simplify_cfg(f, folding(cx))),
     pass("apply_state", Traits::empty(), |m, f, cx| m.rewriting(f, Folding::Off, |rw| state::apply::run(rw, cx))),
@@ -50,7 +60,6 @@ pub(crate) static PIPELINE: &[Step] = &[
     Step::Whole(&lanes::lockstep::FALLBACK),
     Step::Whole(&memory::shared_size::FALLBACK),
     Step::Whole(&memory::zero_shared::FALLBACK),
-    Step::Whole(&stage::demote::FALLBACK),
     Step::Whole(&stage::deferred_discard::FALLBACK),
     Step::Whole(&stage::vertices::FALLBACK),
     Step::Whole(&stage::patch::FALLBACK),
@@ -93,6 +102,7 @@ static LOWERING: Group = group![
     texture::residency::FALLBACK,
     texture::image_formats::FALLBACK,
     texture::queries::FALLBACK,
+    stage::demote::FALLBACK,
     stage::helper_lanes::FALLBACK,
     stage::clip_distances::FALLBACK,
     stage::draw_parameters::FALLBACK,
@@ -182,7 +192,6 @@ pub(crate) struct Memory {
     pub(crate) structure: structure::Memory,
     pub(crate) ssa: ssa::Memory,
     pub(crate) dead_code: dead_code::Memory,
-    conditions: Conditions,
     simplify_cfg: simplify_cfg::run::Memory,
     pub(crate) trace: trace::walk::Memory,
     pub(crate) lower: lowering::Memory,
@@ -206,7 +215,8 @@ impl Memory {
     }
 
     fn fold(&mut self, f: &mut Function, folding: Folding) -> Result<Changes, Error> {
-        fold(&mut Rewriter::new(f, &mut self.rewrite, folding));
-        Ok(Changes::DEAD_CODE)
+        let mut rw = Rewriter::new(f, &mut self.rewrite, folding);
+        fold(&mut rw);
+        Ok(rw.changes | Changes::DEAD_CODE)
     }
 }

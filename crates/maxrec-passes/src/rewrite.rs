@@ -80,6 +80,18 @@ impl<'a> Rewriter<'a> {
         removed: Traits,
         mut visit: impl FnMut(&mut Self, Value, Inst) -> Result<Outcome, Error>,
     ) -> Result<(), Error> {
+        self.visit_in_body(cover, wanted, removed, |rw, _, value, inst| visit(rw, value, inst))
+    }
+
+    /// The same, for a visitor that looks at the whole old body too.
+    #[inline(always)]
+    pub(crate) fn visit_in_body(
+        &mut self,
+        cover: Traits,
+        wanted: impl Fn(&Inst) -> bool,
+        removed: Traits,
+        mut visit: impl FnMut(&mut Self, &[Value], Value, Inst) -> Result<Outcome, Error>,
+    ) -> Result<(), Error> {
         let old_body = self.begin(removed);
         let mut rest = old_body.iter();
         while let Some(value) = copy_until(self.f, &self.memory.replacements, &mut rest, cover | Traits::FLOW) {
@@ -87,7 +99,7 @@ impl<'a> Rewriter<'a> {
             self.f.address = inst.address;
             let mut outcome = Outcome::Keep;
             if wanted(&inst) {
-                outcome = visit(self, value, inst)?;
+                outcome = visit(self, &old_body, value, inst)?;
                 self.f.check_work()?;
             }
             self.settle(value, outcome);
@@ -214,15 +226,17 @@ impl<'a> Rewriter<'a> {
     /// Puts an old instruction into the new body as it is.
     #[inline(always)]
     pub(crate) fn place(&mut self, value: Value) {
-        let Inst { op, traits, .. } = self.f[value];
         self.f.body_mut().push(value);
-        if traits.contains(Traits::FLOW) {
-            self.note_flow(op);
+        if self.f[value].traits.contains(Traits::FLOW) {
+            self.note_flow(value);
         }
     }
 
-    fn note_flow(&mut self, op: Op) {
-        match op {
+    fn note_flow(&mut self, value: Value) {
+        if branches_on_literal(self.f, value) {
+            self.changes |= Changes::CONTROL_FLOW;
+        }
+        match self.f[value].op {
             Op::If | Op::Scope | Op::Switch => self.memory.numbering.open_arm(),
             Op::Loop => {
                 self.memory.numbering.open_arm();
@@ -235,6 +249,14 @@ impl<'a> Rewriter<'a> {
             Op::End => self.memory.numbering.close_arm(),
             _ => {}
         }
+    }
+}
+
+#[inline]
+pub(crate) fn branches_on_literal(f: &Function, marker: Value) -> bool {
+    match f[marker].op {
+        Op::Switch => f.operands(marker).first().is_some_and(|&selector| f[selector].op == Op::Literal),
+        _ => matches!(f[marker].args[0], Value::TRUE | Value::FALSE),
     }
 }
 
@@ -307,7 +329,7 @@ impl Rewriter<'_> {
         let value = self.f.build(op, args, imm);
         match slot {
             Some(slot) => self.memory.numbering.insert(slot, value),
-            None if op.traits().contains(Traits::FLOW) => self.note_flow(op),
+            None if op.traits().contains(Traits::FLOW) => self.note_flow(value),
             None => {}
         }
         value
@@ -326,7 +348,7 @@ impl Build for Rewriter<'_> {
     fn build_list(&mut self, op: Op, operands: &[Value], imm: u32) -> Value {
         let value = self.f.build_list(op, operands, imm);
         if op == Op::Switch {
-            self.memory.numbering.open_arm();
+            self.note_flow(value);
         }
         value
     }

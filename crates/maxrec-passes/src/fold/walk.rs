@@ -48,6 +48,9 @@ pub(crate) fn fold_with<V: Visitor>(rw: &mut Rewriter, visitor: &mut V) -> Resul
     let mut rest = old_body.iter();
     while let Some(value) = copy_unfoldable(rw.f, rw.memory, rw.folding, &mut rest, visitor) {
         rw.f.address = rw.f[value].address;
+        if rw.f[value].traits.intersects(Traits::LIST | Traits::FLOW) {
+            redirect(rw.f.operands_mut(value), &rw.memory.replacements);
+        }
         if rw.f[value].traits.contains(Traits::FLOW) { visitor.flow(rw, value)? } else { rw.place_folded(value) }
     }
     rw.finish(old_body);
@@ -63,7 +66,9 @@ fn copy_unfoldable<V: Visitor>(
     rest: &mut Iter<Value>,
     visitor: &mut V,
 ) -> Option<Value> {
-    let ((insts, body), replacements, mut values) = (f.parts_mut(), &mut replacements[..], rest.clone());
+    let ((insts, home), replacements, mut values) = (f.parts_mut(), &mut replacements[..], rest.clone());
+    // As a local, its length stays in a register.
+    let mut body = std::mem::take(home);
     let numbered = if folding == Folding::Off { Traits::empty() } else { Traits::CSE };
     let stop = loop {
         let Some(&value) = values.next() else { break None };
@@ -73,7 +78,6 @@ fn copy_unfoldable<V: Visitor>(
                 visitor.consume(value, inst, replacements);
                 continue;
             }
-            redirect(f.operands_mut(value), replacements);
             break Some(value);
         }
         inst.args = inst.args.map(|operand| replacements[operand.index()]);
@@ -92,6 +96,6 @@ fn copy_unfoldable<V: Visitor>(
         }
         body.push(value);
     };
-    *rest = values;
+    (*rest, *home) = (values, body);
     stop
 }

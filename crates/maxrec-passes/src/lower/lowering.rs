@@ -1,5 +1,7 @@
 //! What the fallbacks share while they run.
 
+use std::cell::Cell;
+
 use maxrec_interface::{Context, Features};
 use maxrec_ir::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,6 +31,10 @@ pub(crate) struct Lowering<'a> {
     pub(super) cx: &'a Context<'a>,
     pub(super) memory: &'a mut Memory,
     pub(super) last_row: LastRow,
+    /// The arm, the base and the shift of the last index into memory, with that index.
+    pub(super) last_index: Cell<((u64, Value, u32), Value)>,
+    /// Whether the function may discard, once that has been asked.
+    pub(super) discards: Option<bool>,
 }
 
 impl<'a> Lowering<'a> {
@@ -36,7 +42,7 @@ impl<'a> Lowering<'a> {
     pub(crate) fn new(cx: &'a Context<'a>, memory: &'a mut Memory) -> Self {
         memory.flushed.clear();
         memory.singles.clear();
-        Self { cx, memory, last_row: LastRow::default() }
+        Self { cx, memory, last_row: LastRow::default(), last_index: Cell::default(), discards: None }
     }
 
     #[inline]

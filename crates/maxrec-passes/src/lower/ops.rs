@@ -81,6 +81,11 @@ impl Ops {
     }
 
     pub(crate) fn is_in(&self, f: &Function) -> bool {
-        self.may_be_in(f) && f.body().iter().any(|&value| self.contains(f[value].op))
+        let Some(cover) = self.cover else { return f.body().iter().any(|&value| self.contains(f[value].op)) };
+        let mut is_found = false;
+        if self.may_be_in(f) {
+            f.for_each_with(cover, |_, inst| is_found |= self.contains(inst.op));
+        }
+        is_found
     }
 }

@@ -4,6 +4,7 @@
 //! that a phi which has become a literal decides later branches at once. What only the end of a loop reveals takes
 //! another iteration.
 
+mod empty;
 mod plan;
 pub(crate) mod run;
 mod walk;

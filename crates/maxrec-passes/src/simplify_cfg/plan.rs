@@ -2,23 +2,35 @@
 
 use maxrec_ir::{Function, Inst, Op, Traits, Value};
 
-use crate::rewrite::trivial_phi;
+use crate::rewrite::{branches_on_literal, trivial_phi};
 
+/// What the walk makes of a construct.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     Keep,
-    /// Nothing depends on the path through it, so all its control flow goes.
-    Erase,
     /// It runs once, from its start to its end.
     Unwrap,
     /// It is a loop that never runs again.
     Scope,
-    /// It is an `if` with nothing in its arms, so its phis become selects.
-    Select,
-    /// It is an `if` with nothing in its first arm.
-    Invert,
-    /// It is an `if` with nothing in its second arm.
-    DropElse,
+}
+
+/// What is empty of a construct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Emptiness {
+    /// Nothing depends on the path through it.
+    Whole,
+    /// Both arms of an `if` that has phis.
+    Arms,
+    FirstArm,
+    SecondArm,
+}
+
+/// Such a construct, with the positions of its first and last markers.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Empty {
+    pub(super) part: Emptiness,
+    pub(super) start: usize,
+    pub(super) end: usize,
 }
 
 /// What is known of an open construct.
@@ -45,25 +57,27 @@ pub(super) struct Plan {
     pub(super) actions: Vec<Action>,
     /// The open constructs, above one for the function.
     open: Vec<Construct>,
-    has_work: bool,
+    /// In the order in which they close.
+    pub(super) empty: Vec<Empty>,
+    /// Edges or values go, so the body must be written anew.
+    pub(super) needs_walk: bool,
 }
 
-fn phis(f: &Function, after: usize) -> impl Iterator<Item = Value> {
+pub(super) fn phis(f: &Function, after: usize) -> impl Iterator<Item = Value> {
     f.body()[after + 1..].iter().copied().take_while(|&value| f[value].op.is_phi())
 }
 
 impl Plan {
-    /// Returns whether anything can be simplified.
-    pub(super) fn make(&mut self, f: &Function) -> bool {
+    pub(super) fn make(&mut self, f: &Function) {
+        self.empty.clear();
         self.actions.clear();
         self.open.clear();
         self.open.push(Construct::default());
-        self.has_work = false;
+        self.needs_walk = false;
         f.for_each_with(Traits::EFFECT, |position, inst| match inst.traits.contains(Traits::FLOW) {
             true => self.flow(f, position, inst),
             false => self.top().matters = true,
         });
-        self.has_work
     }
 
     fn top(&mut self) -> &mut Construct {
@@ -72,11 +86,9 @@ impl Plan {
     }
 
     fn flow(&mut self, f: &Function, position: usize, inst: &Inst) {
-        let (op, depth, top) = (inst.op, self.open.len(), *self.top());
-        self.has_work |= match op {
-            Op::Switch => f.as_literal(f.operands(f.body()[position])[0]).is_some(),
-            _ => matches!(inst.args[0], Value::TRUE | Value::FALSE),
-        };
+        let (op, depth) = (inst.op, self.open.len());
+        let Construct { breakable, innermost_loop, outermost_jump, .. } = *self.top();
+        self.needs_walk |= branches_on_literal(f, f.body()[position]);
         match op {
             Op::If | Op::Loop | Op::Scope | Op::Switch => {
                 self.open.push(Construct {
@@ -84,8 +96,8 @@ impl Plan {
                     number: self.actions.len(),
                     start: position,
                     matters: op == Op::Loop,
-                    breakable: if op == Op::If { top.breakable } else { depth },
-                    innermost_loop: if op == Op::Loop { depth } else { top.innermost_loop },
+                    breakable: if op == Op::If { breakable } else { depth },
+                    innermost_loop: if op == Op::Loop { depth } else { innermost_loop },
                     outermost_jump: depth,
                     ..Construct::default()
                 });
@@ -93,38 +105,46 @@ impl Plan {
             }
             Op::Else => self.top().second_arm = Some(position),
             Op::Break | Op::BreakIf => {
-                let ends_it = op == Op::Break && top.breakable == depth - 1;
-                self.open[top.breakable].is_left_early |= !ends_it;
-                self.top().outermost_jump = top.outermost_jump.min(top.breakable);
+                let ends_it = op == Op::Break && breakable == depth - 1;
+                self.open[breakable].is_left_early |= !ends_it;
+                self.top().outermost_jump = outermost_jump.min(breakable);
             }
             Op::Continue | Op::ContinueIf => {
-                self.open[top.innermost_loop].is_continued = true;
-                self.top().outermost_jump = top.outermost_jump.min(top.innermost_loop);
+                self.open[innermost_loop].is_continued = true;
+                self.top().outermost_jump = outermost_jump.min(innermost_loop);
             }
             Op::Return | Op::Unreachable => self.top().matters = true,
-            Op::End if depth > 1 => self.close(f, position, top),
+            Op::End if depth > 1 => self.close(f, position),
             _ => {}
         }
     }
 
-    fn close(&mut self, f: &Function, end: usize, closed: Construct) {
-        self.open.pop();
+    fn close(&mut self, f: &Function, end: usize) {
+        let closed = self.open.pop().unwrap_or_default();
         let Construct { op, start, second_arm, .. } = closed;
         let has_phis = phis(f, end).next().is_some();
         let falls = !f[f.body()[end - 1]].traits.contains(Traits::TERMINATOR);
         let (first_is_empty, last_is_empty) = (second_arm.unwrap_or(end) == start + 1, second_arm == Some(end - 1));
+        let part = match op {
+            _ if !closed.matters && !has_phis && closed.outermost_jump == self.open.len() => Some(Emptiness::Whole),
+            Op::If if first_is_empty && (last_is_empty || second_arm.is_none()) => Some(Emptiness::Arms),
+            Op::If if first_is_empty => Some(Emptiness::FirstArm),
+            _ => (op == Op::If && last_is_empty).then_some(Emptiness::SecondArm),
+        };
+        if let Some(part) = part {
+            // What is empty within it goes with it.
+            while part == Emptiness::Whole && self.empty.pop_if(|inner| inner.start > start).is_some() {}
+            self.empty.push(Empty { part, start, end });
+        }
         let action = match op {
-            _ if !closed.matters && !has_phis && closed.outermost_jump == self.open.len() => Action::Erase,
-            Op::If if first_is_empty && (last_is_empty || second_arm.is_none()) => Action::Select,
-            Op::If if first_is_empty => Action::Invert,
-            Op::If if last_is_empty => Action::DropElse,
+            _ if part.is_some() => Action::Keep,
             Op::Loop if falls || closed.is_continued => Action::Keep,
             Op::Loop | Op::Scope if !closed.is_left_early => Action::Unwrap,
             Op::Loop => Action::Scope,
             _ => Action::Keep,
         };
         self.actions[closed.number] = action;
-        self.has_work |=
+        self.needs_walk |=
             action != Action::Keep || phis(f, start).chain(phis(f, end)).any(|phi| trivial_phi(f, phi).is_some());
         let outer = self.top();
         outer.matters |= closed.matters || has_phis;

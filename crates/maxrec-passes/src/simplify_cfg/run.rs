@@ -2,6 +2,7 @@
 
 use maxrec_ir::Traits;
 
+use super::empty;
 use super::plan::Plan;
 use super::walk::Walk;
 use crate::dead_code;
@@ -21,9 +22,14 @@ impl Memory {
     #[inline(never)]
     pub(crate) fn run(&mut self, rw: &mut Rewriter, dead_code: &mut dead_code::Memory) {
         let mut visits = 0;
-        while visits < MOST_VISITS && !rw.f.traits().contains(Traits::UNSTRUCTURED) && self.plan.make(rw.f) {
+        while visits < MOST_VISITS && !rw.f.traits().contains(Traits::UNSTRUCTURED) {
             visits += rw.f.value_count();
-            self.walk.run(rw, &self.plan.actions);
+            self.plan.make(rw.f);
+            if self.plan.needs_walk {
+                self.walk.run(rw, &self.plan.actions);
+            } else if self.plan.empty.is_empty() || !empty::remove(rw.f, &self.plan.empty) {
+                break;
+            }
             dead_code.run(rw.f);
         }
     }

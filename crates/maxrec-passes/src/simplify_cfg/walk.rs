@@ -10,8 +10,6 @@ struct Frame {
     /// The construct as it was, and as it is written: `Op::None` if it is not.
     op: Op,
     written: Op,
-    action: Option<Action>,
-    condition: Value,
     /// The arm being walked, and the only one that runs, if that is known.
     arm: u32,
     taken: Option<u32>,
@@ -27,10 +25,6 @@ impl Frame {
     fn reaches_arm(&self) -> bool {
         self.entries[0] && self.taken.is_none_or(|taken| taken == self.arm)
     }
-
-    fn is_inverted(&self) -> bool {
-        self.written == Op::If && self.action == Some(Action::Invert)
-    }
 }
 
 #[derive(Debug, Default)]
@@ -41,8 +35,6 @@ pub(super) struct Walk {
     is_reached: bool,
     /// The phis that come now are those of a loop's head, and not of a merge.
     is_at_head: bool,
-    /// The open constructs within and including one that is erased.
-    erased: usize,
     operands: Vec<Value>,
 }
 
@@ -70,17 +62,15 @@ impl Walk {
         let old_body = rw.begin(Traits::empty());
         rw.track_replacements();
         self.frames.resize_with(self.frames.len().max(1), Frame::default);
-        (self.depth, self.erased, self.is_reached) = (0, 0, true);
+        (self.depth, self.is_reached) = (0, true);
         let (mut actions, mut falls) = (actions.iter().copied(), true);
         for &value in &old_body {
             let inst = rw.f[value];
             rw.f.address = inst.address;
             redirect(rw.f.operands_mut(value), &rw.memory.replacements);
+            let is_changed = rw.f[value].args != inst.args;
             match inst.op {
                 Op::If | Op::Loop | Op::Scope | Op::Switch => self.open(rw, value, actions.next()),
-                _ if self.erased > 0 && inst.traits.contains(Traits::FLOW) => {
-                    self.erased -= usize::from(inst.op == Op::End)
-                }
                 Op::Else | Op::Case => self.next_arm(rw, value, falls),
                 Op::End => self.close(rw, value, falls),
                 Op::Break | Op::BreakIf | Op::Continue | Op::ContinueIf => self.jump(rw, value),
@@ -90,7 +80,8 @@ impl Walk {
                     rw.place(value);
                     self.is_reached = false;
                 }
-                _ => rw.place_folded(value),
+                _ if is_changed => rw.place_folded(value),
+                _ => rw.f.body_mut().push(value),
             }
             falls = !inst.traits.contains(Traits::TERMINATOR);
         }
@@ -98,17 +89,13 @@ impl Walk {
     }
 
     fn open(&mut self, rw: &mut Rewriter, opener: Value, action: Option<Action>) {
-        if self.erased > 0 || action == Some(Action::Erase) {
-            self.erased += 1;
-            return;
-        }
         let (op, Frame { breakable, innermost_loop, .. }) = (rw.f[opener].op, &self.frames[self.depth]);
         let depth = self.depth + 1;
         let targets =
             (if op == Op::If { *breakable } else { depth }, if op == Op::Loop { depth } else { *innermost_loop });
         self.frames.resize_with(self.frames.len().max(depth + 1), Frame::default);
         let frame = &mut self.frames[depth];
-        (frame.op, frame.action, frame.condition) = (op, action, rw.f[opener].args[0]);
+        frame.op = op;
         (frame.arm, frame.taken, (frame.breakable, frame.innermost_loop)) = (0, taken_arm(rw.f, opener), targets);
         frame.exits.clear();
         frame.head_phis.clear();
@@ -116,13 +103,10 @@ impl Walk {
         frame.entries.push(self.is_reached);
         frame.written = match (op, frame.taken, action) {
             _ if !self.is_reached => Op::None,
-            (Op::If, Some(_), _) | (.., Some(Action::Unwrap | Action::Select)) => Op::None,
+            (Op::If, Some(_), _) | (.., Some(Action::Unwrap)) => Op::None,
             (_, Some(_), _) | (.., Some(Action::Scope)) => Op::Scope,
             _ => op,
         };
-        if frame.is_inverted() {
-            rw.f.operands_mut(opener)[0] = rw.logical_not(frame.condition);
-        }
         match frame.written {
             Op::None => {}
             written if written == op => rw.place(opener),
@@ -135,7 +119,7 @@ impl Walk {
         let frame = &mut self.frames[self.depth];
         frame.exits.extend(falls.then_some(self.is_reached));
         frame.arm += 1;
-        if frame.written == frame.op && frame.action == Some(Action::Keep) {
+        if frame.written == frame.op {
             rw.place(marker);
         }
         self.is_reached = frame.reaches_arm();
@@ -187,14 +171,6 @@ impl Walk {
         }
         if let Some(only) = trivial_phi(rw.f, phi) {
             return rw.replace(phi, only);
-        }
-        if let (Op::None, &[first, second]) = (frame.written, rw.f.operands(phi)) {
-            let select = if rw.f[phi].op == Op::Phi { Op::Select } else { Op::SelectFlag };
-            let chosen = rw.build(select, [frame.condition, first, second], 0);
-            return rw.replace(phi, chosen);
-        }
-        if frame.is_inverted() {
-            rw.f.operands_mut(phi).reverse();
         }
         frame.head_phis.extend(self.is_at_head.then_some(phi));
         rw.place(phi);

@@ -9,8 +9,10 @@ use maxrec_interface::Error;
 use maxrec_ir::{Build, Immediate, Inst, Op, Traits, Value, Variable, Work};
 
 use self::liveness::{Liveness, Summary, VariableSet};
+use crate::changes::{Changes, leaves_arm_empty};
+use crate::conditions::Conditions;
 use crate::fold::walk::{Visitor, fold_with};
-use crate::rewrite::Rewriter;
+use crate::rewrite::{Rewriter, trivial_phi};
 
 /// The edges into one point, with a value on each for some variables.
 #[derive(Debug, Default)]
@@ -60,6 +62,7 @@ struct Frame {
 #[derive(Debug, Default)]
 pub(crate) struct Memory {
     liveness: Liveness,
+    conditions: Conditions,
     /// The open constructs, above a frame for the function. Frames past `depth` are kept for their memory.
     frames: Vec<Frame>,
     depth: usize,
@@ -94,20 +97,29 @@ impl Visitor for Renaming<'_> {
 
 impl Memory {
     #[inline(never)]
-    pub(crate) fn run(&mut self, mut rw: Rewriter) -> Result<(), Error> {
+    pub(crate) fn run(&mut self, mut rw: Rewriter) -> Result<Changes, Error> {
         self.liveness.compute(rw.f);
+        self.conditions.reset();
         self.depth = 0;
         self.frames.resize_with(self.frames.len().max(1), Frame::default);
         let mut renaming = Renaming { current: [Value::ZERO; Variable::COUNT], memory: self };
         renaming.current[Variable::bool(0).index()..].fill(Value::FALSE);
-        fold_with(&mut rw, &mut renaming)
+        fold_with(&mut rw, &mut renaming).map(|()| rw.changes | Changes::DEAD_CODE)
     }
 
     #[inline(never)]
     fn flow(&mut self, rw: &mut Rewriter, current: &mut [Value], value: Value) -> Result<(), Error> {
         let op = rw.f[value].op;
         let falls = rw.f.body().last().is_none_or(|&last| !rw.f[last].traits.contains(Traits::TERMINATOR));
+        if op == Op::End && rw.f.body().last().is_some_and(|&last| rw.f[last].op == Op::Else) {
+            // The arm only set variables, and the edge that skips the `if` takes its place.
+            rw.f.body_mut().pop();
+        }
+        if rw.f.body().last().is_some_and(|&last| leaves_arm_empty(rw.f[last].op, op)) {
+            rw.changes |= Changes::CONTROL_FLOW;
+        }
         rw.place(value);
+        self.conditions.follow(&rw.f[value]);
         let frame = &mut self.frames[self.depth];
         match op {
             Op::If | Op::Loop | Op::Scope | Op::Switch => self.open(rw, current, op),
@@ -168,18 +180,26 @@ impl Memory {
             restore(&frame.entries, current);
             frame.exits.add(current, &mut rw.f.work);
         }
+        let mut may_simplify = match frame.op {
+            Op::Loop => frame.entries.count == 1,
+            op => op == Op::Scope && frame.exits.count <= 1,
+        };
         for (column, &phi) in frame.head_phis.iter().enumerate() {
             frame.entries.column(column, &mut self.operands);
+            self.conditions.resolve_selects(rw.f, &self.conditions.head, &mut self.operands);
             rw.f.set_list(phi, &self.operands);
+            may_simplify |= trivial_phi(rw.f, phi).is_some();
         }
         for (column, &variable) in frame.exits.variables.iter().enumerate() {
             frame.exits.column(column, &mut self.operands);
+            self.conditions.resolve_selects(rw.f, &self.conditions.merge, &mut self.operands);
             current[variable] = match self.operands[..] {
                 [] => continue,
                 [first, ref others @ ..] if others.iter().all(|&other| other == first) => first,
                 _ => rw.build_list(phi_for(variable), &self.operands, 0),
             };
         }
+        rw.changes.set(Changes::CONTROL_FLOW, may_simplify || rw.changes.contains(Changes::CONTROL_FLOW));
     }
 }
 

@@ -133,20 +133,20 @@ pub(super) fn plain_base(f: &Function, low: Value, high: Value) -> Option<Consta
     base_of(f, (b, high)).or_else(|| base_of(f, (a, high))).filter(|base| base.slot == DRIVER_SLOT)
 }
 
-pub(super) struct Search<'a, 'f> {
+pub(super) struct Search<'a, 'f, 'o> {
     rw: &'a mut Rewriter<'f>,
     cx: &'a Context<'a>,
-    origins: &'a mut Origins,
+    origins: &'a mut Origins<'o>,
     memory: &'a mut Memory,
     depth: usize,
     steps_left: u32,
 }
 
-impl<'a, 'f> Search<'a, 'f> {
+impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
     pub(super) fn new(
         rw: &'a mut Rewriter<'f>,
         cx: &'a Context<'a>,
-        origins: &'a mut Origins,
+        origins: &'a mut Origins<'o>,
         memory: &'a mut Memory,
     ) -> Self {
         Self { rw, cx, origins, memory, depth: 0, steps_left: u32::MAX }

@@ -4,7 +4,7 @@
 //! conditions, and leaves out the alternatives that contradict them. The conditions say nothing of another lane or of an
 //! earlier iteration, so a step to one forgets them.
 
-use maxrec_ir::{Function, Inst, Op, Value};
+use maxrec_ir::{Function, Inst, Op, Traits, Value};
 use smallvec::{SmallVec, smallvec};
 
 use super::spill::Spills;
@@ -27,54 +27,72 @@ pub(super) struct Alternative {
 pub(super) type Alternatives = SmallVec<[Alternative; 8]>;
 
 #[derive(Debug, Default)]
-pub(super) struct Origins {
-    /// The body before tracing. The tables below are made from it when the first choice is met.
-    body: Vec<Value>,
+pub(super) struct Memory {
     conditions: Conditions,
     /// For each value: the path to it, and for a phi the number of its join, counted from 1.
     sites: Vec<(Path, u32)>,
+    joins: Vec<Join>,
     spills: Spills,
     visits_left: usize,
+}
+
+pub(super) struct Origins<'a> {
+    /// The body before tracing. The memory's tables are made from it when the first choice is met.
+    body: &'a [Value],
+    memory: &'a mut Memory,
 }
 
 pub(super) fn is_choice(op: Op) -> bool {
     matches!(op, Op::Select | Op::Phi | Op::Assume | Op::Shuffle | Op::Load | Op::Extract)
 }
 
-impl Origins {
+impl Memory {
     pub(super) fn reset(&mut self, f: &Function) {
-        self.body.clear();
-        self.body.extend_from_slice(f.body());
         self.sites.clear();
         self.spills.reset();
         self.visits_left = f.value_count().saturating_mul(VISITS_PER_VALUE).clamp(FEWEST_VISITS, MOST_VISITS);
     }
+}
+
+impl<'a> Origins<'a> {
+    pub(super) fn new(body: &'a [Value], memory: &'a mut Memory) -> Self {
+        Self { body, memory }
+    }
 
     /// Spends some visits, if there are so many left.
     pub(super) fn visit(&mut self, count: usize) -> Option<()> {
-        self.visits_left = self.visits_left.saturating_sub(count);
-        (self.visits_left > 0).then_some(())
+        self.memory.visits_left = self.memory.visits_left.saturating_sub(count);
+        (self.memory.visits_left > 0).then_some(())
     }
 
     fn site(&mut self, f: &Function, value: Value) -> (Path, u32) {
-        if self.sites.is_empty() {
+        if self.memory.sites.is_empty() {
             self.find_sites(f);
         }
-        self.sites.get(value.index()).copied().unwrap_or_default()
+        self.memory.sites.get(value.index()).copied().unwrap_or_default()
     }
 
     #[cold]
     fn find_sites(&mut self, f: &Function) {
-        let Self { body, conditions, sites, .. } = self;
+        let Memory { conditions, sites, joins, .. } = self.memory;
         sites.resize(f.value_count(), Default::default());
-        let (mut start, mut current) = (0, Path::default());
-        conditions.compute(f, body, |position, next| {
-            body[start..position].iter().for_each(|value| sites[value.index()].0 = current);
-            (start, current) = (position, next);
-        });
-        for (number, join) in (1..).zip(&conditions.joins) {
-            let phis = body[join.position + 1..].iter().take_while(|&&phi| f[phi].op.is_phi());
-            phis.for_each(|phi| sites[phi.index()].1 = number);
+        joins.clear();
+        conditions.reset();
+        let mut open = SmallVec::<[usize; 32]>::new();
+        for &value in self.body {
+            let inst = &f[value];
+            // A phi follows the construct's start or end that has added the last join.
+            sites[value.index()] = (conditions.path.unwrap_or_default(), joins.len() as u32);
+            if inst.traits.contains(Traits::FLOW) {
+                conditions.follow(inst);
+            }
+            if matches!(inst.op, Op::If | Op::Loop | Op::Scope | Op::Switch) {
+                open.push(joins.len());
+                joins.push(Join::default());
+            } else if let Some(head) = (inst.op == Op::End).then(|| open.pop()).flatten() {
+                joins[head] = conditions.head;
+                joins.push(conditions.merge);
+            }
         }
     }
 
@@ -85,7 +103,7 @@ impl Origins {
 
     fn join(&mut self, f: &Function, phi: Value) -> Option<Join> {
         let number = self.site(f, phi).1;
-        self.conditions.joins.get((number as usize).checked_sub(1)?).copied()
+        self.memory.joins.get((number as usize).checked_sub(1)?).copied()
     }
 
     /// Whether two choices always go the same [way](Alternative::way).
@@ -105,9 +123,9 @@ impl Origins {
     /// The path on which a condition has a value as well, unless it cannot have that. Without a path, all may happen.
     fn along(&mut self, f: &Function, path: Option<Path>, condition: Value, holds: bool) -> Option<Path> {
         let Some(path) = path else { return Some(Path::default()) };
-        match self.conditions.decide(f, path, condition) {
+        match self.memory.conditions.decide(f, path, condition) {
             Some(known) => (known == holds).then_some(path),
-            None => Some(self.conditions.assume(path, condition, holds)),
+            None => Some(self.memory.conditions.assume(path, condition, holds)),
         }
     }
 
@@ -128,13 +146,13 @@ impl Origins {
             Op::Phi => found = self.edges(f, choice, path)?,
             Op::Shuffle => found = smallvec![Alternative { value: a, path: nowhere, way: (0, nowhere) }],
             Op::Load | Op::Extract => {
-                let (sites, keeps_paths) = (&self.sites, path.is_some());
-                self.spills.follow(f, choice, |store, value| {
+                let (sites, keeps_paths) = (&self.memory.sites, path.is_some());
+                self.memory.spills.follow(f, choice, |store, value| {
                     let (own, _) = sites.get(store.index()).copied().unwrap_or_default();
                     let way = (found.len(), own);
                     found.push(Alternative { value, path: if keeps_paths { own } else { nowhere }, way });
                 })?;
-                self.visit(self.spills.count())?;
+                self.visit(self.memory.spills.count())?;
             }
             _ => return None,
         }
@@ -143,13 +161,13 @@ impl Origins {
 
     fn edges(&mut self, f: &Function, phi: Value, path: Option<Path>) -> Option<Alternatives> {
         let (join, mut found) = (self.join(f, phi)?, Alternatives::new());
-        let incoming: SmallVec<[Path; 16]> = self.conditions.incoming(&join).collect();
+        let incoming: SmallVec<[Path; 16]> = self.memory.conditions.incoming(&join).collect();
         for ((edge, &value), own) in f.operands(phi).iter().enumerate().rev().zip(incoming) {
             let path = match path {
                 None => Some(Path::default()),
                 Some(_) if join.is_loop_head && edge > 0 => Some(own),
                 Some(path) => {
-                    let facts: SmallVec<[_; 24]> = self.conditions.facts(own, join.entry).collect();
+                    let facts: SmallVec<[_; 24]> = self.memory.conditions.facts(own, join.entry).collect();
                     self.visit(facts.len())?;
                     facts.into_iter().try_fold(path, |path, (fact, holds)| self.along(f, Some(path), fact, holds))
                 }

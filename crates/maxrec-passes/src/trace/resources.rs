@@ -20,13 +20,21 @@ pub(super) type Choice = (Value, SmallVec<[Inst; 32]>);
 #[inline(always)]
 pub(super) fn visit_untraced(
     rw: &mut Rewriter,
-    mut visit: impl FnMut(&mut Rewriter, Value, Inst) -> Result<Outcome, Error>,
+    mut visit: impl FnMut(&mut Rewriter, &[Value], Value, Inst) -> Result<Outcome, Error>,
 ) -> Result<(), Error> {
-    rw.visit(Traits::UNTRACED | Traits::ACCESS, Traits::UNTRACED, |rw, value, inst| match inst.op {
-        Op::GlobalAddress => Ok(Outcome::Drop),
-        _ if inst.traits.contains(Traits::ACCESS) && rw.f[inst.args[0]].op != Op::GlobalAddress => Ok(Outcome::Keep),
-        _ => visit(rw, value, inst),
-    })
+    let cover = Traits::UNTRACED | Traits::ACCESS;
+    rw.visit_in_body(
+        cover,
+        |inst| inst.traits.intersects(cover),
+        Traits::UNTRACED,
+        |rw, body, value, inst| match inst.op {
+            Op::GlobalAddress => Ok(Outcome::Drop),
+            _ if inst.traits.contains(Traits::ACCESS) && rw.f[inst.args[0]].op != Op::GlobalAddress => {
+                Ok(Outcome::Keep)
+            }
+            _ => visit(rw, body, value, inst),
+        },
+    )
 }
 
 /// The length of an array in constant memory, which is reported if it has to be the `usual` one.

@@ -64,7 +64,7 @@ pub(super) fn access_untraced(rw: &mut Rewriter, cx: &Context, access: Value) ->
 /// Gives each access that still has a global address its search.
 #[cold]
 pub(super) fn search_for_the_rest(rw: &mut Rewriter, cx: &Context) -> Result<(), Error> {
-    visit_untraced(rw, |rw, access, _| search(rw, cx, access))
+    visit_untraced(rw, |rw, _, access, _| search(rw, cx, access))
 }
 
 fn search(rw: &mut Rewriter, cx: &Context, access: Value) -> Result<Outcome, Error> {

@@ -4,7 +4,7 @@ use maxrec_interface::{Context, Error, Features};
 use maxrec_ir::Traits;
 
 use super::descriptor::Descriptors;
-use super::origins::Origins;
+use super::origins::{self, Origins};
 use super::pointer::Pointers;
 use super::resources::visit_untraced;
 use super::untraced::search_for_the_rest;
@@ -14,7 +14,7 @@ use crate::rewrite::Rewriter;
 pub(crate) struct Memory {
     descriptors: Descriptors,
     pointers: Pointers,
-    origins: Origins,
+    origins: origins::Memory,
 }
 
 #[inline(never)]
@@ -29,9 +29,9 @@ pub(crate) fn run(
     descriptors.reset();
     pointers.reset();
     origins.reset(rw.f);
-    visit_untraced(rw, |rw, value, inst| match inst.traits.contains(Traits::ACCESS) {
-        true => pointers.access(rw, cx, origins, value),
-        false => descriptors.find(rw, cx, origins, value, inst),
+    visit_untraced(rw, |rw, body, value, inst| match inst.traits.contains(Traits::ACCESS) {
+        true => pointers.access(rw, cx, &mut Origins::new(body, origins), value),
+        false => descriptors.find(rw, cx, &mut Origins::new(body, origins), value, inst),
     })?;
     descriptors.spread_choices(rw)?;
     if pointers.has_failed && !cx.has(Features::DEVICE_ADDRESSES) {

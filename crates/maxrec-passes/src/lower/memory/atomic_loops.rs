@@ -30,7 +30,7 @@ impl Lowering<'_> {
         new_contents: impl FnOnce(&mut Self, &mut Rewriter, Value) -> Value,
     ) -> Value {
         // A helper's atomics do nothing and yield anything, so it must not wait for one to succeed.
-        let is_helper = is_helper(rw);
+        let is_helper = is_helper(self, rw);
         rw.loop_();
         let old = rw.phi(&[]);
         let new = new_contents(self, rw, old);

@@ -3,7 +3,6 @@
 use maxrec_interface::Error;
 use maxrec_ir::{Build, Inst, Op, Value};
 
-use super::elements::scaled;
 use crate::known_bits::possible_bits;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::{LastRow, Lowering};
@@ -16,11 +15,11 @@ pub(crate) const FALLBACK: Fallback =
 fn lower(l: &mut Lowering, rw: &mut Rewriter, read: Value, inst: Inst) -> Result<Outcome, Error> {
     let (base, displacement) = (inst.args[0], rw.f[inst.args[1]].imm);
     let (row, column) = if l.cx.options().scalar_layout {
-        (scaled(rw, base, displacement, 2), Value::NONE)
+        (l.scaled(rw, base, displacement, 2), Value::NONE)
     } else if let Some(row) = whole_row(l, rw, base, displacement & !15) {
         (row, rw.literal(displacement / 4 % 4))
     } else {
-        let word = scaled(rw, base, displacement, 2);
+        let word = l.scaled(rw, base, displacement, 2);
         (rw.ushr(word, 2), rw.and(word, 3))
     };
     rw.f.replace(read, Op::ConstantRow, [row, column, Value::NONE], inst.imm);
@@ -35,7 +34,7 @@ fn whole_row(l: &mut Lowering, rw: &mut Rewriter, base: Value, displacement: u32
         if last.base != base && possible_bits(rw.f, base) & 15 != 0 {
             return None;
         }
-        l.last_row = LastRow { arm, base, displacement, row: scaled(rw, base, displacement, 4) };
+        l.last_row = LastRow { arm, base, displacement, row: l.scaled(rw, base, displacement, 4) };
     }
     Some(l.last_row.row)
 }

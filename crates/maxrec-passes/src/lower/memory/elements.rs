@@ -36,22 +36,34 @@ fn lower(l: &mut Lowering, rw: &mut Rewriter, access: Value, inst: Inst) -> Resu
 /// With a lower displacement, a base may have wrapped round to a negative number.
 const LEAST_SPLIT: i32 = -1 << 24;
 
-/// `(base + displacement) >> shift`. The base is shifted alone where it can be, so that neighbouring accesses share
-/// that. It may be negative while the sum is not, so the shift keeps its sign.
-pub(super) fn scaled(rw: &mut Rewriter, base: Value, displacement: u32, shift: u32) -> Value {
-    let below = (1 << shift) - 1;
-    if displacement.cast_signed() >= LEAST_SPLIT
-        && (displacement & below == 0 || possible_bits(rw.f, base) & below == 0)
-    {
-        let (index, further) = (rw.sshr(base, shift), (displacement.cast_signed() >> shift).cast_unsigned());
-        if further == 0 { index } else { rw.iadd(index, further) }
-    } else {
-        let sum = rw.iadd(base, displacement);
-        rw.sshr(sum, shift)
-    }
-}
-
 impl Lowering<'_> {
+    /// `(base + displacement) >> shift`. The base is shifted alone where it can be, so that neighbouring accesses share
+    /// that. It may be negative while the sum is not, so the shift keeps its sign.
+    pub(super) fn scaled(&self, rw: &mut Rewriter, base: Value, displacement: u32, shift: u32) -> Value {
+        let below = (1 << shift) - 1;
+        if displacement.cast_signed() >= LEAST_SPLIT
+            && (displacement & below == 0 || possible_bits(rw.f, base) & below == 0)
+        {
+            let (index, further) =
+                (self.shifted(rw, base, shift), (displacement.cast_signed() >> shift).cast_unsigned());
+            if further == 0 { index } else { rw.iadd(index, further) }
+        } else {
+            let sum = rw.iadd(base, displacement);
+            rw.sshr(sum, shift)
+        }
+    }
+
+    /// Neighbouring accesses mostly have one base, so the last result is kept.
+    fn shifted(&self, rw: &mut Rewriter, base: Value, shift: u32) -> Value {
+        let key = (rw.arm(), base, shift);
+        let (last, mut index) = self.last_index.get();
+        if last != key {
+            index = rw.sshr(base, shift);
+            self.last_index.set((key, index));
+        }
+        index
+    }
+
     /// Whether the host can see a space through a view.
     pub(crate) fn has_view(&self, Array(space, view): Array) -> bool {
         match space {
@@ -72,7 +84,7 @@ impl Lowering<'_> {
     /// there is kept in range.
     pub(crate) fn element(&self, rw: &mut Rewriter, address: Inst, view: View, further: u32) -> Value {
         let (space, shift) = (address.immediate(), view.bytes().ilog2());
-        let mut index = scaled(rw, address.args[0], rw.f[address.args[1]].imm.wrapping_add(further), shift);
+        let mut index = self.scaled(rw, address.args[0], rw.f[address.args[1]].imm.wrapping_add(further), shift);
         if let Space::Local | Space::Shared = space {
             let Program { execution, guest_shared_bytes, .. } = &rw.f.program;
             let bytes = if space == Space::Local {

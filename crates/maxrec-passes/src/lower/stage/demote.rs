@@ -1,31 +1,22 @@
 //! A discarded lane goes on as a helper on a host that can demote it.
 
-use maxrec_interface::{Context, Error, Features, Stage, Workarounds};
-use maxrec_ir::{Op, Value};
+use maxrec_interface::{Context, Features, Stage, Workarounds};
+use maxrec_ir::Op;
 
-use crate::lower::fallback::FunctionFallback;
-use crate::lower::lowering::Lowering;
+use crate::lower::fallback::Fallback;
 use crate::lower::ops::Ops;
-use crate::rewrite::Rewriter;
+use crate::rewrite::Outcome;
 
-pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
+pub(crate) const FALLBACK: Fallback = Fallback {
     name: "demote",
     matches: Ops::of(&[Op::Discard]),
     applies: |program, cx| program.stage == Stage::Fragment && can_demote(cx),
-    run,
+    lower: |_, rw, value, inst| {
+        rw.f.replace(value, Op::Demote, inst.args, 0);
+        Ok(Outcome::Keep)
+    },
 };
 
 pub(super) fn can_demote(cx: &Context) -> bool {
     cx.has(Features::DEMOTE) && !cx.needs(Workarounds::DEMOTE)
-}
-
-fn run(_: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
-    rw.f.program.demotes = true;
-    for position in 0..rw.f.body().len() {
-        let value = rw.f.body()[position];
-        if rw.f[value].op == Op::Discard {
-            rw.f.replace(value, Op::Demote, [Value::NONE; 3], 0);
-        }
-    }
-    Ok(())
 }
