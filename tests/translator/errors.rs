@@ -111,7 +111,7 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 
 #[test]
 fn endless_recursion_and_calls_that_multiply_are_refused() {
-    assert_past(Limit::StackDepth, &program("again: CAL again; EXIT"));
+    assert_past(Limit::StackDepth, &program("again: @P0 RET; CAL again; RET"));
     let calls = lines(40, |level| format!("f{level}: CAL f{0}; CAL f{0}; RET", level + 1));
     let mut program = program(&(calls + "f40: RET"));
     program.request.limits.instructions = 10_000;
@@ -158,7 +158,7 @@ fn the_work_bounds_a_jump_table_before_it_is_listed() {
 #[test]
 fn more_ways_into_a_point_than_a_phi_can_list_are_refused() {
     let exits = lines(33_000, |_| "IADD R0, R0, R0; @P0 BRK".into());
-    let text = format!("S2R R0, SR_TID.X; PBK end; {exits} BRK; end: STL [R0], R0; EXIT");
+    let text = format!("S2R R0, SR_TID.X; ISETP.EQ P0, R0, 1; PBK end; {exits} BRK; end: STL [R0], R0; EXIT");
     assert_past(Limit::InstructionWords, &program(&text));
 }
 

@@ -185,7 +185,10 @@ pub(crate) fn text(translation: &Translation) -> String {
 }
 
 pub(crate) fn kinds(translation: &Translation) -> Vec<ApproximationKind> {
-    translation.reflection.approximations.iter().map(|approximation| approximation.kind).collect()
+    let mut kinds: Vec<_> =
+        translation.reflection.approximations.iter().map(|approximation| approximation.kind).collect();
+    kinds.dedup();
+    kinds
 }
 
 /// Names a case for the output of a test that fails.
@@ -232,9 +235,7 @@ pub(crate) fn draw(case: &mut Case) -> &mut Draw {
 pub(crate) fn passes_with_each_supply(case: &Case) {
     let mut case = case.clone();
     for supply in [Supply::Baked, Supply::Specialized, Supply::Pushed, Supply::Buffered] {
-        for &parameter in
-            Parameter::ALL.iter().filter(|it| !matches!(it, Parameter::ScaledTextures | Parameter::ScaledImages))
-        {
+        for &parameter in Parameter::ALL.iter().filter(|it| (**it as usize) < Parameter::ScaledTextures as usize) {
             case.parameters.set_word(parameter, Setting { supply, ..case.parameters.word(parameter) });
         }
         println!("{supply:?}");

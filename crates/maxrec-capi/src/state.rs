@@ -53,14 +53,27 @@ pub struct MaxrecPipelineState {
     pub dual_source: MaxrecBool,
     pub single_color: u32,
     pub scales_resolution: MaxrecBool,
+    /// Which textures and images are scaled is told by the parameters that have a bit for each element.
+    pub scales_elements: MaxrecBool,
+    /// Without this, the control stage is taken to write all the per-patch words that are read.
+    pub has_previous_patch_outputs: MaxrecBool,
+    /// Tessellation evaluation: the per-patch outputs of the control stage. Other words read as 0.
+    pub previous_patch_outputs: MaxrecAttributes,
+    /// Without this, only the program's own per-patch words are written.
+    pub has_next_patch_inputs: MaxrecBool,
+    /// Tessellation control: the per-patch inputs of the evaluation stage. Those that the program leaves out are 0.
+    pub next_patch_inputs: MaxrecAttributes,
 }
 
 mirror!(PipelineState <-> MaxrecPipelineState {
     attribute_types, target_types, input_topology, tessellation, quads, fixed_point_size, symmetric_depth,
     positions_are_pixels, clip_distances, early_tests, post_depth_coverage, per_sample, depth_promise, alpha_test,
-    dithered_coverage, mirrored_y, dual_source, single_color, scales_resolution;
+    dithered_coverage, mirrored_y, dual_source, single_color, scales_resolution, scales_elements;
     |it| has_previous_outputs: it.previous_outputs.is_some(), previous_outputs: it.previous_outputs.unwrap_or_default(),
     has_next_inputs: it.next_inputs.is_some(), next_inputs: it.next_inputs.unwrap_or_default(),
+    has_previous_patch_outputs: it.previous_patch_outputs.is_some(),
+    previous_patch_outputs: it.previous_patch_outputs.unwrap_or_default(),
+    has_next_patch_inputs: it.next_patch_inputs.is_some(), next_patch_inputs: it.next_patch_inputs.unwrap_or_default(),
     feedback_count: it.feedback, feedback: array::from_fn(|index| it.feedback.get(index))
 } back read_links_and_feedback);
 
@@ -73,8 +86,11 @@ impl ToC<MaxrecFeedback> for Option<&Feedback> {
 }
 
 fn read_links_and_feedback(from: &MaxrecPipelineState, to: &mut PipelineState) -> Result<()> {
-    to.previous_outputs = (from.has_previous_outputs != 0).then(|| Attributes::from_words(from.previous_outputs.words));
-    to.next_inputs = (from.has_next_inputs != 0).then(|| Attributes::from_words(from.next_inputs.words));
+    let link = |is_known: MaxrecBool, set: MaxrecAttributes| (is_known != 0).then(|| Attributes::from_words(set.words));
+    to.previous_outputs = link(from.has_previous_outputs, from.previous_outputs);
+    to.next_inputs = link(from.has_next_inputs, from.next_inputs);
+    to.previous_patch_outputs = link(from.has_previous_patch_outputs, from.previous_patch_outputs);
+    to.next_patch_inputs = link(from.has_next_patch_inputs, from.next_patch_inputs);
     for buffer in in_use(&from.feedback, from.feedback_count, "feedback_count")? {
         let words = in_use(&buffer.words, buffer.word_count, "word_count")?;
         to.feedback.push(Feedback::new(buffer.stream, buffer.stride, words));

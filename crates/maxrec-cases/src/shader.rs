@@ -33,9 +33,13 @@ impl<'a> Shader<'a> {
         let mut request = self.program.request.clone();
         (request.state, request.parameters) = (self.state(), self.case.parameters);
         let (Some(draw), state) = (&self.case.draw, &mut request.state) else { return request };
-        match draw.links_backwards {
-            true => state.next_inputs = neighbour.map(|next| next.interface.inputs),
-            false => state.previous_outputs = neighbour.map(|previous| previous.interface.outputs),
+        let interface = neighbour.map(|neighbour| &neighbour.interface);
+        if draw.links_backwards {
+            (state.next_inputs, state.next_patch_inputs) =
+                interface.map(|next| (next.inputs, next.patch_inputs)).unzip();
+        } else {
+            (state.previous_outputs, state.previous_patch_outputs) =
+                interface.map(|previous| (previous.outputs, previous.patch_outputs)).unzip();
         }
         request.vertex_a = draw.vertex_a;
         (request.parameters.base_vertex.value, request.parameters.base_instance.value) =

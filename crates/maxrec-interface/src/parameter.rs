@@ -186,6 +186,27 @@ parameters! {
     ScaledTextures scaled_textures: u32 = 0u32, Pushed;
     /// One bit for each of the reflection's first 32 images that is scaled.
     ScaledImages scaled_images: u32 = 0u32, Pushed;
+    /// With `scales_elements`: one bit for each element of the reflection's textures that is scaled, in their order.
+    /// A texture that is no array has one element, and one of the bindless heap none. These are bits 0 to 31.
+    ScaledTextureElements0 scaled_texture_elements0: u32 = 0u32, Pushed;
+    /// Bits 32 to 63 of those.
+    ScaledTextureElements1 scaled_texture_elements1: u32 = 0u32, Pushed;
+    /// Bits 64 to 95 of those.
+    ScaledTextureElements2 scaled_texture_elements2: u32 = 0u32, Pushed;
+    /// Bits 96 to 127 of those.
+    ScaledTextureElements3 scaled_texture_elements3: u32 = 0u32, Pushed;
+    /// The same of the first 32 elements of images.
+    ScaledImageElements scaled_image_elements: u32 = 0u32, Pushed;
+}
+
+impl Parameter {
+    /// The words that have a bit for each element of the textures.
+    pub const SCALED_TEXTURE_ELEMENTS: [Self; 4] = [
+        Self::ScaledTextureElements0,
+        Self::ScaledTextureElements1,
+        Self::ScaledTextureElements2,
+        Self::ScaledTextureElements3,
+    ];
 }
 
 impl Parameters {

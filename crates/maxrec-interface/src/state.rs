@@ -232,6 +232,16 @@ state! {
     single_color: u8;
     /// All stages: the parameters' scales apply to positions, point sizes, texel coordinates and sizes.
     scales_resolution: bool;
+    /// All stages: which textures and images are scaled is told by [`Parameter::ScaledTextureElements0`] and those after
+    /// it, which have a bit for each element of an array, and room for 128.
+    ///
+    /// [`Parameter::ScaledTextureElements0`]: crate::Parameter::ScaledTextureElements0
+    scales_elements: bool;
+    /// Tessellation evaluation: the per-patch outputs of the control stage, from its reflection. Other words read as 0.
+    /// With `None`, it is taken to write all that are read.
+    previous_patch_outputs: Option<Attributes>;
+    /// Tessellation control: the per-patch inputs of the evaluation stage. Those that the program leaves out are 0.
+    next_patch_inputs: Option<Attributes>;
 }
 
 impl InputTopology {

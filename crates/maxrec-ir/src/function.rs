@@ -53,6 +53,9 @@ pub struct Function {
     /// The work that is still allowed. The lifter sets it, and until then it is not bounded.
     #[doc(hidden)]
     pub work: Work,
+    /// Where the lifter has put each label. That saves a search, but it may be stale, so it must be checked.
+    #[doc(hidden)]
+    pub label_positions: Vec<usize>,
     insts: Vec<Inst>,
     lists: Vec<Value>,
     body: Vec<Value>,
@@ -75,6 +78,7 @@ impl Function {
             program: Program::default(),
             address: 0,
             work: Work::default(),
+            label_positions: Vec::new(),
             insts: Vec::new(),
             lists: Vec::new(),
             body: Vec::new(),
@@ -103,6 +107,7 @@ impl Function {
         self.traits = Traits::empty();
         self.lists.clear();
         self.body.clear();
+        self.label_positions.clear();
         self.insts.clear();
         let fixed = [(Op::None, 0), (Op::Truth, 0), (Op::Truth, 1), (Op::Literal, 0)];
         self.insts.extend(fixed.map(|(op, imm)| Inst { op, imm, ..Inst::default() }));

@@ -33,6 +33,15 @@ pub struct Program {
     pub pool_samplers: u32,
     /// It is a geometry program that passes its primitive on, and emits nothing itself.
     pub is_passthrough: bool,
+    /// It accesses local or shared memory.
+    #[doc(hidden)]
+    pub accesses_own_memory: bool,
+    /// What its header reserves for the control stack. Programs use that as local memory too.
+    #[doc(hidden)]
+    pub stack_bytes: u32,
+    /// It turns whole quads on for a sample, or samples by quads outside a fragment program.
+    #[doc(hidden)]
+    pub samples_by_quads: bool,
     /// Where the guest's shared memory ends, if the workgroup runs in lockstep and has words of its own after that.
     #[doc(hidden)]
     pub guest_shared_bytes: Option<u32>,

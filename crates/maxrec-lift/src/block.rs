@@ -31,7 +31,7 @@ impl Lift<'_> {
             self.f.address = first.code.start;
             self.may_have_diverged |= !first.is_reached_only_at_entry();
             if !is_straight {
-                self.label(label);
+                self.start_block(label);
             }
             let start = self.f.body().len();
             let (last, exit) = self.chain(first, graph)?;
@@ -68,11 +68,16 @@ impl Lift<'_> {
             self.error.take().map_or(Ok(()), Err)?;
         }
         for (label, node) in (labels..).zip(tables) {
-            self.label(label);
+            self.start_block(label);
             self.table(node, self.f.body().len(), graph);
         }
         self.scratch.deferred = self.deferred;
         self.error.take().map_or(Ok(after), Err)
+    }
+
+    fn start_block(&mut self, label: u32) {
+        self.f.label_positions.push(self.f.body().len());
+        self.label(label);
     }
 
     /// Lifts a node and those that go on its block, and returns the last with the exit that is still to be made.

@@ -3,7 +3,7 @@
 use maxrec_interface::{ApproximationKind, Attributes, Stage, attribute};
 use maxrec_ir::{Build, Builtin, Field, FloatMode, IoSlot, Location, Value};
 use maxrec_isa::modifiers::{self, Interpolation, PixelInfo};
-use maxrec_isa::{Condition, Opcode, Reg, ops};
+use maxrec_isa::{Condition, Reg, ops};
 
 use crate::attribute::NO_SLOT;
 use crate::state::Lift;
@@ -25,14 +25,7 @@ impl Lift<'_> {
             modifiers::Place::Reserved => Some(self.reserved()),
         };
         let mut value = if op.indexed() {
-            let mode = if op.mode() == Interpolation::Pass && !self.reads_w() {
-                // Mesa's old compiler forgets the perspective of an indexed input. No right program can do without w,
-                // so one that never reads it gets the value that its source meant.
-                self.unconfirmed();
-                Interpolation::Constant
-            } else {
-                op.mode()
-            };
+            let mode = op.mode();
             self.at_address(op.a(), 0, Self::indexable_inputs, |this, address| this.interpolated(address, offset, mode))
         } else {
             self.interpolated(op.offset(), offset, op.mode())
@@ -71,11 +64,6 @@ impl Lift<'_> {
     fn indexable_inputs(&self) -> Attributes {
         let clip_distances: Attributes = (attribute::CLIP_DISTANCE..attribute::POINT_COORD).step_by(4).collect();
         self.f.program.interface.inputs & (Attributes::VARYINGS | clip_distances)
-    }
-
-    fn reads_w(&mut self) -> bool {
-        let mut interpolations = self.code.seen().filter(|other| other.opcode() == Opcode::Ipa).map(ops::Ipa::from);
-        *self.reads_w.get_or_insert_with(|| interpolations.any(|other| other.offset() == attribute::POSITION + 12))
     }
 
     fn reciprocal_w(&mut self, offset: Option<Value>) -> Value {

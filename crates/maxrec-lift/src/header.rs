@@ -47,6 +47,7 @@ pub(crate) fn read(cx: &Context, part: Part, program: &mut Program) -> Result<Op
     let require = |holds: bool, reason| if holds { Ok(()) } else { Err(ErrorKind::BadHeader(reason)) };
     let local_bytes = header.local_low_bytes() + header.local_high_bytes();
     execution.local_bytes = within(local_bytes, cx.limits().local_bytes, Limit::LocalBytes)?;
+    program.stack_bytes = program.stack_bytes.max(header.stack_bytes());
     let threads = header.threads_per_primitive().max(1);
     let interface = &mut program.interface;
     match cx.stage() {

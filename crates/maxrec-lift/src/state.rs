@@ -79,8 +79,6 @@ pub(crate) struct Lift<'a> {
     pub(crate) guard: Option<(Value, bool)>,
     /// Where shared memory has a word for reducing barriers.
     pub(crate) barrier_word: Option<u32>,
-    /// Whether the program interpolates 1 / w anywhere, once that has been asked.
-    pub(crate) reads_w: Option<bool>,
     /// A branch or an exit that lanes may disagree on can come before this instruction.
     pub(crate) may_have_diverged: bool,
     pub(crate) code_uses: CodeUses,
@@ -121,7 +119,6 @@ impl<'a> Lift<'a> {
             written,
             guard: None,
             barrier_word: None,
-            reads_w: None,
             may_have_diverged: false,
             code_uses: Default::default(),
             deferred,

@@ -43,6 +43,7 @@ impl Lift<'_> {
 
     /// The host runs a quad's helper lanes wherever control has not parted within it, and nowhere else.
     pub(crate) fn lift_sam(&mut self, _: ops::Sam) {
+        self.f.program.samples_by_quads = true;
         if self.may_have_diverged {
             self.f.approximate(ApproximationKind::QuadLanes);
         }

@@ -15,10 +15,11 @@ bitflags::bitflags! {
     }
 }
 
-/// Whether two neighbouring instructions show an arm that does nothing, or nothing after its last way out.
+/// Whether two neighbouring instructions are the start and the end of an arm.
 #[inline]
 pub(crate) fn leaves_arm_empty(first: Op, second: Op) -> bool {
-    matches!(second, Op::Else | Op::Case | Op::End)
-        && matches!(first, Op::If | Op::Else | Op::Scope | Op::Case | Op::BreakIf)
-        || matches!((first, second), (Op::Scope | Op::Case | Op::BreakIf, Op::Break))
+    match (first, second) {
+        (Op::If | Op::Else | Op::Scope | Op::Case, Op::Else | Op::Case | Op::End) => true,
+        _ => matches!((first, second), (Op::Scope | Op::Case, Op::Break)),
+    }
 }

@@ -118,7 +118,7 @@ impl Conditions {
 
     fn step(&mut self, op: Op, condition: Value, path: Option<Path>) -> Option<Path> {
         let depth = self.open.len();
-        let top = self.open[depth - 1];
+        let Construct { head: Join { entry: outer, .. }, exits, breakable, innermost_loop, .. } = self.open[depth - 1];
         match op {
             Op::If | Op::Loop | Op::Scope | Op::Switch => {
                 let (entry, is_loop_head) = (path.unwrap_or_default(), op == Op::Loop);
@@ -127,25 +127,25 @@ impl Conditions {
                     head: Join { is_loop_head, entry, edges },
                     exits: Edges::default(),
                     condition: (op == Op::If).then_some(condition),
-                    breakable: if op == Op::If { top.breakable } else { depth },
-                    innermost_loop: if is_loop_head { depth } else { top.innermost_loop },
+                    breakable: if op == Op::If { breakable } else { depth },
+                    innermost_loop: if is_loop_head { depth } else { innermost_loop },
                 });
                 Some(if op == Op::If { self.assume(entry, condition, true) } else { entry })
             }
             Op::Else | Op::Case => {
-                self.open[depth - 1].exits = self.edge(top.exits, path);
+                self.open[depth - 1].exits = self.edge(exits, path);
                 let condition = self.open[depth - 1].condition.take();
-                Some(condition.map_or(top.head.entry, |condition| self.assume(top.head.entry, condition, false)))
+                Some(condition.map_or(outer, |condition| self.assume(outer, condition, false)))
             }
             Op::End if depth > 1 => Some(self.close(path)),
             Op::Break | Op::BreakIf | Op::Continue | Op::ContinueIf => {
                 let (path, condition) = (path?, condition.present());
                 let taken = Some(condition.map_or(path, |condition| self.assume(path, condition, true)));
                 if matches!(op, Op::Break | Op::BreakIf) {
-                    self.open[top.breakable].exits = self.edge(self.open[top.breakable].exits, taken);
+                    self.open[breakable].exits = self.edge(self.open[breakable].exits, taken);
                 } else {
-                    let edges = self.edge(self.open[top.innermost_loop].head.edges, taken);
-                    self.open[top.innermost_loop].head.edges = edges;
+                    let edges = self.edge(self.open[innermost_loop].head.edges, taken);
+                    self.open[innermost_loop].head.edges = edges;
                 }
                 Some(self.assume(path, condition?, false))
             }

@@ -10,6 +10,7 @@ pub(crate) struct Memory {
     /// The positions of the instructions that were dead when the walk passed them, last first.
     passed_over: Vec<usize>,
     pending: Vec<Value>,
+    has_loop: bool,
 }
 
 impl Memory {
@@ -18,12 +19,16 @@ impl Memory {
         self.live.clear();
         self.live.resize(function.value_count(), false);
         self.passed_over.clear();
+        self.has_loop = false;
         let (mut traits, mut may_empty) = (self.mark(function), false);
-        self.passed_over.retain(|&position| {
-            let value = function.body()[position];
-            traits |= if self.live[value.index()] { function[value].traits } else { Traits::empty() };
-            !self.live[value.index()]
-        });
+        // Only the phis of a loop can have revived one.
+        if self.has_loop {
+            self.passed_over.retain(|&position| {
+                let value = function.body()[position];
+                traits |= if self.live[value.index()] { function[value].traits } else { Traits::empty() };
+                !self.live[value.index()]
+            });
+        }
         function.set_traits(traits);
         let (insts, body) = function.parts_mut();
         let mut length = self.passed_over.last().copied().unwrap_or(body.len());
@@ -56,6 +61,7 @@ impl Memory {
                 is_at_loop = before[..first_phi].last().is_some_and(|&last| function[last].op == Op::Loop);
             }
             if op == Op::Loop {
+                self.has_loop = true;
                 let phis = body[before.len() + 1..].iter().take_while(|&&phi| function[phi].op.is_phi());
                 self.pending.extend(phis.filter(|phi| live[phi.index()]));
                 revive(function, live, &mut self.pending);

@@ -1,6 +1,6 @@
 //! What a short look at its definitions tells of a value's bits.
 
-use maxrec_ir::{Field, Function, Op, Value};
+use maxrec_ir::{Builtin, Field, Function, IoSlot, Location, Op, Value};
 
 const DEPTH: u32 = 3;
 
@@ -32,8 +32,19 @@ fn possible_bits_within(f: &Function, value: Value, depth: u32) -> u32 {
             let high = a.checked_add(b).map_or(u32::MAX, |sum| u32::MAX.unbounded_shr(sum.leading_zeros()));
             high & u32::MAX.unbounded_shl((a | b).trailing_zeros())
         }
+        Op::Input => input_bits(f, inst.immediate()),
         Op::Lane => 31,
         Op::QuadLane => 3,
         _ => u32::MAX,
     }
+}
+
+fn input_bits(f: &Function, slot: IoSlot) -> u32 {
+    let size = f.program.execution.workgroup_size;
+    let count = match slot.location() {
+        Location::Builtin(Builtin::LocalInvocationId) => size.get(slot.component() as usize).copied().unwrap_or(0),
+        Location::Builtin(Builtin::LocalInvocationIndex) => size.into_iter().fold(1, u32::saturating_mul),
+        _ => 0,
+    };
+    u32::MAX.unbounded_shr(count.wrapping_sub(1).leading_zeros())
 }

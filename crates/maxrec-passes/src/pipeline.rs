@@ -57,6 +57,8 @@ pipeline![
         let mut rw = Rewriter::new(f, &mut m.rewrite, folding(cx));
         trace::walk::run(&mut m.trace, &mut rw, cx).map(|()| rw.changes)
     }),
+    Step::Whole(&memory::bounds::FALLBACK),
+    Step::Whole(&texture::quad_gradients::FALLBACK),
     Step::Whole(&lanes::lockstep::FALLBACK),
     Step::Whole(&memory::shared_size::FALLBACK),
     Step::Whole(&memory::zero_shared::FALLBACK),

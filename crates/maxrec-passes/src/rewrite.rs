@@ -80,7 +80,13 @@ impl<'a> Rewriter<'a> {
         removed: Traits,
         mut visit: impl FnMut(&mut Self, Value, Inst) -> Result<Outcome, Error>,
     ) -> Result<(), Error> {
-        self.visit_in_body(cover, wanted, removed, |rw, _, value, inst| visit(rw, value, inst))
+        self.visit_in_body(
+            cover,
+            wanted,
+            removed,
+            #[inline(always)]
+            |rw, _, value, inst| visit(rw, value, inst),
+        )
     }
 
     /// The same, for a visitor that looks at the whole old body too.

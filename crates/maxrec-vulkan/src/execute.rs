@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use ash::vk;
-use maxrec::{Parameter, Reflection};
+use maxrec::{Handle, HandleArray, Parameter, Reflection};
 use maxrec_cases::{Case, Outcome};
 
 use crate::bind::{Binder, Stored};
@@ -13,15 +13,26 @@ use crate::job::Job;
 use crate::pipeline::Samples;
 use crate::{Error, Module};
 
+/// The handles of a descriptor that have a bit for their scale.
+fn elements((first, array, is_bindless): (Handle, Option<HandleArray>, bool)) -> impl Iterator<Item = Handle> {
+    let HandleArray { count, stride } = array.unwrap_or(HandleArray { count: 1, stride: 0 });
+    (0..if is_bindless { 0 } else { count }).map(move |index| first.element(index, stride))
+}
+
 /// The words of the parameters, which all stages share.
 fn parameters(case: &Case, reflections: &[&Reflection]) -> Result<Vec<u32>, Error> {
     let parameters = case.shaders().last().map(|shader| shader.request(None).parameters).unwrap_or_default();
     let (mut words, mut filled) = (Vec::from_iter(parameters.words()), Vec::new());
     for (shader, reflection) in case.shaders().zip(reflections) {
         for parameter in reflection.parameters.iter().map(|supplied| supplied.parameter) {
-            let handles: Vec<_> = match parameter {
-                Parameter::ScaledTextures => reflection.textures.iter().map(|it| it.handle).collect(),
-                Parameter::ScaledImages => reflection.images.iter().map(|it| it.handle).collect(),
+            let textures = reflection.textures.iter().map(|it| (it.handle, it.array, it.pooled));
+            let images = reflection.images.iter().map(|it| (it.handle, it.array, it.pooled));
+            let word = Parameter::SCALED_TEXTURE_ELEMENTS.iter().position(|&word| word == parameter);
+            let handles: Vec<_> = match (parameter, word) {
+                (Parameter::ScaledTextures, _) => textures.map(|(handle, ..)| handle).collect(),
+                (Parameter::ScaledImages, _) => images.map(|(handle, ..)| handle).collect(),
+                (Parameter::ScaledImageElements, _) => images.flat_map(elements).collect(),
+                (_, Some(word)) => textures.flat_map(elements).skip(32 * word).collect(),
                 _ => continue,
             };
             let is_scaled =

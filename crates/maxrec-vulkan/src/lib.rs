@@ -144,7 +144,7 @@ pub fn translate(
     }
     for shader in &shaders {
         let mut request = shader.request(translations.last().map(|neighbour| &neighbour.reflection));
-        request.options = options;
+        (request.options, request.state.scales_elements) = (options, request.state.scales_resolution);
         request.bindings = Default::default();
         request.bindings.first = translations.iter().map(|it| it.reflection.bindings().count() as u32).sum();
         translations.push(translator.translate(&request, shader, profile).map_err(failed(request.stage))?);

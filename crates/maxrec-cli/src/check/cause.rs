@@ -1,6 +1,6 @@
 //! What `check` finds, by cause. A cause holds nothing of a program's own, so there are few of them.
 
-use maxrec::{Approximation, ApproximationKind, Error, ErrorKind};
+use maxrec::{Approximation, ApproximationKind, Error, ErrorKind, Reflection};
 use serde::Serialize;
 
 /// How much something matters, worst first.
@@ -11,6 +11,8 @@ pub(super) enum Severity {
     Failure,
     /// The picture may be visibly wrong.
     Harmful,
+    /// The result is right, but costs frames.
+    Slow,
     /// Results may differ in their last bits, or for unusual values.
     Slight,
     /// The file did not say something, or no public source does.
@@ -47,6 +49,16 @@ impl Finding {
         let Approximation { kind, lacking, .. } = approximation;
         let cause = if lacking.is_empty() { kind.to_string() } else { format!("{kind}, for lack of {lacking}") };
         Self { severity, cause, detail: approximation.to_string() }
+    }
+
+    /// The fallbacks for what could not be traced.
+    pub(super) fn slow_paths(reflection: &Reflection) -> impl Iterator<Item = Self> {
+        let paths = [
+            (reflection.page_table, "a pointer is not traced, and is looked up in the page table"),
+            (reflection.directory, "a handle is not traced, and indexes the bindless heap"),
+        ];
+        let taken = paths.into_iter().filter(|(binding, _)| binding.is_some());
+        taken.map(|(_, cause)| Self { severity: Severity::Slow, cause: cause.into(), detail: cause.into() })
     }
 
     pub(super) fn note(note: &str) -> Self {

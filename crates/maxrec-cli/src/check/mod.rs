@@ -93,7 +93,10 @@ impl Arguments {
                     // A program counts once for each cause.
                     let mut causes = HashSet::new();
                     let findings = translation.reflection.approximations.iter().map(Finding::approximation);
-                    findings.filter(|finding| causes.insert(finding.cause.clone())).collect()
+                    findings
+                        .chain(Finding::slow_paths(&translation.reflection))
+                        .filter(|finding| causes.insert(finding.cause.clone()))
+                        .collect()
                 }
             },
         }

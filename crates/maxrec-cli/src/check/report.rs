@@ -96,7 +96,7 @@ impl Report<'_> {
         let mut text = String::new();
         for Row { severity, cause, count, first, .. } in &self.causes {
             text += &format!("{count:>7}  {:<8} {}\n", format!("{severity:?}").to_lowercase(), plain(cause));
-            if *severity <= Severity::Harmful {
+            if *severity <= Severity::Slow {
                 let place = first.strip_suffix(cause).and_then(|place| place.strip_suffix(": "));
                 text += &format!("{:18}first: {}\n", "", plain(place.unwrap_or(first)));
             }

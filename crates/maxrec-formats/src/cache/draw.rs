@@ -69,8 +69,15 @@ impl Draw {
         let counts_primitives = if has(Stage::Geometry) { Stage::Geometry } else { Stage::Fragment };
         let last = programs.iter().rposition(|it| !matches!(it.request.stage, Stage::TessControl | Stage::Fragment));
 
+        let mut previous_outputs = None;
         for (index, program) in programs.iter_mut().enumerate() {
             let (stage, state) = (program.request.stage, &mut program.request.state);
+            let header = Header::parse(&program.guest.code).ok();
+            // Its mask lets through much that nothing writes.
+            if stage == Stage::Geometry && header.is_some_and(|header| header.passthrough()) {
+                state.previous_outputs = previous_outputs;
+            }
+            previous_outputs = header.filter(|_| program.request.vertex_a.is_none()).map(|header| header.outputs());
             state.quads =
                 stage == counts_primitives && matches!(self.topology, primitive::QUADS | primitive::QUAD_STRIP);
             match stage {

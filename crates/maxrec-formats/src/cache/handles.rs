@@ -20,14 +20,20 @@ fn part(word: ConstantWord, mask: u32, shift: u8) -> Option<HandlePart> {
 
 /// For a texture's word that is joined with a sampler's, which is `shift` bits below its place.
 pub(super) fn joined(texture: ConstantWord, sampler: ConstantWord, shift: u8) -> impl Iterator<Item = Handle> {
-    let masks = [(u32::MAX, u32::MAX >> shift), (TEXTURE_MASK, !TEXTURE_MASK >> shift)];
-    masks.into_iter().flat_map(move |(texture_mask, sampler_mask)| {
-        let (texture, sampler) = (part(texture, texture_mask, 0), part(sampler, sampler_mask, shift));
-        [[texture, sampler], [sampler, texture]].map(|parts| {
-            let mut handle = Handle::default();
-            handle.parts = parts;
-            handle
-        })
+    in_either_order(part(texture, u32::MAX, 0), part(sampler, u32::MAX >> shift, shift))
+        .chain(joined_by_masks(texture, sampler, shift))
+}
+
+/// The same, if each word is masked to its own bits.
+pub(super) fn joined_by_masks(texture: ConstantWord, sampler: ConstantWord, shift: u8) -> impl Iterator<Item = Handle> {
+    in_either_order(part(texture, TEXTURE_MASK, 0), part(sampler, !TEXTURE_MASK >> shift, shift))
+}
+
+fn in_either_order(texture: Option<HandlePart>, sampler: Option<HandlePart>) -> impl Iterator<Item = Handle> {
+    [[texture, sampler], [sampler, texture]].into_iter().map(|parts| {
+        let mut handle = Handle::default();
+        handle.parts = parts;
+        handle
     })
 }
 

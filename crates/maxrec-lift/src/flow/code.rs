@@ -3,8 +3,9 @@
 use std::ops::Range;
 
 use maxrec_interface::{ConstantWord, Context, Error, ErrorKind, Limit, Part};
-use maxrec_isa::schedule::instruction_at;
-use maxrec_isa::{Header, Instruction, Target, decode};
+use maxrec_isa::modifiers::FlowTest;
+use maxrec_isa::schedule::{instruction_at, is_scheduling_word};
+use maxrec_isa::{Condition, Header, Instruction, Opcode, Target, decode, ops};
 
 use super::control::Control;
 
@@ -71,10 +72,16 @@ impl Code {
         self.word(address).and_then(decode).ok_or_else(|| self.bad_target(address, address.into()))
     }
 
-    /// The instructions that a branch or a pushed target leads to.
-    pub(crate) fn seen(&self) -> impl Iterator<Item = Instruction> {
-        let seen = self.words.iter().zip(&self.marks).filter(|&(_, &mark)| mark != 0);
-        seen.filter_map(|(&bytes, _)| decode(u64::from_le_bytes(bytes)))
+    /// Whether a run is the program's last, and ends with a KIL that has no condition. Ryujinx stores nothing after one.
+    #[inline]
+    pub(super) fn ends_with_kill(&self, run: Range<u32>) -> bool {
+        let is_kill = |it: Instruction| {
+            it.opcode() == Opcode::Kil && it.guard() == Condition::ALWAYS && ops::Kil::from(it).test() == FlowTest::True
+        };
+        let mut addresses = run.clone().step_by(8).rev().filter(|&address| !is_scheduling_word(address));
+        self.is_complete
+            && self.word(instruction_at(run.end)).is_none()
+            && addresses.next().and_then(|last| decode(self.word(last)?)).is_some_and(is_kill)
     }
 
     /// The error for control that goes from `from` to an unknown instruction, or out of the program.

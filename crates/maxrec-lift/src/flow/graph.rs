@@ -148,6 +148,7 @@ impl Graph {
             let control = if stops { Control::of(code.instruction(end)?) } else { None };
             self.nodes[index].exit = match control {
                 Some(control) => self.exit(index, control, stack, code, cx)?,
+                None if code.ends_with_kill(start..end) => Exit::Always(Destination::End),
                 None => {
                     let (last, next) = (start.max(end - 8), instruction_at(end).into());
                     Exit::Always(Destination::Node(self.reach(code, last, next, stack, false)?))

@@ -48,6 +48,7 @@ impl Lift<'_> {
         if space == Space::Shared {
             self.expect_stage(Stage::Compute);
         }
+        self.f.program.accesses_own_memory = true;
         Address { base: Base::Within(space, self.reg(a)), offset, coherent: false }
     }
 

@@ -19,7 +19,7 @@ impl Lift<'_> {
         &mut self,
         read: Read,
         mut given: TextureOperands,
-        lod: Lod,
+        (lod, has_quads): (Lod, bool),
         has_offsets: bool,
         rest: &mut Operands,
     ) -> Texel {
@@ -36,7 +36,7 @@ impl Lift<'_> {
         if read.compare && read.kind == TextureKind::D3 {
             self.invalid("a 3D texture has no depths to compare");
         }
-        let result = if (has_bias || lod == Lod::Implicit) && self.stage() == Stage::Fragment {
+        let result = if (has_bias || lod == Lod::Implicit) && self.stage() == Stage::Fragment || has_quads {
             self.sample(&given.to_list(), Bits(read.flags()))
         } else {
             // Other stages have no derivatives, so their implicit level is 0, and the hardware adds no bias to it.
@@ -56,7 +56,9 @@ impl Lift<'_> {
             non_resident: op.dest_pred(),
             ..Read::bound(self.texture_kind(op.dimension()), op.index(), op.compare())
         };
-        if op.ndv() && self.stage() != Stage::Fragment {
+        let has_quads = op.ndv() && self.stage() == Stage::Compute && op.lod() == Lod::Implicit;
+        self.f.program.samples_by_quads |= has_quads;
+        if op.ndv() && self.stage() != Stage::Fragment && !has_quads {
             self.f.approximate(ApproximationKind::TextureOperand);
         }
         let (coordinates, min_level) = self.sample_coordinates(read, &mut Operands::run(op.a()), op.lod_clamp());
@@ -67,7 +69,7 @@ impl Lift<'_> {
             min_level,
             ..Default::default()
         };
-        let texel = self.sample_with(read, given, op.lod(), op.offsets(), rest);
+        let texel = self.sample_with(read, given, (op.lod(), has_quads), op.offsets(), rest);
         self.set_components(op.dest(), texel, op.components());
     }
 
@@ -82,7 +84,7 @@ impl Lift<'_> {
         let (coordinates, _) = self.sample_coordinates(read, operands, false);
         let given =
             TextureOperands { texture: self.texture_of(read, operands, false), coordinates, ..Default::default() };
-        let texel = self.sample_with(read, given, op.lod(), false, operands);
+        let texel = self.sample_with(read, given, (op.lod(), false), false, operands);
         self.set_short_components([op.dest(), op.dest2()], texel, op.components(), op.half());
     }
 

@@ -66,9 +66,7 @@ fn copy_unfoldable<V: Visitor>(
     rest: &mut Iter<Value>,
     visitor: &mut V,
 ) -> Option<Value> {
-    let ((insts, home), replacements, mut values) = (f.parts_mut(), &mut replacements[..], rest.clone());
-    // As a local, its length stays in a register.
-    let mut body = std::mem::take(home);
+    let ((insts, body), replacements, mut values) = (f.parts_mut(), &mut replacements[..], rest.clone());
     let numbered = if folding == Folding::Off { Traits::empty() } else { Traits::CSE };
     let stop = loop {
         let Some(&value) = values.next() else { break None };
@@ -96,6 +94,6 @@ fn copy_unfoldable<V: Visitor>(
         }
         body.push(value);
     };
-    (*rest, *home) = (values, body);
+    *rest = values;
     stop
 }

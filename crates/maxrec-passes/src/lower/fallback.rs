@@ -80,24 +80,42 @@ impl Group {
     ) -> Result<(), Error> {
         let cover =
             members(chosen).try_fold(Traits::empty(), |all, index| Some(all | self.members[index].matches.cover()?));
-        let matching = |op: Op| self.matching[op as usize] & chosen;
-        let mut lower = |rw: &mut Rewriter, value: Value, mut inst: Inst| {
-            note_uses(rw.f, &inst);
-            let (mut outcome, mut later) = (Outcome::Keep, u64::MAX);
-            while let Some(index) = members(matching(inst.op) & later).next() {
-                match (self.members[index].lower)(lowering, rw, value, inst)? {
-                    Outcome::Keep => {}
-                    Outcome::Changed => outcome = Outcome::Changed,
-                    gone => return Ok(gone),
-                }
-                (inst, later) = (rw.f[value], !1 << index);
+        let Some(cover) = cover else { return self.visit_each(lowering, rw, chosen) };
+        rw.visit_where(
+            cover,
+            |inst| self.matching[inst.op as usize] & chosen != 0,
+            removed,
+            #[inline(always)]
+            |rw, value, inst| self.lower(lowering, rw, chosen, value, inst),
+        )
+    }
+
+    #[cold]
+    fn visit_each(&self, lowering: &mut Lowering, rw: &mut Rewriter, chosen: u64) -> Result<(), Error> {
+        rw.visit_each(|rw, value, inst| self.lower(lowering, rw, chosen, value, inst))
+    }
+
+    /// Shows an instruction to each member that matches it, as the members before have left it.
+    #[inline(always)]
+    fn lower(
+        &self,
+        lowering: &mut Lowering,
+        rw: &mut Rewriter,
+        mut chosen: u64,
+        value: Value,
+        mut inst: Inst,
+    ) -> Result<Outcome, Error> {
+        note_uses(rw.f, &inst);
+        let mut outcome = Outcome::Keep;
+        while let Some(index) = members(self.matching[inst.op as usize] & chosen).next() {
+            match (self.members[index].lower)(lowering, rw, value, inst)? {
+                Outcome::Keep => {}
+                Outcome::Changed => outcome = Outcome::Changed,
+                gone => return Ok(gone),
             }
-            Ok(outcome)
-        };
-        match cover {
-            Some(cover) => rw.visit_where(cover, |inst| matching(inst.op) != 0, removed, lower),
-            None => rw.visit_each(|rw, value, inst| lower(rw, value, inst)),
+            (inst, chosen) = (rw.f[value], chosen & !1 << index);
         }
+        Ok(outcome)
     }
 }
 

@@ -6,6 +6,7 @@ use maxrec_interface::{Context, Features};
 use maxrec_ir::Value;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::dead_code;
 use crate::spread::Spreading;
 
 /// What is known within one walk.
@@ -16,6 +17,7 @@ pub(crate) struct Memory {
     /// For doubles that were computed as floats, those floats.
     pub(super) singles: FxHashMap<Value, Value>,
     pub(super) spreading: Spreading,
+    pub(super) dead_code: dead_code::Memory,
 }
 
 /// The last read of a constant at a base that is a multiple of 16. The next is mostly of the same row.

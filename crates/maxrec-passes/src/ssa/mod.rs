@@ -182,7 +182,11 @@ impl Memory {
         }
         let mut may_simplify = match frame.op {
             Op::Loop => frame.entries.count == 1,
-            op => op == Op::Scope && frame.exits.count <= 1,
+            // It is never left early, or nothing follows its last break.
+            Op::Scope => {
+                frame.exits.count <= 1 || matches!(*rw.f.body(), [.., last, _] if rw.f[last].op == Op::BreakIf)
+            }
+            _ => false,
         };
         for (column, &phi) in frame.head_phis.iter().enumerate() {
             frame.entries.column(column, &mut self.operands);

@@ -3,8 +3,10 @@
 use maxrec_interface::{Context, Error, Stage};
 use maxrec_ir::{Op, Traits};
 
+use super::defaults::write_defaults;
 use super::fragment::FragmentPlan;
 use super::inputs::InputPlan;
+use super::patch;
 use super::survey::Survey;
 use super::vertex::VertexPlan;
 use crate::changes::Changes;
@@ -13,6 +15,12 @@ use crate::rewrite::{Outcome, Rewriter};
 #[inline(never)]
 pub(crate) fn run(rw: &mut Rewriter, cx: &Context) -> Result<(), Error> {
     let (mut survey, stage) = (Survey::of(rw.f, cx), rw.f.program.stage);
+    if matches!(stage, Stage::TessControl | Stage::TessEval) {
+        patch::link(rw, cx)?;
+    }
+    if matches!(stage, Stage::Vertex | Stage::TessEval | Stage::Geometry) {
+        write_defaults(rw, &mut survey);
+    }
     let vertices = match stage {
         Stage::Fragment | Stage::Compute => None,
         _ => VertexPlan::new(&mut rw.f.program, cx, &mut survey)?,

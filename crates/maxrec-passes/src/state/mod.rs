@@ -2,8 +2,10 @@
 
 pub(crate) mod apply;
 mod constants;
+mod defaults;
 mod feedback;
 mod fragment;
 mod inputs;
+mod patch;
 mod survey;
 mod vertex;

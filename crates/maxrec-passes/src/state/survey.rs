@@ -11,7 +11,7 @@ pub(super) const CLIP_DISTANCES: Attributes = run(CLIP_DISTANCE, 8);
 pub(super) const SIZE_AND_POSITION: Attributes = run(POINT_SIZE, 5);
 
 /// Neighbouring components, all in one word of the set.
-const fn run(first: u32, count: u32) -> Attributes {
+pub(super) const fn run(first: u32, count: u32) -> Attributes {
     let mut words = [0; 8];
     words[first as usize / 128] = ((1 << count) - 1) << (first / 4 % 32);
     Attributes::from_words(words)
@@ -22,6 +22,8 @@ const fn run(first: u32, count: u32) -> Attributes {
 pub(super) struct Survey {
     pub(super) inputs: Attributes,
     pub(super) outputs: Attributes,
+    /// Those that it writes on every path, before its first vertex is done.
+    pub(super) sure_outputs: Attributes,
     /// The outputs that it reads back.
     pub(super) reread: Attributes,
     /// The colour components that it writes.
@@ -41,19 +43,29 @@ impl Survey {
         if f.program.stage == Stage::Compute && !asks {
             return survey;
         }
-        let wanted =
-            if f.program.stage == Stage::Geometry { Traits::REFLECTED | Traits::EFFECT } else { Traits::REFLECTED };
+        let wanted = match f.program.stage {
+            Stage::Geometry => Traits::REFLECTED | Traits::EFFECT,
+            Stage::Vertex | Stage::TessEval => Traits::REFLECTED | Traits::FLOW,
+            _ => Traits::REFLECTED,
+        };
+        // The open constructs. After a vertex may be done, it never falls to 0 again.
+        let mut depth = 0u32;
         f.for_each_with(wanted, |_, inst| match inst.op {
             Op::Constant if asks => survey.has_known_constants |= known(f, cx, inst.immediate()).is_some(),
-            Op::Input | Op::Interpolate | Op::Output | Op::StoreOutput => survey.slot(f, inst),
-            Op::EmitVertex | Op::EndPrimitive => survey.has_later_streams |= inst.imm > 0,
+            Op::Input | Op::Interpolate | Op::Output | Op::StoreOutput => survey.slot(f, inst, depth == 0),
+            Op::If | Op::Loop | Op::Scope | Op::Switch | Op::Return => depth += 1,
+            Op::End => depth = depth.saturating_sub(1),
+            Op::EmitVertex | Op::EndPrimitive => {
+                survey.has_later_streams |= inst.imm > 0;
+                depth += 1;
+            }
             _ => {}
         });
         survey
     }
 
     #[inline]
-    fn slot(&mut self, f: &Function, inst: &Inst) {
+    fn slot(&mut self, f: &Function, inst: &Inst, is_on_every_path: bool) {
         let slot: IoSlot = inst.immediate();
         let count = if inst.op == Op::StoreOutput && f[inst.args[0]].op == Op::Vector { 4 } else { 1 };
         match (slot.address(), slot.location()) {
@@ -64,6 +76,9 @@ impl Survey {
                     _ => &mut self.inputs,
                 };
                 (0..count).for_each(|component| set.insert(address + 4 * component));
+                if inst.op == Op::StoreOutput && is_on_every_path {
+                    (0..count).for_each(|component| self.sure_outputs.insert(address + 4 * component));
+                }
             }
             (_, Location::Target(target)) => self.targets |= ((1 << count) - 1) << (4 * target + slot.component()),
             (_, Location::Builtin(Builtin::FragDepth)) => self.writes_depth = true,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use maxrec_ir::{Function, Op, Traits, Value, Variable};
+use maxrec_ir::{Function, Inst, Op, Traits, Value, Variable};
 
 /// The index of no node.
 pub(super) const NONE: usize = u32::MAX as usize;
@@ -81,13 +81,34 @@ pub(super) struct Graph {
     pub(super) pending: Vec<(usize, usize)>,
 }
 
+/// Calls `visit` for each label, and for the jumps that end its block.
+#[inline(always)]
+fn for_each_marker(f: &Function, mut visit: impl FnMut(usize, &Inst)) {
+    let (body, mut position, mut next_label) = (f.body(), 0, 0);
+    let is_marker = |value: &Value| f[*value].traits.contains(Traits::UNSTRUCTURED);
+    while let Some(inst) = body.get(position).map(|&value| &f[value]) {
+        visit(position, inst);
+        position += 1;
+        if inst.op == Op::Label {
+            next_label += 1;
+            let is_next = |value: &Value| (f[*value].op, f[*value].imm as usize) == (Op::Label, next_label);
+            let end = f.label_positions.get(next_label).filter(|&&end| body.get(end).is_some_and(is_next));
+            if let Some(block) = end.and_then(|&end| body.get(position..end)) {
+                position += block.iter().rposition(|value| !is_marker(value)).map_or(0, |last| last + 1);
+                continue;
+            }
+        }
+        position += f.count_without(&body[position..], Traits::UNSTRUCTURED);
+    }
+}
+
 impl Graph {
     #[inline(never)]
     pub(super) fn read(&mut self, function: &Function) {
         self.nodes.clear();
         self.edges.clear();
         let body = function.body();
-        function.for_each_with(Traits::UNSTRUCTURED, |position, inst| {
+        for_each_marker(function, |position, inst| {
             let (from, edge_count) = (self.nodes.len().wrapping_sub(1), self.edges.len());
             if let Some(node) = self.nodes.last_mut() {
                 node.code.end = node.code.end.min(position);

@@ -1,7 +1,7 @@
 //! Gives each access to a global address its buffer, or else a fallback.
 
 use maxrec_interface::{ConstantWord, Context, Error, Features};
-use maxrec_ir::Value;
+use maxrec_ir::{Build, Inst, Value};
 
 use super::bases::{self, Search, plain_base};
 use super::buffer::{Bases, buffer, in_one_of, pointer_into};
@@ -13,6 +13,8 @@ use crate::rewrite::{Outcome, Rewriter};
 pub(super) struct Pointers {
     search: bases::Memory,
     bases: Vec<ConstantWord>,
+    /// The arm and the two words of the last plain address, and what it became. Neighbouring accesses mostly share it.
+    last: ((u64, Value, Value), Inst),
     /// Some pointer could not be traced.
     pub(super) has_failed: bool,
 }
@@ -31,24 +33,46 @@ impl Pointers {
         access: Value,
     ) -> Result<Outcome, Error> {
         let address = rw.f[rw.f[access].args[0]].args;
-        let base = match cx.options().tracing.then(|| plain_base(rw.f, address[0], address[1])) {
-            Some(Some(base)) => base,
-            Some(None) => match Search::new(rw, cx, origins, &mut self.search).run(access, &mut self.bases) {
-                Some(true) if self.bases.len() == 1 => self.bases[0],
-                Some(true) => {
-                    return in_one_of(rw, cx, access, &self.bases.iter().copied().map(Some).collect::<Bases>());
-                }
-                // The search of bound buffers then finds all that does not lie before its base.
-                Some(false) if !cx.has(Features::DEVICE_ADDRESSES) => {
-                    self.bases.iter().try_for_each(|&base| buffer(rw, cx, base).map(drop))?;
-                    return Ok(self.fail(rw, cx, access));
-                }
-                _ => return Ok(self.fail(rw, cx, access)),
-            },
-            None => return Ok(self.fail(rw, cx, access)),
+        let [low, high, displacement] = address;
+        let (key, (last, Inst { op, args: [offset, ..], imm, .. })) = ((rw.arm(), low, high), self.last);
+        let pointer = if key == last {
+            rw.f.build(op, [offset, displacement, Value::NONE], imm)
+        } else if !cx.options().tracing {
+            return Ok(self.fail(rw, cx, access));
+        } else if let Some(base) = plain_base(rw.f, low, high) {
+            let pointer = pointer_into(rw, cx, base, address)?;
+            self.last = (key, rw.f[pointer]);
+            pointer
+        } else {
+            return self.search(rw, cx, origins, access);
         };
-        rw.f.operands_mut(access)[0] = pointer_into(rw, cx, base, address)?;
+        rw.f.operands_mut(access)[0] = pointer;
         Ok(Outcome::Keep)
+    }
+
+    #[inline(never)]
+    fn search(
+        &mut self,
+        rw: &mut Rewriter,
+        cx: &Context,
+        origins: &mut Origins,
+        access: Value,
+    ) -> Result<Outcome, Error> {
+        match (Search::new(rw, cx, origins, &mut self.search).run(access, &mut self.bases), &self.bases[..]) {
+            (Some(true), &[base]) => {
+                rw.f.operands_mut(access)[0] = pointer_into(rw, cx, base, rw.f[rw.f[access].args[0]].args)?;
+                return Ok(Outcome::Keep);
+            }
+            (Some(true), bases) => {
+                return in_one_of(rw, cx, access, &bases.iter().copied().map(Some).collect::<Bases>());
+            }
+            // The search of bound buffers then finds all that does not lie before its base.
+            (Some(false), bases) if !cx.has(Features::DEVICE_ADDRESSES) => {
+                bases.iter().try_for_each(|&base| buffer(rw, cx, base).map(drop))?
+            }
+            _ => {}
+        }
+        Ok(self.fail(rw, cx, access))
     }
 
     fn fail(&mut self, rw: &mut Rewriter, cx: &Context, access: Value) -> Outcome {

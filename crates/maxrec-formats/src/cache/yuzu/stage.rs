@@ -168,7 +168,9 @@ fn textures(
         let joins = pairs.flat_map(|pair| [(pair, 0), (pair, handles::SAMPLER_SHIFT)]);
         let recipes = joins.filter_map(|(((&texture, low), (&sampler, high)), shift)| {
             let info = *known.get(&(low | high << shift))?;
-            Some(handles::joined(texture, sampler, shift).map(move |handle| (handle, info)))
+            // yuzu takes a mask of the sampler's bits for a shift to them.
+            let masked = handles::joined_by_masks(texture, sampler, 0).filter(move |_| shift > 0);
+            Some(handles::joined(texture, sampler, shift).chain(masked).map(move |handle| (handle, info)))
         });
         let samplers = handles::stated_samplers(program);
         let stated =

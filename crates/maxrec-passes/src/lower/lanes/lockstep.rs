@@ -4,9 +4,10 @@
 use maxrec_interface::{Error, Stage, Workarounds};
 use maxrec_ir::{Function, Op};
 
-use super::exchange::Exchange;
+use super::exchange::{Exchange, invocations};
 use super::predication::predicate;
 use super::subgroup::{is_narrow, reaches_past_subgroup};
+use super::warp_sync::{has_exchange_without_barrier, order_accesses};
 use crate::changes::Changes;
 use crate::lower::fallback::FunctionFallback;
 use crate::lower::lowering::Lowering;
@@ -16,7 +17,7 @@ use crate::rewrite::Rewriter;
 
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     name: "lockstep",
-    matches: Ops::of(&[Op::Ballot, Op::Shuffle, Op::Barrier]),
+    matches: Ops::of(&[Op::Ballot, Op::Shuffle, Op::Barrier, Op::Address]),
     applies: |program, cx| {
         program.stage == Stage::Compute && (is_narrow(program, cx) || cx.needs(Workarounds::DIVERGENT_BARRIER))
     },
@@ -24,10 +25,16 @@ pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
 };
 
 fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
-    let (f, cx) = (&mut *rw.f, l.cx);
+    let cx = l.cx;
+    let is_split = cx.profile().subgroup_size < invocations(&rw.f.program).min(cx.options().warp_size);
+    let needs_order = is_split && has_exchange_without_barrier(rw.f);
+    if needs_order {
+        order_accesses(rw)?;
+    }
+    let f = &mut *rw.f;
     let spans_subgroups =
         is_narrow(&f.program, cx) && f.body().iter().any(|&value| reaches_past_subgroup(f, cx, &f[value]));
-    if !(spans_subgroups || cx.needs(Workarounds::DIVERGENT_BARRIER) && has_barrier_in_flow(f)) {
+    if !(spans_subgroups || (needs_order || cx.needs(Workarounds::DIVERGENT_BARRIER)) && has_barrier_in_flow(f)) {
         return Ok(());
     }
     fit_shared_memory(f, cx, Exchange::new(&f.program, cx).bytes());

@@ -8,4 +8,5 @@ pub(crate) mod predication;
 pub(crate) mod shuffles;
 pub(crate) mod subgroup;
 pub(crate) mod swizzle_add;
+mod warp_sync;
 pub(crate) mod wide_warps;

@@ -1,6 +1,7 @@
 //! Loads, stores and atomics.
 
 pub(crate) mod atomic_loops;
+pub(crate) mod bounds;
 pub(crate) mod constant_rows;
 pub(crate) mod elements;
 pub(crate) mod float_atomics;

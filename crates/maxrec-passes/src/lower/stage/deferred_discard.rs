@@ -1,8 +1,8 @@
 //! On Maxwell a discarded lane goes on as a helper. Where the host cannot demote and the quad may still need the lane,
-//! it is only marked: it then writes no memory, and is killed when it ends.
+//! it is only marked: it then writes no memory, and is killed when it ends, or soon after it has stayed in a loop.
 
 use maxrec_interface::{Error, Stage};
-use maxrec_ir::{Build, Function, Op, PrivateVariable, Space, Traits, Value};
+use maxrec_ir::{Build, Function, Inst, Op, PrivateVariable, Space, Traits, Value};
 use smallvec::SmallVec;
 
 use super::demote::can_demote;
@@ -16,6 +16,9 @@ pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     applies: |program, cx| program.stage == Stage::Fragment && !can_demote(cx),
     run: |_, rw| if needs_discarded_lanes(rw.f) { defer_discards(rw) } else { Ok(()) },
 };
+
+/// The iterations for which a marked lane still serves its quad. A loop may have no other way out than its discard.
+const GRACE_ITERATIONS: u32 = 256;
 
 /// Whether lanes may read each other after one was discarded.
 fn needs_discarded_lanes(f: &Function) -> bool {
@@ -47,9 +50,32 @@ fn is_marked(rw: &mut Rewriter) -> Value {
     rw.ine(mark, 0)
 }
 
+/// The mark counts the iterations since the discard.
+fn count_iteration(rw: &mut Rewriter) {
+    let mark = rw.load_private(PrivateVariable::DISCARDED);
+    let (step, is_over) = (rw.umin(mark, 1), rw.ult(GRACE_ITERATIONS, mark));
+    let next = rw.iadd(mark, step);
+    rw.store_private(next, PrivateVariable::DISCARDED);
+    rw.only_if(is_over, |rw| rw.kill());
+}
+
 fn defer_discards(rw: &mut Rewriter) -> Result<(), Error> {
-    rw.visit_all(Traits::EFFECT | Traits::COMPOUND, |rw, value, inst| match inst.op {
-        Op::Discard => Outcome::Replace(rw.store_private(1, PrivateVariable::DISCARDED)),
+    let mut is_at_head = false;
+    rw.visit_all(Traits::EFFECT | Traits::COMPOUND, |rw, value, inst| {
+        if std::mem::replace(&mut is_at_head, inst.op == Op::Loop) {
+            count_iteration(rw);
+        }
+        defer(rw, value, inst)
+    })
+}
+
+fn defer(rw: &mut Rewriter, value: Value, inst: Inst) -> Outcome {
+    match inst.op {
+        Op::Discard => {
+            let mark = rw.load_private(PrivateVariable::DISCARDED);
+            let mark = rw.umax(mark, 1);
+            Outcome::Replace(rw.store_private(mark, PrivateVariable::DISCARDED))
+        }
         Op::IsHelper => {
             let (from_the_start, is_marked) = (rw.is_helper(), is_marked(rw));
             Outcome::Replace(rw.logical_or(from_the_start, is_marked))
@@ -71,5 +97,5 @@ fn defer_discards(rw: &mut Rewriter) -> Result<(), Error> {
             rw.replaced_by(&words)
         }
         _ => Outcome::Keep,
-    })
+    }
 }

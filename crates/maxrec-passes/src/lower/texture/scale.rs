@@ -1,7 +1,7 @@
 //! Resolution scaling: the guest's coordinates, offsets and sizes count its own texels, and not the host's.
 
-use maxrec_interface::{ApproximationKind, DirectoryEntry, Error, Parameter, TextureKind};
-use maxrec_ir::{Build, FloatMode, Inst, Op, Rounding, Value};
+use maxrec_interface::{ApproximationKind, DirectoryEntry, Error, Parameter, Stage, TextureKind};
+use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Op, Rounding, Value};
 
 use super::operands::{add_offset, described, with_operands};
 use crate::choice::Words;
@@ -39,47 +39,88 @@ fn lower(l: &mut Lowering, rw: &mut Rewriter, read: Value, inst: Inst) -> Result
     }))
 }
 
-/// The descriptors of a class that have a bit among the parameters.
-const SCALABLE: u32 = 32;
-
-pub(super) fn has_bit(rw: &mut Rewriter, word: Value, place: u32) -> Value {
-    let bit = rw.and(word, 1u32 << place);
+pub(super) fn has_bit(rw: &mut Rewriter, word: Value, position: u32) -> Value {
+    let bit = rw.and(word, 1u32 << position);
     rw.ine(bit, 0)
 }
 
 impl Lowering<'_> {
     /// Whether a descriptor is scaled and by what factor, if it may be.
     fn scale(&self, rw: &mut Rewriter, descriptor: Value) -> Option<(Value, Value)> {
-        let number = rw.f[descriptor].imm;
-        let (kind, bits) = match rw.f[descriptor].op {
-            Op::Image => (rw.f.program.images.get(number as usize)?.kind, Parameter::ScaledImages),
-            _ => (described(rw, descriptor).kind, Parameter::ScaledTextures),
+        let Inst { op, args: [_, entry, _], imm: number, .. } = rw.f[descriptor];
+        let kind = if op == Op::Image {
+            rw.f.program.images.get(number as usize)?.kind
+        } else {
+            described(rw, descriptor).kind
         };
         if !matches!(kind, TextureKind::D2 | TextureKind::D2Array) || !self.cx.scales_resolution() {
             return None;
         }
-        let is_scaled = match rw.f[descriptor].args[1].present() {
-            Some(entry) => has_bit(rw, entry, DirectoryEntry::SCALED.0),
-            None if number < SCALABLE => {
-                let bits = rw.f.load_parameter(self.cx, bits);
-                has_bit(rw, bits, number)
-            }
-            None => {
-                rw.f.approximate(ApproximationKind::FixedValue);
-                return None;
-            }
+        let is_scaled = match entry.present() {
+            Some(entry) => Some(has_bit(rw, entry, DirectoryEntry::SCALED.0)),
+            None => self.scale_bit(rw, rw.f[descriptor]),
         };
-        Some((is_scaled, rw.f.load_parameter(self.cx, Parameter::TextureScale)))
+        if is_scaled.is_none() {
+            rw.f.approximate(ApproximationKind::FixedValue);
+        }
+        Some((is_scaled?, rw.f.load_parameter(self.cx, Parameter::TextureScale)))
+    }
+
+    /// A descriptor's bit among the parameters, if they have room for it.
+    fn scale_bit(&self, rw: &mut Rewriter, Inst { op, args: [element, ..], imm: number, .. }: Inst) -> Option<Value> {
+        let (program, is_image) = (&rw.f.program, op == Op::Image);
+        if !self.cx.scales_elements() {
+            let bits = if is_image { Parameter::ScaledImages } else { Parameter::ScaledTextures };
+            let bits = (number < u32::BITS).then(|| rw.f.load_parameter(self.cx, bits))?;
+            return Some(has_bit(rw, bits, number));
+        }
+        let words = if is_image { &[Parameter::ScaledImageElements][..] } else { &Parameter::SCALED_TEXTURE_ELEMENTS };
+        let elements = |index: usize| {
+            let (array, is_bindless) = match is_image {
+                true => program.images.get(index).map(|it| (it.array, it.pooled))?,
+                false => program.textures.get(index).map(|it| (it.array, it.pooled))?,
+            };
+            Some(if is_bindless { 0 } else { array.map_or(1, |array| array.count) })
+        };
+        let first: u32 = (0..number as usize).filter_map(elements).sum();
+        let last = first + elements(number as usize)?.checked_sub(1)?;
+        rw.f.work.spend(number as usize / 16);
+        let words = words.get(first as usize / 32..=last as usize / 32)?;
+        let position = rw.iadd(element.present().unwrap_or(Value::ZERO), first % 32);
+        let mut bits = rw.f.load_parameter(self.cx, words[0]);
+        for (index, &word) in (0u32..).zip(words).skip(1) {
+            let (is_later, later) = (rw.ule(32 * index, position), rw.f.load_parameter(self.cx, word));
+            bits = rw.select(is_later, later, bits);
+        }
+        let position = rw.and(position, 31);
+        let shifted = rw.ushr(bits, position);
+        Some(has_bit(rw, shifted, 0))
+    }
+
+    /// How far into the guest's pixel the host's lies, in the guest's pixels. A fetch goes as far into the guest's texel,
+    /// which keeps the detail that the scale has added.
+    fn within_pixel(&self, rw: &mut Rewriter, axis: u32) -> Option<Value> {
+        (rw.f.program.stage == Stage::Fragment).then_some(())?;
+        let (scale, mode) = (rw.f.load_parameter(self.cx, Parameter::TargetScale), FloatMode::LOOSE);
+        (rw.f.as_literal(scale) != Some(1f32.to_bits())).then_some(())?;
+        let centre = rw.input(None, IoSlot::builtin(Builtin::FragCoord, axis));
+        // A little past the pixel's corner, so that rounding cannot take it into the texel before.
+        let corner = rw.fsub(centre, 0.5 - 1.0 / 64.0, mode);
+        let [centre, corner] = [centre, corner].map(|host| rw.fdiv(host, scale));
+        let pixel = rw.fround(centre, mode.with_rounding(Rounding::Down));
+        let within = rw.fsub(corner, pixel, mode);
+        Some(rw.fmax(within, 0, mode))
     }
 
     /// The host's integer coordinates for the guest's.
     fn scaled_coordinates(&self, rw: &mut Rewriter, descriptor: Value, coordinates: Value) -> Value {
         let Some((is_scaled, scale)) = self.scale(rw, descriptor) else { return coordinates };
         let mut words = rw.components(coordinates);
-        for word in words.iter_mut().take(2) {
+        for (axis, word) in (0..2).zip(&mut words) {
             let float = rw.s_to_f(*word);
+            let float = self.within_pixel(rw, axis).map_or(float, |within| rw.fadd(float, within, FloatMode::LOOSE));
             let float = rw.fmul(float, scale, FloatMode::LOOSE);
-            // A place before the first texel must stay outside.
+            // A position before the first texel must stay outside.
             let float = rw.fround(float, FloatMode::LOOSE.with_rounding(Rounding::Down));
             let scaled = rw.f_to_s(float);
             *word = rw.select(is_scaled, scaled, *word);
