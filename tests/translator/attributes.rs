@@ -31,6 +31,10 @@ fn the_perspective_multiply_disappears() {
         passes(&case);
         assert_eq!([count(&case, "fmul"), count(&case, "frcp")], [[0, 4], [0, 1]]);
     }
+    let text = format!(".perspective 0x80..0x84; {W_IN_R8}; {}", apart.replace("FTZ", "FTZ.RZ"));
+    let case = fragment(&text, |x, y| [smooth(x, y, 0), smooth(x, y, 1), 0.0, 0.0]);
+    passes(&case);
+    assert_eq!([count(&case, "frcp"), count(&case, "find_msb")].map(|[folded, _]| folded), [0, 0]);
 }
 
 #[test]

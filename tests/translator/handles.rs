@@ -184,3 +184,47 @@ fn a_handle_that_is_read_from_memory_indexes_the_pool() {
     assert!(reflection(&case).info.features.contains(Features::NON_UNIFORM_INDEXING));
     passes(&case);
 }
+
+#[test]
+fn a_handle_is_traced_through_the_conditions_of_its_use() {
+    // Lane 0 never uses the handle, and leaves a float in its register.
+    let stale =
+        "I2F.F32.U32 R8, R0; MOV R17, R8; ISETP.NE P0, R0, RZ; MOV32I R16, 2.0f; MOV32I R4, 0.375f; MOV32I R5, 0.5f";
+    let sample = "TEX.B.LZ R16, R4, R8, 2D, 1";
+    for body in [
+        format!("@P0 MOV R8, c[2][0x28]; NOP; @P0 LOP.OR R8, R8, c[4][0]; NOP; @P0 {sample}"),
+        format!("@P0 MOV R8, c[2][0x28]; ISETP.EQ P1, R0, RZ; @!P1 {sample}"),
+        format!("@P0 MOV R8, c[2][0x28]; ISETP.LT P1, R0, 9; PSETP.AND.AND P1, PT, P0, P1, PT; @P1 {sample}"),
+        format!("@!P0 BRA set; MOV R8, c[2][0x28]; STL [RZ], R8; set: @!P0 BRA used; {sample}; used: NOP"),
+        format!("@P0 MOV R8, c[2][0x28]; NOP; @!P0 MOV R8, c[2][0x28]; SHFL.BFLY PT, R8, R8, 1, 0x1c03; @P0 {sample}"),
+    ] {
+        let mut case = sampled("", &[1, 3], &[(2, 0x28, &[3 | BLENDING << 20]), (4, 0, &[0])]);
+        let expected = |[lane]: [u32; 1]| bits([[2.0, 4.0][lane as usize], lane as f32]);
+        let own = compute(&format!("{stale}; {body}"), [[0], [1]], expected);
+        (case.programs, case.memory) = (own.programs, own.memory);
+        assert_eq!(pooled(&case), [false], "{body}");
+        passes(&about(case, &body));
+    }
+}
+
+#[test]
+fn a_guard_that_has_changed_hides_nothing() {
+    let recipe = "MOV R8, R0; IADD R8, R8, 0x500001; ISETP.NE P0, R0, RZ; @P0 MOV R8, c[2][0x28]";
+    let case = sampled(recipe, &[1, 3], &[(2, 0x28, &[3 | BLENDING << 20])]);
+    assert!(pooled(&case).contains(&true));
+    passes(&case);
+}
+
+#[test]
+fn an_element_keeps_a_type_that_its_array_lacks() {
+    let body = "SHL R2, R0, 3; LDC R8, c[3][R2]; MOV R4, RZ; MOV R5, RZ; TLD.B.LZ R16, R4, R8, 2D, 1";
+    let texels = [1.5f32.to_bits(), 7, -9i32 as u32];
+    let mut case = compute(body, [[0], [1], [2]], |[lane]| [texels[lane as usize]]);
+    for ((index, format), texel) in (1..).zip([Format::R32Float, Format::R32Uint, Format::R32Sint]).zip(texels) {
+        case.textures.push(Texture::new(index, TextureKind::D2, format, [1; 3], [texel]));
+    }
+    case.samplers.push(Sampler::new(0));
+    case.constants.push(Constants::new(Stage::Compute, 3, 0, [1, 0, 2, 0, 3, 0]));
+    assert_eq!(pooled(&case), [false; 3]);
+    passes(&case);
+}

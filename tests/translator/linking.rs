@@ -4,7 +4,7 @@ use maxrec::{
     ApproximationKind, Attributes, ErrorKind, Features, Feedback, InputTopology, Options, PipelineState, Profile,
     Request, Snapshot, Stage, Translator, attribute,
 };
-use maxrec_cases::{Case, Program};
+use maxrec_cases::{Case, Program, Topology};
 use maxrec_tests::runner_for;
 use maxrec_vulkan::Module;
 
@@ -220,4 +220,22 @@ fn the_module_that_sets_the_layer_refuses_the_state_of_a_last_stage() {
         assert!(matches!(error.kind(), ErrorKind::BadRequest(_)), "{error}");
         assert!(!record.holds(&request, &guest, &profile));
     }
+}
+
+#[test]
+fn a_per_patch_word_that_nothing_writes_is_zero() {
+    let mut case = fragment(
+        ".flat 0x80..0x84; IPA.CONSTANT R0, a[0x80]; IPA.CONSTANT R1, a[0x84]; MOV R2, RZ; MOV R3, RZ",
+        |_, _| [7.0, 0.0, 0.0, 0.0],
+    );
+    let control = ".stage tess_control; .threads_per_primitive 3; .patch_attributes 16
+        MOV32I R0, 1.0f; AST.P a[0], R0; AST.P a[4], R0; AST.P a[8], R0; AST.P a[0x10], R0
+        MOV32I R0, 7.0f; AST.P a[0x20], R0; EXIT";
+    let evaluation = ".stage tess_eval; .tessellation triangles, equal, cw; .outputs 0x70..0x84, 0x2f0, 0x2f4
+        S2R R10, SR_LANEID; ALD.O.64 R8, a[0x2f0], R10; FMUL R0, R8, 4.0; FMUL R1, R9, 4.0
+        FADD R0, R0, -1.0; FADD R1, R1, -1.0; AST.64 a[0x70], R0
+        ALD.P R4, a[0x20]; ALD.P R5, a[0x50]; AST.64 a[0x80], R4; EXIT";
+    case.programs.splice(1..1, [control, evaluation].map(program));
+    (draw(&mut case).topology, draw(&mut case).patch_size) = (Topology::Patches, 3);
+    in_both_directions(case);
 }

@@ -3,7 +3,7 @@
 use maxrec::{Features, Options, Profile, TextureKind};
 use maxrec_cases::{Format, Sampler, Texture};
 
-use crate::support::{about, bind, count, fragment, operations, passes, passes_also_without, passes_on};
+use crate::support::{about, bind, compute, count, fragment, operations, passes, passes_also_without, passes_on};
 
 /// Leaves `x * x * y` of the pixel's centre in R4.
 const CUBIC: &str = "IPA.PASS R5, a[0x70]; IPA.PASS R6, a[0x74]; FMUL R4, R5, R5; FMUL R4, R4, R6";
@@ -73,7 +73,7 @@ fn gradients_that_are_spread_over_the_quad_choose_each_lanes_level() {
             IADD R5, R5, R4; SHL R5, R5, 2; LDC R5, c[1][R5]; ISCADD32I R5, R5, {}, 23
             LOP.AND.NZ P0, RZ, R4, 1; SEL R12, RZ, R5, P0; SEL R17, R5, RZ, P0
             MOV32I R8, 0.125f; MOV32I R9, 0.25f; MOV32I R10, 1.0f
-            {}",
+            SAM; {}; RAM",
             texel.to_bits(),
             spread_gradients(dimension)
         );
@@ -81,7 +81,20 @@ fn gradients_that_are_spread_over_the_quad_choose_each_lanes_level() {
         let case = about(bind(case, texture, Sampler::new(1)), dimension);
         passes(&case);
         passes_on(&Profile::minimal(), &case, Options::default());
+        let counts = ["sample", "sample_level", "quad_broadcast"].map(|name| count(&case, name)[0]);
+        assert_eq!(counts, [0, 1, 0], "{dimension}");
     }
+}
+
+#[test]
+fn a_compute_program_samples_by_quads() {
+    let mut texture = Texture::new(3, TextureKind::D2, Format::R32Float, [4, 4, 1], []);
+    texture.levels = (0..3).map(|level| vec![(10.0 + level as f32).to_bits(); 16 >> (2 * level)]).collect();
+    // The first quad's lanes are two texels apart, and the second's four.
+    let rows = (0..8).map(|lane| [lane % 2, lane / 2 % 2].map(|step| (0.5 * (step << (lane / 4)) as f32).to_bits()));
+    let mut levels = [11f32, 12.0].into_iter().flat_map(|level| [level.to_bits(); 4]);
+    let case = compute("TEX.NDV R16, R0, RZ, 8, 2D, 1", rows, |_| [levels.next().unwrap()]);
+    passes(&bind(case, texture, Sampler::new(1)));
 }
 
 #[test]

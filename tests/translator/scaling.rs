@@ -58,7 +58,7 @@ fn a_scaled_offset_at_an_unknown_level_is_reported() {
     assert!(!reports(&case, ApproximationKind::TextureOperand));
     case.state.scales_resolution = true;
     assert!(reports(&case, ApproximationKind::TextureOperand));
-    case.parameters.scaled_textures.supply = Supply::Baked;
+    case.parameters.scaled_texture_elements0.supply = Supply::Baked;
     assert!(!reports(&case, ApproximationKind::TextureOperand));
 }
 

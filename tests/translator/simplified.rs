@@ -121,3 +121,18 @@ fn an_entry_that_a_later_pop_takes_is_kept() {
         outer: NOP";
     passes(&compute(text, (0..4).map(|lane| [lane]), |[lane]| [2 - lane % 2]));
 }
+
+/// Mesa's loop analysis never ends on a counter that must pass a bound of 31 bits.
+#[test]
+fn a_loop_hides_no_counter_and_has_no_bound_that_a_driver_hangs_on() {
+    let head = "MOV R16, RZ; PBK out; top: IADD R16, R16, 1; ISETP.GT.U32 P0, R16, R2; @P0 BRK";
+    // The bound's register is used again on the way out.
+    let reused = format!(
+        "LOP.AND R2, R0, 3; {head}; ISETP.EQ P1, R1, R16; @P1 SHR.U32 R2, R1, 1; @P1 BRK; BRA top; out: MOV R17, R2"
+    );
+    let case = compute(&reused, [[3, 2], [1, 9]], |[bound, _]| [2, bound.min(1)]);
+    assert!(ir(&case).to_string().lines().all(|line| !line.contains("select")));
+    passes(&case);
+    let halved = format!("SHR.U32 R2, R0, 1; {head}; BRA top; out: NOP");
+    passes(&compute(&halved, [[0], [7]], |[twice]| [twice / 2 + 1]));
+}

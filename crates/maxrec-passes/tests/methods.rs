@@ -54,7 +54,7 @@ fn rewrite_ssa_places_phis_only_for_live_variables_that_differ() {
         if_then %c | set 1 [0] | set 3 [1] | or_else | set 2 [0] | set 4 [1] | end
         %a = get [0] | %b = get [2] | %never_set = get [3] | %all = vector %a, %b, %never_set | ret",
         |passes, function| passes.rewrite_ssa(function, Folding::Off).unwrap(),
-        "%c = input_flag [front_facing.0] | if_then %c | or_else | end | %a = phi 1, 2 | %all = vector %a, 5, 0 | ret",
+        "%c = input_flag [front_facing.0] | if_then %c | end | %a = phi 1, 2 | %all = vector %a, 5, 0 | ret",
     );
 }
 

@@ -21,6 +21,12 @@ pub(super) fn multiply_add(b: &mut impl Build, x: Value, y: Value, addend: Value
     if addend == Value::ZERO { product } else { b.iadd(product, addend) }
 }
 
+/// `bound + 1 <= counter`
+pub(super) fn reaches_next(b: &mut impl Build, bound: Value, counter: Value) -> Value {
+    let next = b.iadd(bound, 1);
+    b.ule(next, counter)
+}
+
 /// Whether both are a fragment's 1 / w, at the same position.
 pub(super) fn are_same_w(f: &Function, a: Definition, b: Definition) -> bool {
     let is_w = a.op == Op::ShiftedW || a.immediate::<IoSlot>() == IoSlot::builtin(Builtin::FragCoord, 3);

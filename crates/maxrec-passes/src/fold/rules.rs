@@ -15,6 +15,7 @@ use crate::quad::QUAD_CONTROL;
 use crate::xmad::expand_xmad;
 
 const ONES: u32 = u32::MAX;
+const NEGATIVE_ZERO: u32 = 1 << 31;
 
 rules! { |b, root|
     /// An operation on a literal is computed.
@@ -99,12 +100,10 @@ rules! { |b, root|
     /// A bound that cannot be reached is above.
     All known_below: (ULt, x [k]) if possible_bits(b.function(), x) < k => Value::TRUE;
     /// `n < i = n + 1 <= i` if `n` has 31 bits. Mesa's loop analysis never ends on a counter that must pass such a bound.
-    Constants pass_largest_bound: (ULt, (n: UShr | And | UField | UMin, _) (i: Phi | IAdd,))
-        if possible_bits(b.function(), n.value) == ONES >> 1
-        => {
-            let next = b.iadd(n.value, 1);
-            b.ule(next, i.value)
-        };
+    Constants pass_halved_bound: (ULt, (n: UShr, _ 1) (i: Phi | IAdd,)) => idiom::reaches_next(b, n.value, i.value);
+    /// The same, of a bound that has lost its top bit.
+    Constants pass_masked_bound: (ULt, (n: And | UMin, _ [= ONES >> 1]) (i: Phi | IAdd,))
+        => idiom::reaches_next(b, n.value, i.value);
 
     /// `x & x = x`
     All idempotent: (And | Or | UMin | UMax | SMin | SMax | Both | Either, x {x}) => x;
@@ -209,11 +208,11 @@ rules! { |b, root|
     All swapped_perspective: (FMul | FFma, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) z)
         if idiom::are_same_w(b.function(), w, v) => idiom::plus_addend(b, input.value, z, root);
     /// NVIDIA's compiler rounds that product towards zero.
-    All directed_perspective: (FFmaRounded, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) [z])
-        if z << 1 == 0 && idiom::are_same_w(b.function(), w, v) => input.value;
+    All directed_perspective: (FFmaRounded, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) [= NEGATIVE_ZERO])
+        if idiom::are_same_w(b.function(), w, v) => input.value;
     /// The same, with the factors swapped.
-    All swapped_directed_perspective: (FFmaRounded, (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) (FRcp, (v: Input | ShiftedW,)) [z])
-        if z << 1 == 0 && idiom::are_same_w(b.function(), w, v) => input.value;
+    All swapped_directed_perspective: (FFmaRounded, (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) (FRcp, (v: Input | ShiftedW,)) [= NEGATIVE_ZERO])
+        if idiom::are_same_w(b.function(), w, v) => input.value;
     /// The difference to the pixel beside this one is a derivative.
     All derivative_x: (SwizzleAdd, (other: Shuffle = ShuffleMode::Butterfly.encode(), x 1 [= QUAD_CONTROL]) {x})
         if idiom::is_derivative(b.function(), root, ALONG_X, other) => b.ddx(x);

@@ -132,6 +132,10 @@ impl Generator {
         match op {
             Op::Literal => self.f.literal(bits),
             Op::Truth => Value::from_bool(self.random.bool()),
+            Op::Phi => {
+                let word = self.word(1);
+                self.f.phi(&[word])
+            }
             Op::Vector => {
                 let words = [0; 4].map(|_| {
                     if bits % 2 == 0 { self.word(1) } else { self.instruction(Op::Literal, Vec::new(), None) }

@@ -14,7 +14,8 @@ const INSTANCES: u64 = 2000;
 /// The evaluations in which a rule must have applied, and had a defined result.
 const LEAST_COMPARED: usize = 100;
 /// These leave out a rounding, so they get ordinary floats and a tolerance.
-const INEXACT: [&str; 2] = ["perspective", "swapped_perspective"];
+const INEXACT: [&str; 4] =
+    ["perspective", "swapped_perspective", "directed_perspective", "swapped_directed_perspective"];
 
 fn agree(before: &[u64], after: &[u64], is_float: bool, is_exact: bool) -> bool {
     let float = |words: &[u64]| f32::from_bits(words[0] as u32);

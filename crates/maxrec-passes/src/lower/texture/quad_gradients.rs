@@ -6,7 +6,7 @@
 
 use maxrec_interface::{Error, Stage};
 use maxrec_ir::{Bits, Build, FloatMode, Function, Inst, Op, ShuffleMode, TextureOperands, Traits, Value};
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::operands::described;
 use crate::changes::Changes;
@@ -85,7 +85,8 @@ impl Turn {
     fn operands(&mut self, rw: &mut Rewriter, given: TextureOperands) -> Option<TextureOperands> {
         (given.level == Value::NONE).then_some(())?;
         let parts = rw.components(given.coordinates).into_iter().map(|word| self.coordinate(rw, word));
-        let (parts, axes) = (parts.collect::<Option<Vec<_>>>()?, described(rw, given.texture).kind.dimensions());
+        let (parts, axes) =
+            (parts.collect::<Option<SmallVec<[_; 4]>>>()?, described(rw, given.texture).kind.dimensions());
         let [coordinates, ddx, ddy] = [(0, parts.len()), (1, axes), (2, axes)]
             .map(|(part, count)| rw.words(&parts.iter().take(count).map(|it| it[part]).collect::<Words>()));
         let [texture, reference, offset, min_level] =
@@ -121,10 +122,25 @@ fn holds_only_in(f: &Function, condition: Value, own: u32) -> bool {
 struct Turns {
     /// The last sample with gradients: its arm, its operands and its result.
     last: Option<(u64, [Value; 8], Value)>,
-    /// For each turn's sample: the lane, and the sample with gradients.
-    samples: FxHashMap<Value, (u32, Value)>,
-    /// For each select of turns' results: the one value that it is in some lanes of a quad, and a bit for each of those.
-    merged: FxHashMap<Value, (Value, u32)>,
+    /// For a turn's sample: the lane, and the sample with gradients.
+    samples: Recent<(u32, Value)>,
+    /// For a select of turns' results: the one value that it is in some lanes of a quad, and a bit for each of those.
+    merged: Recent<(Value, u32)>,
+}
+
+/// What is known of the last few values, which is all that four turns need.
+#[derive(Default)]
+struct Recent<T>([(Value, T); 16]);
+
+impl<T> Recent<T> {
+    fn get(&self, value: &Value) -> Option<&T> {
+        self.0.iter().find(|(known, _)| known == value).map(|(_, fact)| fact)
+    }
+
+    fn insert(&mut self, value: Value, fact: T) {
+        self.0.rotate_right(1);
+        self.0[0] = (value, fact);
+    }
 }
 
 impl Turns {
