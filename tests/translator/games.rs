@@ -17,7 +17,7 @@ fn memory_may_be_used_past_what_is_declared() {
         );
         passes(&about(compute(&body, [[3, 5]], |row| row), &body));
     }
-    let text = ".local_bytes 16; .stack_bytes 64; IPA.PASS R4, a[0x70]; F2I.U32.F32.TRUNC R5, R4; SHL R5, R5, 4
+    let text = ".local_low_bytes 16; .stack_bytes 64; IPA.PASS R4, a[0x70]; F2I.U32.F32.TRUNC R5, R4; SHL R5, R5, 4
         STL [R5+16], R4; STL [R5+20], RZ; LDL R0, [R5+16]; MOV R1, RZ; MOV R2, RZ; MOV R3, RZ";
     passes(&fragment(text, |x, _| [x as f32 + 0.5, 0.0, 0.0, 0.0]));
 }
@@ -103,9 +103,8 @@ fn a_copy_at_a_higher_resolution_keeps_every_texel() {
 
 #[test]
 fn each_element_of_many_arrays_has_its_own_scale() {
-    let size = |array: u32| {
-        format!("LDC R4, c[3][R2+{}]; TXQ.B R{}, R4, TEX_HEADER_DIMENSION, 0, 1\n", 0x400 * array, 16 + array)
-    };
+    let size =
+        |array: u32| format!("LDC R4, c[{}][R2]; TXQ.B R{}, R4, TEX_HEADER_DIMENSION, 0, 1\n", 3 + array, 16 + array);
     let body = format!("SHL R2, R0, 3; MOV R5, RZ\n{}", (0..3).map(size).collect::<String>());
     let mut case = compute(&body, [[0], [1], [31]], |[element]| [0, 1, 2].map(|array| 4 >> ((array + element) % 2)));
     for index in [1, 2] {
@@ -114,7 +113,7 @@ fn each_element_of_many_arrays_has_its_own_scale() {
     (case.textures[1].scaled, case.samplers) = (true, vec![Sampler::new(0)]);
     for array in 0..3 {
         let handles: Vec<_> = (0..32).flat_map(|element| [1 + (array + element) % 2, 0]).collect();
-        case.constants.push(Constants::new(Stage::Compute, 3, 0x400 * array, handles));
+        case.constants.push(Constants::new(Stage::Compute, 3 + array as u8, 0, handles));
     }
     (case.handle_buffer, case.state.scales_resolution, case.parameters.texture_scale.value) =
         (HANDLE_SLOT, true, 2.0.into());

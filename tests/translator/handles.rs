@@ -209,7 +209,7 @@ fn a_handle_is_traced_through_the_conditions_of_its_use() {
 
 #[test]
 fn a_guard_that_has_changed_hides_nothing() {
-    let recipe = "MOV R8, R0; IADD R8, R8, 0x500001; ISETP.NE P0, R0, RZ; @P0 MOV R8, c[2][0x28]";
+    let recipe = "MOV R8, R0; IADD32I R8, R8, 0x500001; ISETP.NE P0, R0, RZ; @P0 MOV R8, c[2][0x28]";
     let case = sampled(recipe, &[1, 3], &[(2, 0x28, &[3 | BLENDING << 20])]);
     assert!(pooled(&case).contains(&true));
     passes(&case);

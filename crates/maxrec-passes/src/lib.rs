@@ -29,6 +29,7 @@ mod layer;
 mod loop_budget;
 mod lower;
 mod methods;
+mod own_access;
 mod passes;
 mod pipeline;
 mod quad;

@@ -64,12 +64,12 @@ impl Flatten {
             let own = f.literal(number as u32);
             let is_meant = f.create(Op::IEq, [selector, own, Value::NONE], 0);
             let next = self.tests[number + 1];
-            self.tests[number] =
-                graph.add_node(Exit::Branch(is_meant), [next, self.run[number], next].map(|to| (to, Value::NONE)));
-            // The next test stays a merge even if this case never falls into it, or it would nest in an `else`.
-            let test = &mut graph.nodes[self.tests[number]];
-            graph.edges[test.first_real_edge].kind = EdgeKind::Reconvergence;
-            (test.first_real_edge, test.code) = (test.first_real_edge + 1, code.len()..code.len() + 2);
+            // An extra edge keeps the next test a merge even if this case never falls into it. Else it would nest.
+            let entry = graph.add_node(Exit::Jump, [next, self.run[number]].map(|to| (to, Value::NONE)));
+            graph.edges[graph.nodes[entry].first_real_edge].kind = EdgeKind::Reconvergence;
+            graph.nodes[entry].first_real_edge += 1;
+            self.tests[number] = graph.add_node(Exit::Branch(is_meant), [entry, next].map(|to| (to, Value::NONE)));
+            graph.nodes[self.tests[number]].code = code.len()..code.len() + 2;
             code.extend([selector, is_meant]);
         }
     }

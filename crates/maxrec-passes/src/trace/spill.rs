@@ -3,6 +3,7 @@
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
 use crate::known_bits::possible_bits;
+use crate::own_access::OwnAccess;
 
 /// The steps of a stack pointer that are followed back.
 const MOST_FRAMES: usize = 8;
@@ -61,7 +62,7 @@ impl Spills {
             inst if inst.op == Op::Extract && f[inst.args[0]].op == Op::LoadWords => (f[inst.args[0]], 4 * inst.imm),
             _ => return None,
         };
-        let address = own_address(f, &load)?;
+        let (address, read) = (own_address(f, &load)?, OwnAccess::of(f, &load)?);
         let (base, offset) = parts(f, address);
         let is_store =
             |inst: &Inst| inst.traits.contains(Traits::ACCESS | Traits::EFFECT) && own_address(f, inst).is_some();
@@ -70,7 +71,8 @@ impl Spills {
             self.stores.extend((0..f.value_count()).map(Value::from_index).filter(|&value| is_store(&f[value])));
         }
         for (value, store) in self.stores.iter().map(|&store| (store, f[store])) {
-            let Some(own) = own_address(f, &store).filter(|own| own.imm == address.imm) else { continue };
+            let may_meet = |_: &Inst| OwnAccess::of(f, &store).is_some_and(|write| !write.is_apart_from(f, read));
+            let Some(own) = own_address(f, &store).filter(may_meet) else { continue };
             let (own_base, own_offset) = parts(f, own);
             let distance = offset.wrapping_add(further).wrapping_sub(own_offset);
             let known = agreeing_bits(f, base, own_base);

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::conditions::are_equal;
 use crate::known_bits::possible_bits;
-use crate::lower::memory::bounds::OwnAccess;
+use crate::own_access::OwnAccess;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// The writes since a barrier that are compared one by one, and how far into a loop's next iteration reads are sought.
@@ -38,7 +38,7 @@ impl Writes {
         // Atomics alone need no order.
         let sees = |&(write, was_atomic, block): &(OwnAccess, bool, u32)| {
             !(is_atomic && was_atomic)
-                && !are_apart(f, write, access)
+                && !write.is_apart_from(f, access)
                 && !(block == self.block && is_own(f, write, access))
         };
         let is_exchange =
@@ -51,16 +51,6 @@ impl Writes {
         }
         is_exchange
     }
-}
-
-/// Whether two accesses lie in ranges that cannot meet.
-fn are_apart(f: &Function, a: OwnAccess, b: OwnAccess) -> bool {
-    let start = |it: OwnAccess| it.displacement.wrapping_add(f.as_literal(it.base).unwrap_or(0));
-    let is_before = |first: OwnAccess, second| {
-        let end = possible_bits(f, first.base).saturating_add(first.displacement).saturating_add(first.bytes);
-        end <= start(second) && start(second).cast_signed() >= 0
-    };
-    is_before(a, b) || is_before(b, a)
 }
 
 /// Whether two accesses lie in one record of an array that a base selects, so that a lane reads what it wrote itself.

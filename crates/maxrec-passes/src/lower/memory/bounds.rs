@@ -5,12 +5,12 @@
 //! there a branch guards the access.
 
 use maxrec_interface::Error;
-use maxrec_ir::{Build, Function, Inst, Op, Space, Traits, Value, Width};
+use maxrec_ir::{Build, Function, Space, Traits};
 
-use crate::known_bits::possible_bits;
 use crate::lower::fallback::FunctionFallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
+use crate::own_access::OwnAccess;
 use crate::rewrite::{Outcome, Rewriter};
 
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
@@ -26,36 +26,6 @@ const USUAL_SHARED_BYTES: u32 = 16 << 10;
 /// Room for the widest access, and the most shared memory that gets it.
 const SPARE_BYTES: u32 = 16;
 const MOST_SHARED_WITH_SPARE: u32 = 8 << 10;
-
-/// An access to local or shared memory.
-#[derive(Clone, Copy)]
-pub(crate) struct OwnAccess {
-    pub(crate) space: Space,
-    pub(crate) base: Value,
-    pub(crate) displacement: u32,
-    pub(crate) bytes: u32,
-}
-
-impl OwnAccess {
-    pub(crate) fn of(f: &Function, inst: &Inst) -> Option<Self> {
-        let address =
-            inst.traits.contains(Traits::ACCESS).then(|| f[inst.args[0]]).filter(|it| it.op == Op::Address)?;
-        let bytes = match inst.op {
-            Op::Atomic => 4,
-            Op::LongAtomic => 8,
-            _ => inst.immediate::<Width>().bytes(),
-        };
-        let access =
-            Self { space: address.immediate(), base: address.args[0], displacement: f[address.args[1]].imm, bytes };
-        matches!(access.space, Space::Local | Space::Shared).then_some(access)
-    }
-
-    /// The address after the last byte that it may reach.
-    fn end(self, f: &Function) -> u32 {
-        let last = f.as_literal(self.base).map(|base| base.wrapping_add(self.displacement));
-        last.unwrap_or_else(|| possible_bits(f, self.base).saturating_add(self.displacement)).saturating_add(self.bytes)
-    }
-}
 
 /// How far the accesses to one space reach.
 #[derive(Default)]

@@ -85,11 +85,17 @@ impl Lowering<'_> {
         let first: u32 = (0..number as usize).filter_map(elements).sum();
         let last = first + elements(number as usize)?.checked_sub(1)?;
         rw.f.work.spend(number as usize / 16);
-        let words = words.get(first as usize / 32..=last as usize / 32)?;
+        let words = words.get(first as usize / 32..).filter(|words| !words.is_empty())?;
+        let needed = (last / 32 - first / 32) as usize + 1;
+        if needed > words.len() {
+            rw.f.approximate(ApproximationKind::FixedValue);
+        }
         let position = rw.iadd(element.present().unwrap_or(Value::ZERO), first % 32);
         let mut bits = rw.f.load_parameter(self.cx, words[0]);
-        for (index, &word) in (0u32..).zip(words).skip(1) {
-            let (is_later, later) = (rw.ule(32 * index, position), rw.f.load_parameter(self.cx, word));
+        // An element past the last word is not scaled.
+        for index in 1..needed.min(words.len() + 1) {
+            let later = words.get(index).map_or(Value::ZERO, |&word| rw.f.load_parameter(self.cx, word));
+            let is_later = rw.ule(32 * index as u32, position);
             bits = rw.select(is_later, later, bits);
         }
         let position = rw.and(position, 31);
