@@ -1,9 +1,9 @@
 //! The ways in which NVIDIA's compiler puts a handle together.
 
-use maxrec::{Features, Stage, TextureKind};
+use maxrec::{ApproximationKind, Features, Options, Stage, TextureKind};
 use maxrec_cases::{Case, Constants, Filter, Format, Sampler, Texture};
 
-use crate::support::{about, bits, compute, passes, passes_also_without, reflection};
+use crate::support::{about, bits, compute, kinds, passes, passes_also_without, passes_on, reflection, without};
 
 /// The sampler that blends. Sampler 0 takes the nearest texel.
 const BLENDING: u32 = 5;
@@ -227,4 +227,12 @@ fn an_element_keeps_a_type_that_its_array_lacks() {
     case.constants.push(Constants::new(Stage::Compute, 3, 0, [1, 0, 2, 0, 3, 0]));
     assert_eq!(pooled(&case), [false; 3]);
     passes(&case);
+}
+
+#[test]
+fn an_index_that_differs_between_lanes_needs_no_non_uniform_indexing() {
+    let handles = [1, 2, 3].map(|texture| texture | BLENDING << 20);
+    let case = sampled("SHL R2, R42, 2; LDC R8, c[3][R2]", &[1, 2, 3], &[(3, 0, &handles)]);
+    let translation = passes_on(&without(Features::NON_UNIFORM_INDEXING), &case, Options::default());
+    assert!(!kinds(&translation).contains(&ApproximationKind::UniformIndex));
 }

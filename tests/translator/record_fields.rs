@@ -71,7 +71,7 @@ fn check(name: &str, shader: Shader, mut request: Request, changes: &[(String, V
     let (mut translator, profile, mut stale) =
         (Translator::new().verifying(false), Profile::desktop(), BTreeSet::new());
     // Some parameters are read only with it on, and a missed read of it shows only with it off.
-    request.state.scales_resolution |= name.len() % 2 == 0;
+    request.state.scales_resolution |= name.len().is_multiple_of(2);
     let before = translator.translate(&request, &shader, &profile).unwrap();
     let inputs = json!({"request": request, "profile": profile});
     for (path, new) in changes.iter().filter(|(path, _)| !path.starts_with("/request/limits")) {

@@ -130,7 +130,7 @@ typedef struct MaxrecProfile {
   uint32_t subgroup_size;
   // The stages that have subgroup operations.
   MaxrecStages subgroup_stages;
-  // What the driver gets wrong.
+  // The workarounds that the driver needs.
   MaxrecFaults faults;
   // `maxComputeSharedMemorySize`: at least 16 KiB.
   uint32_t shared_bytes;
@@ -432,9 +432,9 @@ enum {
   MAXREC_STAGE_COMPUTE = 5,
 };
 
-// The lengths of the arrays in which a renderer binds whole pools.
+// The lengths of the arrays of the bindless heap.
 typedef struct MaxrecPoolSizes {
-  // The slots for textures and images, which the directory leads to.
+  // The slots for textures and images, which the descriptor table leads to.
   uint32_t textures;
   // The samplers.
   uint32_t samplers;
@@ -471,7 +471,7 @@ typedef struct MaxrecGuest {
   bool (*passed_through)(void *context, struct MaxrecAttributes *answer);
   // Where the driver keeps the address of a stage's storage buffer `index`. Return false past the last.
   bool (*buffer_pointer)(void *context, MaxrecStage stage, uint32_t index, struct MaxrecConstantWord *answer);
-  // The arrays for handles that cannot be traced. If unknown, they are `PoolSizes::USUAL`.
+  // The bindless heap, for handles that cannot be traced. If unknown, they are `PoolSizes::USUAL`.
   bool (*pool_sizes)(void *context, struct MaxrecPoolSizes *answer);
 } MaxrecGuest;
 
@@ -553,7 +553,7 @@ enum {
 typedef struct MaxrecSummary {
   // sizeof(MaxrecSummary)
   uint32_t size;
-  // The program's stage.
+  // The stage that the module runs as.
   MaxrecStage stage;
   // Bytes from the program's start, header included, to the end of the last instruction that can be reached.
   uint32_t code_bytes;
@@ -575,9 +575,10 @@ typedef struct MaxrecSummary {
   struct MaxrecBinding parameter_buffer;
   // The storage buffer for a `PageTable`, if a pointer could not be traced.
   struct MaxrecBinding page_table;
-  // The storage buffer of `DirectoryEntry` words, if a handle could not be traced.
+  // The descriptor table of the bindless fallback, if a handle could not be traced: a storage buffer of
+  // `DirectoryEntry` words.
   struct MaxrecBinding directory;
-  // The length of each pooled texture's array of samplers.
+  // The length of the bindless heap's arrays of samplers.
   uint32_t pool_samplers;
   // What the program does, whether the host or a fallback does it.
   MaxrecUses uses;
@@ -589,6 +590,8 @@ typedef struct MaxrecSummary {
   MaxrecBool discards;
   // It may write to a storage buffer or an image.
   MaxrecBool writes_memory;
+  // The guest's stage if the module runs as another, or else `MAXREC_NONE`.
+  MaxrecStage guest_stage;
 } MaxrecSummary;
 
 // What a program reads from the stage before it and writes for the stage after it.
@@ -700,16 +703,17 @@ typedef struct MaxrecTessellation {
   MaxrecTessellationOutput output;
 } MaxrecTessellation;
 
-// What the caller promises of the depth that a fragment program writes, beside the interpolated one.
+// How the depth that a fragment program writes compares with the interpolated one, which lets a host test early.
+// In GLSL it is the layout of `gl_FragDepth`, and in SPIR-V an execution mode.
 typedef uint32_t MaxrecDepthPromise;
 enum {
-  // Nothing.
+  // It may be anything: `depth_any`.
   MAXREC_DEPTH_ANY = 0,
-  // It is not less.
+  // It is greater or equal: `depth_greater`, `DepthGreater`.
   MAXREC_DEPTH_GREATER = 1,
-  // It is not greater.
+  // It is less or equal: `depth_less`, `DepthLess`.
   MAXREC_DEPTH_LESS = 2,
-  // It is the same.
+  // It is equal: `depth_unchanged`, `DepthUnchanged`.
   MAXREC_DEPTH_UNCHANGED = 3,
 };
 
@@ -739,7 +743,7 @@ typedef struct MaxrecExecution {
   MaxrecBool per_sample;
   // The coverage mask that the fragment program reads is the one that the early tests leave.
   MaxrecBool post_depth_coverage;
-  // What the depth that the fragment program writes keeps to.
+  // Conservative depth, as in the layout of `gl_FragDepth`.
   MaxrecDepthPromise depth_promise;
 } MaxrecExecution;
 
@@ -784,6 +788,8 @@ typedef struct MaxrecStorageBuffer {
   MaxrecAccess access;
   // The types through which the module reaches it.
   MaxrecViews views;
+  // The number of a buffer that is no memory of the guest, or else `MAXREC_NONE`.
+  uint32_t own;
 } MaxrecStorageBuffer;
 
 // An array of descriptors. Element `n` has the handle whose first part lies `n * stride` bytes further on.
@@ -821,12 +827,12 @@ typedef struct MaxrecTexture {
   MaxrecBool compare;
   // It has several samples.
   MaxrecBool multisample;
-  // The module turns texels into fractions of its size, so its sampler takes normalized coordinates. In the pool,
-  // it does so for the rectangles.
+  // The module turns texels into fractions of its size, so its sampler takes normalized coordinates. In the
+  // bindless heap, it does so for the rectangles.
   MaxrecBool rectangle;
   // Unless `MAXREC_NONE`, a SNORM format that the host lacks. Bind a view of signed integers of the same size.
   MaxrecImageFormat snorm;
-  // It has no handle: its array is the whole pool, by the directory's slots, and so is that of its samplers.
+  // It has no handle: its array is the bindless heap, by the descriptor table's slots, as is that of its samplers.
   MaxrecBool pooled;
 } MaxrecTexture;
 
@@ -848,7 +854,7 @@ typedef struct MaxrecImage {
   MaxrecImageFormat format;
   // What the module does to it.
   MaxrecAccess access;
-  // It has no handle: its array is the whole pool, by the directory's slots.
+  // It has no handle: its array is the bindless heap, by the descriptor table's slots.
   MaxrecBool pooled;
 } MaxrecImage;
 
@@ -879,6 +885,17 @@ enum {
   MAXREC_PARAMETER_SCALED_TEXTURES = 10,
   // One bit for each of the reflection's first 32 images that is scaled.
   MAXREC_PARAMETER_SCALED_IMAGES = 11,
+  // With `scales_elements`: one bit for each element of the reflection's textures that is scaled, in their order.
+  // A texture that is no array has one element, and one of the bindless heap none. These are bits 0 to 31.
+  MAXREC_PARAMETER_SCALED_TEXTURE_ELEMENTS0 = 12,
+  // Bits 32 to 63 of those.
+  MAXREC_PARAMETER_SCALED_TEXTURE_ELEMENTS1 = 13,
+  // Bits 64 to 95 of those.
+  MAXREC_PARAMETER_SCALED_TEXTURE_ELEMENTS2 = 14,
+  // Bits 96 to 127 of those.
+  MAXREC_PARAMETER_SCALED_TEXTURE_ELEMENTS3 = 15,
+  // The same of the first 32 elements of images.
+  MAXREC_PARAMETER_SCALED_IMAGE_ELEMENTS = 16,
 };
 
 // How a value reaches a module.
@@ -1084,7 +1101,7 @@ typedef struct MaxrecPipelineState {
   MaxrecBool quads;
   // Last vertex stage: the size of points is `Parameters::point_size`, whatever the program writes.
   MaxrecBool fixed_point_size;
-  // Last vertex stage: the guest's depth runs from -w to w, and the host's from 0.
+  // Last vertex stage: the guest's depth runs from -1 to 1, as with `GL_NEGATIVE_ONE_TO_ONE`, and the host's from 0.
   MaxrecBool symmetric_depth;
   // Last vertex stage: the viewport transform is off, so positions are pixels of the parameters' viewport.
   MaxrecBool positions_are_pixels;
@@ -1100,20 +1117,30 @@ typedef struct MaxrecPipelineState {
   MaxrecBool post_depth_coverage;
   // Fragment: the program runs for each sample.
   MaxrecBool per_sample;
-  // Fragment: what the depth that it writes keeps to.
+  // Fragment: conservative depth, as in the layout of `gl_FragDepth`.
   MaxrecDepthPromise depth_promise;
   // Fragment: how the alpha of target 0 must compare with `Parameters::alpha_reference`.
   MaxrecComparison alpha_test;
-  // Fragment: the alpha of target 0 covers that share of each 2 by 2 pixels.
+  // Fragment: alpha to coverage. The alpha of target 0 covers that share of each 2 by 2 pixels.
   MaxrecBool dithered_coverage;
   // Fragment: y counts from the other edge of the parameters' viewport.
   MaxrecBool mirrored_y;
   // Fragment: outputs 0 and 1 are the two sources of target 0.
   MaxrecBool dual_source;
-  // Fragment: one bit for each target that takes output 0. With none, each takes its own.
+  // Fragment: one bit for each target that takes output 0, as all take `gl_FragColor`. With none, each takes its own.
   uint32_t single_color;
   // All stages: the parameters' scales apply to positions, point sizes, texel coordinates and sizes.
   MaxrecBool scales_resolution;
+  // Which textures and images are scaled is told by the parameters that have a bit for each element.
+  MaxrecBool scales_elements;
+  // Without this, the control stage is taken to write all the per-patch words that are read.
+  MaxrecBool has_previous_patch_outputs;
+  // Tessellation evaluation: the per-patch outputs of the control stage. Other words read as 0.
+  struct MaxrecAttributes previous_patch_outputs;
+  // Without this, only the program's own per-patch words are written.
+  MaxrecBool has_next_patch_inputs;
+  // Tessellation control: the per-patch inputs of the evaluation stage. Those that the program leaves out are 0.
+  struct MaxrecAttributes next_patch_inputs;
 } MaxrecPipelineState;
 
 // Switches of the translator. One that needs a feature which the profile lacks is an error, unless it says
@@ -1125,7 +1152,8 @@ typedef struct MaxrecOptions {
   MaxrecBool exact;
   // Replace compilers' idioms and algebraic identities with simpler forms. On by default.
   MaxrecBool folds;
-  // Follow pointers and handles back to constant memory. Without it, all take the slow paths. On by default.
+  // Follow pointers and handles back to constant memory. Without it, all take the buffer-device-address and
+  // bindless fallbacks. On by default.
   MaxrecBool tracing;
   // Make literals of the words of slot 1 that the guest knows. They then belong to the record.
   MaxrecBool bake_constants;
@@ -1176,7 +1204,8 @@ typedef struct MaxrecBindings {
   struct MaxrecBinding images;
   // Where the samplers that are bound apart from their textures start.
   struct MaxrecBinding samplers;
-  // Where the library's own buffers start: the parameters, the page table, then the pool's directory.
+  // Where the library's own buffers start: the parameters, the page table, the descriptor table, then
+  // those that passes have asked for.
   struct MaxrecBinding own_buffers;
   // From this set on, each array of textures or images has a set to itself, at binding 0. Or `MAXREC_NONE`.
   uint32_t array_sets;

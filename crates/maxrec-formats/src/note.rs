@@ -12,3 +12,4 @@ pub(crate) const DEKO3D_HANDLES: &str =
     "the slot of texture handles is not stored: slot 0 was assumed, as under deko3d";
 pub(crate) const VIEWPORT: &str = "the stored state needs the viewport's size, which is not stored: 1 by 1 was assumed";
 pub(crate) const ABSOLUTE_JUMPS: &str = "the program jumps to absolute addresses, but was moved to address 0";
+pub(crate) const MASKS: &str = "the masks of a handle are not stored: those of a texture and a sampler were assumed";

@@ -15,11 +15,8 @@ bitflags::bitflags! {
     }
 }
 
-/// Whether two neighbouring instructions are the start and the end of an arm.
+/// Whether two neighbouring instructions show that the last arm of a construct is empty. No other arm can go alone.
 #[inline]
 pub(crate) fn leaves_arm_empty(first: Op, second: Op) -> bool {
-    match (first, second) {
-        (Op::If | Op::Else | Op::Scope | Op::Case, Op::Else | Op::Case | Op::End) => true,
-        _ => matches!((first, second), (Op::Scope | Op::Case, Op::Break)),
-    }
+    second == Op::End && matches!(first, Op::If | Op::Else | Op::Scope | Op::Case)
 }

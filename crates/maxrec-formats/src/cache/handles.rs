@@ -6,9 +6,11 @@
 use std::collections::BTreeSet;
 
 use maxrec_interface::{ConstantWord, Handle, HandlePart};
+use maxrec_isa::modifiers::LogicOp;
 use maxrec_isa::{Opcode, Source, ops};
 
 use crate::Program;
+use crate::program::OWN_CONSTANTS;
 
 /// The sampler's index lies above the texture's.
 pub(super) const SAMPLER_SHIFT: u8 = Handle::TEXTURE_BITS as u8;
@@ -35,6 +37,29 @@ fn in_either_order(texture: Option<HandlePart>, sampler: Option<HandlePart>) -> 
         handle.parts = parts;
         handle
     })
+}
+
+/// The words of the compiler's constants with which the code masks a texture's word and a sampler's, each with the mask
+/// that it must be.
+pub(super) fn masks(program: &Program, texture: ConstantWord, sampler: ConstantWord) -> Vec<(ConstantWord, u32)> {
+    let word = |source| match source {
+        Source::Constant { slot, offset } => Some(ConstantWord { slot, offset: offset.into() }),
+        _ => None,
+    };
+    let (mut held, mut masks) = ([None; 256], Vec::new());
+    for instruction in program.instructions() {
+        let (moved, logic) = (ops::Mov::from(instruction), ops::Lop::from(instruction));
+        if instruction.opcode() == Opcode::Lop && logic.op() == LogicOp::And && !logic.not_b() {
+            let operands = [held[usize::from(logic.a().0)], word(logic.b())];
+            let own = operands.into_iter().flatten().find(|word| word.slot == OWN_CONSTANTS.slot);
+            let parts = [(texture, TEXTURE_MASK), (sampler, !TEXTURE_MASK)];
+            let mask = parts.into_iter().find(|&(part, _)| operands.contains(&Some(part))).map(|(_, mask)| mask);
+            masks.extend(own.zip(mask));
+        }
+        // Every result is named in the same bits.
+        held[usize::from(moved.dest().0)] = (instruction.opcode() == Opcode::Mov).then(|| word(moved.b())).flatten();
+    }
+    masks
 }
 
 /// The indices of the samplers that a program's code may state.

@@ -144,6 +144,7 @@ macro_rules! rules {
         /// Each rule's name, an instance of its pattern, and the rule alone.
         #[cfg(test)]
         #[allow(unused_variables, unused_imports, unused_parens, reason = "an instance needs only the bindings that patterns repeat")]
+        #[allow(clippy::vec_init_then_push, reason = "each operand of a pattern pushes its own instance")]
         pub(super) const RULES: &[super::tests::instance::Rule] = &[$((
             stringify!($name),
             |g| {

@@ -42,7 +42,7 @@ impl Collector<'_> {
         // `DYNAMIC_INDEXING` does not cover texel buffers.
         self.need_if(kind == TextureKind::Buffer, Features::NON_UNIFORM_INDEXING);
         if !self.cx.has(Features::NON_UNIFORM_INDEXING) {
-            self.approximate(ApproximationKind::UniformIndex, inst.address);
+            self.approximate_without(Features::NON_UNIFORM_INDEXING, ApproximationKind::UniformIndex, inst.address);
         }
     }
 

@@ -11,13 +11,6 @@ pub(super) fn remove(f: &mut Function, empty: &[Empty]) -> bool {
         let (condition, phis) = (f[opener].args[0], end + 1..end + 1 + phis(f, end).count());
         match part {
             Emptiness::SecondArm => f.body_mut()[end - 1] = Value::NONE,
-            Emptiness::FirstArm => {
-                f.address = f[opener].address;
-                let fails = f.create(Op::Negate, [condition, Value::NONE, Value::NONE], 0);
-                f.operands_mut(opener)[0] = fails;
-                f.body_mut()[start..start + 2].copy_from_slice(&[fails, opener]);
-                phis.for_each(|phi| f.operands_mut(f.body()[phi]).reverse());
-            }
             Emptiness::Arms | Emptiness::Whole => {
                 for position in start..=end {
                     if f[f.body()[position]].traits.contains(Traits::FLOW) {

@@ -21,7 +21,6 @@ pub(super) enum Emptiness {
     Whole,
     /// Both arms of an `if` that has phis.
     Arms,
-    FirstArm,
     SecondArm,
 }
 
@@ -128,7 +127,6 @@ impl Plan {
         let part = match op {
             _ if !closed.matters && !has_phis && closed.outermost_jump == self.open.len() => Some(Emptiness::Whole),
             Op::If if first_is_empty && (last_is_empty || second_arm.is_none()) => Some(Emptiness::Arms),
-            Op::If if first_is_empty => Some(Emptiness::FirstArm),
             _ => (op == Op::If && last_is_empty).then_some(Emptiness::SecondArm),
         };
         if let Some(part) = part {

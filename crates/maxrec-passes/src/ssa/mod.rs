@@ -182,10 +182,11 @@ impl Memory {
         }
         let mut may_simplify = match frame.op {
             Op::Loop => frame.entries.count == 1,
-            // It is never left early, or nothing follows its last break.
-            Op::Scope => {
-                frame.exits.count <= 1 || matches!(*rw.f.body(), [.., last, _] if rw.f[last].op == Op::BreakIf)
-            }
+            // It is left only at its end, or nothing follows its last break.
+            Op::Scope => match *rw.f.body() {
+                [.., last, _] if matches!(rw.f[last].op, Op::Break | Op::BreakIf) => true,
+                _ => frame.exits.count == usize::from(falls),
+            },
             _ => false,
         };
         for (column, &phi) in frame.head_phis.iter().enumerate() {

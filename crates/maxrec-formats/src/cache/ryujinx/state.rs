@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 use maxrec_interface::{
-    AttributeType, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, Comparison, ConstantWord, Handle, Launch, Layout, NumberType,
-    PoolSizes, Stage, TextureInfo, TextureKind,
+    AttributeType, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, Comparison, ConstantWord, Guest, Handle, Launch, Layout,
+    NumberType, PoolSizes, Stage, TextureInfo, TextureKind,
 };
 use maxrec_isa::{Opcode, ops};
 
@@ -14,6 +14,7 @@ use crate::bytes::{word_at, words_at};
 use crate::cache::draw::{self, COMPARISONS, Draw};
 use crate::cache::fields::{Fields, RecordError};
 use crate::cache::{OUTSIDE_CONSTANTS, handles, texels};
+use crate::note;
 use crate::{Program, code};
 
 /// The flags that say which lists a record has.
@@ -22,6 +23,8 @@ const HAS_BUFFER_ARRAYS: u32 = 1 << 4;
 const HAS_POOL_ARRAYS: u32 = 1 << 5;
 /// The lengths of arrays count handles of this size.
 const HANDLE_BYTES: u32 = 8;
+/// The handles of a stage whose masks are looked for, each in all its code.
+const MOST_MASKED: usize = 64;
 /// Drivers keep their pointers within this much of slot 0.
 const DRIVER_DATA_BYTES: u32 = 0x1000;
 /// The driver that is assumed, since the slot of handles is not stored.
@@ -222,6 +225,7 @@ impl State {
             if self.is_misaligned {
                 program.guest.misaligned = possible_pointers(program);
             }
+            self.assume_masks(stage, program);
             let guest = &mut program.guest;
             guest.indirect = self.is_indirect && program.request.stage == Stage::Vertex;
             (guest.bound_slots, guest.pool_sizes) = (self.bound_slots[stage as usize], self.pool_sizes);
@@ -230,6 +234,16 @@ impl State {
             }
         }
         self.draw.as_ref().map_or(Ok(()), |draw| draw.apply(programs))
+    }
+
+    /// Ryujinx takes the masks of a joined handle for granted, so it does not store those that are constants.
+    fn assume_masks(&self, stage: u32, program: &mut Program) {
+        let joined = self.textures.iter().filter(|(key, _)| key.stage == stage && key.recipe == 1).take(MOST_MASKED);
+        let masks: BTreeMap<_, _> =
+            joined.flat_map(|(key, _)| handles::masks(program, key.texture, key.sampler)).collect();
+        let unknown: Vec<_> = masks.into_iter().filter(|&(word, _)| program.guest.constant(word).is_none()).collect();
+        program.notes.extend((!unknown.is_empty()).then_some(note::MASKS));
+        program.guest.constants.extend(unknown.into_iter().map(|(word, mask)| (word, vec![mask])));
     }
 
     /// A length is stored for a whole buffer, but is asked for by an array's first word.

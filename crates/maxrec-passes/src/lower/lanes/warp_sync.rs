@@ -37,9 +37,8 @@ impl Writes {
         let is_atomic = matches!(inst.op, Op::Atomic | Op::LongAtomic);
         // Atomics alone need no order.
         let sees = |&(write, was_atomic, block): &(OwnAccess, bool, u32)| {
-            !(is_atomic && was_atomic)
-                && !write.is_apart_from(f, access)
-                && !(block == self.block && is_own(f, write, access))
+            let is_own = block == self.block && is_own(f, write, access);
+            !(is_atomic && was_atomic || is_own || write.is_apart_from(f, access))
         };
         let is_exchange =
             !matches!(inst.op, Op::Store | Op::StoreWords) && (self.has_more || self.list.iter().any(sees));
