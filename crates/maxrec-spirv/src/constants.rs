@@ -62,12 +62,14 @@ impl Writer<'_> {
         let (block, class) = match supplied.supply {
             Supply::Pushed => (0, StorageClass::PushConstant),
             Supply::Buffered => (1, StorageClass::Uniform),
-            _ => {
+            Supply::Specialized => {
                 return self.m.once(Spv::SpecConstant, [supplied.place, 0], |m, id| {
                     m.globals.op(Spv::SpecConstant, [word, id, 0]);
                     m.decorate_with(id, Decoration::SpecId, supplied.place);
                 });
             }
+            // The reflection lists no other.
+            _ => return self.m.uint(0),
         };
         if self.constants.blocks[block] == 0 {
             self.constants.blocks[block] = self.declare_parameters(class, supplied);

@@ -11,7 +11,8 @@ const PAIR: Ty = Ty::U32.times(2);
 const HALVES: Ty = Ty::F16.times(2);
 
 impl Writer<'_> {
-    pub(crate) fn conversion(&mut self, value: Value) {
+    /// Gives `None` for what is no conversion that it knows.
+    pub(crate) fn conversion(&mut self, value: Value) -> Option<()> {
         let inst = &self.f[value];
         let ([a, b, _], result) = (inst.args, Ty::of(inst.op.result()));
         let (ty, id) = match inst.op {
@@ -39,8 +40,8 @@ impl Writer<'_> {
                 let pair = self.words(a, Ty::F32);
                 (result, self.extended(Glsl::PackHalf2x16, result, pair))
             }
-            Op::HalfPairs => (result, self.half_pairs(inst.args, inst.immediate())),
-            op => {
+            Op::HalfPairs => (result, self.half_pairs(inst.args, inst.immediate())?),
+            op @ (Op::UByte | Op::SByte | Op::UShort | Op::SShort) => {
                 let (field, mut word) = (inst.immediate::<Field>(), self.uint(a));
                 if field.low() > 0 {
                     let low = self.m.uint(field.low());
@@ -51,8 +52,10 @@ impl Writer<'_> {
                 let cut = self.m.compute(Spv::UConvert, narrow, [word]);
                 (result, self.m.compute(extend, result, [cut]))
             }
+            _ => return None,
         };
         self.define(value, ty, id);
+        Some(())
     }
 
     pub(crate) fn as_halves(&mut self, word: Value) -> Id {
@@ -60,7 +63,7 @@ impl Writer<'_> {
         self.m.compute(Spv::Bitcast, HALVES, [word])
     }
 
-    fn half_pairs(&mut self, [a, b, c]: [Value; 3], op: HalfOp) -> Id {
+    fn half_pairs(&mut self, [a, b, c]: [Value; 3], op: HalfOp) -> Option<Id> {
         let (a, b) = (self.as_halves(a), self.as_halves(b));
         let result = match op {
             HalfOp::Add => self.m.compute(Spv::FAdd, HALVES, [a, b]),
@@ -71,12 +74,13 @@ impl Writer<'_> {
                     [self.m.glsl(), Glsl::Fma as u32, a, b, self.as_halves(c.present().unwrap_or(Value::ZERO))];
                 self.m.compute(Spv::ExtInst, HALVES, operands)
             }
-            _ => {
+            HalfOp::Min | HalfOp::Max => {
                 let (set, op) = (self.m.glsl(), if op == HalfOp::Min { Glsl::NMin } else { Glsl::NMax });
                 self.m.compute(Spv::ExtInst, HALVES, [set, op as u32, a, b])
             }
+            _ => return None,
         };
         self.m.decorate(result, Decoration::NoContraction);
-        self.m.compute(Spv::Bitcast, Ty::U32, [result])
+        Some(self.m.compute(Spv::Bitcast, Ty::U32, [result]))
     }
 }

@@ -69,10 +69,11 @@ impl Writer<'_> {
             Atomic | LongAtomic if self.atomic(value) => {}
             Barrier | Fence => self.barrier(inst.op, inst.immediate()),
             UByte | SByte | UShort | SShort | LongToF | LongToD | FToLong | DToLong | Double | Halves
-            | UnpackHalves | PackHalves | HalfPairs => self.conversion(value),
+            | UnpackHalves | PackHalves | HalfPairs
+                if self.conversion(value).is_some() => {}
             Texture | Image | Sample | SampleLevel | Fetch | Gather | Resident | QueryLevel | QuerySize
             | QueryLevels | QuerySamples | ImageLoad | ImageStore | TexelPointer => self.texture(value),
-            Ddx | Ddy | HostBallot | HostShuffle | QuadBroadcast | QuadSwap => self.across_lanes(value),
+            Ddx | Ddy | HostBallot | HostShuffle | QuadBroadcast | QuadSwap if self.across_lanes(value) => {}
             Vector => {}
             Select => self.select(value),
             _ if self.arithmetic(value, inst) => {}

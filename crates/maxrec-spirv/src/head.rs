@@ -151,7 +151,9 @@ fn stage_modes(reflection: &Reflection, mode: &mut impl FnMut(Mode, &[u32])) {
             // Vulkan asks for an orientation even where there are no triangles.
             let order = match tessellation.output {
                 TessellationOutput::CounterClockwise => Mode::VertexOrderCcw,
-                _ => Mode::VertexOrderCw,
+                TessellationOutput::Clockwise | TessellationOutput::Points | TessellationOutput::Lines => {
+                    Mode::VertexOrderCw
+                }
             };
             [domain, spacing, order].map(Some)
         }
@@ -168,7 +170,7 @@ fn stage_modes(reflection: &Reflection, mode: &mut impl FnMut(Mode, &[u32])) {
             let output = match execution.output_topology {
                 Some(OutputTopology::Points) => Mode::OutputPoints,
                 Some(OutputTopology::LineStrip) => Mode::OutputLineStrip,
-                _ => Mode::OutputTriangleStrip,
+                Some(OutputTopology::TriangleStrip) | None => Mode::OutputTriangleStrip,
             };
             [Some(input), Some(output), None]
         }

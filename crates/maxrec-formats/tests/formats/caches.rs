@@ -192,9 +192,10 @@ fn answers_reach_handles_that_are_joined_from_two_words() {
 #[test]
 fn masks_that_ryujinx_leaves_out_are_assumed() {
     let mut program = sampling(
-        ".constants 0xfffff, 0xfff00000\nMOV R4, c[0x2][0x20];\nLOP.AND R4, R4, c[0x1][0x0];
+        "MOV R4, c[0x2][0x20];\nLOP.AND R4, R4, c[0x1][0x0];
         MOV R5, c[0x1][0x4];\nLOP.AND R5, R5, c[0x3][0x48];\nLOP.OR R4, R4, R5;",
     );
+    program.guest.constants = vec![(ConstantWord { slot: 1, offset: 0 }, vec![0xf_ffff, 0xfff0_0000])];
     let handle = translate(&program).unwrap().1.textures[0].handle;
     program.guest.textures.push((handle, TextureInfo::new(TextureKind::D2, NumberType::Signed)));
     program.guest.constants.clear();

@@ -61,10 +61,11 @@ pub(super) fn assign_bindings(reflection: &mut Reflection, bindings: &Bindings) 
         supplied.place = match supplied.supply {
             Supply::Specialized => bindings.first_specialization.wrapping_add(number),
             Supply::Pushed => (bindings.first_push_constant & !3).wrapping_add(4 * number),
-            _ => {
+            Supply::Buffered => {
                 reflection.parameter_buffer.get_or_insert_with(|| counter.take(None));
                 4 * number
             }
+            _ => continue,
         };
     }
     [&mut reflection.page_table, &mut reflection.directory]

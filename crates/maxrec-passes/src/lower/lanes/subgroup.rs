@@ -93,10 +93,11 @@ pub(super) fn shuffle_source(
         ShuffleMode::Up => rw.isub(own, operand),
         ShuffleMode::Down => rw.iadd(own, operand),
         ShuffleMode::Butterfly => rw.xor(own, operand),
-        _ => {
-            let place = rw.and(operand, within);
-            rw.or(first, place)
+        ShuffleMode::Index => {
+            let position = rw.and(operand, within);
+            rw.or(first, position)
         }
+        _ => return (own, Value::FALSE),
     };
     let in_range = if mode == ShuffleMode::Up { rw.sle(bound, source) } else { rw.sle(source, bound) };
     (rw.select(in_range, source, own), in_range)

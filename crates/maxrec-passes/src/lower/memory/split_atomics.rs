@@ -51,7 +51,7 @@ fn new_i64(rw: &mut Rewriter, old: &Wide, value: &Wide, expected: &Wide, op: Ato
         AtomicOp::Xor => return each(rw, Op::Xor, value),
         AtomicOp::Exchange => Value::TRUE,
         AtomicOp::CompareSwap => each(rw, Op::Xor, expected).is_zero(rw),
-        _ => {
+        AtomicOp::UMin | AtomicOp::UMax | AtomicOp::SMin | AtomicOp::SMax => {
             let sign = if matches!(op, AtomicOp::SMin | AtomicOp::SMax) { 1u32 << 31 } else { 0 };
             let [old, value] = [old, value].map(|wide| wide.clone().with_top(rw.xor(wide.top(), sign)));
             if matches!(op, AtomicOp::UMin | AtomicOp::SMin) {
@@ -60,6 +60,8 @@ fn new_i64(rw: &mut Rewriter, old: &Wide, value: &Wide, expected: &Wide, op: Ato
                 old.is_less(rw, &value)
             }
         }
+        // Maxwell has no other on 64 bits.
+        _ => Value::FALSE,
     };
     Wide::select(rw, takes_value, value, old)
 }
