@@ -3,11 +3,15 @@
 //! A path is a chain of facts, each shared by all the paths that go on from it. After a merge of several edges, only
 //! what held before the construct is known.
 
+use std::cell::Cell;
+
 use maxrec_ir::{FloatMode, Function, Immediate, Inst, Op, Traits, Value};
 
 /// The newest facts of a path that are looked at, and how far into a condition's operands.
 const MOST_FACTS: usize = 24;
 const DEPTH: u32 = 3;
+/// The conditions that may be compared with a query in one function. After that, nothing more is known.
+const MOST_COMPARISONS: u32 = 1 << 20;
 
 /// By its newest fact, counted from 1. The default knows nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -46,6 +50,7 @@ struct Construct {
 #[derive(Debug, Default)]
 pub(crate) struct Conditions {
     facts: Vec<Fact>,
+    comparisons_left: Cell<u32>,
     /// Each with the edge before it.
     edges: Vec<(Path, Edges)>,
     /// The open constructs, above one for the function.
@@ -88,22 +93,9 @@ fn computes(f: &Function, value: Value, (op, args, imm): (Op, [Value; 3], u32), 
         && inst.args.into_iter().zip(args).all(|(a, b)| is_equal(a, b))
 }
 
-/// The value of `query`, if it follows from that of `known`.
-fn implied(f: &Function, known: Value, holds: bool, query: Value, depth: u32) -> Option<bool> {
-    let Inst { op, args: [a, b, _], .. } = f[known];
-    match (op, holds) {
-        _ if are_equal(f, known, query) => Some(holds),
-        (Op::Negate, _) => implied(f, a, !holds, query, depth.checked_sub(1)?),
-        (Op::Both, true) | (Op::Either, false) => {
-            let depth = depth.checked_sub(1)?;
-            implied(f, a, holds, query, depth).or_else(|| implied(f, b, holds, query, depth))
-        }
-        _ => computes(f, query, inverse(&f[known])?, DEPTH).then_some(!holds),
-    }
-}
-
 impl Conditions {
     pub(crate) fn reset(&mut self) {
+        self.comparisons_left.set(MOST_COMPARISONS);
         self.facts.clear();
         self.edges.clear();
         self.open.clear();
@@ -213,14 +205,29 @@ impl Conditions {
 
     /// The value of a condition on a path, if it is known.
     pub(crate) fn decide(&self, f: &Function, path: Path, condition: Value) -> Option<bool> {
-        self.decide_within(f, path, condition, DEPTH)
+        (self.comparisons_left.get() > 0).then(|| self.decide_within(f, path, condition, DEPTH))?
+    }
+
+    /// The value of `query`, if it follows from that of `known`.
+    fn implied(&self, f: &Function, known: Value, holds: bool, query: Value, depth: u32) -> Option<bool> {
+        self.comparisons_left.set(self.comparisons_left.get().checked_sub(1)?);
+        let Inst { op, args: [a, b, _], .. } = f[known];
+        match (op, holds) {
+            _ if are_equal(f, known, query) => Some(holds),
+            (Op::Negate, _) => self.implied(f, a, !holds, query, depth.checked_sub(1)?),
+            (Op::Both, true) | (Op::Either, false) => {
+                let depth = depth.checked_sub(1)?;
+                self.implied(f, a, holds, query, depth).or_else(|| self.implied(f, b, holds, query, depth))
+            }
+            _ => computes(f, query, inverse(&f[known])?, DEPTH).then_some(!holds),
+        }
     }
 
     fn decide_within(&self, f: &Function, path: Path, query: Value, depth: u32) -> Option<bool> {
         let Inst { op, args: [a, b, _], imm, .. } = f[query];
         let of = |operand| self.decide_within(f, path, operand, depth.checked_sub(1)?);
         let known =
-            || self.facts(path, Path::default()).find_map(|(known, holds)| implied(f, known, holds, query, DEPTH));
+            || self.facts(path, Path::default()).find_map(|(known, holds)| self.implied(f, known, holds, query, DEPTH));
         match op {
             Op::Truth => Some(imm != 0),
             Op::Negate => of(a).map(|holds| !holds),

@@ -157,12 +157,12 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
     pub(super) fn run(mut self, access: Value, bases: &mut Vec<ConstantWord>) -> Option<bool> {
         let [low, high, displacement] = self.rw.f[self.rw.f[access].args[0]].args;
         let words = (low, if self.rw.f[high].op == Op::Literal { Value::NONE } else { high });
-        self.memory.open.clear();
         let mut found = self.step(words, None);
+        // It is empty again, and emptying it takes as long as the largest search did.
+        self.memory.open.shrink_to(2 * MOST_DEPTH);
         if found.is_none_or(|found| found.bases.count_ones() != 1) {
             let path = self.origins.path_to(self.rw.f, access);
             self.steps_left = MOST_CONDITIONAL_STEPS;
-            self.memory.open.clear();
             found = self.step(words, Some(path)).filter(|found| found.bases != 0).or(found);
         }
         let found = found.filter(|found| (1..=MOST_BASES).contains(&(found.bases.count_ones() as usize)))?;

@@ -143,6 +143,8 @@ impl Handles {
     fn leaves(&mut self, rw: &Rewriter, origins: &mut Origins, choice: Leaf) -> Option<SmallVec<[Leaf; 32]>> {
         let mut leaves = SmallVec::new();
         self.visited.clear();
+        // Clearing takes as long as the largest search did.
+        self.visited.shrink_to(2 * MOST_CONDITIONAL_STEPS);
         self.pending.clear();
         self.pending.push(choice);
         while let Some(leaf) = self.pending.pop() {

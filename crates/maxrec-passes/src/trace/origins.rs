@@ -147,12 +147,13 @@ impl<'a> Origins<'a> {
             Op::Shuffle => found = smallvec![Alternative { value: a, path: nowhere, way: (0, nowhere) }],
             Op::Load | Op::Extract => {
                 let (sites, keeps_paths) = (&self.memory.sites, path.is_some());
-                self.memory.spills.follow(f, choice, |store, value| {
+                let followed = self.memory.spills.follow(f, choice, |store, value| {
                     let (own, _) = sites.get(store.index()).copied().unwrap_or_default();
                     let way = (found.len(), own);
                     found.push(Alternative { value, path: if keeps_paths { own } else { nowhere }, way });
-                })?;
-                self.visit(self.memory.spills.count())?;
+                });
+                let visits = std::mem::take(&mut self.memory.spills.visits);
+                self.visit(visits).and(followed)?;
             }
             _ => return None,
         }

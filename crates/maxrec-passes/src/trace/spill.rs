@@ -13,6 +13,8 @@ pub(super) struct Spills {
     /// Every instruction that writes local or shared memory, once they are listed.
     stores: Vec<Value>,
     are_listed: bool,
+    /// The stores that have been looked at, for the caller to take.
+    pub(super) visits: usize,
 }
 
 fn own_address(f: &Function, access: &Inst) -> Option<Inst> {
@@ -49,11 +51,6 @@ impl Spills {
         self.are_listed = false;
     }
 
-    /// The stores that a search looks at.
-    pub(super) fn count(&self) -> usize {
-        self.stores.len()
-    }
-
     /// Shows `found` each store that may have written a loaded word, with what it wrote. Gives `None` if the word is no
     /// such one, or if part of it may have been written.
     pub(super) fn follow(&mut self, f: &Function, word: Value, mut found: impl FnMut(Value, Value)) -> Option<()> {
@@ -70,6 +67,7 @@ impl Spills {
             self.stores.clear();
             self.stores.extend((0..f.value_count()).map(Value::from_index).filter(|&value| is_store(&f[value])));
         }
+        self.visits += self.stores.len();
         for (value, store) in self.stores.iter().map(|&store| (store, f[store])) {
             let may_meet = |_: &Inst| OwnAccess::of(f, &store).is_some_and(|write| !write.is_apart_from(f, read));
             let Some(own) = own_address(f, &store).filter(may_meet) else { continue };
