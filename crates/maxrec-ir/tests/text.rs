@@ -6,11 +6,11 @@ use maxrec_ir::Function;
 
 const PRINTED: &str = r#".stage "fragment"
 %0 = input [frag_coord.0] ; 0x8
-repeat
+loop
   %1 = phi %0, %2
   %2 = fmul %1, 0x3f000000 [flush] ; 0x10
   %3 = fcompare %2, 0x3f800000 [less]
-  leave_if %3
+  break_if %3
 end
 store_output %2 [target0.0]
 ret
@@ -19,6 +19,12 @@ ret
 #[test]
 fn printed_text_parses_back_to_itself() {
     assert_eq!(PRINTED.parse::<Function>().unwrap().to_string(), PRINTED);
+}
+
+#[test]
+fn the_names_of_the_first_release_are_read() {
+    let old = PRINTED.replace("loop", "repeat").replace("break_if", "leave_if");
+    assert_eq!(old.parse::<Function>().unwrap().to_string(), PRINTED);
 }
 
 #[test]
@@ -32,7 +38,7 @@ fn names_spacing_comments_and_line_ends_do_not_matter() {
 #[test]
 fn an_error_gives_the_line_and_the_word() {
     for (line, expected) in [
-        ("frobnicate", r#"no operation "frobnicate""#),
+        ("frobnicate", r#"unknown operation "frobnicate""#),
         ("%b = not %c", r#""%c" is no literal and no result"#),
         ("%a = not 1", r#""%a" cannot name this result"#),
         ("%b = not 1, 2", "not takes at most 1 operands"),

@@ -4,7 +4,7 @@
 //! the first lane's result back. The four turns become one sample with gradients. Any other sample by quads outside a
 //! fragment program gets the differences of its coordinates across the quad as gradients.
 
-use maxrec_interface::{Error, Stage};
+use maxrec_interface::{Dialect, Error, Stage};
 use maxrec_ir::{Bits, Build, FloatMode, Function, Inst, Op, ShuffleMode, TextureOperands, Traits, Value};
 use smallvec::SmallVec;
 
@@ -200,9 +200,12 @@ fn with_differences(rw: &mut Rewriter, sample: Value, inst: Inst) -> Value {
 fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     if l.cx.options().folds {
         let mut turns = Turns::default();
+        // naga cannot express a depth comparison with gradients.
+        let compares = !l.cx.keeps_to(Dialect::FEWER_OPERATIONS);
+        let takes_gradients = |rw: &Rewriter, sample| compares || !described(rw, rw.f.operands(sample)[0]).compare;
         rw.visit_each(|rw, value, inst| {
             Ok(match inst.op {
-                Op::Sample => turns.sample(rw, value, inst).and(None),
+                Op::Sample if takes_gradients(rw, value) => turns.sample(rw, value, inst).and(None),
                 Op::Shuffle => turns.result(rw, inst),
                 Op::Select => turns.merge(rw, inst.args),
                 _ => None,
