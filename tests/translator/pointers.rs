@@ -61,3 +61,15 @@ fn a_pointer_is_traced_through_conditions_lanes_and_shared_memory() {
     let forward = "ISCADD R4.CC, R0, c[3][0], 2; IADD.X R5, RZ, c[3][4]; LDG.E R16, [R4]";
     check(&[(&guarded, [0, 12]), (&shuffled, [11, 1]), (shared, [12; 2]), (&walked, [4, 14]), (forward, [3, 4])], true);
 }
+
+#[test]
+fn a_pointer_is_traced_however_often_it_moves_on() {
+    let signed = "IADD R4.CC, R4, R0; IADD.X R5, R5, R1; LDG.E R16, [R4]; STG.E [R4], R16\n";
+    for step in
+        [signed, "IADD R4.CC, R4, R0; IADD.X R5, R5, RZ\n", "@P0 IADD R4.CC, R4, R0; NOP; @P0 IADD.X R5, R5, RZ\n"]
+    {
+        let start = "LDC.64 R4, c[0][0x320]; SHR.S32 R1, R0, 31; ISETP.NE P0, R0, RZ";
+        let body = format!("{start}\n{} LDG.E R16, [R4]", step.repeat(400));
+        assert!(reflection(&case(&body, [0; 2])).page_table.is_none(), "{step}");
+    }
+}

@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use maxrec_interface::{ConstantWord, Context};
 use maxrec_ir::{Function, Inst, Op, Value};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
 use super::buffer::MOST_BASES;
 use super::index::Index;
@@ -22,6 +23,8 @@ const DRIVER_TABLE_BYTES: u32 = 16 * DRIVER_BUFFERS;
 /// How deep a search recurses, and the steps of one that uses conditions and so repeats itself.
 const MOST_DEPTH: usize = 96;
 const MOST_CONDITIONAL_STEPS: u32 = 512;
+/// The searches that may wait for a deeper one.
+const MOST_WAITING: usize = 64;
 /// The most that the carries of one sum come to.
 const CARRIES: u32 = 3;
 
@@ -140,6 +143,8 @@ pub(super) struct Search<'a, 'f, 'o> {
     memory: &'a mut Memory,
     depth: usize,
     steps_left: u32,
+    /// Where the search has had to give up for its depth.
+    too_deep: Option<Words>,
 }
 
 impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
@@ -149,7 +154,7 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
         origins: &'a mut Origins<'o>,
         memory: &'a mut Memory,
     ) -> Self {
-        Self { rw, cx, origins, memory, depth: 0, steps_left: u32::MAX }
+        Self { rw, cx, origins, memory, depth: 0, steps_left: u32::MAX, too_deep: None }
     }
 
     /// Lists the bases of an access. Returns whether it is sure not to lie before its base. A driver's pointer is the
@@ -157,7 +162,7 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
     pub(super) fn run(mut self, access: Value, bases: &mut Vec<ConstantWord>) -> Option<bool> {
         let [low, high, displacement] = self.rw.f[self.rw.f[access].args[0]].args;
         let words = (low, if self.rw.f[high].op == Op::Literal { Value::NONE } else { high });
-        let mut found = self.step(words, None);
+        let mut found = self.anywhere(words);
         // It is empty again, and emptying it takes as long as the largest search did.
         self.memory.open.shrink_to(2 * MOST_DEPTH);
         if found.is_none_or(|found| found.bases.count_ones() != 1) {
@@ -171,6 +176,20 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
         bases.sort_unstable();
         let is_forward = found.offset.is_forward() && self.rw.f[displacement].imm >> 31 == 0;
         Some(is_forward || self.is_of_driver(found))
+    }
+
+    /// What holds under any conditions. A search that gets too deep waits for one from there, whose result is kept.
+    fn anywhere(&mut self, root: Words) -> Option<Found> {
+        let mut waiting = SmallVec::<[Words; MOST_WAITING]>::from_slice(&[root]);
+        loop {
+            let found = self.step(*waiting.last()?, None);
+            match self.too_deep.take() {
+                Some(deeper) if waiting.len() < MOST_WAITING && !waiting.contains(&deeper) => waiting.push(deeper),
+                Some(deeper) => _ = self.memory.known.insert(deeper, None),
+                None if waiting.len() == 1 => return found,
+                None => _ = waiting.pop(),
+            }
+        }
     }
 
     fn listed(&self, found: Found) -> impl Iterator<Item = ConstantWord> {
@@ -200,7 +219,8 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
         if let Some(found) = known.or_else(|| self.memory.open.get(&words).copied().map(Some)) {
             return Some(found?.plus(carries));
         }
-        self.steps_left = self.steps_left.checked_sub(1).filter(|_| self.depth < MOST_DEPTH)?;
+        self.too_deep = self.too_deep.or((self.depth == MOST_DEPTH).then_some(words));
+        self.steps_left = self.steps_left.checked_sub(1).filter(|_| self.too_deep.is_none())?;
         self.origins.visit(1)?;
 
         let (depth, earlier) = (self.depth, self.memory.open.len());
@@ -213,7 +233,7 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
             finished => {
                 finished.into_iter().filter(|found| found.cycle >= depth).for_each(|found| found.cycle = usize::MAX);
                 self.memory.open.truncate(earlier);
-                self.memory.known.extend(path.is_none().then_some((words, found)));
+                self.memory.known.extend((path.is_none() && self.too_deep.is_none()).then_some((words, found)));
             }
         }
         Some(found?.plus(carries))
@@ -230,6 +250,9 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
     }
 
     fn expand(&mut self, (low, high): Words, path: Option<Path>) -> Option<Found> {
+        if let Some(found) = self.further_on(low, high) {
+            return Some(found);
+        }
         let f = &*self.rw.f;
         let (low_op, high_op) = (f[low].op, f[high].op);
         if !terms(&f[high]).is_empty() {
@@ -265,6 +288,18 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
             }
         }
         Some(all)
+    }
+
+    /// What is known of an earlier address, if both words are sums with its own. A pointer that moves on is that.
+    fn further_on(&mut self, low: Value, high: Value) -> Option<Found> {
+        let (lows, highs) = (self.rw.f[low], self.rw.f[high]);
+        terms(&lows).flat_map(|first| terms(&highs).map(move |second| (first, second))).find_map(|(first, second)| {
+            let earlier = (lows.args[first], self.uncarried(highs.args[second])?);
+            let found = self.memory.known.get(&earlier).copied()?.filter(|&found| self.is_of_driver(found))?;
+            let f = &*self.rw.f;
+            (found.bases.count_ones() == 1)
+                .then(|| found.plus(Offset::beside(f, low, first, false) | Offset::beside(f, high, second, true)))
+        })
     }
 
     /// One term of a sum holds the base. A driver's pointer is surely that, beside another constant.
