@@ -3,7 +3,8 @@
 //! A path is a chain of facts, each shared by all the paths that go on from it. After a merge of several edges, only
 //! what held before the construct is known.
 
-use std::cell::Cell;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use maxrec_ir::{FloatMode, Function, Immediate, Inst, Op, Traits, Value};
 
@@ -50,7 +51,8 @@ struct Construct {
 #[derive(Debug, Default)]
 pub(crate) struct Conditions {
     facts: Vec<Fact>,
-    comparisons_left: Cell<u32>,
+    /// A `Cell` would keep a translator from being `Sync`.
+    comparisons_left: AtomicU32,
     /// Each with the edge before it.
     edges: Vec<(Path, Edges)>,
     /// The open constructs, above one for the function.
@@ -95,7 +97,7 @@ fn computes(f: &Function, value: Value, (op, args, imm): (Op, [Value; 3], u32), 
 
 impl Conditions {
     pub(crate) fn reset(&mut self) {
-        self.comparisons_left.set(MOST_COMPARISONS);
+        self.comparisons_left.store(MOST_COMPARISONS, Relaxed);
         self.facts.clear();
         self.edges.clear();
         self.open.clear();
@@ -205,12 +207,12 @@ impl Conditions {
 
     /// The value of a condition on a path, if it is known.
     pub(crate) fn decide(&self, f: &Function, path: Path, condition: Value) -> Option<bool> {
-        (self.comparisons_left.get() > 0).then(|| self.decide_within(f, path, condition, DEPTH))?
+        (self.comparisons_left.load(Relaxed) > 0).then(|| self.decide_within(f, path, condition, DEPTH))?
     }
 
     /// The value of `query`, if it follows from that of `known`.
     fn implied(&self, f: &Function, known: Value, holds: bool, query: Value, depth: u32) -> Option<bool> {
-        self.comparisons_left.set(self.comparisons_left.get().checked_sub(1)?);
+        self.comparisons_left.store(self.comparisons_left.load(Relaxed).checked_sub(1)?, Relaxed);
         let Inst { op, args: [a, b, _], .. } = f[known];
         match (op, holds) {
             _ if are_equal(f, known, query) => Some(holds),
