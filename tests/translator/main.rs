@@ -7,7 +7,9 @@
 mod arithmetic;
 mod attributes;
 mod bindings;
+mod cost;
 mod coverage;
+
 mod defined;
 mod errors;
 mod fallbacks;
@@ -30,6 +32,7 @@ mod quads;
 mod random_words;
 mod record_fields;
 mod records;
+mod relaxed;
 mod reports;
 mod scaling;
 mod simplified;

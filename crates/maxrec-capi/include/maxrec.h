@@ -970,6 +970,8 @@ enum {
   MAXREC_APPROXIMATION_LINKING = 20,
   // The register of an indirect branch may have a value that was not foreseen, which takes the last target.
   MAXREC_APPROXIMATION_BRANCH_TARGETS = 21,
+  // `Options::relaxed` lets the driver fuse and simplify floats.
+  MAXREC_APPROXIMATION_RELAXED_FLOATS = 22,
 };
 
 // A place where a module may differ from the hardware.
@@ -1143,6 +1145,37 @@ typedef struct MaxrecPipelineState {
   struct MaxrecAttributes next_patch_inputs;
 } MaxrecPipelineState;
 
+// A set of the types and kinds that a texture or an image may have.
+typedef uint32_t MaxrecTextureClasses;
+enum {
+  // `TextureKind::D1`.
+  MAXREC_CLASS_D1 = 0x1,
+  // `TextureKind::D1Array`.
+  MAXREC_CLASS_D1_ARRAY = 0x2,
+  // `TextureKind::D2`.
+  MAXREC_CLASS_D2 = 0x4,
+  // `TextureKind::D2Array`.
+  MAXREC_CLASS_D2_ARRAY = 0x8,
+  // `TextureKind::D3`.
+  MAXREC_CLASS_D3 = 0x10,
+  // `TextureKind::Cube`.
+  MAXREC_CLASS_CUBE = 0x20,
+  // `TextureKind::CubeArray`.
+  MAXREC_CLASS_CUBE_ARRAY = 0x40,
+  // `TextureKind::Buffer`.
+  MAXREC_CLASS_BUFFER = 0x80,
+  // Those of floats, normalized integers and depths.
+  MAXREC_CLASS_FLOAT = 0x10000,
+  // Those of signed integers.
+  MAXREC_CLASS_SIGNED = 0x20000,
+  // Those of unsigned integers.
+  MAXREC_CLASS_UNSIGNED = 0x40000,
+  // Those with several samples.
+  MAXREC_CLASS_MULTISAMPLE = 0x1000000,
+  // Those whose coordinates count texels.
+  MAXREC_CLASS_RECTANGLE = 0x2000000,
+};
+
 // Switches of the translator. One that needs a feature which the profile lacks is an error, unless it says
 // otherwise.
 typedef struct MaxrecOptions {
@@ -1177,6 +1210,12 @@ typedef struct MaxrecOptions {
   uint32_t loop_budget;
   // Lanes in a warp: 32. With 4, 8 or 16, the paths for wide subgroups can be tested on a narrow one.
   uint32_t warp_size;
+  // Let the driver fuse and simplify floats as it would the original GLSL's, except for what feeds an
+  // invariant position, and leave out the guards of FMZ and of conversions to 32-bit
+  // integers. It is reported once, and cannot be combined with `exact`.
+  MaxrecBool relaxed;
+  // What the bindless heap never holds. A handle that cannot be traced gets no code for those.
+  MaxrecTextureClasses absent_textures;
 } MaxrecOptions;
 
 // Where a module's descriptors and parameters go.

@@ -1,5 +1,6 @@
 //! Conversions between maxrec's values and their forms in C.
 
+use maxrec::TextureClasses;
 use maxrec::*;
 use serde::de::DeserializeOwned;
 use serde::de::value::{Error as ValueError, U32Deserializer};
@@ -91,7 +92,7 @@ numbers! {
         |value| value as u32, |number| variant(number);
     ImageFormat: |value| value as u32, |number| Self::from_number(number);
     SpirvVersion: |value| value as u32, |number| number.checked_sub(Self::V1_3 as u32).and_then(variant);
-    Access Views Uses Workarounds: |value| value.bits(), |number| Self::from_bits(number);
+    Access Views Uses Workarounds TextureClasses: |value| value.bits(), |number| Self::from_bits(number);
     Stages: |value| value.bits().into(), |number| u8::try_from(number).ok().and_then(Self::from_bits);
 }
 

@@ -31,6 +31,7 @@ pub type MaxrecSupply = u32;
 pub type MaxrecTessellationDomain = u32;
 pub type MaxrecTessellationOutput = u32;
 pub type MaxrecTessellationSpacing = u32;
+pub type MaxrecTextureClasses = u32;
 pub type MaxrecTextureKind = u32;
 pub type MaxrecUses = u32;
 pub type MaxrecViews = u32;

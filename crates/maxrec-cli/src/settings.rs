@@ -29,6 +29,9 @@ pub(crate) struct Settings {
     /// Emulate the denormals, the fused multiply-add and the doubles that the host lacks
     #[arg(long)]
     exact: bool,
+    /// Let the driver fuse and simplify floats as it would the original GLSL's
+    #[arg(long, conflicts_with = "exact")]
+    relaxed: bool,
     /// Leave compilers' idioms and algebraic identities as they are
     #[arg(long)]
     no_folds: bool,
@@ -90,6 +93,7 @@ impl Settings {
     /// Options with the flags applied.
     pub(crate) fn options(&self, mut options: Options) -> Options {
         options.exact |= self.exact;
+        options.relaxed |= self.relaxed;
         options.folds &= !self.no_folds;
         options.tracing &= !self.no_tracing;
         options

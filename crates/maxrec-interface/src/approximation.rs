@@ -66,6 +66,8 @@ data! {
         Linking,
         /// The register of an indirect branch may have a value that was not foreseen, which takes the last target.
         BranchTargets,
+        /// [`Options::relaxed`](crate::Options::relaxed) lets the driver fuse and simplify floats.
+        RelaxedFloats,
     }
 }
 
@@ -109,6 +111,7 @@ impl fmt::Display for ApproximationKind {
             Self::Linking => "the next stage must be linked to this one's outputs",
             Self::LoopBudget => "a loop may be cut short",
             Self::BranchTargets => "an indirect branch may have targets that were not found",
+            Self::RelaxedFloats => "the driver may fuse and simplify floats, as was asked",
             Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
         })
     }

@@ -24,6 +24,8 @@ bitflags::bitflags! {
         const POSITION_REQUIRED = 1 << 7;
         /// The type of a layered image's coordinates without the layer must be declared, or naga panics.
         const PLANE_COORDINATE_TYPE = 1 << 8;
+        /// No two literals of a switch lead to one case, or naga may write it back as invalid SPIR-V.
+        const ONE_LITERAL_FOR_EACH_CASE = 1 << 9;
     }
 }
 

@@ -57,6 +57,7 @@ mod resource;
 mod snapshot;
 mod state;
 mod tables;
+mod texture_classes;
 mod workarounds;
 
 pub use approximation::{Approximation, ApproximationKind};
@@ -90,6 +91,7 @@ pub use state::{
     TessellationDomain, TessellationOutput, TessellationSpacing,
 };
 pub use tables::{DirectoryEntry, PageTable};
+pub use texture_classes::TextureClasses;
 pub use workarounds::Workarounds;
 // What only maxrec's own stages need.
 #[doc(hidden)]

@@ -1,5 +1,6 @@
 //! Switches of the translator, and what a caller adds to a module.
 
+use crate::texture_classes::TextureClasses;
 use crate::Binding;
 
 data! {
@@ -38,6 +39,13 @@ data! {
         pub loop_budget: Option<u32>,
         /// Lanes in a warp: 32. With 4, 8 or 16, the paths for wide subgroups can be tested on a narrow one.
         pub warp_size: u32,
+        /// Let the driver fuse and simplify floats as it would the original GLSL's, except for what feeds an
+        /// [invariant position](Self::invariant_position), and leave out the guards of FMZ and of conversions to 32-bit
+        /// integers. It is reported once, and cannot be combined with [`exact`](Self::exact).
+        #[doc(alias = "fast math")]
+        pub relaxed: bool,
+        /// What the bindless heap never holds. A handle that cannot be traced gets no code for those.
+        pub absent_textures: TextureClasses,
     }
 
     /// What a caller adds to a module. None of it is checked against the profile.
@@ -87,6 +95,7 @@ impl Default for Options {
             debug_lines: false,
             loop_budget: None,
             warp_size: 32,
+            relaxed: false,absent_textures: TextureClasses::empty(),
         }
     }
 }

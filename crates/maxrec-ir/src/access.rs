@@ -140,6 +140,7 @@ macro_rules! views {
                     _ => Features::empty(),
                 };
                 match (self, space) {
+                    (_, Space::Local) => Features::empty(),
                     $(
                         (Self::$view, Space::Buffer(_) | Space::Device) => cast$(.union(Features::$buffer))*,
                         (Self::$view, _) => Features::empty()$(.union(Features::$shared))*,

@@ -56,6 +56,11 @@ pub struct Function {
     /// Where the lifter has put each label. That saves a search, but it may be stale, so it must be checked.
     #[doc(hidden)]
     pub label_positions: Vec<usize>,
+    /// What [`Op::Call`] runs: long computations with no effect and no branch, which the module holds once.
+    #[doc(hidden)]
+    pub subroutines: Vec<Function>,
+/// Those of earlier programs, kept for their memory.
+spare_subroutines: Vec<Function>,
     insts: Vec<Inst>,
     lists: Vec<Value>,
     body: Vec<Value>,
@@ -79,6 +84,7 @@ impl Function {
             address: 0,
             work: Work::default(),
             label_positions: Vec::new(),
+            subroutines: Vec::new(),spare_subroutines: Vec::new(),
             insts: Vec::new(),
             lists: Vec::new(),
             body: Vec::new(),
@@ -108,12 +114,21 @@ impl Function {
         self.lists.clear();
         self.body.clear();
         self.label_positions.clear();
+        while let Some(subroutine) = self.subroutines.pop() { self.spare_subroutines.push(subroutine); }
         self.insts.clear();
         let fixed = [(Op::None, 0), (Op::Truth, 0), (Op::Truth, 1), (Op::Literal, 0)];
         self.insts.extend(fixed.map(|(op, imm)| Inst { op, imm, ..Inst::default() }));
     }
 
-    /// The number of values ever made, literals and removed instructions included.
+    /// An empty function that is to become one of its [`subroutines`](Self::subroutines).
+#[doc(hidden)]
+pub fn new_subroutine(&mut self) -> Self {
+let mut subroutine = self.spare_subroutines.pop().unwrap_or_default();
+subroutine.reset(Stage::default());
+subroutine
+}
+
+/// The number of values ever made, literals and removed instructions included.
     #[inline]
     pub fn value_count(&self) -> usize {
         self.insts.len()

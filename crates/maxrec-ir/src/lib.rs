@@ -29,6 +29,7 @@ mod deprecated;
 mod function;
 mod immediate;
 mod io;
+mod known_bits;
 mod notation;
 mod op;
 mod operand;
@@ -62,4 +63,4 @@ pub use value::Value;
 pub use verify::{VerifyError, verify};
 // What only maxrec's own stages need.
 #[doc(hidden)]
-pub use {io::Shape, work::Work};
+pub use {io::Shape, known_bits::{possible_bits, upper_bound}, work::Work};

@@ -36,6 +36,15 @@ pub struct Program {
     /// It accesses local or shared memory.
     #[doc(hidden)]
     pub accesses_own_memory: bool,
+    /// If its local memory is an array of vectors, their size in bytes.
+    #[doc(hidden)]
+    pub local_vector_bytes: Option<u32>,
+/// The bytes of shared memory that every access is known to stay within.
+#[doc(hidden)]
+pub shared_reach: Option<u32>,
+    /// It has the host flush denormals, although the host could keep them.
+    #[doc(hidden)]
+    pub prefers_flushing: bool,
     /// What its header reserves for the control stack. Programs use that as local memory too.
     #[doc(hidden)]
     pub stack_bytes: u32,

@@ -423,6 +423,21 @@ table! {
     StandIn stand_in(value: Word) -> Word COMPOUND;
     /// `value`, which matters only where a condition holds. That lets tracing see the guard of a sample.
     Assume assume(condition: Bool, value: Word) -> Word COMPOUND;
+
+    /// A float cut to a signed integer, saturating. A NaN gives 0.
+    FToSSat f_to_s_sat(a: F32) -> U32 COMPOUND;
+    /// A float cut to an unsigned integer, saturating. A NaN gives 0.
+    FToUSat f_to_u_sat(a: F32) -> U32 COMPOUND;
+    /// A whole 16-byte row of the slot that the immediate names.
+    ConstantVector constant_vector(row: U32) <u32> -> Vector CSE REFLECTED;
+    /// One word of an element that is a vector, by the element's index and a literal.
+    ElementWord element_word(index: U32, word: U32) <Array> -> Pointer REFLECTED;
+    /// The one or two words that the function's subroutine with this number gives for some words.
+    Call call[U32] <u32> -> Vector;
+    /// In a subroutine: the operand of the call that the immediate numbers.
+    Argument argument() <u32> -> U32;
+    /// Ends a subroutine with its result.
+    ReturnValue ret_value(value: Words) -> Void EFFECT TERMINATOR;
 }
 
 impl Op {

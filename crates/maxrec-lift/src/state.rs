@@ -1,5 +1,7 @@
 //! The lifter's view of registers, predicates and condition codes within one block.
 
+use std::ops::Range;
+
 use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Context, Error, Stage};
 use maxrec_ir::{Build, Function, Immediate, Op, Value, Variable};
 use maxrec_isa::{Condition, Header, Opcode, Pred, Reg, Source};
@@ -38,6 +40,17 @@ impl SlotSet {
         self.0.iter_mut().zip(other.0).for_each(|(word, other)| *word |= other);
     }
 
+    #[inline(always)]
+    pub(crate) fn contains(&self, slot: usize) -> bool {
+        self.0[slot / 64] >> (slot % 64) & 1 != 0
+    }
+
+    /// The runs of 64 slots that hold a member.
+    #[inline(always)]
+    pub(crate) fn runs(self) -> impl Iterator<Item = Range<usize>> {
+        (0..SLOTS / 64).filter(move |&word| self.0[word] != 0).map(|word| 64 * word..64 * word + 64)
+    }
+
     /// Visits the members, but for RZ and PT.
     #[inline(always)]
     pub(crate) fn for_each(mut self, mut visit: impl FnMut(usize)) {
@@ -51,6 +64,35 @@ impl SlotSet {
     }
 }
 
+/// What a slot holds: nothing yet, a value, or the select that a predicated run has left. That has its sign bit set, so
+/// that one test finds the plain values.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Contents(i32);
+
+impl Contents {
+    #[inline(always)]
+    pub(crate) fn plain(value: Value) -> Self {
+        Self(value.index() as i32)
+    }
+
+    #[inline(always)]
+    pub(crate) fn selected(select: Value) -> Self {
+        Self(select.index() as i32 | i32::MIN)
+    }
+
+    #[inline(always)]
+    pub(crate) fn value(self) -> Value {
+        Value::from_index((self.0 & i32::MAX) as usize)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Copies(pub(crate) [[Contents; SLOTS]; 2]);
+
+impl Default for Copies {
+fn default() -> Self { Self([[Contents::default(); SLOTS]; 2]) }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
     /// The block's reads of variables, which go to its start.
@@ -58,6 +100,9 @@ pub(crate) struct Scratch {
     pub(crate) reconvergence_labels: Vec<u32>,
     /// A list that is being made: the operands of an instruction, or a body.
     pub(crate) operands: Vec<Value>,
+/// What the slots held before the predicated run that is being lifted, and before the skipped code around that.
+pub(crate) before: Copies,
+
     /// What one half of a program hands on to the next.
     pub(crate) deferred: Deferred,
 }
@@ -71,9 +116,10 @@ pub(crate) struct Lift<'a> {
     pub(crate) opcode: Opcode,
     /// The first error of this block. Meanings record it and go on, so that they need no error paths.
     pub(crate) error: Option<Error>,
-    /// The value of each slot, or `Value::NONE` if the block has not touched it.
-    pub(crate) values: [Value; SLOTS],
-    pub(crate) read: SlotSet,
+    pub(crate) values: [Contents; SLOTS],
+    
+    /// At least the slots that the block has read before writing them.
+pub(crate) read: SlotSet,
     pub(crate) written: SlotSet,
     /// In a predicated run: the predicate, and whether it is negated.
     pub(crate) guard: Option<(Value, bool)>,
@@ -103,8 +149,8 @@ impl<'a> Lift<'a> {
     ) -> Self {
         scratch.reads.clear();
         scratch.reconvergence_labels.clear();
-        let (mut values, deferred) = ([Value::NONE; SLOTS], scratch.deferred);
-        (values[ZERO], values[TRUE]) = (Value::ZERO, Value::TRUE);
+        let (mut values, deferred) = ([Contents::default(); SLOTS], scratch.deferred);
+        (values[ZERO], values[TRUE]) = (Contents::plain(Value::ZERO), Contents::plain(Value::TRUE));
         let (opcode, read, written) = (Opcode::Nop, SlotSet::default(), SlotSet::default());
         Self {
             f,
@@ -115,6 +161,7 @@ impl<'a> Lift<'a> {
             opcode,
             error: None,
             values,
+            
             read,
             written,
             guard: None,
@@ -140,24 +187,40 @@ impl<'a> Lift<'a> {
     }
 
     #[inline(never)]
-    fn first_read(&mut self, slot: usize) -> Value {
+    fn unusual_read(&mut self, slot: usize) -> Value {
+        if let Some(select) = self.values[slot].value().present() {
+            return self.under_guard(select);
+        }
         let value = self.initial(slot);
-        self.values[slot] = value;
+        self.values[slot] = Contents::plain(value);
         self.read.insert(slot);
         value
+    }
+
+    /// The arm of a select that this instruction's guard chooses, or else the value as it is.
+    #[inline(always)]
+    fn under_guard(&self, value: Value) -> Value {
+        match (self.guard, &self.f[value]) {
+            (Some((predicate, negated)), select)
+                if select.args[0] == predicate && matches!(select.op, Op::Select | Op::SelectFlag) =>
+            {
+                select.args[1 + usize::from(negated)]
+            }
+            _ => value,
+        }
     }
 
     #[inline(always)]
     fn slot(&mut self, slot: usize) -> Value {
         match self.values[slot] {
-            Value::NONE => self.first_read(slot),
-            value => value,
+            Contents(index @ 1..) => Value::from_index(index as usize),
+            _ => self.unusual_read(slot),
         }
     }
 
     #[inline(always)]
     fn set_slot(&mut self, slot: usize, value: Value) {
-        self.values[slot] = value;
+        self.values[slot] = Contents::plain(value);
         self.written.insert(slot);
     }
 
@@ -170,18 +233,13 @@ impl<'a> Lift<'a> {
     /// and handles.
     pub(crate) fn guarded_reg(&mut self, reg: Reg) -> Value {
         let value = self.reg(reg);
-        match (self.guard, &self.f[value]) {
-            (Some((predicate, negated)), select) if select.op == Op::Select && select.args[0] == predicate => {
-                select.args[1 + usize::from(negated)]
-            }
-            _ => value,
-        }
+        self.under_guard(value)
     }
 
     /// A handle, with the guard under which it is used. A guarded sample runs outside any branch, for its quad's sake.
     pub(crate) fn handle_in(&mut self, reg: Reg) -> Value {
         let handle = self.guarded_reg(reg);
-        let Some((predicate, negated)) = self.guard else { return handle };
+        let Some((predicate, negated)) = self.guard.filter(|_| self.f[handle].op != Op::Constant) else { return handle };
         let guard = if negated { self.logical_not(predicate) } else { predicate };
         self.assume(guard, handle)
     }
@@ -189,7 +247,7 @@ impl<'a> Lift<'a> {
     #[inline(always)]
     pub(crate) fn set_reg(&mut self, reg: Reg, value: Value) {
         self.set_slot(reg.0.into(), value);
-        self.values[ZERO] = Value::ZERO;
+        self.values[ZERO] = Contents::plain(Value::ZERO);
     }
 
     /// Writes registers from `first` up.
@@ -205,7 +263,7 @@ impl<'a> Lift<'a> {
     #[inline]
     pub(crate) fn set_pred(&mut self, pred: Pred, value: Value) {
         self.set_slot(PREDICATES + usize::from(pred.0 & 7), value);
-        self.values[TRUE] = Value::TRUE;
+        self.values[TRUE] = Contents::plain(Value::TRUE);
     }
 
     #[inline]

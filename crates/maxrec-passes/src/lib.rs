@@ -22,9 +22,10 @@ mod changes;
 mod choice;
 mod conditions;
 mod dead_code;
+mod float_range;
 mod fold;
 mod info;
-mod known_bits;
+
 mod layer;
 mod loop_budget;
 mod lower;
@@ -34,6 +35,7 @@ mod passes;
 mod pipeline;
 mod quad;
 mod rewrite;
+
 mod simplify_cfg;
 mod spread;
 mod ssa;

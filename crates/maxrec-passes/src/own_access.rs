@@ -2,7 +2,7 @@
 
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
-use crate::known_bits::possible_bits;
+use maxrec_ir::upper_bound;
 
 /// An access to local or shared memory.
 #[derive(Clone, Copy)]
@@ -30,7 +30,7 @@ impl OwnAccess {
     /// The address after the last byte that it may reach.
     pub(crate) fn end(self, f: &Function) -> u32 {
         let last = f.as_literal(self.base).map(|base| base.wrapping_add(self.displacement));
-        last.unwrap_or_else(|| possible_bits(f, self.base).saturating_add(self.displacement)).saturating_add(self.bytes)
+        last.unwrap_or_else(|| upper_bound(f, self.base).saturating_add(self.displacement)).saturating_add(self.bytes)
     }
 
     /// Whether it lies in a range that another access cannot meet.

@@ -153,6 +153,9 @@ impl Passes {
         if !matches!(cx.options().warp_size, 4 | 8 | 16 | 32) {
             return Err(ErrorKind::BadRequest("a warp has 4, 8, 16 or 32 lanes").into());
         }
+        if cx.options().exact && cx.options().relaxed {
+            return Err(ErrorKind::BadRequest("floats cannot be both exact and relaxed").into());
+        }
         let (mut start, own) = (points.start.0, self.own.get(points.start.1..points.end.1).unwrap_or_default());
         for OwnPass { name, position, run } in own {
             run_built_in(&mut self.memory, start..*position, pending, self.verifies, f, cx)?;
@@ -225,16 +228,26 @@ impl Run<'_> {
             Step::Walk { group, folding: most, removes } => {
                 expect_form(f, TRACED)?;
                 let up_to = |position: usize| !u64::MAX.unbounded_shl(position.saturating_sub(start).min(64) as u32);
-                let needed = (group.needed)(f, cx);
-                let chosen = if needed == 0 { 0 } else { needed & up_to(range.end) & !up_to(range.start) };
-                if chosen == 0 {
-                    return Ok(());
+                let (members, folding) = (
+                    up_to(range.end) & !up_to(range.start),
+                    if most.includes(folding(cx)) { folding(cx) } else { most },
+                );
+                let walk = |memory: &mut Memory, f: &mut Function| {
+                    let needed = (group.needed)(f, cx);
+                    if needed & members == 0 {
+                        return Ok(Changes::empty());
+                    }
+                    let mut rw = Rewriter::new(f, &mut memory.rewrite, folding);
+                    let removed = if needed & !members == 0 { removes } else { Traits::empty() };
+                    group
+                        .run(&mut Lowering::new(cx, &mut memory.lower), &mut rw, needed & members, removed)
+                        .map(|()| rw.changes)
+                };
+                *pending |= walk(memory, f)?;
+                for subroutine in &mut f.subroutines {
+                    walk(memory, subroutine)?;
+                    memory.dead_code.run(subroutine);
                 }
-                let mut rw =
-                    Rewriter::new(f, &mut memory.rewrite, if most.includes(folding(cx)) { folding(cx) } else { most });
-                let removed = if chosen == needed { removes } else { Traits::empty() };
-                group.run(&mut Lowering::new(cx, &mut memory.lower), &mut rw, chosen, removed)?;
-                *pending |= rw.changes;
             }
         }
         if self.verifies { verify(f, step.name(self.end.min(range.end) - start - 1)) } else { Ok(()) }

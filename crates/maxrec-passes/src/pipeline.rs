@@ -68,6 +68,7 @@ pipeline![
     Step::Whole(&stage::viewport_mask::FALLBACK),
     Step::Whole(&texture::descriptor_arrays::FALLBACK),
     Step::Whole(&memory::split_atomics::FALLBACK),
+    Step::Whole(&float::denormal_mode::FALLBACK),
     Step::Walk { group: &LOWERING, folding: Folding::All, removes: Traits::COMPOUND },
     // Identities could undo what a fallback has written out.
     clean_up("fold_2", Changes::FOLDS, |m, f, _| m.fold(f, Folding::Constants)),
@@ -85,6 +86,7 @@ static LOWERING: Group = group![
     driver::double_rounding::FALLBACK,
     float::int64::SIGNED,
     float::int64::FALLBACK,
+    float::saturating::FALLBACK,
     float::rounding::FALLBACK,
     float::half::FALLBACK,
     float::exact::FALLBACK,

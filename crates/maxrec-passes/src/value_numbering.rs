@@ -6,7 +6,7 @@ const SLOT_BITS: u32 = 11;
 
 /// An arm of a construct. Its number is never used again, so entries from closed arms and earlier walks lapse unaided.
 #[derive(Clone, Copy, Debug, Default)]
-struct Arm {
+pub(crate) struct Arm {
     number: u64,
     depth: u32,
 }
@@ -16,8 +16,7 @@ pub(crate) struct ValueNumbering {
     /// The last instruction with each hash. A miss only costs a repeated computation, so no input can make this slow.
     slots: Box<[(Value, Arm); 1 << SLOT_BITS]>,
     open_arms: Vec<u64>,
-    arm: Arm,
-    arms_made: u64,
+    pub(crate) arm: Arm, arms_made: u64,
 }
 
 impl Default for ValueNumbering {
@@ -50,7 +49,10 @@ impl ValueNumbering {
         self.arm = Arm { number, depth: self.open_arms.len().saturating_sub(1) as u32 };
     }
 
-    /// An equal instruction from an arm that is still open, or else the slot for this one.
+    #[inline(always)]
+pub(crate) fn is_open(&self, arm: Arm) -> bool { self.open_arms.get(arm.depth as usize) == Some(&arm.number) }
+
+/// An equal instruction from an arm that is still open, or else the slot for this one.
     #[inline(always)]
     pub(crate) fn find(&self, insts: &[Inst], op: Op, args: [Value; 3], imm: u32) -> Result<Value, usize> {
         let [a, b, _] = args.map(|operand| operand.index() as u32);
@@ -58,8 +60,7 @@ impl ValueNumbering {
         let slot = (key.wrapping_mul(0x9e37_79b1) >> (32 - SLOT_BITS)) as usize;
         let (earlier, arm) = self.slots[slot];
         let is_equal = |other: &Inst| other.imm == imm && other.op == op && other.args == args;
-        let is_open = self.open_arms.get(arm.depth as usize) == Some(&arm.number);
-        if is_open && is_equal(&insts[earlier.index()]) { Ok(earlier) } else { Err(slot) }
+        if self.is_open(arm) && is_equal(&insts[earlier.index()]) { Ok(earlier) } else { Err(slot) }
     }
 
     #[inline(always)]

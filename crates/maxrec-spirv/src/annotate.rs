@@ -60,7 +60,7 @@ impl Writer<'_> {
             } else if last.replace(inst.address) != Some(inst.address) {
                 self.m.body.op(Spv::Line, [source, inst.address, 0]);
             }
-            self.instruction(place, inst)?;
+            self.cold_instruction(place)?;
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use maxrec_interface::Workarounds;
 use maxrec_ir::{Field, FloatMode, Inst, Op, Type, Value};
-use rspirv::spirv::{GlslStd450Op as Glsl, Op as Spv};
+use rspirv::spirv::{Decoration, GlslStd450Op as Glsl, Op as Spv};
 
 use crate::module::Id;
 use crate::section::first_word;
@@ -205,8 +205,10 @@ impl Writer<'_> {
             }
         };
         self.m.body.push_first(words, length);
-        if matches!(inst.op, Op::DAdd | Op::DMul | Op::DFma) || inst.op == Op::FDiv && self.divides_fast() {
-            self.m.uncontracted.push(id);
+        if matches!(inst.op, Op::DAdd | Op::DMul | Op::DFma) && self.is_precise(value)
+            || inst.op == Op::FDiv && self.divides_fast()
+        {
+            self.m.decorate(id, Decoration::NoContraction);
         }
         self.define(value, mapping.result, id);
     }
@@ -235,7 +237,7 @@ impl Writer<'_> {
         let divisor = self.scalar(operand, ty);
         let quotient = self.m.compute(Spv::FDiv, ty, [one, divisor]);
         if self.divides_fast() {
-            self.m.uncontracted.push(quotient);
+            self.m.decorate(quotient, Decoration::NoContraction);
         }
         self.define(value, ty, quotient);
     }

@@ -49,6 +49,16 @@ impl Writer<'_> {
     }
 
     #[inline(never)]
+    pub(crate) fn constant_vector(&mut self, value: Value, inst: &Inst) {
+        let ty = self.constant_type().times(4);
+        let operands = [self.constants.buffers[inst.imm as usize], self.m.uint(0), self.uint(inst.args[0])];
+        let pointer_type = self.m.pointer_to(StorageClass::Uniform, ty);
+        let pointer = self.m.compute_as(Spv::AccessChain, pointer_type, operands);
+        let id = self.m.compute(Spv::Load, ty, [pointer]);
+        self.define(value, ty, id);
+    }
+
+    #[inline(never)]
     pub(crate) fn parameter(&mut self, value: Value, parameter: Parameter) {
         let id = self.parameter_word(parameter);
         self.define(value, Ty::U32, id);

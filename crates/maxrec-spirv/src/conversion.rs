@@ -40,7 +40,7 @@ impl Writer<'_> {
                 let pair = self.words(a, Ty::F32);
                 (result, self.extended(Glsl::PackHalf2x16, result, pair))
             }
-            Op::HalfPairs => (result, self.half_pairs(inst.args, inst.immediate())?),
+            Op::HalfPairs => (result, self.half_pairs(value)?),
             op @ (Op::UByte | Op::SByte | Op::UShort | Op::SShort) => {
                 let (field, mut word) = (inst.immediate::<Field>(), self.uint(a));
                 if field.low() > 0 {
@@ -63,7 +63,8 @@ impl Writer<'_> {
         self.m.compute(Spv::Bitcast, HALVES, [word])
     }
 
-    fn half_pairs(&mut self, [a, b, c]: [Value; 3], op: HalfOp) -> Option<Id> {
+    fn half_pairs(&mut self, value: Value) -> Option<Id> {
+        let ([a, b, c], op) = (self.f[value].args, self.f[value].immediate());
         let (a, b) = (self.as_halves(a), self.as_halves(b));
         let result = match op {
             HalfOp::Add => self.m.compute(Spv::FAdd, HALVES, [a, b]),
@@ -80,7 +81,9 @@ impl Writer<'_> {
             }
             _ => return None,
         };
-        self.m.decorate(result, Decoration::NoContraction);
+        if self.is_precise(value) {
+            self.m.decorate(result, Decoration::NoContraction);
+        }
         Some(self.m.compute(Spv::Bitcast, Ty::U32, [result]))
     }
 }

@@ -23,9 +23,18 @@ impl Writer<'_> {
         let main = self.begin_function();
         self.annotate(main, None, format_args!("main"));
         self.begin_dialect();
+        if self.cx.options().relaxed {
+            self.find_precise();
+        }
         match source {
             Some(source) => self.body_with_lines(source)?,
             None => self.body()?,
+        }
+        if self.cx.options().relaxed {
+            self.keep_only_precise();
+        }
+        if !self.resources.subroutines.is_empty() {
+            self.write_subroutines()?;
         }
         if self.flow.most_cases > CASE_LIMIT {
             return Err(ErrorKind::Limit(Limit::Cases, CASE_LIMIT as u32).into());
@@ -45,8 +54,14 @@ impl Writer<'_> {
         Ok(())
     }
 
+    /// One copy of [`instruction`](Self::instruction) for all rare callers.
+    #[inline(never)]
+    pub(crate) fn cold_instruction(&mut self, entry: &Value) -> Result<(), Error> {
+        self.instruction(entry, &self.f[*entry])
+    }
+
     #[inline(always)]
-    pub(crate) fn instruction(&mut self, entry: &Value, inst: &Inst) -> Result<(), Error> {
+    fn instruction(&mut self, entry: &Value, inst: &Inst) -> Result<(), Error> {
         use Op::*;
         let value = *entry;
         match inst.op {
@@ -62,8 +77,10 @@ impl Writer<'_> {
             Input | InputFlag | Interpolate | Output | StoreOutput => self.slot_access(value),
             EmitVertex | EndPrimitive => self.write_to_stream(inst.op, inst.imm),
             Constant | ConstantRow => self.constant(value, inst),
+            ConstantVector => self.constant_vector(value, inst),
+            Call => self.call(value),
             Parameter => self.parameter(value, inst.immediate()),
-            Element | Entry | BufferWords | Load | Store | LoadWords | StoreWords | Recall | Remember => {
+            Element | ElementWord | Entry | BufferWords | Load | Store | LoadWords | StoreWords | Recall | Remember => {
                 self.memory(value)
             }
             Atomic | LongAtomic if self.atomic(value) => {}

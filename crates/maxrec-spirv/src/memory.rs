@@ -21,6 +21,7 @@ impl Writer<'_> {
         let resources = &mut self.resources;
         (resources.local, resources.shared, resources.tables) = Default::default();
         resources.private.clear();
+        resources.subroutines.clear();
         resources.io.clear();
         resources.buffers.clear();
         resources.buffers.resize(reflection.storage_buffers.len(), Views::default());
@@ -192,6 +193,11 @@ impl Writer<'_> {
                     None => self.m.compute_as(Spv::AccessChain, ty, [variable, index]),
                 };
                 (Ty::VOID, pointer)
+            }
+            Op::ElementWord => {
+                let operands = [self.view(inst.immediate()).0, self.uint(a), self.uint(b)];
+                let ty = self.m.pointer_to(StorageClass::Private, Ty::U32);
+                (Ty::VOID, self.m.compute_as(Spv::AccessChain, ty, operands))
             }
             Op::BufferWords => {
                 let (variable, _) = self.view(Array(inst.immediate(), View::U32));

@@ -45,7 +45,7 @@ pub(crate) struct Module {
     pub(crate) head: Section,
     pub(crate) names: Section,
     pub(crate) decorations: Section,
-    /// The results that are decorated with `NoContraction`.
+    /// The results of single-precision arithmetic, which are decorated with `NoContraction`.
     pub(crate) uncontracted: Vec<Id>,
     pub(crate) globals: Section,
     pub(crate) body: Section,

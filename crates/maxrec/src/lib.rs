@@ -31,7 +31,7 @@ pub use maxrec_interface::{
     HandleArray, HandlePart, Image, ImageFormat, Info, InputTopology, Interface, Launch, Layout, Limit, Limits,
     NumberType, OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter, Parameters, PipelineState, PoolSizes,
     Profile, Record, Reflection, Request, Setting, Snapshot, SpirvVersion, Stage, Stages, StorageBuffer, Supplied,
-    Supply, Tessellation, TessellationDomain, TessellationOutput, TessellationSpacing, Texture, TextureInfo,
+    Supply, Tessellation, TessellationDomain, TessellationOutput, TessellationSpacing, Texture, TextureClasses, TextureInfo,
     TextureKind, Uses, Views, Workarounds, attribute,
 };
 #[cfg(feature = "serde")]

@@ -43,7 +43,7 @@ pub(super) fn by_type() -> BTreeMap<&'static str, Vec<Constant>> {
         Parameter "PARAMETER", SpirvVersion "SPIRV", Stage "STAGE", Supply "SUPPLY", TessellationDomain "DOMAIN",
         TessellationOutput "TESSELLATION", TessellationSpacing "SPACING", TextureKind "TEXTURE"
     );
-    let flags = flags!(Access "ACCESS", Faults "FAULT", Stages "STAGES", Uses "USES", Views "VIEW");
+    let flags = flags!(Access "ACCESS", Faults "FAULT", Stages "STAGES", TextureClasses "CLASS", Uses "USES", Views "VIEW");
     let features = Features::all().iter_names();
     let features = features.map(|(name, it)| Constant::new("FEATURE", name, it.bits().ilog2().to_string()));
     variants.into_iter().chain(flags).chain([("Feature", features.collect())]).collect()

@@ -71,7 +71,8 @@ fn each_field_of_a_request_crosses_alone() {
         json!({ "set": 2, "binding": 3 }),
         json!({ "domain": "quads", "spacing": "fractional_odd", "output": "points" }),
         json!([{ "stream": 1, "stride": 8, "words": [32, 255] }, { "stride": 4, "words": [33] }]),
-        json!(true),
+        json!("SIGNED | RECTANGLE"),
+json!(true),
         json!(false),
     ];
     let default = serde_json::to_value(Request::default()).unwrap();

@@ -73,6 +73,12 @@ impl FloatMode {
         Self((flush as u32) << 2)
     }
 
+    /// [`Immediate::encode`], in a constant.
+    #[doc(hidden)]
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
+
     /// Only the treatment of denormals.
     #[inline]
     pub const fn denormals(self) -> Self {

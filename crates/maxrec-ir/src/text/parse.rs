@@ -7,6 +7,9 @@ use super::immediate::{self, parse_number};
 use crate::renamed::renamed_operations;
 use crate::{Build, Function, Op, Traits, Type, Value, verify};
 
+/// The line that starts each subroutine, after the function's own body.
+pub(super) const SUBROUTINE: &str = "subroutine";
+
 /// Why a text is no function.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("line {line}: {reason}")]
@@ -31,8 +34,19 @@ impl FromStr for Function {
 
     /// Reads a function and verifies it.
     fn from_str(text: &str) -> Result<Self, ParseError> {
+        let lines: Vec<_> = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim)).collect();
+        let mut parts = lines.split(|&(_, text)| text == SUBROUTINE);
+        let own = parts.next().unwrap_or_default();
+        let subroutines = parts.map(|lines| Parser::parse(lines, Vec::new())).collect::<Result<_, _>>()?;
+        Parser::parse(own, subroutines)
+    }
+}
+
+impl Parser<'_> {
+    fn parse(lines: &[(usize, &str)], subroutines: Vec<Function>) -> Result<Function, ParseError> {
         let mut parser = Parser::default();
-        for (line, text) in (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim)) {
+        parser.function.subroutines = subroutines;
+        for &(line, text) in lines {
             let result = match text.chars().next() {
                 None | Some(';') => Ok(()),
                 Some('.') => parser.field(text),

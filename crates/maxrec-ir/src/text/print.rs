@@ -5,6 +5,7 @@ use std::fmt;
 use serde_json::Value as Json;
 
 use super::immediate;
+use super::parse::SUBROUTINE;
 use crate::{Function, Op, Program, Traits, Type, Value};
 
 /// Writes the fields of `json` that differ from those of `default`.
@@ -61,6 +62,6 @@ impl fmt::Display for Function {
             }
             writeln!(f)?;
         }
-        Ok(())
+        self.subroutines.iter().try_for_each(|subroutine| write!(f, "{SUBROUTINE}\n{subroutine}"))
     }
 }

@@ -50,7 +50,8 @@ pub fn verify(function: &Function) -> Result<(), VerifyError> {
             .and_then(|()| check_immediate(function, *value))
             .map_err(|reason| error((position, reason)))?;
     }
-    flow::check(function).map_err(error)
+    flow::check(function).map_err(error)?;
+    function.subroutines.iter().try_for_each(verify)
 }
 
 fn check_operands(function: &Function, value: Value) -> Check {
@@ -68,7 +69,7 @@ fn check_operands(function: &Function, value: Value) -> Check {
                 && given[1..].iter().all(is_literal)
                 && given[1..].chunks(2).all(|pair| function[pair[1]].imm <= last_arm)
         }
-        Op::JumpCase | Op::ConstantAt | Op::Address => is_literal(&given[1]),
+        Op::JumpCase | Op::ConstantAt | Op::Address | Op::ElementWord => is_literal(&given[1]),
         Op::GlobalAddress => is_literal(&given[2]),
         _ => true,
     };
@@ -92,7 +93,9 @@ fn check_immediate(function: &Function, value: Value) -> Check {
         Op::Get | Op::Set => !inst.immediate::<Variable>().is_bool(),
         Op::GetFlag | Op::SetFlag => inst.immediate::<Variable>().is_bool() && (inst.imm as usize) < Variable::COUNT,
         Op::Constant => inst.immediate::<ConstantWord>().slot < CONSTANT_SLOTS,
-        Op::ConstantAt | Op::ConstantRow => inst.imm < CONSTANT_SLOTS.into(),
+        Op::ConstantAt | Op::ConstantRow | Op::ConstantVector => inst.imm < CONSTANT_SLOTS.into(),
+        Op::ElementWord => inst.immediate::<Space>() == Space::Local,
+        Op::Call => (inst.imm as usize) < function.subroutines.len(),
         Op::Address | Op::Element | Op::BufferWords => match inst.immediate() {
             Space::Buffer(index) => (index as usize) < program.storage_buffers.len(),
             _ => inst.op != Op::BufferWords,

@@ -178,7 +178,7 @@ impl Lift<'_> {
         };
         // Clamping has made 0 of a NaN only where that is the lowest value.
         let gives_top_bit = is_wide || source.is_double && ty.bits() == 32;
-        if ty.is_signed() || gives_top_bit {
+        if ty.is_signed() && ty.bits() < 32 || gives_top_bit {
             let is_nan = self.unary([Op::FIsNan, Op::DIsNan], source, 0).value;
             let top_bit = if ty.is_signed() { -1 } else { 1 } << (ty.bits() - 1);
             let for_nan = self.i64_literal(if gives_top_bit { top_bit } else { 0 });
@@ -200,18 +200,15 @@ impl Lift<'_> {
 
     /// Cuts a number to an integer of up to 32 bits, saturating.
     fn word_of(&mut self, real: Real, ty: IntType) -> Value {
-        let lowest: i64 = if ty.is_signed() { -1 << (ty.bits() - 1) } else { 0 };
-        let highest = lowest + (1 << ty.bits()) - 1;
-        let fits_exactly = real.is_double || ty.bits() < 32;
-        let bound = if fits_exactly { highest as f64 } else { (highest as f32).next_down().into() };
-        let clamped = self.clamped(real, lowest as f64, bound);
-        let word =
-            self.unary(if ty.is_signed() { [Op::FToS, Op::DToS] } else { [Op::FToU, Op::DToU] }, clamped, 0).value;
-        if fits_exactly {
-            return self.converted_part(word, ty, 0);
+        let plain = if ty.is_signed() { [Op::FToS, Op::DToS] } else { [Op::FToU, Op::DToU] };
+        if !real.is_double && ty.bits() == 32 {
+            let saturating = if ty.is_signed() { Op::FToSSat } else { Op::FToUSat };
+            return self.unary([if self.cx.options().relaxed { plain[0] } else { saturating }; 2], real, 0).value;
         }
-        let is_above = self.compare_with(real, FloatMode::GREATER, bound);
-        self.select(is_above, highest as u32, word)
+        let lowest: i64 = if ty.is_signed() { -1 << (ty.bits() - 1) } else { 0 };
+        let clamped = self.clamped(real, lowest as f64, (lowest + (1 << ty.bits()) - 1) as f64);
+        let word = self.unary(plain, clamped, 0).value;
+        self.converted_part(word, ty, 0)
     }
 
     /// Cuts a number to a 64-bit integer, saturating.

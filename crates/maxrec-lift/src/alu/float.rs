@@ -1,5 +1,6 @@
 //! Single-precision arithmetic.
 
+use maxrec_interface::Features;
 use maxrec_ir::{Bits, Build, Field, FloatMode, Immediate, Value};
 use maxrec_isa::modifiers::{Check, Denormals, Function, Rounding, Scale};
 use maxrec_isa::{Reg, Source, ops};
@@ -58,6 +59,9 @@ impl Lift<'_> {
         if denormals == Denormals::Reserved {
             self.reserved();
         }
+        if self.cx.options().relaxed {
+            return factors;
+        }
         let [a, b] = factors.map(|factor| self.biased_exponent(factor));
         let lowest_exponent = self.umin(a, b);
         let has_zero = self.ieq(lowest_exponent, 0);
@@ -104,12 +108,39 @@ impl Lift<'_> {
         if op.scale() != Scale::None {
             factors[0] = self.scaled(factors[0], op);
         }
+        if op.denormals() == Denormals::Fmz && op.rounding() == Rounding::Nearest {
+            let product = self.legacy_product(factors);
+            return self.float_result(op.dest(), product, FloatMode::FLUSH, op.sat(), op.cc());
+        }
         let ([a, b], mode) = self.factors(factors, op.denormals());
         let product = match op.rounding() {
             Rounding::Nearest => self.fmul(a, b, mode),
             rounding => self.directed([a, b], None, mode, rounding),
         };
         self.float_result(op.dest(), product, mode, op.sat(), op.cc());
+    }
+
+    /// FMUL.FMZ, which every `pow` has, in the forms that drivers make one instruction of.
+    #[inline(never)]
+    fn legacy_product(&mut self, [a, b]: [Value; 2]) -> Value {
+        let is_normal = |factor| self.f.as_literal(factor).is_some_and(|bits| f32::from_bits(bits).is_normal());
+        let ([a, b], options, mode) = (if is_normal(a) { [b, a] } else { [a, b] }, self.cx.options(), FloatMode::FLUSH);
+        let least = match is_normal(b) {
+            // Only the sign of a zero is at stake.
+            true if self.cx.has(Features::FUSED_MULTIPLY_ADD) && !options.relaxed => return self.ffma(a, b, 0, mode),
+            _ if options.exact || options.relaxed => {
+                let [a, b] = self.zeroed_together([a, b], Denormals::Fmz);
+                return self.fmul(a, b, mode);
+            }
+            true => a,
+            false => {
+                let [a, b] = [a, b].map(|factor| self.fabs(factor));
+                self.fmin(a, b, FloatMode::LOOSE)
+            }
+        };
+        let (has_zero, product) =
+            (self.fcompare(least, 0, mode.with_relations(FloatMode::EQUAL)), self.fmul(a, b, mode));
+        self.select(has_zero, 0, product)
     }
 
     #[cold]

@@ -1,5 +1,7 @@
 //! LDC, which reads constant memory at a computed address.
 
+use smallvec::{SmallVec, smallvec};
+use maxrec_ir::{possible_bits, upper_bound};
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS};
 use maxrec_ir::{Build, Field, Value};
 use maxrec_isa::modifiers::{ConstantMode, Size};
@@ -12,6 +14,10 @@ const OFFSET_MASK: u32 = CONSTANT_BUFFER_BYTES - 1;
 /// The slots that `LDC.ISL` can read.
 const LIMITED_SLOTS: u32 = 14;
 
+const MOST_READ_TOGETHER: usize = 4;
+
+type Candidates<T> = SmallVec<[T; 2 * CONSTANT_SLOTS as usize + 1]>;
+
 impl Lift<'_> {
     pub(crate) fn load_constant(&mut self, op: ops::Ldc) {
         let (size, mut base, mut displacement) = (op.size(), self.guarded_reg(op.a()), op.offset().cast_unsigned());
@@ -22,8 +28,8 @@ impl Lift<'_> {
         if op.a().is_zero() {
             displacement &= OFFSET_MASK;
         }
-        let mut slot = None;
-        if op.mode() != ConstantMode::Offset {
+        let mut step = None;
+if op.mode() != ConstantMode::Offset {
             if op.mode() == ConstantMode::SegmentedLimited {
                 self.unconfirmed();
             }
@@ -31,24 +37,25 @@ impl Lift<'_> {
             if op.mode() == ConstantMode::Linear {
                 (base, displacement) = (self.iadd(base, displacement), 0);
             }
-            let step = self.ushr(base, 16);
-            slot = Some(self.iadd(step, op.slot()));
+            step = Some(self.ushr(base, 16));
             base = self.and(base, OFFSET_MASK);
         }
-        let mut words = [Value::ZERO; 2];
-        for (index, word) in (0..).zip(&mut words).take(word_count(size)) {
-            let displacement = displacement.wrapping_add(4 * index);
-            *word = match slot {
-                Some(slot) => self.constant_in_any_slot(slot, base, displacement, op.mode()),
-                None if op.slot() < CONSTANT_SLOTS.into() => self.constant_at(base, displacement, op.slot()),
-                None => Value::ZERO,
-            };
-        }
-        if size.bytes() < 4 {
+        let count = word_count(size).min(2);
+let read = |this: &mut Self, slot: u32| {
+std::array::from_fn(|index| match index < count && slot < CONSTANT_SLOTS.into() {
+true => this.constant_at(base, displacement.wrapping_add(4 * index as u32), slot),
+false => Value::ZERO,
+})
+};
+let mut words = match step {
+Some(step) => self.in_any_slot(step, op, read),
+None => read(self, op.slot()),
+};
+if size.bytes() < 4 {
             let address = self.iadd(base, displacement);
             words[0] = self.narrow_constant(words[0], address, size);
         }
-        self.set_regs(op.dest(), &words[..word_count(size).min(2)]);
+        self.set_regs(op.dest(), &words[..count]);
     }
 
     /// The byte or the half that an address names within its word.
@@ -59,12 +66,29 @@ impl Lift<'_> {
         if size.is_signed() { self.sfield(shifted, field) } else { self.ufield(shifted, field) }
     }
 
-    fn constant_in_any_slot(&mut self, slot: Value, base: Value, displacement: u32, mode: ConstantMode) -> Value {
-        let slots = if mode == ConstantMode::SegmentedLimited { LIMITED_SLOTS } else { CONSTANT_SLOTS.into() };
-        let bound = self.cx.bound_slots().unwrap_or(u32::MAX);
-        (0..slots).filter(|candidate| bound >> candidate & 1 != 0).fold(Value::ZERO, |otherwise, candidate: u32| {
-            let (is_meant, word) = (self.ieq(slot, candidate), self.constant_at(base, displacement, candidate));
-            self.select(is_meant, word, otherwise)
-        })
-    }
+    /// Reads from the slot that lies `step` after the instruction's. Each slot has a binding of its own, so a few are all
+/// read, and among more a switch chooses.
+#[cold]
+fn in_any_slot(&mut self, step: Value, op: ops::Ldc, read: impl Fn(&mut Self, u32) -> [Value; 2]) -> [Value; 2] {
+let slots = if op.mode() == ConstantMode::SegmentedLimited { LIMITED_SLOTS } else { CONSTANT_SLOTS.into() };
+let (bound, bits, most) = (self.cx.bound_slots().unwrap_or(u32::MAX), possible_bits(self.f, step), upper_bound(self.f, step));
+let is_possible = |step: &u32| step & !bits == 0 && *step <= most && bound >> (op.slot() + step) & 1 != 0;
+let steps: Candidates<u32> = (0..slots.saturating_sub(op.slot())).filter(is_possible).collect();
+if steps.len() <= MOST_READ_TOGETHER {
+return steps.into_iter().fold([Value::ZERO; 2], |otherwise, candidate| {
+let (is_meant, words) = (self.ieq(step, candidate), read(self, op.slot() + candidate));
+[0, 1].map(|index| self.select(is_meant, words[index], otherwise[index]))
+});
+}
+let mut operands: Candidates<_> = smallvec![step];
+(1..).zip(&steps).for_each(|(arm, &candidate)| operands.extend([self.literal(candidate), self.literal(arm)]));
+self.switch(&operands, steps.len() as u32);
+let mut arms: Candidates<_> = smallvec![[Value::ZERO; 2]];
+for candidate in steps {
+self.case();
+arms.push(read(self, op.slot() + candidate));
+}
+self.end();
+[0, 1].map(|index| self.phi(&arms.iter().map(|words| words[index]).collect::<Candidates<_>>()))
+}
 }

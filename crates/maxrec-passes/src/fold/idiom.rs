@@ -4,6 +4,7 @@ use maxrec_interface::Stage;
 use maxrec_ir::{Build, Builtin, FloatMode, Function, Inst, IoSlot, Op, Rounding, Traits, Value, XmadMode};
 
 use super::notation::Definition;
+use maxrec_ir::possible_bits;
 
 /// The XMADs of a 32-bit product, after the one of the low halves.
 pub(super) const CROSS_TERM: u32 = XmadMode::HIGH_B.union(XmadMode::MERGE).bits();
@@ -19,6 +20,18 @@ const SHUFFLE_REACH: usize = 256;
 pub(super) fn multiply_add(b: &mut impl Build, x: Value, y: Value, addend: Value) -> Value {
     let product = b.imul(x, y);
     if addend == Value::ZERO { product } else { b.iadd(product, addend) }
+}
+
+/// The operand of an OR that alone can have some bits.
+pub(super) fn only_part(f: &Function, [x, y]: [Value; 2], bits: u32) -> Option<Value> {
+    [(x, y), (y, x)].into_iter().find(|&(_, other)| possible_bits(f, other) & bits == 0).map(|(part, _)| part)
+}
+
+/// Whether a float, but for its sign, comes from arithmetic that flushes denormals.
+pub(super) fn is_flushed(f: &Function, float: Value) -> bool {
+    let source = &f[if matches!(f[float].op, Op::FAbs | Op::FNeg) { f[float].args[0] } else { float }];
+    matches!(source.op, Op::FAdd | Op::FSub | Op::FMul | Op::FFma)
+        && source.immediate::<FloatMode>() == FloatMode::FLUSH
 }
 
 /// `bound + 1 <= counter`

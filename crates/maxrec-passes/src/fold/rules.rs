@@ -2,20 +2,29 @@
 //!
 //! Each gives the same bits, except that the perspective multiply and its inverse cancel without their rounding.
 
+use maxrec_ir::{Builtin, IoSlot};
 use maxrec_ir::Op::*;
-use maxrec_ir::{Field, Immediate, Inst, Op, ShuffleMode, Traits, Value};
+use maxrec_ir::{Field, FloatMode, Immediate, Inst, Op, ShuffleMode, Traits, Value};
 
 use super::constant::{binary, evaluated, fixed_constant, select_evaluated, unary};
 use super::idiom::{self, ALONG_X, ALONG_Y, CROSS_TERM, HIGH_TERM, SHORT_HIGH_TERM};
 use super::level::Folding;
 use super::notation::{Builder, Definition, operand, operands, rules};
 use crate::conditions::inverse;
-use crate::known_bits::possible_bits;
+use crate::float_range::FloatRange;
+use maxrec_ir::{possible_bits, upper_bound};
 use crate::quad::QUAD_CONTROL;
+
 use crate::xmad::expand_xmad;
 
 const ONES: u32 = u32::MAX;
 const NEGATIVE_ZERO: u32 = 1 << 31;
+const FLUSH: u32 = FloatMode::FLUSH.bits();
+const LOOSE: u32 = FloatMode::LOOSE.bits();
+/// A fragment's 1 / w.
+const W: u32 = IoSlot::builtin(Builtin::FragCoord, 3).bits();
+/// The mode of the comparison with which FMZ tests for a zero.
+const IS_ZERO: u32 = FloatMode::FLUSH.with_relations(FloatMode::EQUAL).bits();
 
 rules! { |b, root|
     /// An operation on a literal is computed.
@@ -55,6 +64,19 @@ rules! { |b, root|
     /// `-x + y = y - x`
     All negated_fadd: (FAdd, (FNeg, x) y) => b.fsub(y, x, root.immediate());
 
+    /// `x - 0 = x`, which compilers write to take a magnitude, if `x` is flushed already.
+    All subtract_zero: (FSub, x 0) if idiom::is_flushed(b.function(), x) => x;
+    /// `2 ^ -0 = 2 ^ 0`, so `pow` with a literal exponent needs nothing for FMZ.
+    All power_of_fused: (FExp2, (product: FFma, x y 0)) => {
+        let product = b.fmul(x, y, product.immediate());
+        b.fexp2(product)
+    };
+    /// The same on a host that does not fuse.
+    All power_of_guarded: (FExp2, (Select, (FCompare = IS_ZERO, x 0) 0 (product: FMul = FLUSH, {x} [k])))
+        if f32::from_bits(k).is_finite() => b.fexp2(product.value);
+    /// The same if both factors are seen to be finite.
+    All power_of_finite: (FExp2, (Select, (FCompare = IS_ZERO, (FMin, (FAbs, x) (FAbs, y)) 0) 0 (product: FMul = FLUSH, {x} {y})))
+        if [y, x].into_iter().all(|factor| FloatRange::of(b.function(), factor).is_finite()) => b.fexp2(product.value);
     /// A literal goes last, where the rules below look for it.
     All literal_last: (op @ binary!(), (k: Literal,) x) if op.traits().contains(Traits::COMMUTES)
         => b.build(op, [x, k.value, Value::NONE], 0);
@@ -96,9 +118,26 @@ rules! { |b, root|
         possible => (possible & k == 0).then_some(Value::ZERO)?,
     };
     /// A bound that cannot be passed does nothing.
-    All known_minimum: (UMin, x [k]) if possible_bits(b.function(), x) <= k => x;
+    All known_minimum: (UMin, x [k]) if upper_bound(b.function(), x) <= k => x;
     /// A bound that cannot be reached is above.
-    All known_below: (ULt, x [k]) if possible_bits(b.function(), x) < k => Value::TRUE;
+    All known_below: (ULt, x [k]) if upper_bound(b.function(), x) < k => Value::TRUE;
+    /// So is one that cannot be passed.
+    All known_within: (ULe, x [k]) if upper_bound(b.function(), x) <= k => Value::TRUE;
+    /// `(x | y) & k = x & k` if `y` has none of those bits, which is how a thread's packed id is taken apart.
+    All mask_of_packed: (And, (Or, x y) [k]) => {
+        let part = idiom::only_part(b.function(), [x, y], k)?;
+        b.and(part, k)
+    };
+    /// The same of a field.
+    All field_of_packed: (UField, (Or, x y)) => {
+        let part = idiom::only_part(b.function(), [x, y], root.immediate::<Field>().mask())?;
+        b.ufield(part, root.immediate())
+    };
+    /// A field of what was shifted into it.
+    All field_of_shifted: (UField, (Shl, x [k])) if k <= root.immediate::<Field>().low() => {
+        let field = root.immediate::<Field>();
+        b.ufield(x, Field::new(field.low() - k, field.count()))
+    };
     /// `n < i = n + 1 <= i` if `n` has 31 bits. Mesa's loop analysis never ends on a counter that must pass such a bound.
     Constants pass_halved_bound: (ULt, (n: UShr, _ 1) (i: Phi | IAdd,)) => idiom::reaches_next(b, n.value, i.value);
     /// The same, of a bound that has lost its top bit.
@@ -182,6 +221,8 @@ rules! { |b, root|
     Constants unpack_packed: (Extract, (Halves, (Double, low high))) => *[low, high].get(root.imm as usize)?;
     /// A double that was just unpacked.
     Constants pack_unpacked: (Double, (Extract = 0, (words: Halves, x)) (Extract = 1, {words.value})) => x;
+    /// No condition is needed to trace a word of constant memory.
+    Constants assume_constant: (Assume, _ (word: Constant,)) => word.value;
     /// A texture's offset has turned out to be a literal.
     Constants literal_offset: (ComputedOffset, (offset: Literal,)) => offset.value;
     /// So have all its components.
@@ -200,18 +241,28 @@ rules! { |b, root|
     /// Two are enough if `y` has 16 bits.
     All short_multiply_add: (Xmad = SHORT_HIGH_TERM, x y (Xmad = 0, {x} {y} z))
         if possible_bits(b.function(), y) <= 0xffff => idiom::multiply_add(b, x, y, z);
+    /// `c ? x * w : y * w = (c ? x : y) * w`, so that the perspective multiply of a computed input cancels too.
+    All select_of_interpolated: (Select, c (product: FMul = LOOSE, x (w: Input = W,)) (FMul = LOOSE, y {w.value})) => {
+        let input = b.select(c, x, y);
+        b.fmul(input, w.value, product.immediate())
+    };
+    /// The same where the address may name no input.
+    All select_of_interpolated_or_zero: (Select, c (product: FMul = LOOSE, (x: Input | Interpolate,) (w: Input = W,)) 0) => {
+        let input = b.select(c, x.value, 0);
+        b.fmul(input, w.value, product.immediate())
+    };
     /// `input * w * (1 / w) = input`. Maxwell interpolates `value / w`, which the lifter gets from the host's value, and
     /// programs multiply that out again.
-    All perspective: (FMul | FFma, (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) (FRcp, (v: Input | ShiftedW,)) z)
+    All perspective: (FMul | FFma, (FMul, (input: Input | Interpolate | Select,) (w: Input | ShiftedW,)) (FRcp, (v: Input | ShiftedW,)) z)
         if idiom::are_same_w(b.function(), w, v) => idiom::plus_addend(b, input.value, z, root);
     /// The same, with the factors swapped.
-    All swapped_perspective: (FMul | FFma, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) z)
+    All swapped_perspective: (FMul | FFma, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate | Select,) (w: Input | ShiftedW,)) z)
         if idiom::are_same_w(b.function(), w, v) => idiom::plus_addend(b, input.value, z, root);
     /// NVIDIA's compiler rounds that product towards zero.
-    All directed_perspective: (FFmaRounded, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) [= NEGATIVE_ZERO])
+    All directed_perspective: (FFmaRounded, (FRcp, (v: Input | ShiftedW,)) (FMul, (input: Input | Interpolate | Select,) (w: Input | ShiftedW,)) [= NEGATIVE_ZERO])
         if idiom::are_same_w(b.function(), w, v) => input.value;
     /// The same, with the factors swapped.
-    All swapped_directed_perspective: (FFmaRounded, (FMul, (input: Input | Interpolate,) (w: Input | ShiftedW,)) (FRcp, (v: Input | ShiftedW,)) [= NEGATIVE_ZERO])
+    All swapped_directed_perspective: (FFmaRounded, (FMul, (input: Input | Interpolate | Select,) (w: Input | ShiftedW,)) (FRcp, (v: Input | ShiftedW,)) [= NEGATIVE_ZERO])
         if idiom::are_same_w(b.function(), w, v) => input.value;
     /// The difference to the pixel beside this one is a derivative.
     All derivative_x: (SwizzleAdd, (other: Shuffle = ShuffleMode::Butterfly.encode(), x 1 [= QUAD_CONTROL]) {x})

@@ -93,7 +93,7 @@ impl Collector<'_> {
                 self.reflection.page_table = Some(Binding::default())
             }
             Op::Entry => self.reflection.directory = Some(Binding::default()),
-            Op::ConstantRow => self.indexed_slots |= 1 << inst.imm,
+            Op::ConstantRow | Op::ConstantVector => self.indexed_slots |= 1 << inst.imm,
             Op::Input | Op::InputFlag | Op::Interpolate => self.slot(inst.immediate(), false, 1),
             Op::Output => self.slot(inst.immediate(), true, 1),
             Op::StoreOutput => {

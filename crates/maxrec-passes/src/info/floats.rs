@@ -1,9 +1,10 @@
 //! What a program asks of the host's floats, and the float controls that give it.
 
 use maxrec_interface::{ApproximationKind, Features};
-use maxrec_ir::{FloatMode, Inst, Op};
+use maxrec_ir::{FloatMode, Inst, Op, Type};
 
 use super::collector::{Collector, FloatUses};
+use crate::lower::float::exact::may_order_zeros;
 
 /// The sums and products that tell nothing new, which are most: those in the mode of the one before.
 #[derive(Clone, Copy, Default)]
@@ -33,7 +34,10 @@ impl Collector<'_> {
     pub(super) fn float(&mut self, inst: &Inst) {
         // Drivers differ on whether -0 is less than +0, whatever the float controls say.
         let is_loose = inst.immediate::<FloatMode>().denormals() == FloatMode::LOOSE;
-        if matches!(inst.op, Op::FMin | Op::FMax | Op::DMin | Op::DMax) && !is_loose {
+        if matches!(inst.op, Op::FMin | Op::FMax | Op::DMin | Op::DMax)
+            && !is_loose
+            && may_order_zeros(self.function, inst)
+        {
             self.floats.extreme.get_or_insert(inst.address);
         }
         let floats = &mut self.floats;
@@ -84,12 +88,26 @@ impl Collector<'_> {
             (extreme, None, FloatSpecials),
             (fused, Some(Features::FUSED_MULTIPLY_ADD), UnfusedMultiplyAdd),
         ];
-        for (first, feature, otherwise) in demands {
+        let is_relaxed = self.cx.options().relaxed;
+        if is_relaxed {
+            self.report_relaxed();
+        }
+        for (first, feature, otherwise) in demands.into_iter().filter(|demand| !is_relaxed || demand.2 == Denormals) {
             match (first, feature.filter(|&feature| self.cx.has(feature))) {
                 (Some(_), Some(feature)) => self.need(feature),
                 (Some(address), None) => self.approximate(otherwise, address),
                 (None, _) => {}
             }
+        }
+    }
+
+    #[cold]
+    fn report_relaxed(&mut self) {
+        let f = self.function;
+        let computes_floats =
+            |inst: &&Inst| inst.op == Op::HalfPairs || matches!(inst.op.operands(), [(Type::F32 | Type::F64, _), ..]);
+        if let Some(first) = f.body().iter().map(|&value| &f[value]).find(computes_floats) {
+            self.approximate(ApproximationKind::RelaxedFloats, first.address);
         }
     }
 }

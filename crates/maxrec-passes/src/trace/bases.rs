@@ -15,7 +15,7 @@ use super::index::Index;
 use super::origins::{Alternative, Origins, is_choice};
 use super::resources::{DRIVER_SLOT, array_length};
 use crate::conditions::{Path, are_equal};
-use crate::known_bits::possible_bits;
+use maxrec_ir::possible_bits;
 use crate::rewrite::Rewriter;
 
 const DRIVER_BUFFERS: u32 = 16;

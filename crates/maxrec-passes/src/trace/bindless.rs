@@ -1,6 +1,7 @@
 //! The bindless fallback of a handle: the descriptor table gives the texture's slot and type, and the module has an array
 //! of the whole heap for each type that the instruction allows.
 
+use maxrec_interface::TextureClasses;
 use maxrec_interface::{
     ApproximationKind, Context, DirectoryEntry, Error, Features, Handle, HandleArray, NumberType, PoolSizes, Texture,
     TextureInfo, TextureKind,
@@ -32,7 +33,12 @@ fn describes(rw: &mut Rewriter, entry: Value, bits: u32, info: TextureInfo) -> V
 
 pub(super) fn holds_signed(rw: &mut Rewriter, handle: Value) -> Value {
     let entry = table_entry(rw, handle);
-    describes(rw, entry, mask(DirectoryEntry::NUMBER), TextureInfo::new(TextureKind::D2, NumberType::Signed))
+    holds(rw, entry, NumberType::Signed)
+}
+
+/// Whether an entry is that of a texture of some type.
+pub(crate) fn holds(rw: &mut Rewriter, entry: Value, number: NumberType) -> Value {
+describes(rw, entry, mask(DirectoryEntry::NUMBER), TextureInfo::new(TextureKind::D2, number))
 }
 
 /// The shapes that an instruction leaves open, each with the bits that tell it from those before.
@@ -69,7 +75,8 @@ pub(super) fn choose_from_heap(rw: &mut Rewriter, cx: &Context, find: Inst, hand
         args[2] = rw.umin(sampler, samplers - 1);
     }
     let mut named = Texture::default();
-    named.rectangle = may_be_rectangle(lookup);
+    let absent = cx.options().absent_textures;
+named.rectangle = may_be_rectangle(lookup) && !absent.contains(TextureClasses::RECTANGLE);
     (named.pooled, named.array) = (true, Some(HandleArray { count: textures, stride: 0 }));
     let (numbers, number_bits) =
         if fixed_type(lookup).is_some() { (&NUMBERS[..1], 0) } else { (&NUMBERS[..], mask(DirectoryEntry::NUMBER)) };
@@ -79,13 +86,19 @@ pub(super) fn choose_from_heap(rw: &mut Rewriter, cx: &Context, find: Inst, hand
         shapes.retain(|(info, _)| info.kind != TextureKind::Buffer);
         rw.f.approximate_without(Features::NON_UNIFORM_INDEXING, ApproximationKind::TextureOperand);
     }
-    for (mut info, shape_bits) in shapes {
-        for &number in numbers {
-            info.number = number;
+    let typed = |(mut info, bits): (TextureInfo, u32)| {
+numbers.iter().map(move |&number| {
+info.number = number;
+(info, bits)
+})
+};
+let mut classes: SmallVec<[_; 32]> = shapes.into_iter().flat_map(typed).collect();
+// If none can occur, the instruction never runs, and any will do.
+let first = classes[0];
+classes.retain(|&mut (info, _)| !absent.intersects(TextureClasses::of(info)));
+classes.extend(classes.is_empty().then_some(first));
+for (info, shape_bits) in classes {
             let is_meant = describes(rw, entry, shape_bits | number_bits, info);
             selector = rw.select(is_meant, arms.len() as u32, selector);
-            arms.push(Inst::new(op, args, declare(rw, cx, find, named, info)?, find.address));
-        }
-    }
-    Ok((selector, arms))
+            arms.push(Inst::new(op, args, declare(rw, cx, find, named, info)?, find.address)); } Ok((selector, arms))
 }

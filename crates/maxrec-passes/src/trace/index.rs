@@ -3,7 +3,7 @@
 use maxrec_interface::CONSTANT_BUFFER_BYTES;
 use maxrec_ir::{Build, Function, Immediate, Op, Value, XmadMode};
 
-use crate::known_bits::possible_bits;
+use maxrec_ir::possible_bits;
 use crate::rewrite::Rewriter;
 
 /// A computed byte offset that is `start` plus a multiple of `stride`.

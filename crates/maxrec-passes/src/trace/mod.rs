@@ -3,7 +3,7 @@
 //! program runs.
 
 mod bases;
-mod bindless;
+pub(crate) mod bindless;
 mod buffer;
 mod declare;
 mod descriptor;

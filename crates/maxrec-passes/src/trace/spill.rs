@@ -2,7 +2,7 @@
 
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
-use crate::known_bits::possible_bits;
+use maxrec_ir::possible_bits;
 use crate::own_access::OwnAccess;
 
 /// The steps of a stack pointer that are followed back.

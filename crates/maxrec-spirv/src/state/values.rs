@@ -21,6 +21,9 @@ pub(crate) struct Values {
     pub(crate) casts: Vec<(Value, usize)>,
     /// Where the first block of a portable module starts.
     pub(crate) entry: usize,
+    /// With relaxed floats: whether an invariant position depends on each value, and the work list that finds that.
+    pub(crate) precise: Vec<bool>,
+    pub(crate) pending: Vec<Value>,
 }
 
 impl Values {

@@ -82,4 +82,6 @@ pub(crate) struct Resources {
     pub(crate) private: Vec<(u32, Id)>,
     /// Those of the page table and the descriptor table.
     pub(crate) tables: [Id; 2],
+    /// The subroutines that have been called: the number, the id and the number of arguments.
+    pub(crate) subroutines: Vec<(usize, Id, usize)>,
 }

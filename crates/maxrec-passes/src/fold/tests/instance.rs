@@ -105,12 +105,22 @@ impl Generator {
                 self.f.ult(a, b)
             }
             Some((Type::F64, _)) => self.instruction(Op::Double, Vec::new(), None),
-            Some((Type::F32, _)) => self.word(0),
+            Some((Type::F32, _)) => self.float(),
             Some(_) => self.word(2),
         }
     }
 
-    /// An input, or an expression of which some bits may be known.
+    /// An input, or a float of which something is known.
+fn float(&mut self) -> Value {
+let (kind, input) = (self.random.u8(..4), self.word(0));
+match kind {
+0 => self.f.fadd(input, input, FloatMode::FLUSH),
+1 => self.f.s_to_f(input),
+_ => input,
+}
+}
+
+/// An input, or an expression of which some bits may be known.
     fn word(&mut self, depth: u32) -> Value {
         use Op::*;
         if depth == 0 || self.random.bool() {

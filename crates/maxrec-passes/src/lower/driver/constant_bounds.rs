@@ -17,8 +17,19 @@ pub(crate) const FALLBACK: Fallback = Fallback {
 
 fn lower(_: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Outcome, Error> {
     let [row, column, _] = inst.args;
-    let last = CONSTANT_BUFFER_BYTES / if column == Value::NONE { 4 } else { 16 } - 1;
+    let row_bytes = if column == Value::NONE { 4 } else { 16 };
+    Ok(Outcome::Replace(within_bounds(rw, row, row_bytes, |rw, row| rw.constant_row(row, column, inst.imm))))
+}
+
+/// What `load` reads from a row, or 0 if there is no such row.
+pub(crate) fn within_bounds(
+    rw: &mut Rewriter,
+    row: Value,
+    row_bytes: u32,
+    load: impl FnOnce(&mut Rewriter, Value) -> Value,
+) -> Value {
+    let last = CONSTANT_BUFFER_BYTES / row_bytes - 1;
     let (is_within, row) = (rw.ule(row, last), rw.umin(row, last));
-    let word = rw.constant_row(row, column, inst.imm);
-    Ok(Outcome::Replace(rw.select(is_within, word, 0)))
+    let word = load(rw, row);
+    rw.select(is_within, word, 0)
 }

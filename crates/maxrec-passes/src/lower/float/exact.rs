@@ -1,8 +1,9 @@
 //! Gives the hardware's bits where the host's float controls do not promise its denormals or its fusing.
 
 use maxrec_interface::Features;
-use maxrec_ir::{Build, FloatMode, Immediate, Inst, Op, Rounding, Traits, Value};
+use maxrec_ir::{Build, FloatMode, Function, Immediate, Inst, Op, Rounding, Traits, Value};
 
+use super::denormal_mode::host_mode;
 use super::soft_float::{Format, SINGLE};
 use super::software::{ONE, to_half};
 use crate::lower::fallback::Fallback;
@@ -17,6 +18,11 @@ pub(crate) const FALLBACK: Fallback = Fallback {
     lower: |l, rw, _, inst| Ok(l.exact_float(rw, inst).into()),
 };
 
+/// Whether both operands of a minimum or a maximum may be zeros, whose order no float control settles.
+pub(crate) fn may_order_zeros(f: &Function, inst: &Inst) -> bool {
+    !inst.args[..2].iter().any(|&operand| f.as_literal(operand).is_some_and(|bits| f32::from_bits(bits).is_normal()))
+}
+
 impl Lowering<'_> {
     /// Makes a float operation on behalf of another lowering, as exact as the program's own.
     pub(crate) fn float_op(&mut self, rw: &mut Rewriter, op: Op, args: [Value; 3], mode: FloatMode) -> Value {
@@ -25,18 +31,16 @@ impl Lowering<'_> {
     }
 
     /// Whether the host's own operation is sure to give the hardware's bits.
-    fn host_is_exact(&self, inst: Inst) -> bool {
+    fn host_is_exact(&self, f: &Function, inst: Inst) -> bool {
         let is_double = inst.op.features().contains(Features::FLOAT64);
         let is_extreme = matches!(inst.op, Op::FMin | Op::FMax | Op::DMin | Op::DMax);
-        // A module has one mode for floats. Flushing is the cheaper to emulate, so keeping gets it if both could.
+
         let has_denormals = match inst.immediate::<FloatMode>().denormals() {
             _ if matches!(inst.op, Op::PackHalves | Op::FToD | Op::DToF) => false,
             FloatMode::LOOSE => true,
-            // No float control orders the two zeros.
-            _ if is_extreme => false,
+            _ if is_extreme && may_order_zeros(f, &inst) => false,
             _ if is_double => self.has(Features::FLOAT64_DENORMALS),
-            FloatMode::FLUSH => self.has(Features::FLOAT32_FLUSH) && !self.has(Features::FLOAT32_DENORMALS),
-            _ => self.has(Features::FLOAT32_DENORMALS),
+            mode => host_mode(&f.program, self.cx) == Some(mode),
         };
         let needed = match inst.op {
             Op::FFma | Op::DFma => Features::FUSED_MULTIPLY_ADD,
@@ -49,7 +53,7 @@ impl Lowering<'_> {
 
     /// What replaces a float operation that the host may compute otherwise than the hardware.
     pub(crate) fn exact_float(&mut self, rw: &mut Rewriter, inst: Inst) -> Option<Value> {
-        if !self.is_exact() || self.host_is_exact(inst) {
+        if !self.is_exact() || self.host_is_exact(rw.f, inst) {
             return None;
         }
         let (a, mode) = (inst.args[0], inst.immediate::<FloatMode>());

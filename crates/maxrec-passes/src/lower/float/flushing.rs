@@ -4,9 +4,11 @@
 //! ones. A result is rounded as if denormals were kept, and then flushed. So one that lies within half a denormal's
 //! step of the least normal number becomes that number, where a host that flushes may give zero.
 
+use maxrec_interface::Features;
 use maxrec_ir::{Build, FloatMode, Immediate, Inst, Op, Value};
 use smallvec::smallvec;
 
+use super::denormal_mode::host_mode;
 use super::soft_float::SINGLE;
 use crate::lower::lowering::Lowering;
 use crate::rewrite::Rewriter;
@@ -30,7 +32,7 @@ fn significand(rw: &mut Rewriter, float: Value, headroom: u32) -> Value {
     rw.ushr(significand, headroom)
 }
 
-fn flush(rw: &mut Rewriter, float: Value) -> Value {
+pub(super) fn flush(rw: &mut Rewriter, float: Value) -> Value {
     // These operations are all value-numbered, so each operand is flushed once.
     let exponent = rw.and(float, INFINITY);
     let negated = rw.isub(0, exponent);
@@ -140,7 +142,12 @@ impl Lowering<'_> {
 
     pub(crate) fn flushing(&mut self, rw: &mut Rewriter, inst: Inst) -> Value {
         let operands = inst.args.map(|operand| self.flushed(rw, operand, FloatMode::FLUSH));
+        let host_keeps = host_mode(&rw.f.program, self.cx) == Some(FloatMode::KEEP);
         let result = match inst.op {
+            op if host_keeps && (op != Op::FFma || self.has(Features::FUSED_MULTIPLY_ADD)) => {
+                let unflushed = rw.build(op, operands, FloatMode::KEEP.encode());
+                flush(rw, unflushed)
+            }
             Op::FMul => product(rw, operands[0], operands[1]),
             Op::FFma => multiply_add(rw, operands),
             // A tiny sum is exact.

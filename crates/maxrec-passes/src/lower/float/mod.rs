@@ -1,5 +1,7 @@
 //! Floats that the host computes otherwise than Maxwell, or lacks.
 
+pub(crate) mod denormal_mode;
+mod directed;
 pub(crate) mod double;
 pub(crate) mod exact;
 pub(crate) mod flushing;
@@ -8,3 +10,4 @@ pub(crate) mod int64;
 pub(crate) mod rounding;
 pub(crate) mod soft_float;
 pub(crate) mod software;
+pub(crate) mod saturating;

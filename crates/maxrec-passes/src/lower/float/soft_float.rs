@@ -7,7 +7,7 @@ use crate::rewrite::Rewriter;
 use crate::wide::Wide;
 
 /// A binary format. A value of it is the [`Wide`] of its bits.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Format {
     exponent_bits: u32,
     fraction_bits: u32,
@@ -45,7 +45,7 @@ impl Format {
         if bits.0.len() == 1 { SINGLE } else { DOUBLE }
     }
 
-    const fn words(self) -> usize {
+    pub(crate) const fn words(self) -> usize {
         (self.exponent_bits + self.fraction_bits) as usize / 32 + 1
     }
 

@@ -1,10 +1,11 @@
 //! Float operations on their bits, which several fallbacks use.
 
 use maxrec_interface::Features;
-use maxrec_ir::{Build, FloatMode, Inst, Op, Rounding, Type, Value};
+use maxrec_ir::{Build, FloatMode, Inst, Op, Rounding, Traits, Type, Value};
 use smallvec::smallvec;
 
 use super::soft_float::{DOUBLE, Format, HALF, SINGLE};
+use crate::choice::Words;
 use crate::lower::lowering::Lowering;
 use crate::rewrite::Rewriter;
 use crate::wide::Wide;
@@ -41,11 +42,11 @@ impl Lowering<'_> {
         let ([a, b, _], mode) = (inst.args, inst.immediate::<FloatMode>());
         let rounding = mode.rounding();
         let operands = match inst.op {
-            Op::FToHalfRounded => return to_half(rw, a, rounding),
+            Op::FToHalfRounded => return self.converted(rw, [SINGLE, HALF], Wide(smallvec![a]), rounding).top(),
             Op::FToD | Op::DToF | Op::DToFRounded => {
                 let (from, to) = if inst.op == Op::FToD { (SINGLE, DOUBLE) } else { (DOUBLE, SINGLE) };
                 let bits = self.bits_of(rw, a, mode);
-                let result = to.convert(rw, from, &bits, rounding);
+                let result = self.converted(rw, [from, to], bits, rounding);
                 return self.value_of(rw, &result, mode);
             }
             Op::FAdd => [a, rw.literal(ONE), b],
@@ -60,8 +61,46 @@ impl Lowering<'_> {
         };
         let operands = operands.map(|operand| self.bits_of(rw, operand, mode));
         let from = Format::of(&operands[0]);
-        let result = if inst.op == Op::HFma { HALF } else { from }.multiply_add(rw, from, &operands, rounding);
+        let to = if inst.op == Op::HFma { HALF } else { from };
+        let result = self
+            .call(rw, [from, to], rounding, operands, |rw, operands| to.multiply_add(rw, from, &operands, rounding));
         self.value_of(rw, &result, mode)
+    }
+
+    fn converted(&mut self, rw: &mut Rewriter, [from, to]: [Format; 2], bits: Wide, rounding: Rounding) -> Wide {
+        self.call(rw, [from, to], rounding, [bits], |rw, [bits]| to.convert(rw, from, &bits, rounding))
+    }
+
+    /// Computes in a subroutine, which `write` makes the first time for these formats and this rounding.
+    fn call<const N: usize>(
+        &mut self,
+        rw: &mut Rewriter,
+        formats: [Format; 2],
+        rounding: Rounding,
+        operands: [Wide; N],
+        write: impl FnOnce(&mut Rewriter, [Wide; N]) -> Wide,
+    ) -> Wide {
+        let key = (formats, rounding, N);
+        let known = self.memory.subroutines.iter().find(|(known, _)| *known == key).map(|&(_, number)| number);
+        let number = known.unwrap_or_else(|| {
+            let (mut subroutine, memory) = (rw.f.new_subroutine(), self.memory.rewrite.get_or_insert_default());
+            let (mut own, mut numbers) = (Rewriter::new(&mut subroutine, memory, rw.folding), 0..);
+            let old_body = own.begin(Traits::empty());
+            let arguments = operands
+                .each_ref()
+                .map(|it| Wide(it.0.iter().zip(&mut numbers).map(|(_, number)| own.argument(number)).collect()));
+            let result = write(&mut own, arguments);
+            let result = own.words(&result.0);
+            own.ret_value(result);own.finish(old_body);
+            self.memory.dead_code.run(&mut subroutine);
+            self.memory.subroutines.push((key, rw.f.subroutines.len()));
+            rw.f.subroutines.push(subroutine);
+            rw.f.subroutines.len() - 1
+        });
+        // Drivers inline it, so the limit on work still bounds theirs.
+        rw.f.work.spend(rw.f.subroutines[number].body().len());
+        let result = rw.call(&operands.into_iter().flat_map(|it| it.0).collect::<Words>(), number as u32);
+        Wide((0..formats[1].words() as u32).map(|word| rw.extract(result, word)).collect())
     }
 
     /// Comparisons, minima and maxima, from the order of the bits.

@@ -5,7 +5,7 @@ use maxrec_ir::{Build, Function, Inst, Op, Space, Traits, Value};
 use smallvec::SmallVec;
 
 use crate::conditions::are_equal;
-use crate::known_bits::possible_bits;
+use maxrec_ir::possible_bits;
 use crate::own_access::OwnAccess;
 use crate::rewrite::{Outcome, Rewriter};
 

@@ -7,6 +7,7 @@
 use maxrec_interface::Error;
 use maxrec_ir::{Build, Function, Space, Traits};
 
+use maxrec_ir::possible_bits;
 use crate::lower::fallback::FunctionFallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -34,6 +35,8 @@ struct Extent {
     fixed: u32,
     computed: u32,
     all: u32,
+    /// The bits that may be set in the bases of computed addresses.
+    bases: u32,
 }
 
 impl Extent {
@@ -42,7 +45,7 @@ impl Extent {
         match f.as_literal(access.base) {
             Some(_) if end <= most => self.fixed = self.fixed.max(end),
             Some(_) => {}
-            None => self.computed = self.computed.max(end),
+            None => (self.computed, self.bases) = (self.computed.max(end), self.bases | possible_bits(f, access.base)),
         }
         self.all = self.all.max(end);
     }
@@ -74,6 +77,9 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
         shared.size(execution.shared_bytes, or_usual(execution.shared_bytes, USUAL_SHARED_BYTES).min(most_shared));
     let (may_leave, has_spare) = (shared.all > size, size <= MOST_SHARED_WITH_SPARE);
     execution.shared_bytes = if may_leave && has_spare { with_spare(size) } else { size };
+    rw.f.program.shared_reach = (!may_leave || !has_spare).then_some(size);
+// A driver keeps a small array in registers by choosing among its elements, so the fewer there are the better.
+    rw.f.program.local_vector_bytes = [16, 8].into_iter().find(|bytes| local.bases != 0 && local.bases % bytes == 0);
     if may_leave && !has_spare { guard_shared(rw, size) } else { Ok(()) }
 }
 

@@ -1,9 +1,10 @@
 //! A constant at a computed offset becomes a row and a column of its buffer.
 
-use maxrec_interface::Error;
+use maxrec_interface::{Error, Workarounds};
 use maxrec_ir::{Build, Inst, Op, Value};
 
-use crate::known_bits::possible_bits;
+use maxrec_ir::possible_bits;
+use crate::lower::driver::constant_bounds::within_bounds;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::{LastRow, Lowering};
 use crate::lower::ops::Ops;
@@ -17,8 +18,17 @@ fn lower(l: &mut Lowering, rw: &mut Rewriter, read: Value, inst: Inst) -> Result
     let (row, column) = if l.cx.options().scalar_layout {
         (l.scaled(rw, base, displacement, 2), Value::NONE)
     } else if let Some(row) = whole_row(l, rw, base, displacement & !15) {
-        (row, rw.literal(displacement / 4 % 4))
-    } else {
+        // Where accesses are robust, drivers do not join the loads of a row's words.
+        if l.cx.needs(Workarounds::CONSTANT_BOUNDS) {
+return Ok(Outcome::Replace(within_bounds(rw, row, 16, |rw, row| {
+let vector = rw.constant_vector(row, inst.imm);
+rw.extract(vector, displacement / 4 % 4)
+})));
+}
+let vector = rw.constant_vector(row, inst.imm);
+rw.f.replace(read, Op::Extract, [vector, Value::NONE, Value::NONE], displacement / 4 % 4);
+return Ok(Outcome::Keep);
+} else {
         let word = l.scaled(rw, base, displacement, 2);
         (rw.ushr(word, 2), rw.and(word, 3))
     };

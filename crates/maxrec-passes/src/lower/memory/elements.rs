@@ -3,7 +3,7 @@
 use maxrec_interface::{Error, ErrorKind, Features};
 use maxrec_ir::{Array, Build, Inst, Op, Program, Space, Value, View, Width};
 
-use crate::known_bits::possible_bits;
+use maxrec_ir::possible_bits;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -80,20 +80,43 @@ impl Lowering<'_> {
         }
     }
 
-    /// The element that lies `further` bytes after an address. Hosts do not guard local and shared memory, so an index
-    /// there is kept in range.
+    /// The element that lies `further` bytes after an address.
     pub(crate) fn element(&self, rw: &mut Rewriter, address: Inst, view: View, further: u32) -> Value {
-        let (space, shift) = (address.immediate(), view.bytes().ilog2());
-        let mut index = self.scaled(rw, address.args[0], rw.f[address.args[1]].imm.wrapping_add(further), shift);
+        let (space, base) = (address.immediate(), address.args[0]);
+        let displacement = rw.f[address.args[1]].imm.wrapping_add(further);
         if let Space::Local | Space::Shared = space {
-            let Program { execution, guest_shared_bytes, .. } = &rw.f.program;
-            let bytes = if space == Space::Local {
-                execution.local_bytes
-            } else {
-                guest_shared_bytes.unwrap_or(execution.shared_bytes)
-            };
-            index = rw.umin(index, bytes.saturating_sub(1) >> shift);
+            return own_element(rw, Array(space, view), base, displacement);
         }
+        let index = self.scaled(rw, base, displacement, view.bytes().ilog2());
         rw.element(index, address.args[2], Array(space, view))
     }
+}
+
+/// Hosts do not guard local and shared memory, so an address there is kept in range. The words of an aligned vector share
+/// one clamp, which leaves a driver free to make one access of them.
+fn own_element(rw: &mut Rewriter, Array(space, view): Array, base: Value, displacement: u32) -> Value {
+    let Program { execution, guest_shared_bytes, local_vector_bytes, shared_reach, .. } = &rw.f.program;
+    let (bytes, vector_bytes) = match space {
+        Space::Local => (execution.local_bytes, *local_vector_bytes),
+        _ => (guest_shared_bytes.unwrap_or(execution.shared_bytes), None),
+    };
+    let is_within = space == Space::Shared && shared_reach.is_some_and(|reach| reach <= bytes);
+let (base, displacement) = match rw.f.as_literal(base) {
+        Some(base) => (Value::ZERO, base.wrapping_add(displacement)),
+        None => (base, displacement),
+    };
+    let alignment = vector_bytes.unwrap_or_else(|| {
+        (1 << (possible_bits(rw.f, base) | bytes | Width::QUAD.bytes()).trailing_zeros()).max(view.bytes())
+    });
+    // A displacement that is not aligned may carry, unless the base is.
+    let within = if alignment > view.bytes() { displacement % alignment } else { 0 };
+    let start = rw.iadd(base, displacement - within);
+    let vector = rw.ushr(start, alignment.ilog2());
+let vector = if is_within { vector } else { rw.umin(vector, bytes.saturating_sub(1) / alignment) };
+if let Some(bytes) = vector_bytes {
+        return rw.element_word(vector, within / 4, Array(space, if bytes == 8 { View::U32x2 } else { View::U32x4 }));
+    }
+    let first = rw.shl(vector, (alignment / view.bytes()).ilog2());
+    let index = rw.iadd(first, within / view.bytes());
+    rw.element(index, None, Array(space, view))
 }

@@ -7,13 +7,16 @@ use super::operands::described;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
-use crate::rewrite::{Outcome, Rewriter};
+use crate::rewrite::Rewriter;
 
 pub(crate) const FALLBACK: Fallback = Fallback {
     name: "texture_queries",
     matches: Ops::of(&[Op::Dimension, Op::SampleCount]),
     applies: |_, _| true,
-    lower: |l, rw, _, inst| Ok(Outcome::Replace(query(l, rw, inst))),
+    lower: |l, rw, value, inst| {
+let result = query(l, rw, inst);
+Ok(rw.in_place_of(value, result))
+},
 };
 
 fn query(l: &Lowering, rw: &mut Rewriter, inst: Inst) -> Value {
