@@ -82,7 +82,7 @@ fn a_passthrough_program_passes_the_enabled_clip_distances() {
 }
 
 /// Draws four triangles through a geometry program. The fragments of the last must see `number` as their primitive's.
-fn fourth_triangle(geometry: &str, quads: bool, number: f32) -> Case {
+pub(crate) fn fourth_triangle(geometry: &str, quads: bool, number: f32) -> Case {
     let text = ".inputs 0x60; IPA.CONSTANT R0, a[0x60]; I2F.F32.U32 R0, R0";
     let mut case = fragment(text, |_, _| [number, 0.0, 0.0, 0.0]);
     draw(&mut case).vertices = 12;

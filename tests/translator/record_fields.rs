@@ -11,8 +11,7 @@ use serde_json::{Value, json};
 
 /// Values of every shape that some field has. Those that a field does not take are passed over.
 fn candidates(old: &Value) -> Vec<Value> {
-    let names =
-        "vertex geometry fragment points lines_adjacency isolines fractional_odd less never baked pushed 1.3 FRAGMENT SIGNED";
+    let names = "vertex geometry fragment points lines_adjacency isolines fractional_odd less never baked pushed 1.3 FRAGMENT SIGNED";
     let lists = json!([
         [2, 2, 1], [112, 116, 128], ["unsigned_scaled", "disabled"], ["signed", "unsigned"], ["SPV_KHR_other"], [[4459, 32]],
         [[{"output": 0}, [18]]], [{"stride": 8, "words": [28, 33]}], {"set": 2, "binding": 40}

@@ -8,8 +8,8 @@ use anyhow::{Context, Result};
 
 use crate::install::install;
 use crate::process::{output, run};
-use crate::releases;
 use crate::workspace::{CAPI, root, target};
+use crate::{csharp_example, releases};
 
 const C_FLAGS: [&str; 7] = ["-std=c99", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
 const VALGRIND: [&str; 4] = ["--quiet", "--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=all"];
@@ -36,6 +36,7 @@ pub(crate) fn build_and_run() -> Result<()> {
     fs::write(folder.join("manual.c"), manuals_example()?)?;
     run(cc(&folder.join("manual.c"), &prefix)?.arg("-fsyntax-only"))?;
     examples(root(), &prefix, &folder)?;
+    csharp_example::build_and_run(&prefix.join("lib"), SHADER)?;
 
     for release in releases::available("the C and C++ examples")? {
         eprintln!("xtask: the examples of release {}, with today's header", release.version);

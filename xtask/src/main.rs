@@ -4,6 +4,8 @@
 
 mod bench;
 mod c_examples;
+mod conda;
+mod csharp_example;
 mod fuzz;
 mod header;
 mod imports;
@@ -40,7 +42,7 @@ enum Task {
     },
     /// Measure speed, size and memory; it needs valgrind
     Bench {
-        /// What to measure [default: all but `check` and `store`]
+        /// What to measure [default: all but `check`, `store` and `store-gpu`]
         #[arg(value_enum)]
         parts: Vec<bench::Part>,
     },
@@ -70,7 +72,7 @@ enum Task {
         /// The packages to check [default: all]
         packages: Vec<String>,
     },
-    /// Write the C header anew
+    /// Write the C header and the C# bindings anew
     Header {
         /// Only fail if it is out of date
         #[arg(long)]
@@ -91,7 +93,8 @@ enum Task {
         #[arg(long, default_value = "release")]
         profile: String,
     },
-    /// Build today's and each release's C and C++ examples against installed libraries, and run them under valgrind
+    /// Build today's and each release's C and C++ examples against installed libraries, and run them under
+    /// valgrind; then the C# example, for which the .NET SDK is installed under target/
     CExamples,
 }
 

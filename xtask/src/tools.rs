@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use crate::process::run;
+use crate::conda;
 
 /// The oldest Vulkan version of lavapipe and the layers. Older lavapipes lack sparse images.
 const VULKAN: [u32; 2] = [1, 4];
@@ -31,13 +31,7 @@ impl Tools {
             return Ok(tools);
         }
         eprintln!("xtask: the system's Vulkan tools are absent or old; installing them in {}", prefix.display());
-        if prefix.exists() {
-            fs::remove_dir_all(&prefix).with_context(|| format!("cannot clear {}", prefix.display()))?;
-        }
-        let mut command = Command::new("micromamba");
-        command.args(["create", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge"]);
-        command.arg("--root-prefix").arg(target.join("micromamba")).arg("--prefix").arg(&prefix).args(PACKAGES);
-        run(&mut command).context("the system's tools are absent or old")?;
+        conda::install(&prefix, &PACKAGES).context("the system's tools are absent or old")?;
         Self::find(Some(&prefix)).context("micromamba installed no tools that are new enough")
     }
 
@@ -61,6 +55,10 @@ impl Tools {
         let driver = manifest(&[&format!("icd.d/lvp_icd.{}.json", env::consts::ARCH), "icd.d/lvp_icd.json"], "ICD")?;
         let layers = manifest(&["explicit_layer.d/VkLayer_khronos_validation.json"], "layer")?.parent()?.into();
         Some(Self { driver, layers, prefix: prefix.map(Into::into) })
+    }
+
+    pub(crate) fn program(&self, name: &str) -> PathBuf {
+        self.prefix.as_ref().map_or(name.into(), |prefix| prefix.join("bin").join(name))
     }
 
     /// The start of a command line that runs a program with these tools.

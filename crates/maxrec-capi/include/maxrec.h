@@ -18,6 +18,16 @@
 // An optional number that is absent.
 #define MAXREC_NONE 4294967295
 
+// The pipelines of one host. Threads may share it, each with its own translator.
+typedef struct MaxrecCache MaxrecCache;
+
+// The constant buffers of each bind group. The hardware latches them when a method is called, so a register file does
+// not hold them. Drivers give each stage the group of its own number, from vertex 0 to fragment 4.
+typedef struct MaxrecConstantBindings MaxrecConstantBindings;
+
+// What a physical device can do, and what must be enabled for that.
+typedef struct MaxrecHost MaxrecHost;
+
 // The contents of the buffer that leads from the guest's 40-bit addresses to the host's device addresses.
 //
 // The first 2 ^ 14 words are indexed by an address's top 14 bits. Each is 0, or the index of the word at which a leaf
@@ -25,10 +35,16 @@
 // Reads of a page that is not mapped give 0, and writes to it do nothing.
 typedef struct MaxrecPageTable MaxrecPageTable;
 
-// The code, the answers, the state and the profile that have shaped a translation, and nothing else.
+// A guest's pipeline, as a plan of steps for the host.
+typedef struct MaxrecPipeline MaxrecPipeline;
+
+// The programs of one draw or dispatch, each with its request and its guest. Only one thread may use them at a time.
+typedef struct MaxrecPrograms MaxrecPrograms;
+
+// The code, the answers, the state and the parts of the profile that have shaped a translation.
 //
-// Two translations with equal records are the same, so a record is a cache's key. It can be checked against the
-// guest at each draw, and suffices to translate again with no guest.
+// Two translations with equal records are the same, on whichever hosts they were made, so a record is a cache's key.
+// It can be checked against the guest at each draw, and suffices to translate again with no guest.
 typedef struct MaxrecRecord MaxrecRecord;
 
 // What a renderer must know to bind and run a module. The entry point is always `main`.
@@ -36,6 +52,9 @@ typedef struct MaxrecReflection MaxrecReflection;
 
 // What to translate, and how. To change a part, get it, change its fields and set it: zero is not every default.
 typedef struct MaxrecRequest MaxrecRequest;
+
+// What to bind for one draw or dispatch.
+typedef struct MaxrecResources MaxrecResources;
 
 // The reused memory of one thread's translations.
 typedef struct MaxrecTranslator MaxrecTranslator;
@@ -142,6 +161,293 @@ typedef struct MaxrecProfile {
   MaxrecBool portable;
 } MaxrecProfile;
 
+// What has become of a file's pipelines.
+typedef struct MaxrecLoaded {
+  // sizeof(MaxrecLoaded)
+  uint32_t size;
+  // Those that are in the cache now.
+  uint32_t translated;
+  // Those that cannot be translated for this host.
+  uint32_t refused;
+  // Those that are damaged, or that a later release has written.
+  uint32_t unreadable;
+} MaxrecLoaded;
+
+// How the stages of a pipeline learn of each other: a `MAXREC_LINKING_` constant.
+typedef uint32_t MaxrecLinking;
+
+// The view type of a texture or an image.
+typedef uint32_t MaxrecTextureKind;
+enum {
+  // One dimension.
+  MAXREC_TEXTURE_D1 = 0,
+  // Layers of one dimension.
+  MAXREC_TEXTURE_D1_ARRAY = 1,
+  // Two dimensions.
+  MAXREC_TEXTURE_D2 = 2,
+  // Layers of two dimensions.
+  MAXREC_TEXTURE_D2_ARRAY = 3,
+  // Three dimensions.
+  MAXREC_TEXTURE_D3 = 4,
+  // Six faces.
+  MAXREC_TEXTURE_CUBE = 5,
+  // Layers of six faces.
+  MAXREC_TEXTURE_CUBE_ARRAY = 6,
+  // A texel buffer.
+  MAXREC_TEXTURE_BUFFER = 7,
+};
+
+// How the components of a texel or an attribute are read.
+typedef uint32_t MaxrecNumberType;
+enum {
+  // As floats, which includes normalized formats.
+  MAXREC_NUMBER_FLOAT = 0,
+  // As signed integers.
+  MAXREC_NUMBER_SIGNED = 1,
+  // As unsigned integers.
+  MAXREC_NUMBER_UNSIGNED = 2,
+};
+
+// The format of a texel. Each has the number that SPIR-V gives it.
+typedef uint32_t MaxrecImageFormat;
+enum {
+  MAXREC_FORMAT_RGBA32_FLOAT = 1,
+  MAXREC_FORMAT_RGBA16_FLOAT = 2,
+  MAXREC_FORMAT_R32_FLOAT = 3,
+  MAXREC_FORMAT_RGBA8_UNORM = 4,
+  MAXREC_FORMAT_RGBA8_SNORM = 5,
+  MAXREC_FORMAT_RG32_FLOAT = 6,
+  MAXREC_FORMAT_RG16_FLOAT = 7,
+  MAXREC_FORMAT_RG11_B10_FLOAT = 8,
+  MAXREC_FORMAT_R16_FLOAT = 9,
+  MAXREC_FORMAT_RGBA16_UNORM = 10,
+  MAXREC_FORMAT_RGB10_A2_UNORM = 11,
+  MAXREC_FORMAT_RG16_UNORM = 12,
+  MAXREC_FORMAT_RG8_UNORM = 13,
+  MAXREC_FORMAT_R16_UNORM = 14,
+  MAXREC_FORMAT_R8_UNORM = 15,
+  MAXREC_FORMAT_RGBA16_SNORM = 16,
+  MAXREC_FORMAT_RG16_SNORM = 17,
+  MAXREC_FORMAT_RG8_SNORM = 18,
+  MAXREC_FORMAT_R16_SNORM = 19,
+  MAXREC_FORMAT_R8_SNORM = 20,
+  MAXREC_FORMAT_RGBA32_SINT = 21,
+  MAXREC_FORMAT_RGBA16_SINT = 22,
+  MAXREC_FORMAT_RGBA8_SINT = 23,
+  MAXREC_FORMAT_R32_SINT = 24,
+  MAXREC_FORMAT_RG32_SINT = 25,
+  MAXREC_FORMAT_RG16_SINT = 26,
+  MAXREC_FORMAT_RG8_SINT = 27,
+  MAXREC_FORMAT_R16_SINT = 28,
+  MAXREC_FORMAT_R8_SINT = 29,
+  MAXREC_FORMAT_RGBA32_UINT = 30,
+  MAXREC_FORMAT_RGBA16_UINT = 31,
+  MAXREC_FORMAT_RGBA8_UINT = 32,
+  MAXREC_FORMAT_R32_UINT = 33,
+  MAXREC_FORMAT_RGB10_A2_UINT = 34,
+  MAXREC_FORMAT_RG32_UINT = 35,
+  MAXREC_FORMAT_RG16_UINT = 36,
+  MAXREC_FORMAT_RG8_UINT = 37,
+  MAXREC_FORMAT_R16_UINT = 38,
+  MAXREC_FORMAT_R8_UINT = 39,
+  MAXREC_FORMAT_R64_UINT = 40,
+};
+
+// A 64-bit address of the guest's GPU, in two words so that every struct has one alignment on all systems.
+typedef struct MaxrecAddress {
+  uint32_t low;
+  uint32_t high;
+} MaxrecAddress;
+
+// An entry of the texture header pool. Numbers that are not decoded further are those of open-gpu-doc's `clb197tex.h`.
+typedef struct MaxrecTextureHeader {
+  // sizeof(MaxrecTextureHeader)
+  uint32_t size;
+  MaxrecTextureKind kind;
+  MaxrecNumberType number;
+  // Its format, if SPIR-V can declare it, or `MAXREC_NONE`.
+  MaxrecImageFormat format;
+  MaxrecBool rectangle;
+  // Its first byte.
+  struct MaxrecAddress address;
+  // Its width, its height, and its depth or its layers. A cube counts as one layer.
+  uint32_t extent[3];
+  // The levels in memory.
+  uint32_t levels;
+  // The first and the last level of the view.
+  uint32_t view_levels[2];
+  // `COMPONENTS`: the sizes of the components, or the kind of compression.
+  uint32_t components;
+  // `R_DATA_TYPE` and those of the other components.
+  uint32_t data_types[4];
+  // `X_SOURCE` and the others: 0 for zero, 2 to 5 for a component, and 6 or 7 for an integer or a float one.
+  uint32_t swizzle[4];
+  // Its colours are converted from sRGB.
+  MaxrecBool srgb;
+  // `MULTI_SAMPLE_COUNT`, which is 0 for one sample.
+  uint32_t sample_mode;
+  // Bytes from one row to the next, if it is stored row by row, or `MAXREC_NONE`.
+  uint32_t pitch;
+  // If it is block-linear: the logarithms of a block's width, height and depth in GOBs.
+  uint32_t block[3];
+} MaxrecTextureHeader;
+
+// How a value must compare with a reference.
+typedef uint32_t MaxrecComparison;
+enum {
+  // It never passes.
+  MAXREC_COMPARISON_NEVER = 0,
+  // `<`
+  MAXREC_COMPARISON_LESS = 1,
+  // `==`
+  MAXREC_COMPARISON_EQUAL = 2,
+  // `<=`
+  MAXREC_COMPARISON_LESS_EQUAL = 3,
+  // `>`
+  MAXREC_COMPARISON_GREATER = 4,
+  // `!=`
+  MAXREC_COMPARISON_NOT_EQUAL = 5,
+  // `>=`
+  MAXREC_COMPARISON_GREATER_EQUAL = 6,
+  // It always passes.
+  MAXREC_COMPARISON_ALWAYS = 7,
+};
+
+// An entry of the sampler pool. Numbers that are not decoded further are those of open-gpu-doc's `clb197tex.h`.
+typedef struct MaxrecSamplerDescriptor {
+  // sizeof(MaxrecSamplerDescriptor)
+  uint32_t size;
+  // `ADDRESS_U`, `_V` and `_P`. The first four are Vulkan's `VkSamplerAddressMode`: repeat, mirror, clamp to the edge
+  // and clamp to the border.
+  uint32_t address_modes[3];
+  // How a depth must compare with the reference, or `MAXREC_NONE`.
+  MaxrecComparison compare;
+  // Magnification blends texels.
+  MaxrecBool mag_linear;
+  // Minification blends texels.
+  MaxrecBool min_linear;
+  // Whether neighbouring levels are blended. With `MAXREC_NONE`, only the first level is used.
+  uint32_t mip_linear;
+  // The most samples along the axis of anisotropy, from 1 to 16.
+  uint32_t max_anisotropy;
+  // What is added to the level of detail.
+  float lod_bias;
+  // The least and the greatest level of detail.
+  float lod_range[2];
+  // Coordinates count texels, whatever the header says.
+  MaxrecBool unnormalized;
+  // The bits of the border's components.
+  uint32_t border[4];
+} MaxrecSamplerDescriptor;
+
+// A range of the guest GPU's memory.
+typedef struct MaxrecBufferRange {
+  // Its first byte.
+  struct MaxrecAddress address;
+  // Its length. A slot that has none is not bound.
+  uint32_t bytes;
+} MaxrecBufferRange;
+
+// What launches a compute program: version 1.7 in open-gpu-doc's `clb1c0qmd.h`.
+typedef struct MaxrecLaunchDescriptor {
+  // sizeof(MaxrecLaunchDescriptor)
+  uint32_t size;
+  // Where the program starts in the program region.
+  uint32_t program;
+  // The workgroups along x, y and z.
+  uint32_t groups[3];
+  uint32_t workgroup_size[3];
+  uint32_t shared_bytes;
+  uint32_t local_bytes;
+  // The constant buffers.
+  struct MaxrecBufferRange constant_buffers[8];
+  // A texture takes the sampler of its own index, and not the one that its handle names.
+  MaxrecBool linked_samplers;
+} MaxrecLaunchDescriptor;
+
+// The limits of a device that bear on a pipeline. The default has the least that Vulkan allows.
+typedef struct MaxrecDeviceLimits {
+  // sizeof(MaxrecDeviceLimits)
+  uint32_t size;
+  // `maxBoundDescriptorSets`.
+  uint32_t bound_descriptor_sets;
+  // `maxPushConstantsSize`.
+  uint32_t push_constant_bytes;
+  // `maxUniformBufferRange`.
+  uint32_t uniform_buffer_bytes;
+  // `maxPerStageDescriptorSamplers`, `-UniformBuffers`, `-StorageBuffers`, `-SampledImages` and `-StorageImages`.
+  uint32_t stage_descriptors[5];
+  // The same five of `maxDescriptorSet`.
+  uint32_t pipeline_descriptors[5];
+  // `maxPerStageResources`.
+  uint32_t stage_resources;
+  // For each graphics stage, `maxVertexInputAttributes` times 4, or its limit on input components for a vertex.
+  uint32_t input_components[5];
+  // For each graphics stage, its limit on output components for a vertex, or `maxFragmentOutputAttachments` times 4.
+  uint32_t output_components[5];
+  // `maxTessellationControlPerPatchOutputComponents`.
+  uint32_t patch_components;
+  // `maxTessellationPatchSize`.
+  uint32_t patch_vertices;
+  // `maxGeometryShaderInvocations`.
+  uint32_t geometry_invocations;
+  // `maxGeometryOutputVertices`.
+  uint32_t geometry_vertices;
+  // `maxGeometryTotalOutputComponents`.
+  uint32_t geometry_components;
+  // `maxComputeWorkGroupSize`.
+  uint32_t workgroup_size[3];
+  // `maxComputeWorkGroupInvocations`.
+  uint32_t workgroup_invocations;
+  // `maxComputeSharedMemorySize`.
+  uint32_t shared_bytes;
+} MaxrecDeviceLimits;
+
+// A stage of the pipeline.
+typedef uint32_t MaxrecStage;
+enum {
+  // Runs for each vertex.
+  MAXREC_STAGE_VERTEX = 0,
+  // Runs for each output vertex of a patch.
+  MAXREC_STAGE_TESS_CONTROL = 1,
+  // Runs for each tessellated vertex.
+  MAXREC_STAGE_TESS_EVAL = 2,
+  // Runs for each primitive.
+  MAXREC_STAGE_GEOMETRY = 3,
+  // Runs for each pixel or sample.
+  MAXREC_STAGE_FRAGMENT = 4,
+  // Runs in workgroups, outside the graphics pipeline.
+  MAXREC_STAGE_COMPUTE = 5,
+};
+
+// A driver's layout of constant memory, from which a `Guest` can answer. Tracing needs none.
+typedef uint32_t MaxrecLayout;
+enum {
+  // That of NVIDIA's driver for games.
+  MAXREC_LAYOUT_NVN = 0,
+  // That of deko3d, for homebrew.
+  MAXREC_LAYOUT_DEKO3D = 1,
+};
+
+// The place of a word in constant memory.
+typedef struct MaxrecConstantWord {
+  // The constant buffer's slot.
+  uint32_t slot;
+  // The word's offset in bytes.
+  uint32_t offset;
+} MaxrecConstantWord;
+
+// A value that a driver keeps in constant memory, and that the host has as a built-in.
+typedef uint32_t MaxrecDrawParameter;
+enum {
+  // The draw's first vertex.
+  MAXREC_DRAW_BASE_VERTEX = 0,
+  // The draw's first instance.
+  MAXREC_DRAW_BASE_INSTANCE = 1,
+  // The draw's number within a multi-draw.
+  MAXREC_DRAW_DRAW_INDEX = 2,
+};
+
 // UTF-8 that the library has made. Free it with `maxrec_text_free`.
 typedef struct MaxrecText {
   // The bytes, with a NUL after them.
@@ -149,6 +455,83 @@ typedef struct MaxrecText {
   // Their number, without the NUL.
   size_t length;
 } MaxrecText;
+
+// A BLAKE3 hash. A guest cannot make two things have the same, so it can stand for what it was made of.
+typedef struct MaxrecDigest {
+  uint8_t bytes[32];
+} MaxrecDigest;
+
+// The plan of a pipeline.
+typedef struct MaxrecPipelineSummary {
+  // sizeof(MaxrecPipelineSummary)
+  uint32_t size;
+  // The number of steps, which run in order.
+  uint32_t step_count;
+  // Pipelines with the same can share their Vulkan objects.
+  struct MaxrecDigest digest;
+} MaxrecPipelineSummary;
+
+// What a step runs as: a `MAXREC_STEP_` constant.
+typedef uint32_t MaxrecStepKind;
+
+// One of the host's pipelines.
+typedef struct MaxrecStep {
+  // sizeof(MaxrecStep)
+  uint32_t size;
+  // What it runs as.
+  MaxrecStepKind kind;
+  // The number of indices for `maxrec_pipeline_module`.
+  uint32_t module_count;
+  // The number of indices for `maxrec_pipeline_descriptor`.
+  uint32_t descriptor_count;
+  // The number of descriptor sets, with the empty ones before the last.
+  uint32_t set_count;
+  // The `VkPushConstantRange`. Its size is 0 if there is none.
+  MaxrecStages push_stages;
+  uint32_t push_offset;
+  uint32_t push_size;
+} MaxrecStep;
+
+// A module and what goes with it. Only the library makes one. `maxrec_translation_free` frees all its parts.
+typedef struct MaxrecTranslation {
+  // The SPIR-V module. Its entry point is `main`.
+  const uint32_t *words;
+  // The number of words.
+  size_t word_count;
+  // How to bind and run it.
+  const struct MaxrecReflection *reflection;
+  // All that has shaped it: the key under which to cache it.
+  const struct MaxrecRecord *record;
+} MaxrecTranslation;
+
+// A descriptor set and a binding in it. An optional one is absent if its set is `MAXREC_NONE`.
+typedef struct MaxrecBinding {
+  // The descriptor set.
+  uint32_t set;
+  // The binding within it.
+  uint32_t binding;
+} MaxrecBinding;
+
+// What a descriptor is for: a `MAXREC_RESOURCE_` constant.
+typedef uint32_t MaxrecResourceKind;
+
+// One binding of a descriptor set.
+typedef struct MaxrecDescriptor {
+  // sizeof(MaxrecDescriptor)
+  uint32_t size;
+  // Its place.
+  struct MaxrecBinding binding;
+  // Its `VkDescriptorType`.
+  uint32_t kind;
+  // The length of its array, or 1.
+  uint32_t count;
+  // The stages that use it. The bits are those of `VkShaderStageFlags`.
+  MaxrecStages stages;
+  // The guest's stage whose state it takes.
+  MaxrecStage stage;
+  // What it is for. The entry with its binding in the reflection of its module says more.
+  MaxrecResourceKind resource;
+} MaxrecDescriptor;
 
 // The number of one bit of `MaxrecFeatures`.
 typedef uint32_t MaxrecFeature;
@@ -277,13 +660,33 @@ enum {
   MAXREC_FEATURE_FLOAT32_NEAREST = 60,
 };
 
-// The place of a word in constant memory.
-typedef struct MaxrecConstantWord {
-  // The constant buffer's slot.
-  uint32_t slot;
-  // The word's offset in bytes.
-  uint32_t offset;
-} MaxrecConstantWord;
+// The lengths of the arrays of the bindless heap.
+typedef struct MaxrecPoolSizes {
+  // The slots for textures and images, which the descriptor table leads to.
+  uint32_t textures;
+  // The samplers.
+  uint32_t samplers;
+} MaxrecPoolSizes;
+
+// The 3D or the compute engine, as it stands at a draw or a dispatch.
+typedef struct MaxrecEngine {
+  // sizeof(MaxrecEngine)
+  uint32_t size;
+  // The guest's driver, or `MAXREC_NONE`.
+  MaxrecLayout layout;
+  // The draw is indirect, so its parameters come from the host and not from constant memory.
+  MaxrecBool indirect;
+  // The number of registers.
+  uint32_t register_count;
+  // The sizes of the renderer's bindless heap, or zeros for the usual ones.
+  struct MaxrecPoolSizes pool_sizes;
+  // Register `n` holds the last argument of the method at offset `4 * n`.
+  const uint32_t *registers;
+  // The first argument of `read`. Both must stay valid as long as the programs that are made with them.
+  void *context;
+  // Copies up to `length` bytes of the GPU's memory, and returns how many there were before one that is not mapped.
+  size_t (*read)(void *context, uint64_t address, uint8_t *buffer, size_t length);
+} MaxrecEngine;
 
 // One term of a handle: `(word & mask) << shift`. An absent one has the slot `MAXREC_NONE` and the mask 0.
 typedef struct MaxrecHandlePart {
@@ -305,83 +708,6 @@ typedef struct MaxrecHandle {
   uint32_t literal;
 } MaxrecHandle;
 
-// The view type of a texture or an image.
-typedef uint32_t MaxrecTextureKind;
-enum {
-  // One dimension.
-  MAXREC_TEXTURE_D1 = 0,
-  // Layers of one dimension.
-  MAXREC_TEXTURE_D1_ARRAY = 1,
-  // Two dimensions.
-  MAXREC_TEXTURE_D2 = 2,
-  // Layers of two dimensions.
-  MAXREC_TEXTURE_D2_ARRAY = 3,
-  // Three dimensions.
-  MAXREC_TEXTURE_D3 = 4,
-  // Six faces.
-  MAXREC_TEXTURE_CUBE = 5,
-  // Layers of six faces.
-  MAXREC_TEXTURE_CUBE_ARRAY = 6,
-  // A texel buffer.
-  MAXREC_TEXTURE_BUFFER = 7,
-};
-
-// How the components of a texel or an attribute are read.
-typedef uint32_t MaxrecNumberType;
-enum {
-  // As floats, which includes normalized formats.
-  MAXREC_NUMBER_FLOAT = 0,
-  // As signed integers.
-  MAXREC_NUMBER_SIGNED = 1,
-  // As unsigned integers.
-  MAXREC_NUMBER_UNSIGNED = 2,
-};
-
-// The format of a texel. Each has the number that SPIR-V gives it.
-typedef uint32_t MaxrecImageFormat;
-enum {
-  MAXREC_FORMAT_RGBA32_FLOAT = 1,
-  MAXREC_FORMAT_RGBA16_FLOAT = 2,
-  MAXREC_FORMAT_R32_FLOAT = 3,
-  MAXREC_FORMAT_RGBA8_UNORM = 4,
-  MAXREC_FORMAT_RGBA8_SNORM = 5,
-  MAXREC_FORMAT_RG32_FLOAT = 6,
-  MAXREC_FORMAT_RG16_FLOAT = 7,
-  MAXREC_FORMAT_RG11_B10_FLOAT = 8,
-  MAXREC_FORMAT_R16_FLOAT = 9,
-  MAXREC_FORMAT_RGBA16_UNORM = 10,
-  MAXREC_FORMAT_RGB10_A2_UNORM = 11,
-  MAXREC_FORMAT_RG16_UNORM = 12,
-  MAXREC_FORMAT_RG8_UNORM = 13,
-  MAXREC_FORMAT_R16_UNORM = 14,
-  MAXREC_FORMAT_R8_UNORM = 15,
-  MAXREC_FORMAT_RGBA16_SNORM = 16,
-  MAXREC_FORMAT_RG16_SNORM = 17,
-  MAXREC_FORMAT_RG8_SNORM = 18,
-  MAXREC_FORMAT_R16_SNORM = 19,
-  MAXREC_FORMAT_R8_SNORM = 20,
-  MAXREC_FORMAT_RGBA32_SINT = 21,
-  MAXREC_FORMAT_RGBA16_SINT = 22,
-  MAXREC_FORMAT_RGBA8_SINT = 23,
-  MAXREC_FORMAT_R32_SINT = 24,
-  MAXREC_FORMAT_RG32_SINT = 25,
-  MAXREC_FORMAT_RG16_SINT = 26,
-  MAXREC_FORMAT_RG8_SINT = 27,
-  MAXREC_FORMAT_R16_SINT = 28,
-  MAXREC_FORMAT_R8_SINT = 29,
-  MAXREC_FORMAT_RGBA32_UINT = 30,
-  MAXREC_FORMAT_RGBA16_UINT = 31,
-  MAXREC_FORMAT_RGBA8_UINT = 32,
-  MAXREC_FORMAT_R32_UINT = 33,
-  MAXREC_FORMAT_RGB10_A2_UINT = 34,
-  MAXREC_FORMAT_RG32_UINT = 35,
-  MAXREC_FORMAT_RG16_UINT = 36,
-  MAXREC_FORMAT_RG8_UINT = 37,
-  MAXREC_FORMAT_R16_UINT = 38,
-  MAXREC_FORMAT_R8_UINT = 39,
-  MAXREC_FORMAT_R64_UINT = 40,
-};
-
 // What a translation needs to know of a texture.
 typedef struct MaxrecTextureInfo {
   // sizeof(MaxrecTextureInfo)
@@ -398,47 +724,11 @@ typedef struct MaxrecTextureInfo {
   MaxrecBool rectangle;
 } MaxrecTextureInfo;
 
-// A value that a driver keeps in constant memory, and that the host has as a built-in.
-typedef uint32_t MaxrecDrawParameter;
-enum {
-  // The draw's first vertex.
-  MAXREC_DRAW_BASE_VERTEX = 0,
-  // The draw's first instance.
-  MAXREC_DRAW_BASE_INSTANCE = 1,
-  // The draw's number within a multi-draw.
-  MAXREC_DRAW_DRAW_INDEX = 2,
-};
-
 // A set of attribute components.
 typedef struct MaxrecAttributes {
   // Bit `n`, lowest word first, stands for the byte address `4 * n`.
   uint32_t words[8];
 } MaxrecAttributes;
-
-// A stage of the pipeline.
-typedef uint32_t MaxrecStage;
-enum {
-  // Runs for each vertex.
-  MAXREC_STAGE_VERTEX = 0,
-  // Runs for each output vertex of a patch.
-  MAXREC_STAGE_TESS_CONTROL = 1,
-  // Runs for each tessellated vertex.
-  MAXREC_STAGE_TESS_EVAL = 2,
-  // Runs for each primitive.
-  MAXREC_STAGE_GEOMETRY = 3,
-  // Runs for each pixel or sample.
-  MAXREC_STAGE_FRAGMENT = 4,
-  // Runs in workgroups, outside the graphics pipeline.
-  MAXREC_STAGE_COMPUTE = 5,
-};
-
-// The lengths of the arrays of the bindless heap.
-typedef struct MaxrecPoolSizes {
-  // The slots for textures and images, which the descriptor table leads to.
-  uint32_t textures;
-  // The samplers.
-  uint32_t samplers;
-} MaxrecPoolSizes;
 
 // The questions that a translation asks. A callback writes `answer` and returns true, or returns false for "unknown".
 // A null one always means "unknown". Callbacks run on the calling thread, and must not throw or jump out.
@@ -474,14 +764,6 @@ typedef struct MaxrecGuest {
   // The bindless heap, for handles that cannot be traced. If unknown, they are `PoolSizes::USUAL`.
   bool (*pool_sizes)(void *context, struct MaxrecPoolSizes *answer);
 } MaxrecGuest;
-
-// A descriptor set and a binding in it. An optional one is absent if its set is `MAXREC_NONE`.
-typedef struct MaxrecBinding {
-  // The descriptor set.
-  uint32_t set;
-  // The binding within it.
-  uint32_t binding;
-} MaxrecBinding;
 
 // What a program does that hosts differ in. A conversion, an access or an atomic counts for each of its types.
 typedef uint32_t MaxrecUses;
@@ -526,6 +808,8 @@ enum {
   MAXREC_USES_SPARSE_RESIDENCY = 0x40000,
   // A clamp on a computed level of detail.
   MAXREC_USES_LOD_CLAMP = 0x80000,
+  // The base vertex, the base instance or the draw's number.
+  MAXREC_USES_DRAW_PARAMETERS = 0x100000,
 };
 
 // The element types through which a module reaches a memory. Each is a variable, and they alias.
@@ -802,6 +1086,17 @@ typedef struct MaxrecHandleArray {
   uint32_t stride;
 } MaxrecHandleArray;
 
+// What a renderer that raises the resolution may do with a texture or an image.
+typedef uint32_t MaxrecScaling;
+enum {
+  // The module does not depend on its size, so it may have any scale.
+  MAXREC_SCALING_FREE = 0,
+  // The module counts its texels. If it is scaled, set `scales_resolution` and its bit among the parameters.
+  MAXREC_SCALING_NEEDS_SCALE = 1,
+  // The module counts its texels, and cannot make up for a scale. Bind it at the guest's size.
+  MAXREC_SCALING_UNSCALABLE = 2,
+};
+
 // A combined image sampler, a sampled image if it is `separate`, or for `TextureKind::Buffer` a uniform texel
 // buffer.
 typedef struct MaxrecTexture {
@@ -834,6 +1129,8 @@ typedef struct MaxrecTexture {
   MaxrecImageFormat snorm;
   // It has no handle: its array is the bindless heap, by the descriptor table's slots, as is that of its samplers.
   MaxrecBool pooled;
+  // Whether it may have a higher resolution than the guest's.
+  MaxrecScaling scaling;
 } MaxrecTexture;
 
 // A storage image, or for `TextureKind::Buffer` a storage texel buffer.
@@ -856,6 +1153,8 @@ typedef struct MaxrecImage {
   MaxrecAccess access;
   // It has no handle: its array is the bindless heap, by the descriptor table's slots.
   MaxrecBool pooled;
+  // Whether it may have a higher resolution than the guest's.
+  MaxrecScaling scaling;
 } MaxrecImage;
 
 // A value that changes from draw to draw.
@@ -1056,27 +1355,6 @@ typedef struct MaxrecFeedback {
   uint8_t words[128];
 } MaxrecFeedback;
 
-// How a value must compare with a reference.
-typedef uint32_t MaxrecComparison;
-enum {
-  // It never passes.
-  MAXREC_COMPARISON_NEVER = 0,
-  // `<`
-  MAXREC_COMPARISON_LESS = 1,
-  // `==`
-  MAXREC_COMPARISON_EQUAL = 2,
-  // `<=`
-  MAXREC_COMPARISON_LESS_EQUAL = 3,
-  // `>`
-  MAXREC_COMPARISON_GREATER = 4,
-  // `!=`
-  MAXREC_COMPARISON_NOT_EQUAL = 5,
-  // `>=`
-  MAXREC_COMPARISON_GREATER_EQUAL = 6,
-  // It always passes.
-  MAXREC_COMPARISON_ALWAYS = 7,
-};
-
 // The pipeline state that changes a translation. Each stage looks only at the fields that concern it.
 //
 // A *vertex stage* is any before the rasterizer. Set the fields of the *last* one only in its request.
@@ -1216,6 +1494,9 @@ typedef struct MaxrecOptions {
   MaxrecBool relaxed;
   // What the bindless heap never holds. A handle that cannot be traced gets no code for those.
   MaxrecTextureClasses absent_textures;
+  // Declare one-dimensional textures and images as two-dimensional, for a renderer that makes them one texel
+  // high. The reflection then gives the kind to bind.
+  MaxrecBool promote_1d;
 } MaxrecOptions;
 
 // Where a module's descriptors and parameters go.
@@ -1254,17 +1535,107 @@ typedef struct MaxrecBindings {
   uint32_t first_specialization;
 } MaxrecBindings;
 
-// A module and what goes with it. Only the library makes one. `maxrec_translation_free` frees all its parts.
-typedef struct MaxrecTranslation {
-  // The SPIR-V module. Its entry point is `main`.
+// The lengths of the lists of what to bind, and the push constants.
+typedef struct MaxrecResourcesSummary {
+  // sizeof(MaxrecResourcesSummary)
+  uint32_t size;
+  // The number of indices for `maxrec_resources_write`.
+  uint32_t write_count;
+  // The number of indices for `maxrec_resources_specialization`.
+  uint32_t specialization_count;
+  // The number of words in the step's range of push constants.
+  uint32_t push_constant_count;
+  // They are valid until the resources are freed.
+  const uint32_t *push_constants;
+} MaxrecResourcesSummary;
+
+// What an element of a descriptor must hold: a `MAXREC_CONTENTS_` constant.
+typedef uint32_t MaxrecContents;
+
+// One `VkWriteDescriptorSet`.
+typedef struct MaxrecWrite {
+  // sizeof(MaxrecWrite)
+  uint32_t size;
+  // Its place.
+  struct MaxrecBinding binding;
+  // The element of the descriptor's array, or 0.
+  uint32_t element;
+  // Its `VkDescriptorType`.
+  uint32_t kind;
+  // What it is for.
+  MaxrecResourceKind resource;
+  // The position of the program whose guest it comes from.
+  uint32_t program;
+  // What it must hold, which says which of the next fields count.
+  MaxrecContents contents;
+  uint32_t slot;
+  uint32_t handle;
+  struct MaxrecAddress address;
+  uint32_t bytes;
+  // Always 0.
+  uint32_t reserved;
+  // They are valid until the resources are freed.
   const uint32_t *words;
-  // The number of words.
-  size_t word_count;
-  // How to bind and run it.
-  const struct MaxrecReflection *reflection;
-  // All that has shaped it: the key under which to cache it.
-  const struct MaxrecRecord *record;
-} MaxrecTranslation;
+} MaxrecWrite;
+
+// The value of a specialization constant.
+typedef struct MaxrecSpecialization {
+  // sizeof(MaxrecSpecialization)
+  uint32_t size;
+  // The module's stage.
+  MaxrecStage stage;
+  // Its `SpecId`.
+  uint32_t id;
+  // Its 32 bits.
+  uint32_t value;
+} MaxrecSpecialization;
+
+// The address of an attribute component, in bytes.
+typedef uint32_t MaxrecAttributeAddress;
+enum {
+  // The primitive's number.
+  MAXREC_ADDRESS_PRIMITIVE_ID = 0x60,
+  // The layer that is drawn to.
+  MAXREC_ADDRESS_LAYER = 0x64,
+  // The viewport that is drawn to.
+  MAXREC_ADDRESS_VIEWPORT_INDEX = 0x68,
+  // The size of a point.
+  MAXREC_ADDRESS_POINT_SIZE = 0x6c,
+  // The four components of the position; the fragment coordinate in a fragment program.
+  MAXREC_ADDRESS_POSITION = 0x70,
+  // The first of 32 generic vectors. Vector `n` is SPIR-V location `n`.
+  MAXREC_ADDRESS_GENERIC = 0x80,
+  // The address after the last generic vector.
+  MAXREC_ADDRESS_GENERIC_END = 0x280,
+  // The front diffuse and specular colours, then the back ones. Vulkan has none, nor fog and texture coordinates.
+  MAXREC_ADDRESS_COLORS = 0x280,
+  // The first of 8 clip distances.
+  MAXREC_ADDRESS_CLIP_DISTANCE = 0x2c0,
+  // The two coordinates within a point.
+  MAXREC_ADDRESS_POINT_COORD = 0x2e0,
+  // The fog coordinate.
+  MAXREC_ADDRESS_FOG = 0x2e8,
+  // The tessellation coordinates u and v.
+  MAXREC_ADDRESS_TESS_COORD = 0x2f0,
+  // The instance's number, without the base instance.
+  MAXREC_ADDRESS_INSTANCE_ID = 0x2f8,
+  // The vertex's number, with the base vertex.
+  MAXREC_ADDRESS_VERTEX_ID = 0x2fc,
+  // The first of 10 vectors of texture coordinates.
+  MAXREC_ADDRESS_TEXTURE_COORDS = 0x300,
+  // One bit for each viewport that is drawn to.
+  MAXREC_ADDRESS_VIEWPORT_MASK = 0x3a0,
+  // All ones on a front face, else zero.
+  MAXREC_ADDRESS_FRONT_FACING = 0x3fc,
+  // The size of the attribute space, and of the per-patch space.
+  MAXREC_ADDRESS_END = 0x400,
+  // In the per-patch space: the four outer tessellation levels.
+  MAXREC_ADDRESS_PATCH_OUTER = 0x0,
+  // In the per-patch space: the two inner tessellation levels.
+  MAXREC_ADDRESS_PATCH_INNER = 0x10,
+  // In the per-patch space: the first word of a program's own data.
+  MAXREC_ADDRESS_PATCH_GENERIC = 0x18,
+};
 
 // An argument, the request, the profile or an answer of the guest is null or impossible.
 #define MAXREC_ERROR_ARGUMENT 1
@@ -1287,12 +1658,254 @@ typedef struct MaxrecTranslation {
 // A bug in maxrec.
 #define MAXREC_ERROR_BUG 7
 
+// A file cannot be read or written, or is damaged.
+#define MAXREC_ERROR_FILE 8
+
+// Each stage is told the outputs of the one before.
+#define MAXREC_LINKING_FORWARD 0
+
+// Each stage is told the inputs of the one after, and computes nothing else.
+#define MAXREC_LINKING_BACKWARD 1
+
+// Each request is translated as it is, and no stage is added.
+#define MAXREC_LINKING_AS_GIVEN 2
+
+// The guest's draw, with the guest's fixed-function state.
+#define MAXREC_STEP_DRAW 0
+
+// The guest's dispatch.
+#define MAXREC_STEP_DISPATCH 1
+
+// A slot of constant memory.
+#define MAXREC_RESOURCE_CONSTANT_BUFFER 0
+
+// Global memory.
+#define MAXREC_RESOURCE_STORAGE_BUFFER 1
+
+// A texture, with its sampler unless that is separate.
+#define MAXREC_RESOURCE_TEXTURE 2
+
+// The separate sampler of a texture.
+#define MAXREC_RESOURCE_SAMPLER 3
+
+// A storage image.
+#define MAXREC_RESOURCE_IMAGE 4
+
+// The parameters that are supplied in a buffer.
+#define MAXREC_RESOURCE_PARAMETERS 5
+
+// The page table.
+#define MAXREC_RESOURCE_PAGE_TABLE 6
+
+// The descriptor table.
+#define MAXREC_RESOURCE_DESCRIPTOR_TABLE 7
+
+// The guest's constant buffer in `slot`, with at least `bytes`.
+#define MAXREC_CONTENTS_CONSTANTS 0
+
+// The guest's memory from `address` on: `bytes` of it, or with `MAXREC_NONE` up to the end of the mapping.
+#define MAXREC_CONTENTS_MEMORY 1
+
+// The texture, the sampler or both that `handle` names, or a dummy if they do not suit.
+#define MAXREC_CONTENTS_HANDLE 2
+
+// All elements at once: the bindless heap's textures or images that suit, or the guest's samplers.
+#define MAXREC_CONTENTS_HEAP 3
+
+// A buffer with the `bytes` at `words`.
+#define MAXREC_CONTENTS_WORDS 4
+
+// The renderer's page table or descriptor table.
+#define MAXREC_CONTENTS_OWN 5
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
+// Makes an empty cache that has no store.
+struct MaxrecError *maxrec_cache_new(const struct MaxrecProfile *profile, struct MaxrecCache **result);
+
+// Makes a cache with a store, which is made if there is no file. Paths are UTF-8. It is empty until it is warmed up.
+struct MaxrecError *maxrec_cache_open(const char *path,
+                                      const struct MaxrecProfile *profile,
+                                      struct MaxrecCache **result);
+
+// Translates all that the store holds for this host, on all cores.
+struct MaxrecError *maxrec_cache_warm_up(const struct MaxrecCache *cache, struct MaxrecLoaded *result);
+
+// Takes in another store, which may come from any host.
+struct MaxrecError *maxrec_cache_merge(const struct MaxrecCache *cache, const char *path, struct MaxrecLoaded *result);
+
+// Takes in a cache of yuzu or Ryujinx. Its requests get the options, bindings, extras, limits, resolution scale and
+// supplies of `model`.
+struct MaxrecError *maxrec_cache_import(const struct MaxrecCache *cache,
+                                        const char *path,
+                                        MaxrecLinking linking,
+                                        const struct MaxrecRequest *model,
+                                        struct MaxrecLoaded *result);
+
+// As `maxrec_pipeline_translate`, but translates only the stages that the cache has not met in this state.
+struct MaxrecError *maxrec_cache_pipeline(const struct MaxrecCache *cache,
+                                          struct MaxrecTranslator *translator,
+                                          const struct MaxrecPrograms *programs,
+                                          MaxrecLinking linking,
+                                          struct MaxrecPipeline **result);
+
+// Gives the pipeline that holds for some programs if it is in memory, and else NULL. Nothing is translated.
+struct MaxrecError *maxrec_cache_find(const struct MaxrecCache *cache,
+                                      const struct MaxrecPrograms *programs,
+                                      MaxrecLinking linking,
+                                      struct MaxrecPipeline **result);
+
+// Shows `visit` every pipeline in memory. `maxrec_pipeline_clone` keeps one beyond the call.
+struct MaxrecError *maxrec_cache_for_each(const struct MaxrecCache *cache,
+                                          void (*visit)(void *context, const struct MaxrecPipeline *pipeline),
+                                          void *context);
+
+// Writes what is new to the store, and waits for the disk. After a failure, the next call tries again.
+struct MaxrecError *maxrec_cache_commit(const struct MaxrecCache *cache);
+
+// Frees a cache, after it has tried to commit. Its pipelines stay valid.
+void maxrec_cache_free(struct MaxrecCache *cache);
+
+// Decodes the 8 words of a texture header.
+struct MaxrecError *maxrec_texture_header_decode(const uint32_t *words, struct MaxrecTextureHeader *result);
+
+// Decodes the 8 words of a sampler.
+struct MaxrecError *maxrec_sampler_decode(const uint32_t *words, struct MaxrecSamplerDescriptor *result);
+
+// Decodes the 64 words of a launch descriptor.
+struct MaxrecError *maxrec_launch_decode(const uint32_t *words, struct MaxrecLaunchDescriptor *result);
+
+// Makes bindings in which no slot has a buffer.
+struct MaxrecError *maxrec_constant_bindings_new(struct MaxrecConstantBindings **result);
+
+// Follows a method of the 3D class, whose argument is in its register already. Most are passed over.
+struct MaxrecError *maxrec_constant_bindings_follow(struct MaxrecConstantBindings *bindings,
+                                                    uint32_t method,
+                                                    const uint32_t *registers,
+                                                    uint32_t register_count);
+
+// Binds a buffer, or with no bytes unbinds it. A group or a slot that does not exist is passed over.
+struct MaxrecError *maxrec_constant_bindings_set(struct MaxrecConstantBindings *bindings,
+                                                 uint32_t group,
+                                                 uint8_t slot,
+                                                 uint64_t address,
+                                                 uint32_t bytes);
+
+// Frees bindings.
+void maxrec_constant_bindings_free(struct MaxrecConstantBindings *bindings);
+
 // Frees an error and its message.
 void maxrec_error_free(struct MaxrecError *error);
+
+// Asks a `VkPhysicalDevice` of a `VkInstance` for all that modules could use. `get_instance_proc_addr` points to
+// `vkGetInstanceProcAddr` itself, and `api_version` is that of the instance's `VkApplicationInfo`.
+struct MaxrecError *maxrec_host_query(void (*get_instance_proc_addr)(void),
+                                      void *instance,
+                                      uint32_t api_version,
+                                      void *physical_device,
+                                      struct MaxrecHost **result);
+
+// Lets modules use no more than a profile allows, and enables no more than that. The subgroup size stays.
+struct MaxrecError *maxrec_host_narrow(struct MaxrecHost *host, const struct MaxrecProfile *wanted);
+
+// Gives the profile to translate for.
+struct MaxrecError *maxrec_host_profile(const struct MaxrecHost *host, struct MaxrecProfile *result);
+
+// Gives the limits that a pipeline must keep to.
+struct MaxrecError *maxrec_host_limits(const struct MaxrecHost *host, struct MaxrecDeviceLimits *result);
+
+// Gives what a stage must state as its `requiredSubgroupSize`, or `MAXREC_NONE`.
+struct MaxrecError *maxrec_host_required_subgroup_size(const struct MaxrecHost *host,
+                                                       MaxrecStage stage,
+                                                       uint32_t *result);
+
+// Adds the profile's features and extensions to a `VkDeviceCreateInfo`. A feature is set in a structure of its chain that
+// has it, so those must not be constant. It then points into the host, until that is freed.
+struct MaxrecError *maxrec_host_enable(struct MaxrecHost *host,
+                                       void *device_create_info);
+
+// Frees a host.
+void maxrec_host_free(struct MaxrecHost *host);
+
+// Fails with `MAXREC_ERROR_HOST` if a pipeline is past a limit of a device.
+struct MaxrecError *maxrec_pipeline_check(const struct MaxrecPipeline *pipeline,
+                                          const struct MaxrecDeviceLimits *limits);
+
+// Gives the slot from which bound texture instructions read their handles.
+struct MaxrecError *maxrec_layout_handle_slot(MaxrecLayout layout, uint32_t *result);
+
+// Gives the slot of the application's uniform buffer 0.
+struct MaxrecError *maxrec_layout_first_uniform_slot(MaxrecLayout layout, uint32_t *result);
+
+// Gives the draw parameter that a word holds, or `MAXREC_NONE`.
+struct MaxrecError *maxrec_layout_draw_parameter(MaxrecLayout layout,
+                                                 struct MaxrecConstantWord word,
+                                                 MaxrecDrawParameter *result);
+
+// Gives where the address of a stage's storage buffer is. Past the last buffer, the slot is `MAXREC_NONE`.
+struct MaxrecError *maxrec_layout_buffer_pointer(MaxrecLayout layout,
+                                                 MaxrecStage stage,
+                                                 uint32_t index,
+                                                 struct MaxrecConstantWord *result);
+
+// Translates and links one compute program, or graphics programs in the order of their stages. Stages whose requests
+// have the same first binding count on from each other.
+struct MaxrecError *maxrec_pipeline_translate(struct MaxrecTranslator *translator,
+                                              const struct MaxrecPrograms *programs,
+                                              MaxrecLinking linking,
+                                              const struct MaxrecProfile *profile,
+                                              struct MaxrecPipeline **result);
+
+// Translates again from the JSON of a pipeline's record, for any host.
+struct MaxrecError *maxrec_pipeline_replay(struct MaxrecTranslator *translator,
+                                           const char *json,
+                                           size_t length,
+                                           const struct MaxrecProfile *profile,
+                                           struct MaxrecPipeline **result);
+
+// Writes a pipeline's record.
+struct MaxrecError *maxrec_pipeline_record_to_json(const struct MaxrecPipeline *pipeline, struct MaxrecText **result);
+
+// Gives whether translating and linking some programs now would give this pipeline.
+struct MaxrecError *maxrec_pipeline_holds(const struct MaxrecPipeline *pipeline,
+                                          const struct MaxrecPrograms *programs,
+                                          const struct MaxrecProfile *profile,
+                                          bool *result);
+
+// Gives the summary.
+struct MaxrecError *maxrec_pipeline_summary(const struct MaxrecPipeline *pipeline,
+                                            struct MaxrecPipelineSummary *result);
+
+// Gives one of the host's pipelines.
+struct MaxrecError *maxrec_pipeline_step(const struct MaxrecPipeline *pipeline,
+                                         uint32_t step,
+                                         struct MaxrecStep *result);
+
+// Gives a copy of one of a step's modules, which are in the order of their stages.
+struct MaxrecError *maxrec_pipeline_module(const struct MaxrecPipeline *pipeline,
+                                           uint32_t step,
+                                           uint32_t index,
+                                           struct MaxrecTranslation **result);
+
+// Gives the digest of a module's words.
+struct MaxrecError *maxrec_pipeline_module_digest(const struct MaxrecPipeline *pipeline,
+                                                  uint32_t step,
+                                                  uint32_t index,
+                                                  struct MaxrecDigest *result);
+
+// Gives one of a step's descriptors. Sets and bindings rise with the index.
+struct MaxrecError *maxrec_pipeline_descriptor(const struct MaxrecPipeline *pipeline,
+                                               uint32_t step,
+                                               uint32_t index,
+                                               struct MaxrecDescriptor *result);
+
+// Gives another reference to a pipeline, which is freed on its own.
+struct MaxrecError *maxrec_pipeline_clone(const struct MaxrecPipeline *pipeline, struct MaxrecPipeline **result);
+
+// Frees a reference to a pipeline.
+void maxrec_pipeline_free(struct MaxrecPipeline *pipeline);
 
 // Gives the preset `desktop`, `mobile`, `minimal` or `portable`.
 struct MaxrecError *maxrec_profile_preset(const char *name, struct MaxrecProfile *result);
@@ -1308,6 +1921,58 @@ bool maxrec_features_has(struct MaxrecFeatures features, MaxrecFeature feature);
 
 // The same set, with or without a feature.
 struct MaxrecFeatures maxrec_features_with(struct MaxrecFeatures features, MaxrecFeature feature, bool enabled);
+
+// Gives the programs that the 3D class's registers enable, in the order of their stages.
+struct MaxrecError *maxrec_programs_of_draw(const struct MaxrecEngine *engine,
+                                            const struct MaxrecConstantBindings *bindings,
+                                            struct MaxrecPrograms **result);
+
+// Gives the program that the 64 words of a launch descriptor start, under the compute class's registers.
+struct MaxrecError *maxrec_programs_of_dispatch(const struct MaxrecEngine *engine,
+                                                const uint32_t *descriptor,
+                                                struct MaxrecPrograms **result);
+
+// Makes an empty list, for a renderer that has guests of its own.
+struct MaxrecError *maxrec_programs_new(struct MaxrecPrograms **result);
+
+// Adds a copy of a request and of a guest, whose context must stay valid as long as the list.
+struct MaxrecError *maxrec_programs_add(struct MaxrecPrograms *programs,
+                                        const struct MaxrecRequest *request,
+                                        const struct MaxrecGuest *guest);
+
+// Gives the number of programs.
+struct MaxrecError *maxrec_programs_count(const struct MaxrecPrograms *programs, uint32_t *result);
+
+// Gives a copy of a program's request.
+struct MaxrecError *maxrec_programs_get_request(const struct MaxrecPrograms *programs,
+                                                uint32_t index,
+                                                struct MaxrecRequest **result);
+
+// Replaces a program's request.
+struct MaxrecError *maxrec_programs_set_request(struct MaxrecPrograms *programs,
+                                                uint32_t index,
+                                                const struct MaxrecRequest *request);
+
+// Gives the constant buffer that an engine's program has in a slot. One that is not bound has no bytes.
+struct MaxrecError *maxrec_programs_constant_buffer(const struct MaxrecPrograms *programs,
+                                                    uint32_t index,
+                                                    uint8_t slot,
+                                                    struct MaxrecBufferRange *result);
+
+// Gives the texture that the value of a handle names for an engine's program. If there is none, its extent is 0.
+struct MaxrecError *maxrec_programs_texture_header(const struct MaxrecPrograms *programs,
+                                                   uint32_t index,
+                                                   uint32_t handle,
+                                                   struct MaxrecTextureHeader *result);
+
+// Gives the sampler that the value of a handle names for an engine's program. If there is none, `max_anisotropy` is 0.
+struct MaxrecError *maxrec_programs_sampler(const struct MaxrecPrograms *programs,
+                                            uint32_t index,
+                                            uint32_t handle,
+                                            struct MaxrecSamplerDescriptor *result);
+
+// Frees a list of programs.
+void maxrec_programs_free(struct MaxrecPrograms *programs);
 
 // Gives whether translating now would give the same as it did then.
 struct MaxrecError *maxrec_record_holds(const struct MaxrecRecord *record,
@@ -1386,6 +2051,11 @@ struct MaxrecError *maxrec_reflection_parameter(const struct MaxrecReflection *r
 struct MaxrecError *maxrec_reflection_approximation(const struct MaxrecReflection *reflection,
                                                     uint32_t index,
                                                     struct MaxrecApproximation *result);
+
+// Gives such a place as a sentence for a log.
+struct MaxrecError *maxrec_reflection_approximation_text(const struct MaxrecReflection *reflection,
+                                                         uint32_t index,
+                                                         struct MaxrecText **result);
 
 // Gives an output that transform feedback captures.
 struct MaxrecError *maxrec_reflection_capture(const struct MaxrecReflection *reflection,
@@ -1468,6 +2138,32 @@ struct MaxrecError *maxrec_handle_evaluate(const struct MaxrecHandle *handle,
                                            void *context,
                                            uint32_t *result);
 
+// Gives what to bind for a step, for the programs as they stand now. `is_scaled` says whether the texture that the value
+// of a handle names has a raised resolution. It may be NULL if none has.
+struct MaxrecError *maxrec_pipeline_resources(const struct MaxrecPipeline *pipeline,
+                                              uint32_t step,
+                                              const struct MaxrecPrograms *programs,
+                                              bool (*is_scaled)(void *context, uint32_t handle),
+                                              void *context,
+                                              struct MaxrecResources **result);
+
+// Gives the summary.
+struct MaxrecError *maxrec_resources_summary(const struct MaxrecResources *resources,
+                                             struct MaxrecResourcesSummary *result);
+
+// Gives what one element of a descriptor must hold.
+struct MaxrecError *maxrec_resources_write(const struct MaxrecResources *resources,
+                                           uint32_t index,
+                                           struct MaxrecWrite *result);
+
+// Gives a constant with which the Vulkan pipeline must have been created.
+struct MaxrecError *maxrec_resources_specialization(const struct MaxrecResources *resources,
+                                                    uint32_t index,
+                                                    struct MaxrecSpecialization *result);
+
+// Frees what was to be bound.
+void maxrec_resources_free(struct MaxrecResources *resources);
+
 // Makes a table in which nothing is mapped.
 struct MaxrecError *maxrec_page_table_new(struct MaxrecPageTable **result);
 
@@ -1513,8 +2209,20 @@ struct MaxrecError *maxrec_replay(struct MaxrecTranslator *translator,
                                   const struct MaxrecRecord *record,
                                   struct MaxrecTranslation **result);
 
+// As `maxrec_replay`, for any host.
+struct MaxrecError *maxrec_replay_for(struct MaxrecTranslator *translator,
+                                      const struct MaxrecRecord *record,
+                                      const struct MaxrecProfile *profile,
+                                      struct MaxrecTranslation **result);
+
 // Frees a translation, with its words, its reflection and its record.
 void maxrec_translation_free(struct MaxrecTranslation *translation);
+
+// Whether a set holds a component.
+bool maxrec_attributes_contain(struct MaxrecAttributes set, MaxrecAttributeAddress address);
+
+// Reads the argument of the 3D engine's method 0x320. The domain is `MAXREC_NONE` if a field is reserved.
+struct MaxrecTessellation maxrec_tessellation_from_method(uint32_t word);
 
 #ifdef __cplusplus
 }  // extern "C"

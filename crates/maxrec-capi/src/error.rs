@@ -22,6 +22,8 @@ pub const MAXREC_ERROR_HOST: MaxrecErrorKind = 5;
 pub const MAXREC_ERROR_LIMIT: MaxrecErrorKind = 6;
 /// A bug in maxrec.
 pub const MAXREC_ERROR_BUG: MaxrecErrorKind = 7;
+/// A file cannot be read or written, or is damaged.
+pub const MAXREC_ERROR_FILE: MaxrecErrorKind = 8;
 
 /// A failure. Only the library makes one. Free it with `maxrec_error_free`.
 #[repr(C)]
@@ -82,15 +84,42 @@ impl From<maxrec::Error> for Failure {
     }
 }
 
-impl From<JsonError> for Failure {
-    fn from(error: JsonError) -> Self {
-        Self { kind: MAXREC_ERROR_JSON, address: None, message: error.to_string() }
+impl From<maxrec_pipeline::Error> for Failure {
+    fn from(error: maxrec_pipeline::Error) -> Self {
+        let message = error.to_string();
+        match error {
+            maxrec_pipeline::Error::Translation { error, .. } => Self { message, ..error.into() },
+            maxrec_pipeline::Error::Limit { .. } => Self { kind: MAXREC_ERROR_HOST, address: None, message },
+            _ => Self::argument(message),
+        }
     }
+}
+
+macro_rules! failures {
+    ($($error:ty => $kind:ident,)*) => {$(
+        impl From<$error> for Failure {
+            fn from(error: $error) -> Self {
+                Self { kind: $kind, address: None, message: error.to_string() }
+            }
+        }
+    )*};
+}
+
+failures! {
+    JsonError => MAXREC_ERROR_JSON,
+    maxrec_cache::Error => MAXREC_ERROR_FILE,
+    maxrec_device::Error => MAXREC_ERROR_HOST,
+    maxrec_engine::Error => MAXREC_ERROR_PROGRAM,
 }
 
 #[inline]
 pub(crate) fn required<T>(argument: Option<T>, name: &str) -> Result<T> {
     argument.ok_or_else(|| Failure::argument(format!("{name} is null")))
+}
+
+pub(crate) fn item<T>(list: &[T], index: u32) -> Result<&T> {
+    list.get(index as usize)
+        .ok_or_else(|| Failure::argument(format!("index {index} is past the end of a list of {}", list.len())))
 }
 
 #[inline]

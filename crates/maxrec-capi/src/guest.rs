@@ -100,7 +100,12 @@ impl Callbacks {
 
     pub(crate) fn ask<T>(self, asker: impl FnOnce(&dyn Guest) -> T) -> Result<T> {
         let result = asker(&self);
-        self.failure.take().map_or(Ok(result), Err)
+        self.take_failure().map(|()| result)
+    }
+
+    /// Fails if an answer since the last call was impossible.
+    pub(crate) fn take_failure(&self) -> Result<()> {
+        self.failure.take().map_or(Ok(()), Err)
     }
 
     fn checked<C, T: FromC<C>>(&self, answer: C, name: &str) -> Option<T> {

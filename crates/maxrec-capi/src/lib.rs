@@ -11,7 +11,10 @@
 #![allow(missing_docs, reason = "mirrored fields take their comments from maxrec-interface")]
 #![allow(clippy::missing_safety_doc, reason = "all functions share the rule above")]
 
+mod cache;
 mod convert;
+mod descriptors;
+mod engine;
 mod error;
 /// cbindgen:ignore
 #[cfg(feature = "fuzzing")]
@@ -19,12 +22,17 @@ mod error;
 pub mod fuzzing;
 mod growable;
 mod guest;
+mod host;
+mod layout;
 mod none;
+mod pipeline;
 mod profile;
+mod programs;
 mod record;
 mod reflection;
 mod request;
 mod resource;
+mod resources;
 mod state;
 mod tables;
 mod text;
@@ -32,6 +40,7 @@ mod translator;
 mod values;
 
 pub use {
-    error::*, guest::*, none::*, profile::*, record::*, reflection::*, request::*, resource::*, state::*, tables::*,
-    text::*, translator::*, values::*,
+    cache::*, descriptors::*, engine::*, error::*, guest::*, host::*, layout::*, none::*, pipeline::*, profile::*,
+    programs::*, record::*, reflection::*, request::*, resource::*, resources::*, state::*, tables::*, text::*,
+    translator::*, values::*,
 };

@@ -6,9 +6,9 @@ use std::mem::MaybeUninit;
 use maxrec::{Approximation, Capture, Execution, Interface, Reflection, Supplied};
 
 use crate::convert::{ToC, mirror};
-use crate::error::{Failure, Result, guard, produce, required};
+use crate::error::{Result, guard, item, produce, required};
 use crate::growable::{Growable, write};
-use crate::text::{from_json, to_json};
+use crate::text::{from_json, new_text, to_json};
 use crate::*;
 
 pub struct MaxrecReflection(pub(crate) Reflection);
@@ -154,10 +154,9 @@ mirror!(Approximation -> MaxrecApproximation {
 });
 
 /// `result` must follow the pointer rule.
-unsafe fn write_item<C: Growable>(list: &[impl ToC<C>], index: u32, result: *mut C) -> Result<()> {
-    let past_end = || Failure::argument(format!("index {index} is past the end of a list of {}", list.len()));
+pub(crate) unsafe fn write_item<C: Growable>(list: &[impl ToC<C>], index: u32, result: *mut C) -> Result<()> {
     // SAFETY: the pointer rule.
-    unsafe { write(result, list.get(index as usize).ok_or_else(past_end)?.to_c()) }
+    unsafe { write(result, item(list, index)?.to_c()) }
 }
 
 /// Gives the summary.
@@ -254,6 +253,16 @@ pub unsafe extern "C" fn maxrec_reflection_approximation(
 ) -> Option<Box<MaxrecError>> {
     // SAFETY: the pointer rule.
     guard(|| unsafe { write_item(&required(reflection, "reflection")?.0.approximations, index, result) })
+}
+
+/// Gives such a place as a sentence for a log.
+#[unsafe(no_mangle)]
+pub extern "C" fn maxrec_reflection_approximation_text(
+    reflection: Option<&MaxrecReflection>,
+    index: u32,
+    result: Option<&mut MaybeUninit<Option<Box<MaxrecText>>>>,
+) -> Option<Box<MaxrecError>> {
+    produce(result, || new_text(item(&required(reflection, "reflection")?.0.approximations, index)?.to_string()))
 }
 
 /// Gives an output that transform feedback captures.

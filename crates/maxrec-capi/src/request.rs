@@ -54,13 +54,15 @@ pub struct MaxrecOptions {
     /// The iterations that all loops of an invocation may run together, or `MAXREC_NONE`.
     pub loop_budget: u32,
     pub warp_size: u32,
-    pub relaxed: MaxrecBool,pub absent_textures: MaxrecTextureClasses,
+    pub relaxed: MaxrecBool,
+    pub absent_textures: MaxrecTextureClasses,
+    pub promote_1d: MaxrecBool,
 }
 
 mirror!(Options <-> MaxrecOptions {
     exact, folds, tracing, bake_constants, vulkan_memory_model, uniform_control_flow, maximal_reconvergence,
     zero_shared_memory, scalar_layout, invariant_position, debug_names, debug_lines, loop_budget, warp_size,
-    relaxed, absent_textures
+    relaxed, absent_textures, promote_1d
 });
 
 #[repr(C)]

@@ -82,11 +82,11 @@ pub struct MaxrecTexture {
     /// Unless `MAXREC_NONE`, a SNORM format that the host lacks. Bind a view of signed integers of the same size.
     pub snorm: MaxrecImageFormat,
     pub pooled: MaxrecBool,
+    pub scaling: MaxrecScaling,
 }
 
 mirror!(Texture -> MaxrecTexture {
-    binding, sampler, sampled, separate, handle, array, kind, number, compare, multisample, rectangle, snorm, pooled
-});
+    binding, sampler, sampled, separate, handle, array, kind, number, compare, multisample, rectangle, snorm, pooled, scaling });
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -100,11 +100,11 @@ pub struct MaxrecImage {
     pub format: MaxrecImageFormat,
     pub access: MaxrecAccess,
     pub pooled: MaxrecBool,
+    pub scaling: MaxrecScaling,
 }
 
 mirror!(Image -> MaxrecImage {
-    binding, handle, array, kind, number, format, access, pooled
-});
+    binding, handle, array, kind, number, format, access, pooled, scaling });
 
 impl ToC<MaxrecHandlePart> for Option<HandlePart> {
     fn to_c(&self) -> MaxrecHandlePart {

@@ -19,13 +19,17 @@ pub struct MaxrecText {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maxrec_text_free(text: Option<Box<MaxrecText>>) {
     if let Some(text) = text {
-        // SAFETY: `to_json` made the bytes with `into_raw`.
+        // SAFETY: `new_text` made the bytes with `into_raw`.
         drop(unsafe { CString::from_raw(text.bytes.cast_mut()) });
     }
 }
 
 pub(crate) fn to_json(value: &impl Stored) -> Result<Option<Box<MaxrecText>>> {
-    let text = CString::new(value.to_json()).map_err(|error| Failure::argument(error.to_string()))?;
+    new_text(value.to_json())
+}
+
+pub(crate) fn new_text(text: String) -> Result<Option<Box<MaxrecText>>> {
+    let text = CString::new(text).map_err(|error| Failure::argument(error.to_string()))?;
     Ok(Some(Box::new(MaxrecText { length: text.count_bytes(), bytes: text.into_raw() })))
 }
 

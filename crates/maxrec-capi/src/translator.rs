@@ -27,23 +27,23 @@ pub struct MaxrecTranslation {
 }
 
 impl MaxrecTranslator {
-    fn run(
-        &mut self,
-        work: impl FnOnce(&mut Translator) -> Result<Translation>,
-    ) -> Result<Option<Box<MaxrecTranslation>>> {
-        let Translation { words, reflection, record, .. } = catch(|| work(&mut self.0)).inspect_err(|failure| {
+    pub(crate) fn run<T>(&mut self, work: impl FnOnce(&mut Translator) -> Result<T>) -> Result<T> {
+        catch(|| work(&mut self.0)).inspect_err(|failure| {
             // A panic may have left its memory half changed.
             if failure.kind == MAXREC_ERROR_BUG {
                 self.0 = Translator::new();
             }
-        })?;
-        Ok(Some(Box::new(MaxrecTranslation {
-            word_count: words.len(),
-            words: Box::into_raw(words.into_boxed_slice()).cast(),
-            reflection: Box::into_raw(Box::new(MaxrecReflection(reflection))),
-            record: Box::into_raw(Box::new(MaxrecRecord(record))),
-        })))
+        })
     }
+}
+
+pub(crate) fn hand_over(Translation { words, reflection, record, .. }: Translation) -> Option<Box<MaxrecTranslation>> {
+    Some(Box::new(MaxrecTranslation {
+        word_count: words.len(),
+        words: Box::into_raw(words.into_boxed_slice()).cast(),
+        reflection: Box::into_raw(Box::new(MaxrecReflection(reflection))),
+        record: Box::into_raw(Box::new(MaxrecRecord(record))),
+    }))
 }
 
 /// A number that rises whenever the same record could give another module or another reflection.
@@ -79,7 +79,9 @@ pub unsafe extern "C" fn maxrec_translate(
         let (translator, request) = (required(translator, "translator")?, &required(request, "request")?.0);
         // SAFETY: the pointer rule.
         let (guest, profile) = unsafe { (Callbacks::read(guest)?, read_profile(profile)?) };
-        translator.run(|translator| Ok(guest.ask(|guest| translator.translate(request, guest, &profile))??))
+        translator
+            .run(|translator| Ok(guest.ask(|guest| translator.translate(request, guest, &profile))??))
+            .map(hand_over)
     })
 }
 
@@ -91,7 +93,26 @@ pub extern "C" fn maxrec_replay(
     result: Option<&mut MaybeUninit<Option<Box<MaxrecTranslation>>>>,
 ) -> Option<Box<MaxrecError>> {
     produce(result, || {
-        required(translator, "translator")?.run(|translator| Ok(translator.replay(&required(record, "record")?.0)?))
+        required(translator, "translator")?
+            .run(|translator| Ok(translator.replay(&required(record, "record")?.0)?))
+            .map(hand_over)
+    })
+}
+
+/// As `maxrec_replay`, for any host.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maxrec_replay_for(
+    translator: Option<&mut MaxrecTranslator>,
+    record: Option<&MaxrecRecord>,
+    profile: *const MaxrecProfile,
+    result: Option<&mut MaybeUninit<Option<Box<MaxrecTranslation>>>>,
+) -> Option<Box<MaxrecError>> {
+    produce(result, || {
+        // SAFETY: the pointer rule.
+        let (record, profile) = (required(record, "record")?, unsafe { read_profile(profile) }?);
+        required(translator, "translator")?
+            .run(|translator| Ok(translator.replay_for(&record.0, &profile)?))
+            .map(hand_over)
     })
 }
 
@@ -99,7 +120,7 @@ pub extern "C" fn maxrec_replay(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maxrec_translation_free(translation: Option<Box<MaxrecTranslation>>) {
     if let Some(it) = translation {
-        // SAFETY: `run` made each part with `into_raw`.
+        // SAFETY: `hand_over` made each part with `into_raw`.
         unsafe {
             drop(Box::from_raw(ptr::slice_from_raw_parts_mut(it.words.cast_mut(), it.word_count)));
             drop(Box::from_raw(it.reflection.cast_mut()));

@@ -12,6 +12,8 @@ use crate::none::MAXREC_NONE;
 pub type MaxrecBool = u32;
 pub type MaxrecAccess = u32;
 pub type MaxrecApproximationKind = u32;
+/// The address of an attribute component, in bytes.
+pub type MaxrecAttributeAddress = u32;
 pub type MaxrecAttributeType = u32;
 pub type MaxrecComparison = u32;
 pub type MaxrecDepthPromise = u32;
@@ -21,9 +23,11 @@ pub type MaxrecFaults = u32;
 pub type MaxrecFeature = u32;
 pub type MaxrecImageFormat = u32;
 pub type MaxrecInputTopology = u32;
+pub type MaxrecLayout = u32;
 pub type MaxrecNumberType = u32;
 pub type MaxrecOutputTopology = u32;
 pub type MaxrecParameter = u32;
+pub type MaxrecScaling = u32;
 pub type MaxrecSpirvVersion = u32;
 pub type MaxrecStage = u32;
 pub type MaxrecStages = u32;
@@ -157,4 +161,16 @@ impl FromC<MaxrecFeatures> for Features {
     fn from_c(set: MaxrecFeatures) -> Result<Self> {
         Ok(Self::from_bits_truncate(set.bits()))
     }
+}
+
+/// Whether a set holds a component.
+#[unsafe(no_mangle)]
+pub extern "C" fn maxrec_attributes_contain(set: MaxrecAttributes, address: MaxrecAttributeAddress) -> bool {
+    Attributes::from_words(set.words).contains(address)
+}
+
+/// Reads the argument of the 3D engine's method 0x320. The domain is `MAXREC_NONE` if a field is reserved.
+#[unsafe(no_mangle)]
+pub extern "C" fn maxrec_tessellation_from_method(word: u32) -> MaxrecTessellation {
+    Tessellation::from_method(word).to_c()
 }

@@ -33,6 +33,13 @@ impl Programs {
         self.format
     }
 
+    /// The programs of a cache's next record, in the order of their stages. In any other file, each stands alone.
+    pub fn next_pipeline(&mut self) -> Option<Result<Vec<Program>, Error>> {
+        let first = self.next()?;
+        let rest = if self.cache.is_some() { self.ready.len() } else { 0 };
+        Some(first.map(|first| [first].into_iter().chain(self.ready.by_ref().take(rest)).collect()))
+    }
+
     /// The share of the file that has been read, from 0 to 1. For a cache in a pipe it is 0 until the end.
     pub fn progress(&self) -> f64 {
         let (done, all) = match &self.cache {

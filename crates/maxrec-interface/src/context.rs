@@ -1,19 +1,21 @@
 //! The one way by which a translation reads its inputs.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::profile_reads::{ProfileLimit, ProfileReads, with_profile_limits};
 use crate::questions::{Answer, with_questions};
 use crate::reads::{Reads, StateField, shaping};
 use crate::record::{Code, Record};
 use crate::state::with_state_fields;
 use crate::{
-    AttributeType, Attributes, Bindings, Comparison, ConservativeDepth, ConstantWord, Dialect, DrawParameter, Extras,
-    Features, Feedback, Guest, Handle, InputTopology, Launch, Limits, NumberType, OUTPUT_VERSION, Options, Parameter,
-    PoolSizes, Profile, Request, Setting, Stage, Tessellation, TextureFacts, TextureInfo, Workarounds,
+    AttributeType, Attributes, Bindings, Comparison, ConservativeDepth, ConstantWord, Dialect, DrawParameter, Error,
+    Extras, Features, Feedback, Guest, Handle, InputTopology, Launch, Limits, NumberType, OUTPUT_VERSION, Options,
+    Parameter, PoolSizes, Profile, Refusal, Request, Setting, SpirvVersion, Stage, Stages, Tessellation, TextureFacts,
+    TextureInfo, Workarounds,
 };
 
 /// The request, the guest and the profile of one translation. It records each read of them, so whatever the lifter, the
@@ -38,6 +40,7 @@ pub struct Context<'a> {
     profile: &'a Profile,
     features: Features,
     reads: RefCell<Reads>,
+    profile_reads: Cell<ProfileReads>,
     log: RefCell<Log>,
 }
 
@@ -46,6 +49,8 @@ pub struct Context<'a> {
 pub struct Log {
     answers: IndexSet<Answer, FxBuildHasher>,
     code: [Vec<u8>; 2],
+    /// The last read of each part has met the end of the code region.
+    is_cut_short: [bool; 2],
     passes: Vec<String>,
 }
 
@@ -72,8 +77,17 @@ impl<'a> Context<'a> {
     pub fn reusing(mut log: Log, request: &'a Request, guest: &'a dyn Guest, profile: &'a Profile) -> Self {
         log.answers.clear();
         log.passes.clear();
+        log.is_cut_short = [false; 2];
         log.code.iter_mut().for_each(Vec::clear);
-        Self { request, guest, profile, features: profile.usable(), reads: RefCell::default(), log: log.into() }
+        Self {
+            request,
+            guest,
+            profile,
+            features: profile.usable(),
+            reads: RefCell::default(),
+            profile_reads: Cell::new(ProfileReads::NONE),
+            log: log.into(),
+        }
     }
 
     /// Gives up its memory.
@@ -98,7 +112,18 @@ impl<'a> Context<'a> {
             answers: log.answers.iter().copied().collect(),
             code: [code(0), code(1)],
             passes: log.passes.clone(),
+            profile_reads: self.profile_reads.get(),
         }
+    }
+
+    /// An error of the translation, with all that has led to it.
+    #[doc(hidden)]
+    #[cold]
+    pub fn refusal(&self, error: Error) -> Refusal {
+        // It may have failed before it knew where the program ends.
+        self.reads.borrow_mut().code_bytes = self.log.borrow().code.each_ref().map(|code| code.len() as u32);
+        self.profile_reads.set(ProfileReads::all());
+        Refusal { error, record: self.record(), is_cut_short: self.log.borrow().is_cut_short }
     }
 
     /// Notes that a pass of the caller's own has run, so that the record differs from one made without it. Give the pass
@@ -152,22 +177,10 @@ impl<'a> Context<'a> {
         &self.request.limits
     }
 
-    /// The host's profile. Ask [`has`](Self::has) for its features.
+    /// [`Profile::spirv`].
     #[inline]
-    pub fn profile(&self) -> &'a Profile {
-        self.profile
-    }
-
-    /// Whether modules may use all of some features.
-    #[inline]
-    pub fn has(&self, features: Features) -> bool {
-        self.features.contains(features)
-    }
-
-    /// Those of some features that modules may not use.
-    #[inline]
-    pub fn lacking(&self, features: Features) -> Features {
-        features - self.features
+    pub fn spirv(&self) -> SpirvVersion {
+        self.profile.spirv
     }
 
     /// Whether modules must keep to a rule of a dialect.
@@ -177,10 +190,79 @@ impl<'a> Context<'a> {
         self.profile.dialect().contains(rule)
     }
 
+    /// [`Profile::validate`]. No record holds for a profile that fails it.
+    #[doc(hidden)]
+    #[inline]
+    pub fn validate_profile(&self) -> Result<(), Error> {
+        self.profile.validate()
+    }
+}
+
+/// The host's profile, which counts in a record as far as it was read.
+impl<'a> Context<'a> {
+    #[inline(always)]
+    fn note(&self, change: impl FnOnce(&mut ProfileReads)) {
+        let mut reads = self.profile_reads.get();
+        change(&mut reads);
+        self.profile_reads.set(reads);
+    }
+
+    /// The whole profile. The other methods give a record that holds for more hosts.
+    pub fn profile(&self) -> &'a Profile {
+        self.profile_reads.set(ProfileReads::all());
+        self.profile
+    }
+
+    /// Those of some features that modules may not use.
+    #[inline]
+    pub fn lacking(&self, features: Features) -> Features {
+        self.note(|reads| reads.features |= features);
+        features - self.features
+    }
+
+    /// Those of some features that modules may use.
+    #[inline]
+    pub fn available(&self, features: Features) -> Features {
+        features - self.lacking(features)
+    }
+
+    /// Whether modules may use all of some features.
+    #[inline]
+    pub fn has(&self, features: Features) -> bool {
+        self.lacking(features).is_empty()
+    }
+
     /// Whether the host's driver needs a workaround.
     #[inline]
     pub fn needs(&self, workaround: Workarounds) -> bool {
+        self.note(|reads| reads.workarounds |= workaround);
         self.profile.faults.contains(workaround)
+    }
+}
+
+macro_rules! profile_methods {
+    ($($field:ident: $ty:ty;)*) => {
+        impl HostLimits<'_> {$(
+            #[doc = concat!("[`Profile::", stringify!($field), "`].")]
+            #[inline]
+            pub fn $field(self) -> $ty {
+                self.0.note(|reads| reads.limits |= ProfileLimit::$field.bit());
+                self.0.profile.$field
+            }
+        )*}
+    };
+}
+with_profile_limits!(profile_methods);
+
+/// The limits of a [`Context`]'s profile, each of which counts in the record once it is read.
+#[derive(Clone, Copy, Debug)]
+pub struct HostLimits<'a>(&'a Context<'a>);
+
+impl Context<'_> {
+    /// The limits of the profile.
+    #[inline]
+    pub fn host(&self) -> HostLimits<'_> {
+        HostLimits(self)
     }
 }
 
@@ -293,7 +375,9 @@ impl Context<'_> {
     pub fn read_code(&self, part: Part, offset: u32, buffer: &mut [u8]) -> usize {
         let address = self.start(part).checked_add(offset);
         let length = address.map_or(0, |address| self.guest.read_code(address, buffer)).min(buffer.len());
-        let code = &mut self.log.borrow_mut().code[part as usize];
+        let mut log = self.log.borrow_mut();
+        log.is_cut_short[part as usize] = length < buffer.len();
+        let code = &mut log.code[part as usize];
         code.truncate(offset as usize);
         code.extend_from_slice(&buffer[..length]);
         length

@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const PLANE_COORDINATE_TYPE = 1 << 8;
         /// No two literals of a switch lead to one case, or naga may write it back as invalid SPIR-V.
         const ONE_LITERAL_FOR_EACH_CASE = 1 << 9;
+        /// A block has no gap before its first member, which some shading languages cannot state.
+        const BLOCKS_FROM_ZERO = 1 << 10;
     }
 }
 

@@ -68,6 +68,8 @@ bitflags::bitflags! {
         const SPARSE_RESIDENCY = 1 << 18;
         /// A clamp on a computed level of detail.
         const LOD_CLAMP = 1 << 19;
+        /// The base vertex, the base instance or the draw's number.
+        const DRAW_PARAMETERS = 1 << 20;
     }
 
     /// The element types through which a module reaches a memory. Each is a variable, and they alias.

@@ -31,6 +31,8 @@ macro_rules! data {
 mod approximation;
 pub mod attribute;
 mod bindings;
+#[cfg(feature = "serde")]
+mod bytes;
 mod context;
 mod deprecated;
 mod dialect;
@@ -48,10 +50,12 @@ mod options;
 mod padded;
 mod parameter;
 mod profile;
+mod profile_reads;
 mod questions;
 mod reads;
 mod record;
 mod reflection;
+mod refusal;
 mod request;
 mod resource;
 mod snapshot;
@@ -63,7 +67,7 @@ mod workarounds;
 pub use approximation::{Approximation, ApproximationKind};
 pub use attribute::Attributes;
 pub use bindings::Bindings;
-pub use context::Context;
+pub use context::{Context, HostLimits};
 #[doc(hidden)]
 pub use deprecated::*;
 pub use error::{Error, ErrorKind, Limit};
@@ -80,10 +84,11 @@ pub use parameter::{Float, Parameter, Parameters, Setting, Supplied, Supply};
 pub use profile::{Profile, SpirvVersion};
 pub use record::{OUTPUT_VERSION, Record};
 pub use reflection::Reflection;
+pub use refusal::Refusal;
 pub use request::{Launch, Limits, Request};
 pub use resource::{
     Access, Binding, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, ConstantWord, Handle, HandleArray,
-    HandlePart, Image, StorageBuffer, Texture, TextureKind,
+    HandlePart, Image, Scaling, StorageBuffer, Texture, TextureKind,
 };
 pub use snapshot::Snapshot;
 pub use state::{

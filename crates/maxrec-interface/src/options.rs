@@ -1,7 +1,7 @@
 //! Switches of the translator, and what a caller adds to a module.
 
-use crate::texture_classes::TextureClasses;
 use crate::Binding;
+use crate::texture_classes::TextureClasses;
 
 data! {
     /// Switches of the translator. One that needs a feature which the profile lacks is an error, unless it says
@@ -46,6 +46,9 @@ data! {
         pub relaxed: bool,
         /// What the bindless heap never holds. A handle that cannot be traced gets no code for those.
         pub absent_textures: TextureClasses,
+        /// Declare one-dimensional textures and images as two-dimensional, for a renderer that makes them one texel
+        /// high. The reflection then gives the kind to bind.
+        pub promote_1d: bool,
     }
 
     /// What a caller adds to a module. None of it is checked against the profile.
@@ -95,7 +98,9 @@ impl Default for Options {
             debug_lines: false,
             loop_budget: None,
             warp_size: 32,
-            relaxed: false,absent_textures: TextureClasses::empty(),
+            relaxed: false,
+            absent_textures: TextureClasses::empty(),
+            promote_1d: false,
         }
     }
 }

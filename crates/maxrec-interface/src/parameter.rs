@@ -26,11 +26,6 @@ data! {
         pub supply: Supply,
     }
 
-    /// A float that is compared by its bits, so that it can be part of a key.
-    #[derive(Copy)]
-    #[cfg_attr(feature = "serde", serde(from = "StoredFloat", into = "StoredFloat"))]
-    pub struct Float(u32);
-
     /// A value that a module needs from its caller.
     #[derive(Copy)]
     #[non_exhaustive]
@@ -43,6 +38,10 @@ data! {
         pub place: u32,
     }
 }
+
+/// A float that is compared by its bits, so that it can be part of a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Float(u32);
 
 impl From<f32> for Float {
     fn from(value: f32) -> Self {
@@ -72,19 +71,27 @@ enum StoredFloat {
 }
 
 #[cfg(feature = "serde")]
-impl From<Float> for StoredFloat {
-    fn from(float: Float) -> Self {
-        if f32::from(float).is_finite() { Self::Number(float.into()) } else { Self::Bits { bits: float.into() } }
+impl serde::Serialize for Float {
+    fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        match f32::from(*self) {
+            _ if !to.is_human_readable() => self.0.serialize(to),
+            number if number.is_finite() => StoredFloat::Number(number).serialize(to),
+            _ => StoredFloat::Bits { bits: self.0 }.serialize(to),
+        }
     }
 }
 
 #[cfg(feature = "serde")]
-impl From<StoredFloat> for Float {
-    fn from(stored: StoredFloat) -> Self {
-        match stored {
-            StoredFloat::Number(number) => number.into(),
-            StoredFloat::Bits { bits } => f32::from_bits(bits).into(),
+impl<'de> serde::Deserialize<'de> for Float {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        // A binary format need not say which of two forms follows.
+        if !from.is_human_readable() {
+            return u32::deserialize(from).map(Self);
         }
+        Ok(match StoredFloat::deserialize(from)? {
+            StoredFloat::Number(number) => number.into(),
+            StoredFloat::Bits { bits } => Self(bits),
+        })
     }
 }
 

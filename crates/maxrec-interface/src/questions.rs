@@ -40,6 +40,15 @@ macro_rules! answers {
                 }
             }
 
+            /// The same, with the answer that a guest gives now.
+            pub(crate) fn ask(self, guest: &dyn Guest) -> Self {
+                match self {
+                    $(Self::$variant { $($argument,)* .. } => {
+                        Self::$variant { $($argument,)* answer: guest.$method($($($by)? $argument),*) }
+                    })*
+                }
+            }
+
             /// The same, with the answer of a guest that knows nothing.
             pub(crate) fn question(self) -> Self {
                 match self {

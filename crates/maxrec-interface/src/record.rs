@@ -1,13 +1,16 @@
 //! All that has shaped a translation: a cache's key, and enough to translate again.
 
-use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use std::hash::{Hash, Hasher};
 
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHasher};
+
+use crate::profile_reads::ProfileReads;
 use crate::questions::{Answer, with_questions};
 use crate::reads::Reads;
 use crate::snapshot::copy_from;
 use crate::{
-    Attributes, ConstantWord, DrawParameter, Guest, Handle, PoolSizes, Profile, Request, Stage, TextureFacts,
+    Attributes, ConstantWord, DrawParameter, Guest, Handle, Limits, PoolSizes, Profile, Request, Stage, TextureFacts,
     TextureInfo,
 };
 
@@ -18,32 +21,57 @@ pub const OUTPUT_VERSION: u32 = 2;
 const PIECE_BYTES: usize = 1024;
 
 data! {
-    #[derive(Default)]
-    pub(crate) struct Code(#[cfg_attr(feature = "serde", serde(with = "hex"))] pub(crate) Vec<u8>);
+#[derive(Default)]
+pub(crate) struct Code(#[cfg_attr(feature = "serde", serde(with = "crate::bytes"))] pub(crate) Vec<u8>);
 
-    /// The code, the answers, the state and the profile that have shaped a translation, and nothing else.
-    ///
-    /// Two translations with equal records are the same, so a record is a cache's key. It can be checked against the
-    /// guest at each draw, and suffices to translate again with no guest.
-    pub struct Record {
-        pub(crate) output_version: u32,
-        pub(crate) request: Request,
-        pub(crate) profile: Profile,
-        pub(crate) reads: Reads,
-        pub(crate) answers: Vec<Answer>,
-        pub(crate) code: [Code; 2],
-        #[cfg_attr(feature = "serde", serde(default))]
-        pub(crate) passes: Vec<String>,
+}
+
+/// The code, the answers, the state and the parts of the profile that have shaped a translation.
+///
+/// Two translations with equal records are the same, on whichever hosts they were made, so a record is a cache's key.
+/// It can be checked against the guest at each draw, and suffices to translate again with no guest.
+#[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Record {
+    pub(crate) output_version: u32,
+    pub(crate) request: Request,
+    /// It is kept whole for a replay by a later release, which may read more of it.
+    pub(crate) profile: Profile,
+    pub(crate) reads: Reads,
+    pub(crate) answers: Vec<Answer>,
+    pub(crate) code: [Code; 2],
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub(crate) passes: Vec<String>,
+    #[cfg_attr(feature = "serde", serde(default = "ProfileReads::all"))]
+    pub(crate) profile_reads: ProfileReads,
+}
+
+impl PartialEq for Record {
+    fn eq(&self, other: &Self) -> bool {
+        self.compared() == other.compared()
+    }
+}
+
+impl Eq for Record {}
+
+impl Hash for Record {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.compared().hash(state);
     }
 }
 
 impl Request {
-    fn starts(&self) -> impl Iterator<Item = u32> {
+    pub(crate) fn starts(&self) -> impl Iterator<Item = u32> {
         [self.address].into_iter().chain(self.first_half())
     }
 }
 
 impl Record {
+    fn compared(&self) -> impl Eq + Hash {
+        let Self { output_version, request, profile, reads, answers, code, passes, profile_reads } = self;
+        (output_version, request, profile_reads.filter(profile), reads, answers, code, passes, profile_reads)
+    }
+
     /// The [`OUTPUT_VERSION`] that made it. A stored module is stale if that has risen since.
     pub fn output_version(&self) -> u32 {
         self.output_version
@@ -54,7 +82,7 @@ impl Record {
         &self.request
     }
 
-    /// The profile.
+    /// The profile for which it was made. Only the parts that were read count in any comparison.
     pub fn profile(&self) -> &Profile {
         &self.profile
     }
@@ -102,10 +130,42 @@ impl Record {
     #[inline]
     pub fn holds_for_same_code(&self, request: &Request, guest: &dyn Guest, profile: &Profile) -> bool {
         self.output_version == OUTPUT_VERSION
-            && self.profile == *profile
+            && self.profile_reads.agree(&self.profile, profile)
             && self.reads.agree(&self.request, request)
             && self.answers.iter().all(|answer| answer.holds(guest))
     }
+}
+
+/// What an index of one program's variants is made of.
+#[doc(hidden)]
+impl Record {
+    /// Whether both have read the same things, whatever their values were.
+    pub fn reads_same(&self, other: &Self) -> bool {
+        let questions = |record: &Self| record.answers.iter().map(|answer| answer.question()).collect::<Vec<_>>();
+        self.reads == other.reads && questions(self) == questions(other)
+    }
+
+    /// A hash of the values that it has read, without the profile and the main program's code.
+    pub fn variant(&self) -> u64 {
+        hash_variant(self.request.clone(), self.answers.iter().copied(), &self.code[1].0)
+    }
+
+    /// The [`variant`](Self::variant) of any record that [reads the same](Self::reads_same) and holds now.
+    pub fn variant_for(&self, request: &Request, guest: &dyn Guest) -> u64 {
+        let mut first_half = vec![0; self.code[1].0.len()];
+        if let Some(address) = request.first_half() {
+            guest.read_code(address, &mut first_half);
+        }
+        hash_variant(self.reads.filter(request), self.answers.iter().map(|answer| answer.ask(guest)), &first_half)
+    }
+}
+
+fn hash_variant(mut kept: Request, answers: impl Iterator<Item = Answer>, first_half: &[u8]) -> u64 {
+    let mut hasher = FxHasher::default();
+    kept.limits = Limits::default();
+    (kept, first_half).hash(&mut hasher);
+    answers.for_each(|answer| answer.hash(&mut hasher));
+    hasher.finish()
 }
 
 struct Replay<'a> {

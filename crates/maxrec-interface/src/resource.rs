@@ -90,6 +90,19 @@ data! {
         Buffer,
     }
 
+    /// What a renderer that raises the resolution may do with a texture or an image.
+    #[derive(Copy, Default, PartialOrd, Ord)]
+    #[non_exhaustive]
+    pub enum Scaling {
+        /// The module does not depend on its size, so it may have any scale.
+        #[default]
+        Free,
+        /// The module counts its texels. If it is scaled, set `scales_resolution` and its bit among the parameters.
+        NeedsScale,
+        /// The module counts its texels, and cannot make up for a scale. Bind it at the guest's size.
+        Unscalable,
+    }
+
     /// A uniform buffer that holds one slot of constant memory.
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(default))]
@@ -160,6 +173,8 @@ data! {
         /// It has no handle: its array is the bindless heap, by the descriptor table's slots, as is that of its samplers.
         #[doc(alias = "bindless")]
         pub pooled: bool,
+        /// Whether it may have a higher resolution than the guest's.
+        pub scaling: Scaling,
     }
 
     /// A storage image, or for [`TextureKind::Buffer`] a storage texel buffer.
@@ -184,6 +199,8 @@ data! {
         /// It has no handle: its array is the bindless heap, by the descriptor table's slots.
         #[doc(alias = "bindless")]
         pub pooled: bool,
+        /// Whether it may have a higher resolution than the guest's.
+        pub scaling: Scaling,
     }
 }
 
@@ -245,6 +262,11 @@ impl TextureKind {
     /// Whether it has layers.
     pub const fn is_array(self) -> bool {
         matches!(self, Self::D1Array | Self::D2Array | Self::CubeArray)
+    }
+
+    /// Whether a module can make up for a scale of its resolution.
+    pub const fn is_scalable(self) -> bool {
+        matches!(self, Self::D2 | Self::D2Array)
     }
 
     /// Whether it has faces.

@@ -9,7 +9,7 @@ data! {
     #[non_exhaustive]
     pub struct Snapshot {
         /// The code region, from address 0.
-        #[cfg_attr(feature = "serde", serde(with = "hex"))]
+        #[cfg_attr(feature = "serde", serde(with = "crate::bytes"))]
         pub code: Vec<u8>,
         /// Runs of constant memory, each with the place of its first word.
         pub constants: Vec<(ConstantWord, Vec<u32>)>,

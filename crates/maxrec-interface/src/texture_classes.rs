@@ -38,11 +38,11 @@ bitflags::bitflags! {
 }
 
 impl TextureClasses {
-/// All that a texture belongs to.
-pub fn of(info: TextureInfo) -> Self {
-let mut classes = Self::from_bits_retain(1 << info.kind as u32 | Self::FLOAT.bits() << info.number as u32);
-classes.set(Self::MULTISAMPLE, info.multisample);
-classes.set(Self::RECTANGLE, info.rectangle);
-classes
-}
+    /// All that a texture belongs to.
+    pub fn of(info: TextureInfo) -> Self {
+        let mut classes = Self::from_bits_retain(1 << info.kind as u32 | Self::FLOAT.bits() << info.number as u32);
+        classes.set(Self::MULTISAMPLE, info.multisample);
+        classes.set(Self::RECTANGLE, info.rectangle);
+        classes
+    }
 }

@@ -59,12 +59,14 @@ pub struct Function {
     /// What [`Op::Call`] runs: long computations with no effect and no branch, which the module holds once.
     #[doc(hidden)]
     pub subroutines: Vec<Function>,
-/// Those of earlier programs, kept for their memory.
-spare_subroutines: Vec<Function>,
+    /// Those of earlier programs, kept for their memory.
+    spare_subroutines: Vec<Function>,
     insts: Vec<Inst>,
     lists: Vec<Value>,
     body: Vec<Value>,
     traits: Traits,
+    /// For each operation, whether an instruction has had it. A byte is quicker to set than a bit.
+    has_had: [bool; Op::ALL.len()],
     /// The last literal made with each hash. A miss only costs a duplicate, so no input can make look-ups slow, and
     /// an entry left by an earlier program cannot match: the literal that it names now would have replaced it.
     literals: Box<[Value; 1 << LITERAL_CACHE_BITS]>,
@@ -84,11 +86,13 @@ impl Function {
             address: 0,
             work: Work::default(),
             label_positions: Vec::new(),
-            subroutines: Vec::new(),spare_subroutines: Vec::new(),
+            subroutines: Vec::new(),
+            spare_subroutines: Vec::new(),
             insts: Vec::new(),
             lists: Vec::new(),
             body: Vec::new(),
             traits: Traits::empty(),
+            has_had: [false; _],
             literals: Box::new([Value::NONE; 1 << LITERAL_CACHE_BITS]),
         };
         function.reset(stage);
@@ -110,25 +114,27 @@ impl Function {
             ..Program::default()
         };
         (self.address, self.work) = (0, Work::default());
-        self.traits = Traits::empty();
+        (self.traits, self.has_had) = (Traits::empty(), [false; _]);
         self.lists.clear();
         self.body.clear();
         self.label_positions.clear();
-        while let Some(subroutine) = self.subroutines.pop() { self.spare_subroutines.push(subroutine); }
+        while let Some(subroutine) = self.subroutines.pop() {
+            self.spare_subroutines.push(subroutine);
+        }
         self.insts.clear();
         let fixed = [(Op::None, 0), (Op::Truth, 0), (Op::Truth, 1), (Op::Literal, 0)];
         self.insts.extend(fixed.map(|(op, imm)| Inst { op, imm, ..Inst::default() }));
     }
 
     /// An empty function that is to become one of its [`subroutines`](Self::subroutines).
-#[doc(hidden)]
-pub fn new_subroutine(&mut self) -> Self {
-let mut subroutine = self.spare_subroutines.pop().unwrap_or_default();
-subroutine.reset(Stage::default());
-subroutine
-}
+    #[doc(hidden)]
+    pub fn new_subroutine(&mut self) -> Self {
+        let mut subroutine = self.spare_subroutines.pop().unwrap_or_default();
+        subroutine.reset(Stage::default());
+        subroutine
+    }
 
-/// The number of values ever made, literals and removed instructions included.
+    /// The number of values ever made, literals and removed instructions included.
     #[inline]
     pub fn value_count(&self) -> usize {
         self.insts.len()
@@ -214,6 +220,13 @@ subroutine
         self.traits
     }
 
+    /// False if no instruction has the operation.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn may_have(&self, op: Op) -> bool {
+        self.has_had[op as usize]
+    }
+
     /// Narrows [`traits`](Self::traits) after instructions were removed.
     #[doc(hidden)]
     pub fn set_traits(&mut self, traits: Traits) {
@@ -226,6 +239,7 @@ subroutine
         let value = Value::from_index(self.insts.len());
         self.insts.push(Inst::new(op, args, imm, self.address));
         self.traits |= op.traits();
+        self.has_had[op as usize] = true;
         value
     }
 
@@ -235,6 +249,7 @@ subroutine
         let inst = &mut self.insts[value.index()];
         *inst = Inst::new(op, args, imm, inst.address);
         self.traits |= op.traits();
+        self.has_had[op as usize] = true;
     }
 
     /// Gives an instruction that has a list a new one.

@@ -9,6 +9,7 @@ use maxrec_ir::{Function, Traits};
 
 use crate::changes::Changes;
 use crate::info;
+use crate::lower::fallback::Members;
 use crate::lower::lowering::Lowering;
 use crate::pipeline::{FORMS, LOWERED, Memory, PIPELINE, Step, TRACED, folding, for_each_step};
 use crate::rewrite::Rewriter;
@@ -149,7 +150,7 @@ impl Passes {
         f: &mut Function,
         cx: &Context,
     ) -> Result<Changes, Error> {
-        cx.profile().validate()?;
+        cx.validate_profile()?;
         if !matches!(cx.options().warp_size, 4 | 8 | 16 | 32) {
             return Err(ErrorKind::BadRequest("a warp has 4, 8, 16 or 32 lanes").into());
         }
@@ -204,7 +205,7 @@ impl Run<'_> {
         self.end += step.len();
         let has_work = match step {
             Step::Pass(pass) => !pass.only_cleans_up || self.pending.intersects(pass.does),
-            Step::Whole(fallback) => (fallback.applies)(&self.f.program, self.cx) && fallback.matches.may_be_in(self.f),
+            Step::Whole(fallback) => fallback.matches.may_be_in(self.f) && (fallback.applies)(&self.f.program, self.cx),
             Step::Walk { .. } => true,
         };
         if has_work && self.end > self.range.start && start < self.range.end { self.run(step, start) } else { Ok(()) }
@@ -240,7 +241,12 @@ impl Run<'_> {
                     let mut rw = Rewriter::new(f, &mut memory.rewrite, folding);
                     let removed = if needed & !members == 0 { removes } else { Traits::empty() };
                     group
-                        .run(&mut Lowering::new(cx, &mut memory.lower), &mut rw, needed & members, removed)
+                        .run(
+                            &mut Lowering::new(cx, &mut memory.lower),
+                            &mut rw,
+                            Members { chosen: needed & members, allowed: members },
+                            removed,
+                        )
                         .map(|()| rw.changes)
                 };
                 *pending |= walk(memory, f)?;

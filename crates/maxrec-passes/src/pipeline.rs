@@ -70,6 +70,7 @@ pipeline![
     Step::Whole(&memory::split_atomics::FALLBACK),
     Step::Whole(&float::denormal_mode::FALLBACK),
     Step::Walk { group: &LOWERING, folding: Folding::All, removes: Traits::COMPOUND },
+    Step::Whole(&texture::promote_1d::FALLBACK),
     // Identities could undo what a fallback has written out.
     clean_up("fold_2", Changes::FOLDS, |m, f, _| m.fold(f, Folding::Constants)),
     remove_dead_code("remove_dead_code_3"),

@@ -1,6 +1,6 @@
 //! What a module only reads from its caller: constant buffers and parameters.
 
-use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Parameter, Stage, Supplied, Supply};
+use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Dialect, Parameter, Stage, Supplied, Supply};
 use maxrec_ir::{Inst, Op, Value};
 use rspirv::spirv::{Decoration, Op as Spv, StorageClass};
 
@@ -81,19 +81,24 @@ impl Writer<'_> {
             // The reflection lists no other.
             _ => return self.m.uint(0),
         };
+        // A range of push constants must cover the whole block.
+        let first = self.reflection.parameters.iter().find(|it| it.supply == Supply::Pushed);
+        let may_skip = class == StorageClass::PushConstant && !self.cx.keeps_to(Dialect::BLOCKS_FROM_ZERO);
+        let skipped = first.filter(|_| may_skip).map_or(0, |first| first.parameter as u32);
         if self.constants.blocks[block] == 0 {
-            self.constants.blocks[block] = self.declare_parameters(class, supplied);
+            self.constants.blocks[block] = self.declare_parameters(class, supplied, skipped);
         }
-        let (ty, member) = (self.m.pointer(class, word), self.m.uint(parameter as u32));
+        let (ty, member) = (self.m.pointer(class, word), self.m.uint(parameter as u32 - skipped));
         let pointer = self.m.compute_as(Spv::AccessChain, ty, [self.constants.blocks[block], member]);
         self.m.compute(Spv::Load, Ty::U32, [pointer])
     }
 
     /// Declares the block that holds a parameter. It has no gaps, which some shading languages cannot state.
-    fn declare_parameters(&mut self, class: StorageClass, one: Supplied) -> Id {
+    fn declare_parameters(&mut self, class: StorageClass, one: Supplied, skipped: u32) -> Id {
         let alike = self.reflection.parameters.iter().filter(|it| it.supply == one.supply);
-        let members = alike.map(|it| it.parameter as u32 + 1).max().unwrap_or(1);
-        let (word, block, first) = (self.m.ty(Ty::U32), self.m.id(), one.place.wrapping_sub(4 * one.parameter as u32));
+        let members = alike.map(|it| it.parameter as u32 + 1).max().unwrap_or(1) - skipped;
+        let (word, block, first) =
+            (self.m.ty(Ty::U32), self.m.id(), one.place.wrapping_sub(4 * (one.parameter as u32 - skipped)));
         self.m.globals.list(Spv::TypeStruct, [block], &[word; Parameter::ALL.len()][..members as usize]);
         self.m.decorate(block, Decoration::Block);
         for member in 0..members {

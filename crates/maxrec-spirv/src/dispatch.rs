@@ -16,7 +16,7 @@ const CASE_LIMIT: usize = 16_383;
 impl Writer<'_> {
     pub(crate) fn write(&mut self) -> Result<Vec<u32>, Error> {
         annotate::check(self.cx.extras())?;
-        self.m.reset(self.cx.profile().spirv);
+        self.m.reset(self.cx.spirv());
         self.values.reset(self.f);
         let source = self.declare_source();
         self.declare_resources()?;

@@ -1,15 +1,14 @@
-//! Finds, in a case's state, what each entry of a reflection names.
+//! Finds, in a case's state, what each descriptor must hold.
 
 use std::collections::HashMap;
 
 use ash::vk;
-use maxrec::{
-    Binding, DirectoryEntry, Features, Handle, HandleArray, NumberType, Reflection, StorageBuffer, TextureKind,
-};
+use maxrec::{DirectoryEntry, Features, NumberType, TextureKind};
 use maxrec_cases::{Case, Compare, Filter, Sampler, Shader, Texture};
+use maxrec_pipeline::{Contents, Resource, Write};
 
 use crate::Error;
-use crate::descriptors::{Allowance, Descriptors};
+use crate::descriptors::Descriptors;
 use crate::error::host_has;
 use crate::image::{Image, vulkan_format};
 use crate::job::{Buffer, Job};
@@ -35,21 +34,17 @@ pub(crate) struct Binder<'a, 'j> {
     samplers: Vec<(Sampler, vk::Sampler)>,
 }
 
-/// For each element of a binding, the position of its texture in the case, and its sampler.
+/// For each element of a write, the position of its texture in the case, and its sampler.
 /// Slot 0 of the bindless heap is a dummy.
-fn elements(
-    case: &Case,
-    shader: Shader,
-    first: Handle,
-    array: Option<HandleArray>,
-    is_bindless: bool,
-) -> Vec<(Option<usize>, Option<Sampler>)> {
-    let HandleArray { count, stride } = array.unwrap_or(HandleArray { count: 1, stride: 0 });
-    let element = |index: u32| match shader.handle(&first.element(index, stride)) {
-        _ if is_bindless => ((index as usize).checked_sub(1).filter(|&position| position < case.textures.len()), None),
-        handle => (case.find_texture(handle), case.find_sampler(handle).copied()),
+fn elements(case: &Case, write: &Write) -> Vec<(Option<usize>, Option<Sampler>)> {
+    if let Contents::Handle(handle) = write.contents {
+        return vec![(case.find_texture(handle), case.find_sampler(handle).copied())];
+    }
+    let element = |index: u32| match write.descriptor.resource {
+        Resource::Sampler(_) => (None, case.samplers.iter().find(|sampler| sampler.index == index).copied()),
+        _ => ((index as usize).checked_sub(1).filter(|&position| position < case.textures.len()), None),
     };
-    (0..count).map(element).collect()
+    (0..write.descriptor.count).map(element).collect()
 }
 
 /// The words that lead from each of the guest's texture indices to a slot of the bindless heap.
@@ -62,14 +57,12 @@ fn descriptor_table(case: &Case) -> Vec<u32> {
 }
 
 impl<'a, 'j> Binder<'a, 'j> {
-    pub(crate) fn new(job: &'j Job, case: &'a Case, reflections: &[&Reflection]) -> Result<Self, Error> {
+    pub(crate) fn new(job: &'j Job, case: &'a Case, writes: &[Write]) -> Result<Self, Error> {
         let mut written = vec![false; case.textures.len()];
-        for (shader, reflection) in case.shaders().zip(reflections) {
-            for image in &reflection.images {
+        for write in writes {
+            if let Resource::Image(image) = &write.descriptor.resource {
                 let view = View::of_image(image)?;
-                for position in
-                    elements(case, shader, image.handle, image.array, image.pooled).into_iter().filter_map(|it| it.0)
-                {
+                for position in elements(case, write).into_iter().filter_map(|it| it.0) {
                     written[position] |= view.suits(&case.textures[position]);
                 }
             }
@@ -79,89 +72,55 @@ impl<'a, 'j> Binder<'a, 'j> {
         Ok(Self { job, case, memory, textures: vec![None; case.textures.len()], written, dummies, samplers })
     }
 
-    /// The descriptors of one stage.
-    pub(crate) fn bind(
-        &mut self,
-        shader: Shader,
-        reflection: &Reflection,
-        parameters: &[u32],
-    ) -> Result<Vec<Descriptors>, Error> {
-        let (mut allowance, case) = (Allowance::new(reflection.stage, &self.job.device.limits), self.case);
-        let mut all = Vec::new();
-        for (location, kind, buffer) in self.buffers(shader, reflection, parameters)? {
-            all.push(Descriptors { buffers: vec![buffer], ..allowance.binding(location, kind, 1)? });
-        }
-        for (texture, location) in reflection.textures.iter().filter_map(|it| Some((it, it.sampler?))) {
-            let count = if texture.pooled { reflection.pool_samplers } else { 1 };
-            let mut binding = allowance.binding(location, vk::DescriptorType::SAMPLER, count)?;
-            for index in 0..count {
-                let named = match texture.pooled {
-                    true => case.samplers.iter().find(|sampler| sampler.index == index),
-                    false => case.find_sampler(shader.handle(&texture.handle)),
-                };
-                let sampler = self.sampler(named.copied(), View::of_texture(texture))?;
-                binding.images.push(vk::DescriptorImageInfo::default().sampler(sampler));
+    pub(crate) fn fill<'w>(&mut self, write: &Write<'w>, shader: Shader) -> Result<Descriptors<'w>, Error> {
+        let (buffers, images, texels) = Default::default();
+        let mut filled =
+            Descriptors { descriptor: write.descriptor, first_element: write.element, buffers, images, texels };
+        let (view, in_array) = match &write.descriptor.resource {
+            Resource::Texture(texture) => (View::of_texture(texture), texture.array.is_some()),
+            Resource::Image(image) => (View::of_image(image)?, image.array.is_some()),
+            Resource::Sampler(texture) => {
+                for (_, named) in elements(self.case, write) {
+                    filled.images.push(
+                        vk::DescriptorImageInfo::default().sampler(self.sampler(named, View::of_texture(texture))?),
+                    );
+                }
+                return Ok(filled);
             }
-            all.push(binding);
-        }
-        let textures =
-            reflection.textures.iter().map(|it| (it.binding, it.handle, it.array, it.pooled, Ok(View::of_texture(it))));
-        let images =
-            reflection.images.iter().map(|it| (it.binding, it.handle, it.array, it.pooled, View::of_image(it)));
-        for (location, first, array, is_bindless, view) in textures.chain(images) {
-            let view = view?;
-            let mut binding =
-                allowance.binding(location, view.descriptor_type(), array.map_or(1, |array| array.count))?;
-            for element in elements(case, shader, first, array, is_bindless) {
-                self.add_view(&mut binding, view, element, array.is_some())?;
-            }
-            all.push(binding);
-        }
-        Ok(all)
+            _ => return Ok(Descriptors { buffers: vec![self.buffer(write, shader)?], ..filled }),
+        };
+        elements(self.case, write)
+            .into_iter()
+            .try_for_each(|element| self.add_view(&mut filled, view, element, in_array))?;
+        Ok(filled)
     }
 
-    /// Each buffer of one stage, with its binding.
-    fn buffers(
-        &self,
-        shader: Shader,
-        reflection: &Reflection,
-        parameters: &[u32],
-    ) -> Result<Vec<(Binding, vk::DescriptorType, vk::DescriptorBufferInfo)>, Error> {
-        let (uniform, storage) = (vk::DescriptorType::UNIFORM_BUFFER, vk::DescriptorType::STORAGE_BUFFER);
-        let (job, mut all) = (self.job, Vec::new());
-        for buffer in &reflection.constant_buffers {
-            let bytes = buffer.bytes;
-            host_has(
-                bytes <= job.device.limits.max_uniform_buffer_range,
-                format_args!("uniform buffers of {bytes} bytes"),
-            )?;
-            all.push((buffer.binding, uniform, whole(job.buffer(&shader.constant_buffer(buffer.slot, bytes))?)));
-        }
-        if let Some(location) = reflection.parameter_buffer {
-            all.push((location, uniform, whole(job.buffer(parameters)?)));
-        }
-        if let Some(location) = reflection.page_table {
-            host_has(job.has(Features::DEVICE_ADDRESSES), Features::DEVICE_ADDRESSES)?;
-            all.push((location, storage, whole(job.buffer(self.memory.table(job).words())?)));
-        }
-        if let Some(location) = reflection.directory {
-            all.push((location, storage, whole(job.buffer(&descriptor_table(self.case))?)));
-        }
-        for buffer in &reflection.storage_buffers {
-            all.push((buffer.binding, storage, self.storage_buffer(shader, buffer)?));
-        }
-        Ok(all)
+    fn buffer(&self, write: &Write, shader: Shader) -> Result<vk::DescriptorBufferInfo, Error> {
+        let job = self.job;
+        Ok(whole(match (&write.contents, &write.descriptor.resource) {
+            (&Contents::Constants { slot, bytes, .. }, _) => job.buffer(&shader.constant_buffer(slot, bytes))?,
+            (&Contents::Memory { address, .. }, Resource::StorageBuffer(buffer)) => {
+                return self.storage_buffer(address, shader.pointer(buffer.pointer));
+            }
+            (Contents::Words(words), _) => job.buffer(words)?,
+            (_, Resource::PageTable) => {
+                host_has(job.has(Features::DEVICE_ADDRESSES), Features::DEVICE_ADDRESSES)?;
+                job.buffer(self.memory.table(job).words())?
+            }
+            (_, Resource::DescriptorTable) => job.buffer(&descriptor_table(self.case))?,
+            (_, other) => return Err(Error::Binding(format!("a case has nothing for {other:?}"))),
+        }))
     }
 
-    fn storage_buffer(&self, shader: Shader, buffer: &StorageBuffer) -> Result<vk::DescriptorBufferInfo, Error> {
-        let address = shader.pointer(buffer.pointer);
-        let Some(range) = self.memory.range_from(address, buffer.alignment) else {
+    /// A case has no sizes after its pointers, so a buffer reaches to the end of the range that its pointer is in.
+    fn storage_buffer(&self, start: u64, pointer: u64) -> Result<vk::DescriptorBufferInfo, Error> {
+        let Some(range) = self.memory.range_from(start, pointer) else {
             return Ok(whole(self.job.buffer(&[0; 4])?));
         };
         match self.job.device.limits.min_storage_buffer_offset_alignment {
             alignment if range.offset.is_multiple_of(alignment) => Ok(range),
             alignment => Err(Error::Binding(format!(
-                "the pointer {address:#x} is not a multiple of {alignment}, as the host needs"
+                "the pointer {pointer:#x} is not a multiple of {alignment}, as the host needs"
             ))),
         }
     }

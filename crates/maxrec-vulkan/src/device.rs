@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use ash::ext::debug_utils;
 use ash::vk;
-use maxrec::Profile;
+use maxrec::Features;
+use maxrec_device::Host;
 
 use crate::error::driver;
-use crate::features::{self, Offer};
 use crate::{Error, Settings};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
@@ -35,14 +35,14 @@ pub(crate) struct Device {
     pub(crate) queue: vk::Queue,
     pub(crate) queue_family: u32,
     pub(crate) name: String,
-    pub(crate) profile: Profile,
+    pub(crate) host: Host,
     pub(crate) enabled: vk::PhysicalDeviceFeatures,
     pub(crate) limits: vk::PhysicalDeviceLimits,
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
     /// The queue binds sparse memory.
     pub(crate) sparse_queue: bool,
-    /// The stages whose subgroup size would vary unless a pipeline states it.
-    pub(crate) varying_subgroups: vk::ShaderStageFlags,
+    /// What every pipeline is created with.
+    pub(crate) pipeline_flags: vk::PipelineCreateFlags,
     /// Submitted work never finished. What it uses is leaked, and the device serves no further case.
     pub(crate) lost: Cell<bool>,
     /// What the driver took to create the last pipeline.
@@ -127,56 +127,64 @@ impl Device {
         let (physical, queue_family, queue_flags) =
             instance.choose().ok_or_else(|| Error::Unavailable("no device has Vulkan 1.3".into()))?;
 
-        let (mut offer, mut v13) = (Offer::default(), vk::PhysicalDeviceVulkan13Properties::default());
-        // SAFETY: this is a query.
-        let extensions = unsafe { instance.raw.enumerate_device_extension_properties(physical) }.map_err(driver)?;
-        offer.extensions = extensions.iter().filter_map(|it| it.extension_name_as_c_str().ok()).collect();
-        // SAFETY: these are queries, with only the structures that the device's version and extensions have.
-        let (properties, memory) = unsafe {
+        // SAFETY: these are queries of one of the instance's devices.
+        let (host, properties, offered, memory) = unsafe {
             let raw = &instance.raw;
-            let chain = vk::PhysicalDeviceProperties2::default();
-            let mut chain = chain.push_next(&mut offer.v11).push_next(&mut offer.v12).push_next(&mut v13);
-            raw.get_physical_device_properties2(physical, &mut chain);
-            offer.switches.chained(&offer.extensions, |chain| raw.get_physical_device_features2(physical, chain));
-            offer.has_snorm_buffers =
-                [vk::Format::R8G8B8A8_SNORM, vk::Format::R16G16B16A16_SNORM].into_iter().all(|format| {
-                    let features = raw.get_physical_device_format_properties(physical, format).buffer_features;
-                    features.contains(vk::FormatFeatureFlags::UNIFORM_TEXEL_BUFFER)
-                });
-            (chain.properties, raw.get_physical_device_memory_properties(physical))
+            let host = Host::query(raw, vk::API_VERSION_1_3, physical)
+                .map_err(|error| Error::Unavailable(error.to_string()))?;
+            (
+                host,
+                raw.get_physical_device_properties(physical),
+                raw.get_physical_device_features(physical),
+                raw.get_physical_device_memory_properties(physical),
+            )
         };
-        offer.limits = properties.limits;
-        let mut profile = features::device_profile(&offer);
-        if let Some(wanted) = &settings.profile {
-            profile = features::narrow(profile, wanted);
-        }
+        let host = settings.profile.iter().fold(host, Host::narrowed);
 
-        let (mut enabled, names) = (offer.switches.select(profile.features), features::extensions(profile.features));
-        let extensions: Vec<_> = names.iter().map(|name| name.as_ptr()).collect();
+        // These are for the cases' own state, and allow a module nothing more.
+        let sparse = |switch| if host.profile().has(Features::SPARSE_RESIDENCY) { switch } else { vk::FALSE };
+        let enabled = vk::PhysicalDeviceFeatures {
+            independent_blend: offered.independent_blend,
+            large_points: offered.large_points,
+            sparse_binding: sparse(offered.sparse_binding),
+            sparse_residency_image2_d: sparse(offered.sparse_residency_image2_d),
+            sparse_residency_image3_d: sparse(offered.sparse_residency_image3_d),
+            ..Default::default()
+        };
+        let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
+        let mut statistics =
+            vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
+        let extensions = [ash::khr::pipeline_executable_properties::NAME.as_ptr()];
+
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
-        let raw = enabled.chained(&names, |chain| {
-            let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues).enabled_extension_names(&extensions);
-            // SAFETY: the device offers every feature and extension that is asked for.
-            unsafe { instance.raw.create_device(physical, &info.push_next(chain), None) }
-        });
-        let raw = raw.map_err(driver)?;
+        let mut info = vk::DeviceCreateInfo::default()
+            .queue_create_infos(&queues)
+            .enabled_features(&enabled)
+            .push_next(&mut rendering);
+        let mut pipeline_flags = vk::PipelineCreateFlags::empty();
+        if settings.statistics {
+            info = info.enabled_extension_names(&extensions).push_next(&mut statistics);
+            pipeline_flags = vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR;
+        }
+        // SAFETY: `info` points at locals.
+        let raw =
+            unsafe { host.enable(info, |info| instance.raw.create_device(physical, info, None)) }.map_err(driver)?;
 
-        let varies = v13.min_subgroup_size != v13.max_subgroup_size;
         let device = Self {
             // SAFETY: the device was created with this queue.
             queue: unsafe { raw.get_device_queue(queue_family, 0) },
             name: properties.device_name_as_c_str().unwrap_or_default().to_string_lossy().into_owned(),
-            enabled: enabled.core,
+            enabled,
             limits: properties.limits,
             sparse_queue: queue_flags.contains(vk::QueueFlags::SPARSE_BINDING),
-            varying_subgroups: if varies { v13.required_subgroup_size_stages } else { Default::default() },
+            pipeline_flags,
             lost: Cell::new(false),
             pipeline_time: Cell::default(),
             raw,
             instance,
             physical,
             queue_family,
-            profile,
+            host,
             memory,
         };
         device.take_validation_errors()?;

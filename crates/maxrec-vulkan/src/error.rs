@@ -54,6 +54,18 @@ impl Error {
     }
 }
 
+impl From<maxrec_pipeline::Error> for Error {
+    fn from(error: maxrec_pipeline::Error) -> Self {
+        match error {
+            maxrec_pipeline::Error::Translation { stage, error, .. } => Self::Translation { stage, error },
+            maxrec_pipeline::Error::Limit { what, needed, most, .. } => {
+                Self::Lacks(format!("room for {needed} {what}: it has {most}"))
+            }
+            other => Self::Binding(other.to_string()),
+        }
+    }
+}
+
 /// A failed Vulkan call. It is not a `From`, which would put ash in the public interface.
 pub(crate) fn driver(result: vk::Result) -> Error {
     Error::Driver(format!("a call returned {result:?}"))

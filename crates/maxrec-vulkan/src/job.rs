@@ -64,7 +64,7 @@ impl<'a> Job<'a> {
     }
 
     pub(crate) fn has(&self, features: Features) -> bool {
-        self.device.profile.features.contains(features)
+        self.device.host.profile().features.contains(features)
     }
 
     pub(crate) fn allocate(

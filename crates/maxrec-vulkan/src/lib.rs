@@ -23,7 +23,7 @@ mod device;
 mod draw;
 mod error;
 mod execute;
-mod features;
+
 mod image;
 mod job;
 mod memory;
@@ -33,18 +33,22 @@ mod pipeline;
 mod sampler;
 mod settings;
 mod sparse;
-mod stage;
+mod statistics;
+
 mod view;
 
 use std::time::Duration;
 
-use maxrec::{Features, Options, Profile, Request, Stage, Translation, Translator};
-use maxrec_cases::{Case, Need, Outcome};
-
 use device::Device;
 pub use error::Error;
+use execute::programs;
+use maxrec::{Options, Profile, Stage, Translation, Translator};
+use maxrec_cases::{Case, Need, Outcome};
+use maxrec_pipeline::{Linking, Pipeline};
 pub use module::Module;
 pub use settings::Settings;
+#[doc(hidden)]
+pub use statistics::Statistic;
 
 /// A device, kept from case to case. To run cases side by side, give each thread its own.
 pub struct Runner {
@@ -64,7 +68,7 @@ impl Runner {
 
     /// The profile for which programs are translated.
     pub fn profile(&self) -> &Profile {
-        &self.device.profile
+        self.device.host.profile()
     }
 
     /// The device's name.
@@ -92,7 +96,7 @@ impl Runner {
     /// If the case is invalid, or a translation fails.
     pub fn translate(&mut self, case: &Case, options: Options) -> Result<Vec<Translation>, Error> {
         self.admit(case)?;
-        translate(&mut self.translator, case, &self.device.profile, options)
+        translate(&mut self.translator, case, self.device.host.profile(), options)
     }
 
     /// Runs a case with modules that were made elsewhere: one for each of its programs, and perhaps one for the layer.
@@ -113,6 +117,17 @@ impl Runner {
         }
         let outcome = execute::execute(&self.device, case, modules);
         self.device.take_validation_errors().and(outcome)
+    }
+
+    /// What the driver says of the code that it makes of some modules, for a case's state. Nothing is run.
+    ///
+    /// # Errors
+    /// If the device was not opened with [`Settings::statistics`], and as [`execute`](Self::execute).
+    #[doc(hidden)]
+    pub fn statistics(&mut self, case: &Case, modules: &[Module]) -> Result<Vec<Statistic>, Error> {
+        self.admit(case)?;
+        error::host_has(self.settings.statistics, "statistics, as they were not asked for")?;
+        statistics::compile(&self.device, case, modules)
     }
 
     fn admit(&self, case: &Case) -> Result<(), Error> {
@@ -137,30 +152,15 @@ pub fn translate(
     profile: &Profile,
     options: Options,
 ) -> Result<Vec<Translation>, Error> {
-    let failed = |stage| move |error| Error::Translation { stage, error };
-    let (mut shaders, mut translations) = (Vec::from_iter(case.shaders()), Vec::<Translation>::new());
-    if case.draw.as_ref().is_some_and(|draw| draw.links_backwards) {
-        shaders.reverse();
-    }
-    for shader in &shaders {
-        let mut request = shader.request(translations.last().map(|neighbour| &neighbour.reflection));
-        (request.options, request.state.scales_elements) = (options, request.state.scales_resolution);
-        request.bindings = Default::default();
-        request.bindings.first = translations.iter().map(|it| it.reflection.bindings().count() as u32).sum();
-        translations.push(translator.translate(&request, shader, profile).map_err(failed(request.stage))?);
-    }
-    translations.sort_by_key(|translation| translation.reflection.stage);
-    let index = translations.partition_point(|translation| translation.reflection.stage < Stage::Fragment);
-    let last = translations[..index].last().map(|last| &last.reflection.interface);
-    if let Some((last, shader)) = last.filter(|last| last.layer_location().is_some()).zip(shaders.first()) {
-        // Only the last stage before the rasterizer can have transform feedback.
-        error::host_has(last.captures.is_empty(), Features::VERTEX_LAYER)?;
-        let mut request = Request::new(Stage::Geometry);
-        (request.sets_layer, request.options, request.state.previous_outputs) = (true, options, Some(last.outputs));
-        request.state.input_topology = shader.request(None).state.input_topology;
-        translations.insert(index, translator.translate(&request, shader, profile).map_err(failed(Stage::Geometry))?);
-    }
-    Ok(translations)
+    let programs = programs(case, options);
+    let is_backward = case.draw.as_ref().is_some_and(|draw| draw.links_backwards);
+    let pipeline = Pipeline::translate(
+        translator,
+        &programs,
+        if is_backward { Linking::Backward } else { Linking::Forward },
+        profile,
+    )?;
+    Ok(pipeline.steps().iter().flat_map(|step| &step.modules).map(|module| Translation::clone(module)).collect())
 }
 
 /// Compares an outcome with what a case expects.

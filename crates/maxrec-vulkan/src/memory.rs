@@ -40,10 +40,9 @@ impl<'a> Pages<'a> {
         Ok(Self { case, buffer: job.buffer(&words)?, offsets })
     }
 
-    /// From an address, rounded down, to the end of the range that holds it.
-    pub(crate) fn range_from(&self, address: u64, alignment: u32) -> Option<vk::DescriptorBufferInfo> {
-        let (range, start) =
-            (&self.case.memory[self.case.locate(address)?.0], address - address % u64::from(alignment.max(1)));
+    /// From `start` to the end of the range that holds an address.
+    pub(crate) fn range_from(&self, start: u64, address: u64) -> Option<vk::DescriptorBufferInfo> {
+        let range = &self.case.memory[self.case.locate(address)?.0];
         Some(vk::DescriptorBufferInfo {
             buffer: self.buffer.raw,
             offset: offset(&self.offsets, start),

@@ -30,7 +30,7 @@ impl Job<'_> {
             ));
         }
         let modules: Vec<Module> = parts.iter().map(|(words, reflection)| Module { words, reflection }).collect();
-        let layout = self.pipeline_layout(&[])?;
+        let (layout, _) = self.pipeline_layout(&Default::default())?;
 
         let mut draw = Draw::new(Topology::Points, width * height, [width, height]);
         if depth {

@@ -3,13 +3,14 @@
 use std::slice;
 
 use ash::vk;
-use maxrec::{Execution, Features, Parameter, Stage, Supply};
+use maxrec::{Features, Stage};
 use maxrec_cases::{Draw, Format, Topology};
+use maxrec_device::stage_flags;
+use maxrec_pipeline::Specialization;
 
 use crate::error::host_has;
 use crate::image::vulkan_format;
 use crate::job::Job;
-use crate::stage::stage_flag;
 use crate::{Error, Module};
 
 /// The samples of a draw's targets, and those of them that it writes.
@@ -24,26 +25,16 @@ pub(crate) struct Samples {
 struct StageData<'a> {
     subgroup: vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo<'static>,
     entries: Vec<vk::SpecializationMapEntry>,
+    values: Vec<u32>,
     specialization: vk::SpecializationInfo<'a>,
 }
 
 impl Job<'_> {
-    pub(crate) fn pipeline_layout(&self, sets: &[vk::DescriptorSetLayout]) -> Result<vk::PipelineLayout, Error> {
-        let pushed = [vk::PushConstantRange {
-            stage_flags: vk::ShaderStageFlags::ALL,
-            offset: 0,
-            size: 4 * Parameter::ALL.len() as u32,
-        }];
-        let info = vk::PipelineLayoutCreateInfo::default().set_layouts(sets).push_constant_ranges(&pushed);
-        // SAFETY: the set layouts are the device's.
-        unsafe { self.own(self.raw.create_pipeline_layout(&info, None), ash::Device::destroy_pipeline_layout) }
-    }
-
     fn stage<'a>(
         &self,
         module: &Module,
-        parameters: &'a [u32],
-        StageData { subgroup, entries, specialization }: &'a mut StageData<'a>,
+        constants: &[Specialization],
+        StageData { subgroup, entries, values, specialization }: &'a mut StageData<'a>,
     ) -> Result<vk::PipelineShaderStageCreateInfo<'a>, Error> {
         let needed = match module.reflection.stage {
             Stage::TessControl | Stage::TessEval => Features::TESSELLATION,
@@ -52,52 +43,37 @@ impl Job<'_> {
             _ => Features::empty(),
         };
         host_has(self.has(needed), needed)?;
-        let (limits, Execution { invocations, output_vertices, .. }) =
-            (&self.device.limits, &module.reflection.execution);
-        let components = output_vertices * 4 * (1 + module.reflection.interface.outputs.locations().count_ones());
-        let fits = *invocations <= limits.max_geometry_shader_invocations
-            && *output_vertices <= limits.max_geometry_output_vertices
-            && components <= limits.max_geometry_total_output_components;
-        host_has(
-            fits || module.reflection.stage != Stage::Geometry,
-            format_args!(
-                "{invocations} geometry invocations of {output_vertices} vertices and {components} components"
-            ),
-        )?;
-
         let info = vk::ShaderModuleCreateInfo::default().code(module.words);
         // SAFETY: the module is trusted, as `Runner::execute` says.
         let raw = unsafe { self.own(self.raw.create_shader_module(&info, None), ash::Device::destroy_shader_module)? };
-        let flag = stage_flag(module.reflection.stage);
-        let stage = vk::PipelineShaderStageCreateInfo::default().stage(flag).module(raw).name(c"main");
-        let specialized = module.reflection.parameters.iter().filter(|it| it.supply == Supply::Specialized);
-        entries.extend(specialized.map(|it| vk::SpecializationMapEntry {
-            constant_id: it.place,
-            offset: 4 * it.parameter as u32,
-            size: 4,
-        }));
-        *specialization = vk::SpecializationInfo::default().map_entries(entries).data(bytemuck::cast_slice(parameters));
+        let own = module.reflection.stage;
+        let stage = vk::PipelineShaderStageCreateInfo::default().stage(stage_flags(own)).module(raw).name(c"main");
+        for constant in constants.iter().filter(|constant| constant.stage == own) {
+            entries.push(vk::SpecializationMapEntry {
+                constant_id: constant.id,
+                offset: 4 * values.len() as u32,
+                size: 4,
+            });
+            values.push(constant.value);
+        }
+        *specialization = vk::SpecializationInfo::default().map_entries(entries).data(bytemuck::cast_slice(values));
         let stage = stage.specialization_info(specialization);
-        subgroup.required_subgroup_size = self.device.profile.subgroup_size;
-        Ok(if self.device.varying_subgroups.contains(flag) { stage.push_next(subgroup) } else { stage })
+        let Some(size) = self.device.host.required_subgroup_size(own) else { return Ok(stage) };
+        subgroup.required_subgroup_size = size;
+        Ok(stage.push_next(subgroup))
     }
 
     pub(crate) fn compute_pipeline(
         &self,
         module: &Module,
-        parameters: &[u32],
+        constants: &[Specialization],
         layout: vk::PipelineLayout,
     ) -> Result<vk::Pipeline, Error> {
-        let (limits, execution) = (&self.device.limits, &module.reflection.execution);
-        let (size, shared) = (execution.workgroup_size, execution.shared_bytes);
-        let fits = (0..3).all(|axis| size[axis] <= limits.max_compute_work_group_size[axis])
-            && size.map(u64::from).iter().product::<u64>() <= limits.max_compute_work_group_invocations.into();
-        host_has(fits, format_args!("workgroups of {size:?}"))?;
-        host_has(shared <= limits.max_compute_shared_memory_size, format_args!("{shared} bytes of shared memory"))?;
-
         let mut data = StageData::default();
-        let info =
-            vk::ComputePipelineCreateInfo::default().stage(self.stage(module, parameters, &mut data)?).layout(layout);
+        let info = vk::ComputePipelineCreateInfo::default()
+            .stage(self.stage(module, constants, &mut data)?)
+            .layout(layout)
+            .flags(self.device.pipeline_flags);
         // SAFETY: the layout holds what the module's reflection names.
         unsafe {
             let created = self.raw.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
@@ -109,13 +85,13 @@ impl Job<'_> {
     pub(crate) fn graphics_pipeline(
         &self,
         modules: &[Module],
-        parameters: &[u32],
+        constants: &[Specialization],
         layout: vk::PipelineLayout,
         draw: &Draw,
         samples: Samples,
     ) -> Result<vk::Pipeline, Error> {
         let mut data = vec![StageData::default(); modules.len()];
-        let stages = modules.iter().zip(&mut data).map(|(module, data)| self.stage(module, parameters, data));
+        let stages = modules.iter().zip(&mut data).map(|(module, data)| self.stage(module, constants, data));
         let stages = stages.collect::<Result<Vec<_>, _>>()?;
         let fragment = modules.iter().map(|module| module.reflection).find(|it| it.stage == Stage::Fragment);
 
@@ -172,6 +148,7 @@ impl Job<'_> {
         }
 
         let mut info = vk::GraphicsPipelineCreateInfo::default()
+            .flags(self.device.pipeline_flags)
             .stages(&stages)
             .vertex_input_state(&input)
             .input_assembly_state(&assembly)

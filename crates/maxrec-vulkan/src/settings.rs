@@ -11,4 +11,7 @@ pub struct Settings {
     pub profile: Option<Profile>,
     /// Run under the validation layers, and fail a case for which they report an error.
     pub validate: bool,
+    /// Let the driver describe the code that it makes, for the project's benchmark.
+    #[doc(hidden)]
+    pub statistics: bool,
 }

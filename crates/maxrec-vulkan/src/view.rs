@@ -1,6 +1,5 @@
 //! How a module sees a texture, and which textures can be seen so.
 
-use ash::vk;
 use maxrec::{NumberType, TextureKind};
 use maxrec_cases::{Format, Texture};
 
@@ -77,15 +76,5 @@ impl View {
             Texture::new(0, self.kind, format, [1, 1, layers], vec![0; format.words([1, layers, samples])]);
         texture.samples = samples;
         texture
-    }
-
-    pub(crate) fn descriptor_type(&self) -> vk::DescriptorType {
-        match (self.kind == TextureKind::Buffer, self.storage) {
-            (false, false) if self.separate => vk::DescriptorType::SAMPLED_IMAGE,
-            (false, false) => vk::DescriptorType::COMBINED_IMAGE_SAMPLER,
-            (false, true) => vk::DescriptorType::STORAGE_IMAGE,
-            (true, false) => vk::DescriptorType::UNIFORM_TEXEL_BUFFER,
-            (true, true) => vk::DescriptorType::STORAGE_TEXEL_BUFFER,
-        }
     }
 }

@@ -28,11 +28,11 @@ pub use maxrec_interface::{
     Access, Approximation, ApproximationKind, AttributeType, Attributes, Binding, Bindings, CONSTANT_BUFFER_BYTES,
     CONSTANT_SLOTS, Capture, Comparison, ConservativeDepth, ConstantBuffer, ConstantWord, Context, Decorated,
     DirectoryEntry, DrawParameter, Error, ErrorKind, Execution, Extras, Features, Feedback, Float, Guest, Handle,
-    HandleArray, HandlePart, Image, ImageFormat, Info, InputTopology, Interface, Launch, Layout, Limit, Limits,
-    NumberType, OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter, Parameters, PipelineState, PoolSizes,
-    Profile, Record, Reflection, Request, Setting, Snapshot, SpirvVersion, Stage, Stages, StorageBuffer, Supplied,
-    Supply, Tessellation, TessellationDomain, TessellationOutput, TessellationSpacing, Texture, TextureClasses, TextureInfo,
-    TextureKind, Uses, Views, Workarounds, attribute,
+    HandleArray, HandlePart, HostLimits, Image, ImageFormat, Info, InputTopology, Interface, Launch, Layout, Limit,
+    Limits, NumberType, OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter, Parameters, PipelineState,
+    PoolSizes, Profile, Record, Reflection, Refusal, Request, Scaling, Setting, Snapshot, SpirvVersion, Stage, Stages,
+    StorageBuffer, Supplied, Supply, Tessellation, TessellationDomain, TessellationOutput, TessellationSpacing,
+    Texture, TextureClasses, TextureInfo, TextureKind, Uses, Views, Workarounds, attribute,
 };
 #[cfg(feature = "serde")]
 pub use maxrec_interface::{JsonError, Setup, Stored};

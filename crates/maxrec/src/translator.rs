@@ -1,6 +1,6 @@
 //! Calls the stages in order.
 
-use maxrec_interface::{Context, Error, ErrorKind, Guest, Log, Profile, Record, Reflection, Request};
+use maxrec_interface::{Context, Error, ErrorKind, Guest, Log, Profile, Record, Reflection, Refusal, Request};
 use maxrec_ir::Function;
 use maxrec_lift::Lifter;
 use maxrec_passes::{Pass, Passes};
@@ -94,12 +94,38 @@ impl Translator {
     /// The program is malformed, unsupported or past a limit, or it needs a feature that the profile lacks. The
     /// translator can be used again.
     pub fn translate(&mut self, request: &Request, guest: &dyn Guest, profile: &Profile) -> Result<Translation, Error> {
+        self.translate_or(request, guest, profile, |error, _| error)
+    }
+
+    /// As [`translate`](Self::translate), for a cache that remembers failures too.
+    ///
+    /// # Errors
+    ///
+    /// The same, with all that has led to the error.
+    pub fn translate_or_refuse(
+        &mut self,
+        request: &Request,
+        guest: &dyn Guest,
+        profile: &Profile,
+    ) -> Result<Translation, Box<Refusal>> {
+        self.translate_or(request, guest, profile, |error, context| Box::new(context.refusal(error)))
+    }
+
+    #[inline(always)]
+    fn translate_or<E>(
+        &mut self,
+        request: &Request,
+        guest: &dyn Guest,
+        profile: &Profile,
+        fail: impl FnOnce(Error, &Context) -> E,
+    ) -> Result<Translation, E> {
         let context = Context::reusing(std::mem::take(&mut self.log), request, guest, profile);
         let translation = self.prepare(&context, None).and_then(|()| {
             let reflection = self.passes.reflect(&self.function, &context)?;
             let words = self.emitter.run(&self.function, &reflection, &context)?;
             Ok(Translation { words, reflection, record: context.record() })
         });
+        let translation = translation.map_err(|error| fail(error, &context));
         self.log = context.into_log();
         translation
     }
@@ -112,10 +138,27 @@ impl Translator {
     /// The record names a pass that this translator lacks. Otherwise as [`translate`](Self::translate), if the record was
     /// changed or is of another version.
     pub fn replay(&mut self, record: &Record) -> Result<Translation, Error> {
+        self.replay_for(record, record.profile())
+    }
+
+    /// Translates a record's program for any host. What only this host makes it ask of the guest is unknown, and the
+    /// new record then does not hold for a guest that knows.
+    ///
+    /// # Errors
+    ///
+    /// As [`replay`](Self::replay).
+    pub fn replay_for(&mut self, record: &Record, profile: &Profile) -> Result<Translation, Error> {
+        self.check_passes(record)?;
+        self.translate(record.request(), &record.guest(), profile)
+    }
+
+    /// Fails if a record names a pass that this translator lacks.
+    #[doc(hidden)]
+    pub fn check_passes(&self, record: &Record) -> Result<(), Error> {
         if record.passes().iter().any(|name| self.passes.names().all(|known| known != name)) {
             return Err(ErrorKind::BadRequest("the record was made with a pass that this translator lacks").into());
         }
-        self.translate(record.request(), &record.guest(), record.profile())
+        Ok(())
     }
 
     /// The text of the IR from which [`translate`](Self::translate) would write its module.

@@ -5,7 +5,9 @@
 mod baseline;
 mod callgrind;
 mod chart;
+mod drivers;
 mod files;
+mod gpu;
 mod shapes;
 mod speed;
 mod table;
@@ -17,12 +19,12 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use files::{built, full_cases, programs_in, scratch};
 use wait4::Wait4;
 
 use crate::process::run;
 use crate::suite::test_program;
-use crate::workspace::{cases, files_in};
-use files::{built, full_cases, programs_in, scratch};
+use crate::workspace::{cargo, cases, files_in, target};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Part {
@@ -36,6 +38,12 @@ pub(crate) enum Part {
     Modules,
     /// The time and memory of programs that are built to blow up
     Bombs,
+    /// A hit beside a translation, and opening and warming up, in caches of two sizes
+    Cache,
+    /// Machine instructions on three GPUs' compilers; fails if they are above their baseline
+    Gpu,
+    /// Write that baseline anew
+    StoreGpu,
     /// Fail if the repository's shaders cost more than the baseline says
     Check,
     /// Write the baseline anew
@@ -44,7 +52,7 @@ pub(crate) enum Part {
 
 pub(crate) fn main(parts: &[Part]) -> Result<()> {
     // The peak memory of a child includes this process's own, so it is measured while that is small.
-    let usual = [Part::Command, Part::Speed, Part::Growth, Part::Modules, Part::Bombs];
+    let usual = [Part::Command, Part::Speed, Part::Growth, Part::Modules, Part::Bombs, Part::Cache, Part::Gpu];
     let command = || built("maxrec-cli", "maxrec");
     for part in if parts.is_empty() { &usual } else { parts } {
         match part {
@@ -53,6 +61,8 @@ pub(crate) fn main(parts: &[Part]) -> Result<()> {
             Part::Command => whole_command(&command()?)?,
             Part::Modules => modules()?,
             Part::Bombs => bombs(&command()?)?,
+            Part::Cache => cache()?,
+            Part::Gpu | Part::StoreGpu => gpu::compare(*part == Part::StoreGpu)?,
             Part::Check | Part::Store => baseline::compare(*part == Part::Store)?,
         }
     }
@@ -134,6 +144,22 @@ fn whole_command(command: &Path) -> Result<()> {
 fn modules() -> Result<()> {
     let mut command = test_program("modules")?;
     run(command.arg(cases().join("scenes")).env("MESA_SHADER_CACHE_DISABLE", "true"))
+}
+
+fn cache() -> Result<()> {
+    run(cargo().args(["build", "--quiet", "--release", "--package", "maxrec-cache", "--example", "measure"]))?;
+    let (store, scenes) = (scratch()?.join("measure.maxrec"), programs_in(&cases().join("scenes")));
+    let scenes = scenes.iter().filter(|path| !path.to_string_lossy().contains("scaling_"));
+    for variants in ["5000", "50000"] {
+        let _ = fs::remove_file(&store);
+        for task in ["fill", "hit"] {
+            let mut command = Command::new(target()?.join("release/examples/measure"));
+            let ended = command.args([task, variants]).arg(&store).args(scenes.clone()).spawn()?.wait4()?;
+            ensure!(ended.status.success(), "the measurement failed ({})", ended.status);
+            println!("  peak memory: {:.0} MB", ended.rusage.maxrss as f64 / 1e6);
+        }
+    }
+    Ok(())
 }
 
 fn bombs(command: &Path) -> Result<()> {

@@ -1,14 +1,15 @@
-//! The comments of `maxrec-interface`, for the C declarations that mirror it.
+//! The comments of the Rust types, for the C declarations that mirror them.
 
 use std::collections::HashMap;
 use std::fs;
 
 use anyhow::Result;
 
-use crate::workspace::root;
+use crate::workspace::{files_in, root};
 
 /// The C types that take members from Rust types of other names, or from the tables of macros.
-const SOURCES: [(&str, &[&str]); 7] = [
+const SOURCES: [(&str, &[&str]); 8] = [
+    ("AttributeAddress", &[""]),
     ("DepthPromise", &["ConservativeDepth"]),
     ("Faults", &["Workarounds"]),
     ("Feature", &["Features"]),
@@ -25,8 +26,10 @@ impl Comments {
     /// Reads line by line, as most of the types stand inside macros, where a parser does not look.
     pub(super) fn read() -> Result<Self> {
         let mut comments = HashMap::new();
-        for file in fs::read_dir(root().join("crates/maxrec-interface/src"))? {
-            let text = fs::read_to_string(file?.path())?;
+        let folders =
+            ["interface", "engine", "pipeline", "cache"].map(|name| root().join(format!("crates/maxrec-{name}/src")));
+        for file in folders.iter().flat_map(|folder| files_in(folder)) {
+            let text = fs::read_to_string(file)?;
             let (mut owner, mut comment) = ("", Vec::new());
             for line in text.lines().map(str::trim).filter(|line| !line.starts_with("#[")) {
                 if let Some(text) = line.strip_prefix("///") {
@@ -38,7 +41,7 @@ impl Comments {
                     ["pub", "struct" | "enum" | "trait", name, ..] => (name, ""),
                     [name] if line.ends_with("! {") => (name, ""),
                     ["impl", ..] => ("", ""),
-                    ["pub" | "const" | "fn", name, ..] | [name, ..] => (owner, name),
+                    ["pub", "const", name, ..] | ["pub" | "const" | "fn", name, ..] | [name, ..] => (owner, name),
                     [] => (owner, ""),
                 };
                 if !comment.is_empty() {

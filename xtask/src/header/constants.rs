@@ -35,16 +35,29 @@ macro_rules! flags {
     }),*]};
 }
 
+macro_rules! addresses {
+    ($($name:ident)*) => { [$(Constant::new("ADDRESS", stringify!($name), format!("{:#x}", attribute::$name))),*] };
+}
+
 /// The constants of each C type, which is named without its `Maxrec`.
 pub(super) fn by_type() -> BTreeMap<&'static str, Vec<Constant>> {
     let variants = variants!(
         ApproximationKind "APPROXIMATION", AttributeType "ATTRIBUTE", Comparison "COMPARISON", DepthPromise "DEPTH",
-        DrawParameter "DRAW", ImageFormat "FORMAT", InputTopology "INPUT", NumberType "NUMBER", OutputTopology "OUTPUT",
+        DrawParameter "DRAW", ImageFormat "FORMAT", InputTopology "INPUT", Layout "LAYOUT", NumberType "NUMBER", Scaling "SCALING", OutputTopology "OUTPUT",
         Parameter "PARAMETER", SpirvVersion "SPIRV", Stage "STAGE", Supply "SUPPLY", TessellationDomain "DOMAIN",
         TessellationOutput "TESSELLATION", TessellationSpacing "SPACING", TextureKind "TEXTURE"
     );
-    let flags = flags!(Access "ACCESS", Faults "FAULT", Stages "STAGES", TextureClasses "CLASS", Uses "USES", Views "VIEW");
+    let flags =
+        flags!(Access "ACCESS", Faults "FAULT", Stages "STAGES", TextureClasses "CLASS", Uses "USES", Views "VIEW");
+    let addresses = addresses!(
+        PRIMITIVE_ID LAYER VIEWPORT_INDEX POINT_SIZE POSITION GENERIC GENERIC_END COLORS CLIP_DISTANCE POINT_COORD FOG
+        TESS_COORD INSTANCE_ID VERTEX_ID TEXTURE_COORDS VIEWPORT_MASK FRONT_FACING END PATCH_OUTER PATCH_INNER PATCH_GENERIC
+    );
     let features = Features::all().iter_names();
     let features = features.map(|(name, it)| Constant::new("FEATURE", name, it.bits().ilog2().to_string()));
-    variants.into_iter().chain(flags).chain([("Feature", features.collect())]).collect()
+    variants
+        .into_iter()
+        .chain(flags)
+        .chain([("Feature", features.collect()), ("AttributeAddress", addresses.into())])
+        .collect()
 }

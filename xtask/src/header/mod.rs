@@ -1,24 +1,29 @@
-//! Writes the C header: cbindgen's declarations, with the constants and comments of `maxrec-interface`.
+//! Writes the C header, which is cbindgen's declarations with the Rust types' constants and comments, and from it the
+//! bindings for C#.
 
 mod comments;
 mod constants;
+mod csharp;
 
 use std::fs;
 
 use anyhow::{Context, Result, ensure};
-
-use crate::workspace::capi;
 use comments::{Comments, words};
 
+use crate::workspace::capi;
+
 pub(crate) fn update(check: bool) -> Result<()> {
-    let path = capi().join("include/maxrec.h");
     let header = generate()?;
-    if check {
-        let is_current = fs::read_to_string(&path).is_ok_and(|known| known == header);
-        ensure!(is_current, "{} is out of date: run `cargo xtask header`", path.display());
-        return Ok(());
+    for (name, text) in [("csharp/Maxrec/Native.g.cs", csharp::bindings(&header)?), ("include/maxrec.h", header)] {
+        let path = capi().join(name);
+        if check {
+            let is_current = fs::read_to_string(&path).is_ok_and(|known| known == text);
+            ensure!(is_current, "{} is out of date: run `cargo xtask header`", path.display());
+        } else {
+            fs::write(&path, text).with_context(|| format!("cannot write {}", path.display()))?;
+        }
     }
-    fs::write(&path, header).with_context(|| format!("cannot write {}", path.display()))
+    Ok(())
 }
 
 fn generate() -> Result<String> {

@@ -7,6 +7,7 @@
 mod arguments;
 mod guest;
 mod mirrors;
+mod pipelines;
 
 use std::ffi::CStr;
 use std::mem::MaybeUninit;

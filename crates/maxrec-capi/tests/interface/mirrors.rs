@@ -72,7 +72,7 @@ fn each_field_of_a_request_crosses_alone() {
         json!({ "domain": "quads", "spacing": "fractional_odd", "output": "points" }),
         json!([{ "stream": 1, "stride": 8, "words": [32, 255] }, { "stride": 4, "words": [33] }]),
         json!("SIGNED | RECTANGLE"),
-json!(true),
+        json!(true),
         json!(false),
     ];
     let default = serde_json::to_value(Request::default()).unwrap();

@@ -4,7 +4,7 @@ mod draw;
 mod fields;
 mod handles;
 pub(crate) mod ryujinx;
-mod texels;
+
 pub(crate) mod yuzu;
 
 use crate::{Error, Program};

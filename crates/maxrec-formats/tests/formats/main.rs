@@ -7,6 +7,7 @@ mod damage;
 mod dksh;
 mod dumps;
 mod files;
+mod import;
 mod nvn;
 mod samples;
 mod writers;

@@ -1,16 +1,23 @@
 //! Gives each descriptor and each parameter its place.
 
-use maxrec_interface::{Binding, Bindings, CONSTANT_SLOTS, HandleArray, Reflection, Supply, TextureKind};
+use maxrec_interface::{
+    Binding, Bindings, CONSTANT_SLOTS, Error, ErrorKind, HandleArray, Reflection, Supply, TextureKind,
+};
+use smallvec::SmallVec;
 
 /// The next free binding, and the next set for an array.
 struct Counter {
     next: Binding,
     array_set: Option<u32>,
+    /// It has jumped, so it may give a binding twice.
+    has_jumped: bool,
 }
 
 impl Counter {
     fn start(&mut self, place: Option<Binding>) {
-        self.next = place.unwrap_or(self.next);
+        if let Some(place) = place {
+            (self.next, self.has_jumped) = (place, true);
+        }
     }
 
     fn take(&mut self, array: Option<HandleArray>) -> Binding {
@@ -23,9 +30,12 @@ impl Counter {
     }
 }
 
-pub(super) fn assign_bindings(reflection: &mut Reflection, bindings: &Bindings) {
-    let mut counter =
-        Counter { next: Binding { set: bindings.set, binding: bindings.first }, array_set: bindings.array_sets };
+pub(super) fn assign_bindings(reflection: &mut Reflection, bindings: &Bindings) -> Result<(), Error> {
+    let mut counter = Counter {
+        next: Binding { set: bindings.set, binding: bindings.first },
+        array_set: bindings.array_sets,
+        has_jumped: bindings.array_sets.is_some(),
+    };
     let of_slot = |slot: u8| {
         bindings.by_slot.then(|| Binding { set: bindings.set, binding: bindings.first.wrapping_add(slot.into()) })
     };
@@ -77,4 +87,15 @@ pub(super) fn assign_bindings(reflection: &mut Reflection, bindings: &Bindings) 
         .iter_mut()
         .filter(|buffer| buffer.own.is_some())
         .for_each(|buffer| buffer.binding = counter.take(None));
+    if counter.has_jumped { check_distinct(reflection) } else { Ok(()) }
+}
+
+#[inline(never)]
+fn check_distinct(reflection: &Reflection) -> Result<(), Error> {
+    let mut places: SmallVec<[_; 64]> = reflection.bindings().map(|it| (it.set, it.binding)).collect();
+    places.sort_unstable();
+    if places.is_sorted_by(|a, b| a < b) {
+        return Ok(());
+    }
+    Err(ErrorKind::BadRequest("two resources have one binding: a class reaches into the range of another").into())
 }

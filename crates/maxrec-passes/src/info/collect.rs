@@ -88,7 +88,14 @@ impl Collector<'_> {
         let function = self.function;
         match inst.op {
             _ if inst.traits.contains(Traits::FLOAT) => self.float(inst),
-            Op::Parameter => self.parameters |= 1 << inst.immediate::<Parameter>() as u32,
+            Op::Parameter => {
+                let parameter = inst.immediate::<Parameter>();
+                self.parameters |= 1 << parameter as u32;
+                if matches!(parameter, Parameter::BaseVertex | Parameter::BaseInstance | Parameter::DrawIndex) {
+                    self.reflection.info.uses |= Uses::DRAW_PARAMETERS;
+                }
+            }
+            Op::QuerySize | Op::TexelPointer => self.counts_texels(inst.args[0]),
             Op::Entry if inst.immediate::<Table>() == Table::Pages => {
                 self.reflection.page_table = Some(Binding::default())
             }
@@ -116,6 +123,7 @@ impl Collector<'_> {
             Op::ImageLoad | Op::ImageStore => {
                 let mut access = if inst.op == Op::ImageLoad { Access::READ } else { Access::WRITE };
                 access.set(Access::COHERENT, inst.imm & Op::COHERENT != 0);
+                self.counts_texels(inst.args[0]);
                 self.access(inst.args[0], access);
             }
             Op::Element => self.view(inst.immediate()),
@@ -134,6 +142,9 @@ impl Collector<'_> {
                 let TextureOperands { texture, offset, min_level, .. } =
                     TextureOperands::from_list(function.operands(value));
                 self.reflection.textures[function[texture].imm as usize].sampled |= inst.op != Op::Fetch;
+                if inst.op == Op::Fetch || offset != Value::NONE {
+                    self.counts_texels(texture);
+                }
                 let is_fixed = |value: &Value| matches!(function[*value].op, Op::Literal | Op::None);
                 let is_fixed = is_fixed(&offset)
                     || function[offset].op == Op::Vector && function.operands(offset).iter().all(is_fixed);
@@ -151,24 +162,26 @@ impl Collector<'_> {
 
     fn apply_options(&mut self) {
         let (options, reflection) = (self.cx.options(), &self.reflection);
-        let has_subgroups = self.cx.profile().subgroup_stages.contains(reflection.stage.into());
+        let has_subgroups = || self.cx.host().subgroup_stages().contains(reflection.stage.into());
         let clears = options.zero_shared_memory && !reflection.info.shared_views.is_empty();
         let (interface, execution) = (&reflection.interface, &reflection.execution);
         let wishes = [
             (interface.dual_source, Features::DUAL_SOURCE),
             (!interface.captures.is_empty(), Features::TRANSFORM_FEEDBACK),
             (interface.captures.iter().any(|capture| capture.stream > 0), Features::GEOMETRY_STREAMS),
-            (execution.post_depth_coverage, self.cx.profile().usable() & Features::POST_DEPTH_COVERAGE),
+            (
+                execution.post_depth_coverage && self.cx.has(Features::POST_DEPTH_COVERAGE),
+                Features::POST_DEPTH_COVERAGE,
+            ),
             (options.vulkan_memory_model, Features::VULKAN_MEMORY_MODEL),
-            (options.uniform_control_flow && has_subgroups, Features::UNIFORM_CONTROL_FLOW),
+            (options.uniform_control_flow && has_subgroups(), Features::UNIFORM_CONTROL_FLOW),
             (options.maximal_reconvergence, Features::MAXIMAL_RECONVERGENCE),
             (options.scalar_layout && !reflection.constant_buffers.is_empty(), Features::SCALAR_LAYOUT),
-            (clears, self.cx.profile().usable() & Features::ZERO_WORKGROUP_MEMORY),
+            (clears && self.cx.has(Features::ZERO_WORKGROUP_MEMORY), Features::ZERO_WORKGROUP_MEMORY),
         ];
         wishes.into_iter().for_each(|(is_wanted, features)| self.need_if(is_wanted, features));
-        if !self.cx.has(Features::POST_DEPTH_COVERAGE)
-            && std::mem::take(&mut self.reflection.execution.post_depth_coverage)
-        {
+        if self.reflection.execution.post_depth_coverage && !self.cx.has(Features::POST_DEPTH_COVERAGE) {
+            self.reflection.execution.post_depth_coverage = false;
             let (f, mask) = (self.function, IoSlot::builtin(Builtin::SampleMask, 0));
             for read in f
                 .body()
@@ -205,7 +218,7 @@ impl Collector<'_> {
             texture.separate =
                 (self.cx.keeps_to(Dialect::SEPARATE_SAMPLERS) || texture.pooled) && texture.kind != TextureKind::Buffer;
         }
-        assign_bindings(&mut reflection, self.cx.bindings());
+        assign_bindings(&mut reflection, self.cx.bindings())?;
         Ok(reflection)
     }
 }

@@ -71,10 +71,9 @@ impl Collector<'_> {
         use ApproximationKind::{Denormals, FloatSpecials, UnfusedMultiplyAdd};
         let FloatUses { single, flushing, keeping, double, half, fused, extreme } = self.floats;
         // Vulkan lets a driver round towards zero instead, though none is known to.
-        self.need_if(
-            self.cx.options().exact && single.is_some(),
-            self.cx.profile().usable() & Features::FLOAT32_NEAREST,
-        );
+        if self.cx.options().exact && single.is_some() {
+            self.need(self.cx.available(Features::FLOAT32_NEAREST));
+        }
         let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
         // A module has one mode for each size, so a program that mixes them gets the mode of flushing.
         let keeps = flushing.is_none().then_some(Features::FLOAT32_DENORMALS);
@@ -93,7 +92,7 @@ impl Collector<'_> {
             self.report_relaxed();
         }
         for (first, feature, otherwise) in demands.into_iter().filter(|demand| !is_relaxed || demand.2 == Denormals) {
-            match (first, feature.filter(|&feature| self.cx.has(feature))) {
+            match (first, feature.filter(|&feature| first.is_some() && self.cx.has(feature))) {
                 (Some(_), Some(feature)) => self.need(feature),
                 (Some(address), None) => self.approximate(otherwise, address),
                 (None, _) => {}

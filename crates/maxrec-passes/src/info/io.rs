@@ -1,6 +1,6 @@
 //! The inputs and outputs that a program uses, and the features that its built-ins need.
 
-use maxrec_interface::{Attributes, Features, Stage};
+use maxrec_interface::{Attributes, Features, Stage, Uses};
 use maxrec_ir::{Builtin, IoSlot, Location};
 
 use super::collector::Collector;
@@ -38,7 +38,10 @@ impl Collector<'_> {
                 Features::SAMPLE_SHADING
             }
             Builtin::ClipDistance => Features::CLIP_DISTANCE,
-            Builtin::BaseVertex | Builtin::BaseInstance | Builtin::DrawIndex => Features::DRAW_PARAMETERS,
+            Builtin::BaseVertex | Builtin::BaseInstance | Builtin::DrawIndex => {
+                self.reflection.info.uses |= Uses::DRAW_PARAMETERS;
+                Features::DRAW_PARAMETERS
+            }
             Builtin::ViewportMask => VIEWPORT_MASKS,
             Builtin::PointSize if stage != Stage::Vertex => Features::LATE_POINT_SIZE,
             Builtin::PrimitiveId | Builtin::Layer if stage == Stage::Fragment => Features::GEOMETRY,

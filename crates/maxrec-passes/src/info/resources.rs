@@ -2,7 +2,7 @@
 
 use maxrec_interface::{
     Access, ApproximationKind, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantBuffer, Features, HandleArray,
-    ImageFormat, Stage, TextureKind,
+    ImageFormat, Scaling, Stage, TextureKind,
 };
 use maxrec_ir::{Array, Inst, Op, Space, Value};
 use smallvec::SmallVec;
@@ -33,12 +33,27 @@ impl Collector<'_> {
         }
     }
 
+    /// Notes a use of a texture or an image whose meaning depends on its size.
+    pub(super) fn counts_texels(&mut self, descriptor: Value) {
+        let (Inst { op, imm: number, .. }, reflection) = (self.function[descriptor], &mut self.reflection);
+        let (kind, scaling) = match op {
+            Op::Image => reflection.images.get_mut(number as usize).map(|it| (it.kind, &mut it.scaling)),
+            _ => reflection.textures.get_mut(number as usize).map(|it| (it.kind, &mut it.scaling)),
+        }
+        .unzip();
+        if let Some(scaling) = scaling {
+            let needed =
+                if kind.is_some_and(TextureKind::is_scalable) { Scaling::NeedsScale } else { Scaling::Unscalable };
+            *scaling = needed.max(*scaling);
+        }
+    }
+
     pub(super) fn descriptor(&mut self, inst: &Inst, kind: TextureKind, array: Option<HandleArray>) {
         let is_fixed = |operand: &Value| matches!(self.function[*operand].op, Op::None | Op::Literal);
         if array.is_none_or(|array| array.count == 1) || inst.args[..2].iter().all(is_fixed) {
             return;
         }
-        self.need(Features::DYNAMIC_INDEXING | self.cx.profile().usable() & Features::NON_UNIFORM_INDEXING);
+        self.need(Features::DYNAMIC_INDEXING | self.cx.available(Features::NON_UNIFORM_INDEXING));
         // `DYNAMIC_INDEXING` does not cover texel buffers.
         self.need_if(kind == TextureKind::Buffer, Features::NON_UNIFORM_INDEXING);
         if !self.cx.has(Features::NON_UNIFORM_INDEXING) {

@@ -37,6 +37,15 @@ pub(crate) struct Group {
     pub(crate) matching: [u64; Op::ALL.len()],
 }
 
+/// Two sets of a group's members, with a bit for each.
+#[derive(Clone, Copy)]
+pub(crate) struct Members {
+    /// Those that may have work in the function as it is.
+    pub(crate) chosen: u64,
+    /// Those that join them if another makes work for them.
+    pub(crate) allowed: u64,
+}
+
 macro_rules! group {
     ($($member:path,)*) => {
         Group {
@@ -69,30 +78,36 @@ impl Group {
         matching
     }
 
-    /// Runs the members that have a bit in `chosen`. Afterwards no instruction has one of the `removed` traits.
+    /// Runs some members. Afterwards no instruction has one of the `removed` traits.
     #[inline(never)]
     pub(crate) fn run(
         &self,
         lowering: &mut Lowering,
         rw: &mut Rewriter,
-        chosen: u64,
+        which: Members,
         removed: Traits,
     ) -> Result<(), Error> {
+        let chosen = which.chosen;
         let cover =
             members(chosen).try_fold(Traits::empty(), |all, index| Some(all | self.members[index].matches.cover()?));
-        let Some(cover) = cover else { return self.visit_each(lowering, rw, chosen) };
+        let Some(cover) = cover else { return self.visit_each(lowering, rw, which) };
         rw.visit_where(
             cover,
             |inst| self.matching[inst.op as usize] & chosen != 0,
             removed,
             #[inline(always)]
-            |rw, value, inst| self.lower(lowering, rw, chosen, value, inst),
+            |rw, value, inst| self.lower(lowering, rw, which, value, inst),
         )
     }
 
     #[cold]
-    fn visit_each(&self, lowering: &mut Lowering, rw: &mut Rewriter, chosen: u64) -> Result<(), Error> {
-        rw.visit_each(|rw, value, inst| self.lower(lowering, rw, chosen, value, inst))
+    fn visit_each(&self, lowering: &mut Lowering, rw: &mut Rewriter, which: Members) -> Result<(), Error> {
+        rw.visit_each(|rw, value, inst| self.lower(lowering, rw, which, value, inst))
+    }
+
+    #[inline(never)]
+    fn applying(&self, candidates: u64, program: &Program, cx: &Context) -> u64 {
+        members(candidates).filter(|&index| (self.members[index].applies)(program, cx)).map(|index| 1 << index).sum()
     }
 
     /// Shows an instruction to each member that matches it, as the members before have left it.
@@ -101,7 +116,7 @@ impl Group {
         &self,
         lowering: &mut Lowering,
         rw: &mut Rewriter,
-        mut chosen: u64,
+        Members { mut chosen, allowed }: Members,
         value: Value,
         mut inst: Inst,
     ) -> Result<Outcome, Error> {
@@ -112,6 +127,10 @@ impl Group {
                 Outcome::Keep => {}
                 Outcome::Changed => outcome = Outcome::Changed,
                 gone => return Ok(gone),
+            }
+            if rw.f[value].op != inst.op {
+                let others = self.matching[rw.f[value].op as usize] & allowed & !chosen & !1 << index;
+                chosen |= self.applying(others, &rw.f.program, lowering.cx);
             }
             (inst, chosen) = (rw.f[value], chosen & !1 << index);
         }

@@ -1,18 +1,19 @@
 //! What the fallbacks share while they run.
 
-use crate::rewrite;
-use crate::value_numbering::Arm;
-use crate::choice::Words;
-use maxrec_interface::TextureKind;
 use std::cell::Cell;
 
-use maxrec_interface::{Context, Features};
+use maxrec_interface::{Context, Features, TextureKind};
 use maxrec_ir::{Rounding, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::float::soft_float::Format;
-use crate::dead_code;
+use crate::choice::Words;
 use crate::spread::Spreading;
+use crate::value_numbering::Arm;
+use crate::{dead_code, rewrite};
+
+/// The formats of a conversion or an operation, its rounding, and its number of operands.
+type Signature = ([Format; 2], Rounding, usize);
 
 /// What is known within one walk.
 #[derive(Debug, Default)]
@@ -22,21 +23,21 @@ pub(crate) struct Memory {
     /// For doubles that were computed as floats, those floats.
     pub(super) singles: FxHashMap<Value, Value>,
     pub(super) spreading: Spreading,
-/// For writing subroutines, while the walk over their caller has its own.
-pub(super) rewrite: Option<Box<rewrite::Memory>>,
-pub(super) pooled_sizes: Vec<PooledSizes>,
-    /// The number of the subroutine for each pair of formats, rounding and count of operands.
-    pub(super) subroutines: Vec<(([Format; 2], Rounding, usize), usize)>,
+    /// For writing subroutines, while the walk over their caller has its own.
+    pub(super) rewrite: Option<Box<rewrite::Memory>>,
+    pub(super) pooled_sizes: Vec<PooledSizes>,
+    /// The number of the subroutine for each.
+    pub(super) subroutines: Vec<(Signature, usize)>,
     pub(super) dead_code: dead_code::Memory,
 }
 
 /// What the coordinates of a texture of the bindless heap are divided by, and where that was computed.
 #[derive(Debug)]
 pub(super) struct PooledSizes {
-pub(super) entry: Value,
-pub(super) kind: TextureKind,
-pub(super) arm: Arm,
-pub(super) sizes: Words,
+    pub(super) entry: Value,
+    pub(super) kind: TextureKind,
+    pub(super) arm: Arm,
+    pub(super) sizes: Words,
 }
 
 /// The last read of a constant at a base that is a multiple of 16. The next is mostly of the same row.
@@ -62,7 +63,8 @@ impl<'a> Lowering<'a> {
     #[inline]
     pub(crate) fn new(cx: &'a Context<'a>, memory: &'a mut Memory) -> Self {
         memory.flushed.clear();
-        memory.singles.clear();memory.pooled_sizes.clear();
+        memory.singles.clear();
+        memory.pooled_sizes.clear();
         memory.subroutines.clear();
         Self { cx, memory, last_row: LastRow::default(), last_index: Cell::default(), discards: None }
     }

@@ -21,11 +21,15 @@ pub(crate) struct Ops {
     members: [u64; Op::ALL.len().div_ceil(64)],
     /// Traits of which each member has one, unless some member has none.
     cover: Option<Traits>,
+    /// The first members, and the number of all. A few are looked for one by one.
+    first: [Op; 6],
+    count: usize,
 }
 
 macro_rules! ops_where {
     ($op:ident in $candidates:expr, $condition:expr) => {{
-        let (mut ops, mut index) = (Ops { members: [0; _], cover: Some(Traits::empty()) }, 0);
+        let (mut ops, mut index) =
+            (Ops { members: [0; _], cover: Some(Traits::empty()), first: [Op::None; _], count: 0 }, 0);
         while index < $candidates.len() {
             let $op = $candidates[index];
             if $condition {
@@ -54,6 +58,10 @@ impl Ops {
 
     const fn insert(&mut self, op: Op) {
         self.members[op as usize / 64] |= 1 << (op as usize % 64);
+        if self.count < self.first.len() {
+            self.first[self.count] = op;
+        }
+        self.count += 1;
         let mut rank = 0;
         while rank < BY_RARITY.len() && !op.traits().contains(BY_RARITY[rank]) {
             rank += 1;
@@ -74,10 +82,11 @@ impl Ops {
         self.cover
     }
 
-    /// False if the function's traits rule all members out.
+    /// False if the function is known to have no member.
     #[inline(always)]
     pub(crate) fn may_be_in(&self, f: &Function) -> bool {
         self.cover.is_none_or(|cover| f.traits().intersects(cover))
+            && self.first.get(..self.count).is_none_or(|all| all.iter().any(|&op| f.may_have(op)))
     }
 
     pub(crate) fn is_in(&self, f: &Function) -> bool {

@@ -48,7 +48,7 @@ pub(super) fn buffer(rw: &mut Rewriter, cx: &Context, base: ConstantWord) -> Res
         rw.f.work.spend(number as usize / 64);
         return Ok((Space::Buffer(number), known.alignment));
     }
-    let (mut buffer, alignment) = (StorageBuffer::default(), cx.profile().storage_alignment.max(4));
+    let (mut buffer, alignment) = (StorageBuffer::default(), cx.host().storage_alignment().max(4));
     (buffer.pointer, buffer.alignment) = (base, if cx.is_misaligned(base, alignment) { alignment } else { 1 });
     Ok((Space::Buffer(number_of(rw.f, cx, |program| &mut program.storage_buffers, buffer)?), buffer.alignment))
 }

@@ -4,6 +4,7 @@ use std::array;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
+use maxrec_engine::{DrawState, TextureHeader, comparison, feedback};
 use maxrec_interface::{
     AttributeType, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, Comparison, ConstantWord, Guest, Handle, Launch, Layout,
     NumberType, PoolSizes, Stage, TextureInfo, TextureKind,
@@ -11,11 +12,9 @@ use maxrec_interface::{
 use maxrec_isa::{Opcode, ops};
 
 use crate::bytes::{word_at, words_at};
-use crate::cache::draw::{self, COMPARISONS, Draw};
 use crate::cache::fields::{Fields, RecordError};
-use crate::cache::{OUTSIDE_CONSTANTS, handles, texels};
-use crate::note;
-use crate::{Program, code};
+use crate::cache::{OUTSIDE_CONSTANTS, draw, handles};
+use crate::{Program, code, note};
 
 /// The flags that say which lists a record has.
 const HAS_FEEDBACK: u32 = 1 << 3;
@@ -57,7 +56,7 @@ mod graphics {
 #[derive(Default)]
 pub(super) struct State {
     launch: Launch,
-    draw: Option<Draw>,
+    draw: Option<DrawState>,
     is_indirect: bool,
     is_misaligned: bool,
     bound_slots: [Option<u32>; 8],
@@ -120,18 +119,18 @@ impl Key {
 }
 
 fn read_texture(source: &mut dyn Read) -> Result<TextureInfo, RecordError> {
-    use TextureKind::*;
-    const KINDS: [TextureKind; 9] = [D1, D2, D3, Cube, D1Array, D2Array, Buffer, D2, CubeArray];
     let bytes @ [.., kind, is_normalized] = tagged::<11>(source, b"TEXS")?;
     let mut info = TextureInfo::default();
     // Descriptors are stored whether or not they were valid.
-    info.kind = KINDS.get(usize::from(kind)).copied().unwrap_or_default();
-    info.rectangle = info.kind == D2 && is_normalized == 0;
-    (info.number, info.format) = texels::from_descriptor(word_at(&bytes, 4));
+    info.kind = TextureHeader::kind(kind.into());
+    info.rectangle = info.kind == TextureKind::D2 && is_normalized == 0;
+    // Only the formats of the header's first word are stored.
+    let stored = TextureHeader::new([word_at(&bytes, 4), 0, 0, 0, 0, 0, 0, 0]).info;
+    (info.number, info.format) = (stored.number, stored.format);
     Ok(info)
 }
 
-fn read_draw(bytes: &[u8; graphics::BYTES]) -> Draw {
+fn read_draw(bytes: &[u8; graphics::BYTES]) -> DrawState {
     use graphics::*;
     let flag = |offset: usize| bytes[offset] != 0;
     // The top two bits are for fetching vertices in a compute shader.
@@ -147,26 +146,23 @@ fn read_draw(bytes: &[u8; graphics::BYTES]) -> Draw {
         2 => NumberType::Unsigned,
         _ => NumberType::Float,
     };
-    Draw {
+    DrawState {
         topology: word_at(bytes, TOPOLOGY),
         tessellation: word_at(bytes, TESSELLATION),
         attribute_types: array::from_fn(attribute),
-        feedback: Vec::new(),
+
         depth_minus_one_to_one: flag(DEPTH_MINUS_ONE_TO_ONE),
         viewport_transform_off: flag(NO_VIEWPORT_TRANSFORM),
         point_size: f32::from_bits(word_at(bytes, POINT_SIZE)),
         overrides_point_size: !flag(PROGRAM_POINT_SIZE),
         target_types: array::from_fn(target),
         early_tests: flag(EARLY_TESTS),
-        alpha_test: match (flag(ALPHA_TEST), word_at(bytes, ALPHA_FUNCTION) as usize) {
-            (true, direct3d @ 1..=8) => COMPARISONS[direct3d - 1],
-            (true, opengl @ 0x200..=0x207) => COMPARISONS[opengl - 0x200],
-            _ => Comparison::Always,
-        },
+        alpha_test: if flag(ALPHA_TEST) { comparison(word_at(bytes, ALPHA_FUNCTION)) } else { Comparison::Always },
         alpha_reference: f32::from_bits(word_at(bytes, ALPHA_REFERENCE)),
         dithered_coverage: flag(ALPHA_TO_COVERAGE) && flag(DITHER),
         flips_y: flag(FLIPS_Y),
         dual_source: flag(DUAL_SOURCE),
+        ..DrawState::default()
     }
 }
 
@@ -199,7 +195,7 @@ impl State {
             let bytes = tagged::<140>(source, b"TFBD")?;
             let [stream, stride, words] = words_at(&bytes, 0);
             if let Some(draw) = &mut state.draw {
-                draw.feedback.push(draw::feedback(stream, stride, words, &bytes[12..]));
+                draw.feedback.push(feedback(stream, stride, words, &bytes[12..]));
             }
         }
         for _ in 0..source.u16()? {
@@ -233,7 +229,7 @@ impl State {
                 guest.textures.extend(key.handles().into_iter().map(|handle| (handle, info)));
             }
         }
-        self.draw.as_ref().map_or(Ok(()), |draw| draw.apply(programs))
+        self.draw.as_ref().map_or(Ok(()), |state| draw::apply(state, programs))
     }
 
     /// Ryujinx takes the masks of a joined handle for granted, so it does not store those that are constants.

@@ -5,18 +5,19 @@
 
 mod stage;
 mod state;
+mod texels;
 
 use std::io::{BufRead, Read, Take};
 use std::ops::RangeInclusive;
 
+use maxrec_engine::DrawState;
 use maxrec_interface::Stage;
+use stage::{Stored, VERTEX_A};
 
-use super::draw::Draw;
 use super::fields::{Fields, RecordError};
-use super::{Cache, LONE_FIRST_HALF};
+use super::{Cache, LONE_FIRST_HALF, draw};
 use crate::bytes::word_at;
 use crate::{Error, Program};
-use stage::{Stored, VERTEX_A};
 
 pub(crate) const MAGIC: &[u8; 8] = b"yuzucach";
 /// The signature and the version.
@@ -101,7 +102,7 @@ fn pipeline(mut stages: Vec<Stored>, state: Option<Vec<u8>>, version: u32) -> Re
     let programs = stages.into_iter().map(|stage| stage.into_program(first_half.take()));
     let mut programs = programs.collect::<Result<Vec<_>, _>>()?;
     if let Some(state) = state {
-        Draw { viewport_transform_off, ..state::read(state, version) }.apply(&mut programs)?;
+        draw::apply(&DrawState { viewport_transform_off, ..state::read(state, version) }, &mut programs)?;
     }
     Ok(programs)
 }

@@ -11,7 +11,7 @@ use maxrec_interface::{
 use maxrec_isa::{Form, Header, Opcode};
 
 use crate::cache::fields::{Fields, RecordError};
-use crate::cache::{MOST_CODE_BYTES, OUTSIDE_CONSTANTS, TOO_MUCH_CODE, handles, texels};
+use crate::cache::{MOST_CODE_BYTES, OUTSIDE_CONSTANTS, TOO_MUCH_CODE, handles};
 use crate::program::OWN_CONSTANTS;
 use crate::{Program, note};
 
@@ -155,7 +155,7 @@ fn textures(
     }
     for &[handle, format] in &stored.formats {
         let info = known.entry(handle).or_default();
-        (info.number, info.format) = texels::from_yuzu(format);
+        (info.number, info.format) = super::texels::from_number(format);
     }
 
     let words = constants.iter().filter(|(word, _)| word.slot != OWN_CONSTANTS.slot);

@@ -3,11 +3,10 @@
 use std::array;
 use std::ops::Range;
 
+use maxrec_engine::{DrawState, attribute_type, comparison, feedback, target_type};
 use maxrec_interface::{AttributeType, TessellationOutput};
 
 use crate::bytes::{word_at, words_at};
-use crate::cache::draw::{self, COMPARISONS, Draw};
-use crate::cache::texels;
 
 /// Version 18 has the host's driver here, and all that follows is later by this much.
 const DRIVER: Range<usize> = 16..24;
@@ -47,7 +46,7 @@ pub(super) const fn bytes(version: u32) -> u64 {
 }
 
 /// `state` has the length that [`bytes`] gives.
-pub(super) fn read(mut state: Vec<u8>, version: u32) -> Draw {
+pub(super) fn read(mut state: Vec<u8>, version: u32) -> DrawState {
     use AttributeType::*;
     if version >= 18 {
         state.drain(DRIVER);
@@ -59,14 +58,12 @@ pub(super) fn read(mut state: Vec<u8>, version: u32) -> Draw {
         let enabled = 8 * offset::ATTRIBUTES + 32 * index;
         match flag(bit::DYNAMIC_VERTEX_INPUT) {
             true => [Disabled, Float, Signed, Unsigned][bits(8 * offset::DYNAMIC_ATTRIBUTES + 2 * index, 2) as usize],
-            false if !flag(enabled) => Disabled,
-            false => [Disabled, Float, Float, Signed, Unsigned, UnsignedScaled, SignedScaled, Float]
-                [bits(enabled + 20, 3) as usize],
+            false => attribute_type(flag(enabled), bits(enabled + 20, 3)),
         }
     };
     let buffer = |index: usize| {
         let [stream, count, stride] = words_at(&state, offset::FEEDBACK + 12 * index);
-        draw::feedback(stream, stride, count, &state[offset::FEEDBACK_LOCATIONS + 128 * index..][..128])
+        feedback(stream, stride, count, &state[offset::FEEDBACK_LOCATIONS + 128 * index..][..128])
     };
     let domain = bits(bit::DOMAIN, 2);
     let output = match (domain, flag(bit::CLOCKWISE)) {
@@ -74,19 +71,19 @@ pub(super) fn read(mut state: Vec<u8>, version: u32) -> Draw {
         (_, true) => TessellationOutput::Clockwise,
         (_, false) => TessellationOutput::CounterClockwise,
     };
-    Draw {
+    DrawState {
         topology: bits(bit::TOPOLOGY, 4),
         tessellation: domain | bits(bit::SPACING, 2) << 4 | (output as u32) << 8,
         attribute_types: array::from_fn(attribute),
         feedback: (0..4).filter(|_| flag(bit::FEEDBACK)).map(buffer).collect(),
         depth_minus_one_to_one: flag(bit::DEPTH_MINUS_ONE_TO_ONE),
         point_size: f32::from_bits(word_at(&state, offset::POINT_SIZE)),
-        target_types: array::from_fn(|target| texels::of_target(state[offset::TARGET_FORMATS + target])),
+        target_types: array::from_fn(|target| target_type(state[offset::TARGET_FORMATS + target])),
         early_tests: flag(bit::EARLY_TESTS),
-        alpha_test: COMPARISONS[bits(bit::ALPHA_TEST, 3) as usize],
+        alpha_test: comparison(bits(bit::ALPHA_TEST, 3) + 1),
         alpha_reference: f32::from_bits(word_at(&state, offset::ALPHA_REFERENCE)),
         flips_y: flag(bit::FLIPS_Y),
         dual_source: version >= 18 && flag(bit::DUAL_SOURCE),
-        ..Draw::default()
+        ..DrawState::default()
     }
 }

@@ -1,6 +1,6 @@
 //! Takes `FrontFacing` through a float where the driver gets its direct use wrong.
 
-use maxrec_interface::{Error, Workarounds};
+use maxrec_interface::{Error, Stage, Workarounds};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Op, Value};
 
 use crate::lower::fallback::Fallback;
@@ -11,7 +11,7 @@ use crate::rewrite::{Outcome, Rewriter};
 pub(crate) const FALLBACK: Fallback = Fallback {
     name: "front_facing",
     matches: Ops::of(&[Op::InputFlag]),
-    applies: |_, cx| cx.needs(Workarounds::FRONT_FACING),
+    applies: |program, cx| program.stage == Stage::Fragment && cx.needs(Workarounds::FRONT_FACING),
     lower,
 };
 

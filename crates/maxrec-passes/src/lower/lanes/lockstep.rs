@@ -26,7 +26,7 @@ pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
 
 fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     let cx = l.cx;
-    let is_split = cx.profile().subgroup_size < invocations(&rw.f.program).min(cx.options().warp_size);
+    let is_split = cx.host().subgroup_size() < invocations(&rw.f.program).min(cx.options().warp_size);
     let needs_order = is_split && has_exchange_without_barrier(rw.f);
     if needs_order {
         order_accesses(rw)?;

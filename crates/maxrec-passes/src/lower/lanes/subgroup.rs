@@ -16,8 +16,8 @@ pub(super) fn builtin(rw: &mut Rewriter, builtin: Builtin, component: u32) -> Va
 /// The lanes over which the host has some operations in this stage.
 pub(super) fn lanes_with(program: &Program, cx: &Context, features: Features) -> u32 {
     let has_subgroups =
-        cx.profile().subgroup_stages.contains(program.stage.into()) && !cx.keeps_to(Dialect::NO_SUBGROUPS);
-    if has_subgroups && cx.has(features) { cx.profile().subgroup_size } else { 1 }
+        cx.host().subgroup_stages().contains(program.stage.into()) && !cx.keeps_to(Dialect::NO_SUBGROUPS);
+    if has_subgroups && cx.has(features) { cx.host().subgroup_size() } else { 1 }
 }
 
 /// Whether the host's operations do not span a warp.

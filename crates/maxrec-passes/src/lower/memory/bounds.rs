@@ -4,10 +4,9 @@
 //! range, that element is a spare one. Large shared memory gets none, as 16 bytes more can cost a GPU a whole workgroup:
 //! there a branch guards the access.
 
-use maxrec_interface::Error;
-use maxrec_ir::{Build, Function, Space, Traits};
+use maxrec_interface::{Error, Limits};
+use maxrec_ir::{Build, Function, Space, Traits, possible_bits};
 
-use maxrec_ir::possible_bits;
 use crate::lower::fallback::FunctionFallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -57,8 +56,9 @@ impl Extent {
 }
 
 fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
-    let (f, limits) = (&*rw.f, l.cx.limits());
-    let (most_local, most_shared) = (limits.local_bytes, limits.shared_bytes.min(l.cx.profile().shared_bytes));
+    // The request's own limits may refuse a program, but never change it.
+    let (f, limits) = (&*rw.f, Limits::default());
+    let (most_local, most_shared) = (limits.local_bytes, limits.shared_bytes.min(l.cx.host().shared_bytes()));
     let (mut local, mut shared) = (Extent::default(), Extent::default());
     f.for_each_with(Traits::ACCESS, |_, inst| match OwnAccess::of(f, inst) {
         Some(access) if access.space == Space::Local => local.add(f, access, most_local),
@@ -78,7 +78,7 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     let (may_leave, has_spare) = (shared.all > size, size <= MOST_SHARED_WITH_SPARE);
     execution.shared_bytes = if may_leave && has_spare { with_spare(size) } else { size };
     rw.f.program.shared_reach = (!may_leave || !has_spare).then_some(size);
-// A driver keeps a small array in registers by choosing among its elements, so the fewer there are the better.
+    // A driver keeps a small array in registers by choosing among its elements, so the fewer there are the better.
     rw.f.program.local_vector_bytes = [16, 8].into_iter().find(|bytes| local.bases != 0 && local.bases % bytes == 0);
     if may_leave && !has_spare { guard_shared(rw, size) } else { Ok(()) }
 }

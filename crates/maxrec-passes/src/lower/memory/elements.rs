@@ -1,9 +1,8 @@
 //! A byte address becomes an index into a view of the access's own size.
 
 use maxrec_interface::{Error, ErrorKind, Features};
-use maxrec_ir::{Array, Build, Inst, Op, Program, Space, Value, View, Width};
+use maxrec_ir::{Array, Build, Inst, Op, Program, Space, Value, View, Width, possible_bits};
 
-use maxrec_ir::possible_bits;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -74,7 +73,7 @@ impl Lowering<'_> {
             // An aligned address is an aligned offset only if the buffer starts at one.
             Space::Buffer(_) => {
                 self.has(view.features(space) | Features::BUFFER_ALIASING)
-                    && (view == View::U64 || view.bytes() <= self.cx.profile().storage_alignment.max(4))
+                    && (view == View::U64 || view.bytes() <= self.cx.host().storage_alignment().max(4))
             }
             _ => false,
         }
@@ -101,7 +100,7 @@ fn own_element(rw: &mut Rewriter, Array(space, view): Array, base: Value, displa
         _ => (guest_shared_bytes.unwrap_or(execution.shared_bytes), None),
     };
     let is_within = space == Space::Shared && shared_reach.is_some_and(|reach| reach <= bytes);
-let (base, displacement) = match rw.f.as_literal(base) {
+    let (base, displacement) = match rw.f.as_literal(base) {
         Some(base) => (Value::ZERO, base.wrapping_add(displacement)),
         None => (base, displacement),
     };
@@ -112,8 +111,8 @@ let (base, displacement) = match rw.f.as_literal(base) {
     let within = if alignment > view.bytes() { displacement % alignment } else { 0 };
     let start = rw.iadd(base, displacement - within);
     let vector = rw.ushr(start, alignment.ilog2());
-let vector = if is_within { vector } else { rw.umin(vector, bytes.saturating_sub(1) / alignment) };
-if let Some(bytes) = vector_bytes {
+    let vector = if is_within { vector } else { rw.umin(vector, bytes.saturating_sub(1) / alignment) };
+    if let Some(bytes) = vector_bytes {
         return rw.element_word(vector, within / 4, Array(space, if bytes == 8 { View::U32x2 } else { View::U32x4 }));
     }
     let first = rw.shl(vector, (alignment / view.bytes()).ilog2());

@@ -9,7 +9,7 @@ use crate::lower::ops::Ops;
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     name: "shared_memory_size",
     matches: Ops::ALL,
-    applies: |program, cx| program.execution.shared_bytes > room(cx),
+    applies: |program, cx| program.execution.shared_bytes > 0 && program.execution.shared_bytes > room(cx),
     run: |l, rw| {
         fit_shared_memory(rw.f, l.cx, 0);
         Ok(())
@@ -17,7 +17,7 @@ pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
 };
 
 fn room(cx: &Context) -> u32 {
-    cx.profile().shared_bytes & !15
+    cx.host().shared_bytes() & !15
 }
 
 /// Leaves `reserved` bytes of the host's free.

@@ -16,7 +16,7 @@ pub(crate) const FALLBACK: Fallback = Fallback {
 };
 
 fn hosts_count(cx: &Context) -> u32 {
-    if cx.has(Features::CLIP_DISTANCE) { cx.profile().clip_distances } else { 0 }
+    if cx.has(Features::CLIP_DISTANCE) { cx.host().clip_distances() } else { 0 }
 }
 
 fn lower(l: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Outcome, Error> {

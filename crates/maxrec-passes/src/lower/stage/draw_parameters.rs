@@ -1,6 +1,6 @@
 //! The renderer supplies a draw's parameters where the host has no built-ins for them.
 
-use maxrec_interface::{Error, Features, Parameter};
+use maxrec_interface::{Error, Features, Parameter, Stage};
 use maxrec_ir::{Builtin, Inst, IoSlot, Location, Op, Value};
 
 use crate::lower::fallback::Fallback;
@@ -11,7 +11,7 @@ use crate::rewrite::{Outcome, Rewriter};
 pub(crate) const FALLBACK: Fallback = Fallback {
     name: "draw_parameters",
     matches: Ops::of(&[Op::Input]),
-    applies: |_, cx| !cx.has(Features::DRAW_PARAMETERS),
+    applies: |program, cx| program.stage == Stage::Vertex && !cx.has(Features::DRAW_PARAMETERS),
     lower,
 };
 

@@ -5,6 +5,7 @@ pub(crate) mod far_offsets;
 pub(crate) mod image_formats;
 pub(crate) mod lod_clamp;
 pub(crate) mod operands;
+pub(crate) mod promote_1d;
 pub(crate) mod quad_gradients;
 pub(crate) mod queries;
 pub(crate) mod rectangles;

@@ -85,19 +85,19 @@ impl Turn {
     fn operands(&mut self, rw: &mut Rewriter, given: TextureOperands) -> Option<TextureOperands> {
         (given.level == Value::NONE).then_some(())?;
         let mut words = rw.components(given.coordinates);
-if described(rw, given.texture).kind.is_cube() {
-words.get_mut(..3).into_iter().for_each(|direction| _ = unnormalized(rw.f, direction));
-}
-let parts = words.into_iter().map(|word| self.coordinate(rw, word));
+        if described(rw, given.texture).kind.is_cube() {
+            words.get_mut(..3).into_iter().for_each(|direction| _ = unnormalized(rw.f, direction));
+        }
+        let parts = words.into_iter().map(|word| self.coordinate(rw, word));
         let (parts, axes) =
             (parts.collect::<Option<SmallVec<[_; 4]>>>()?, described(rw, given.texture).kind.dimensions());
         let [coordinates, ddx, ddy] = [(0, parts.len()), (1, axes), (2, axes)]
             .map(|(part, count)| rw.words(&parts.iter().take(count).map(|it| it[part]).collect::<Words>()));
-        let [texture, reference, offset, min_level] =
-            [given.texture, given.reference, given.offset, given.min_level].map(|value| {
-// Only the first lane's result is kept, so in its own turn nothing needs to be spread.
-self.own(rw, value, DEPTH).or((self.lane == Some(0)).then_some(value))
-});
+        let [texture, reference, offset, min_level] = [given.texture, given.reference, given.offset, given.min_level]
+            .map(|value| {
+                // Only the first lane's result is kept, so in its own turn nothing needs to be spread.
+                self.own(rw, value, DEPTH).or((self.lane == Some(0)).then_some(value))
+            });
         let (texture, reference, offset, min_level) = (texture?, reference?, offset?, min_level?);
         Some(TextureOperands { texture, coordinates, level: Value::NONE, reference, offset, ddx, ddy, min_level })
     }
@@ -105,11 +105,11 @@ self.own(rw, value, DEPTH).or((self.lane == Some(0)).then_some(value))
 
 /// Undoes the division of a direction by its major axis, which changes no sample of a cube.
 fn unnormalized(f: &Function, direction: &mut [Value]) -> Option<()> {
-let scale = f[*direction.first()?].args[1];
-let is_major_axis = f[scale].op == Op::FRcp && f[f[scale].args[0]].op == Op::FMax;
-(is_major_axis && direction.iter().all(|&word| f[word].op == Op::FMul && f[word].args[1] == scale)).then_some(())?;
-direction.iter_mut().for_each(|word| *word = f[*word].args[0]);
-Some(())
+    let scale = f[*direction.first()?].args[1];
+    let is_major_axis = f[scale].op == Op::FRcp && f[f[scale].args[0]].op == Op::FMax;
+    (is_major_axis && direction.iter().all(|&word| f[word].op == Op::FMul && f[word].args[1] == scale)).then_some(())?;
+    direction.iter_mut().for_each(|word| *word = f[*word].args[0]);
+    Some(())
 }
 
 /// A value's bits in one lane of a quad, if they follow from that alone.
@@ -188,19 +188,19 @@ impl Turns {
     }
 
     /// In the first lane's turn, that lane has its own result without a shuffle.
-fn first_result(&mut self, rw: &mut Rewriter, word: Value) -> Option<(Value, u32)> {
-let extract = Some(rw.f[word]).filter(|inst| inst.op == Op::Extract)?;
-let &(lane, result) = self.samples.get(&extract.args[0]).filter(|&&(lane, _)| lane == 0)?;
-Some((rw.extract(result, extract.imm), lane))
-}
+    fn first_result(&mut self, rw: &mut Rewriter, word: Value) -> Option<(Value, u32)> {
+        let extract = Some(rw.f[word]).filter(|inst| inst.op == Op::Extract)?;
+        let &(lane, result) = self.samples.get(&extract.args[0]).filter(|&&(lane, _)| lane == 0)?;
+        Some((rw.extract(result, extract.imm), lane))
+    }
 
-/// A lane that keeps its own turn's result needs no shuffle, and after four turns no select.
+    /// A lane that keeps its own turn's result needs no shuffle, and after four turns no select.
     fn merge(&mut self, rw: &mut Rewriter, [condition, new, old]: [Value; 3]) -> Option<Value> {
         let (own, lane) = broadcast(rw.f, &rw.f[new]).or_else(|| self.first_result(rw, new))?;
-holds_only_in(rw.f, condition, lane).then_some(())?;
-let earlier = self.merged.get(&old).copied().or_else(|| self.first_result(rw, old).map(|(own, _)| (own, 1)));
-let earlier = earlier.filter(|&(value, _)| are_equal(rw.f, value, own));
-let lanes = 1 << lane | earlier.map_or(0, |(_, lanes)| lanes);
+        holds_only_in(rw.f, condition, lane).then_some(())?;
+        let earlier = self.merged.get(&old).copied().or_else(|| self.first_result(rw, old).map(|(own, _)| (own, 1)));
+        let earlier = earlier.filter(|&(value, _)| are_equal(rw.f, value, own));
+        let lanes = 1 << lane | earlier.map_or(0, |(_, lanes)| lanes);
         let merged = if lanes == WHOLE_QUAD { own } else { rw.select(condition, own, old) };
         self.merged.insert(merged, (own, lanes));
         Some(merged)

@@ -14,9 +14,9 @@ pub(crate) const FALLBACK: Fallback = Fallback {
     matches: Ops::of(&[Op::Dimension, Op::SampleCount]),
     applies: |_, _| true,
     lower: |l, rw, value, inst| {
-let result = query(l, rw, inst);
-Ok(rw.in_place_of(value, result))
-},
+        let result = query(l, rw, inst);
+        Ok(rw.in_place_of(value, result))
+    },
 };
 
 fn query(l: &Lowering, rw: &mut Rewriter, inst: Inst) -> Value {

@@ -1,6 +1,6 @@
 //! Resolution scaling: the guest's coordinates, offsets and sizes count its own texels, and not the host's.
 
-use maxrec_interface::{ApproximationKind, DirectoryEntry, Error, Parameter, Stage, TextureKind};
+use maxrec_interface::{ApproximationKind, DirectoryEntry, Error, Parameter, Scaling, Stage};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Op, Rounding, Value};
 
 use super::operands::{add_offset, described, with_operands};
@@ -53,7 +53,7 @@ impl Lowering<'_> {
         } else {
             described(rw, descriptor).kind
         };
-        if !matches!(kind, TextureKind::D2 | TextureKind::D2Array) || !self.cx.scales_resolution() {
+        if !kind.is_scalable() || !self.cx.scales_resolution() {
             return None;
         }
         let is_scaled = match entry.present() {
@@ -62,6 +62,11 @@ impl Lowering<'_> {
         };
         if is_scaled.is_none() {
             rw.f.approximate(ApproximationKind::FixedValue);
+            let program = &mut rw.f.program;
+            *match op {
+                Op::Image => &mut program.images.get_mut(number as usize)?.scaling,
+                _ => &mut program.textures.get_mut(number as usize)?.scaling,
+            } = Scaling::Unscalable;
         }
         Some((is_scaled?, rw.f.load_parameter(self.cx, Parameter::TextureScale)))
     }

@@ -1,0 +1,35 @@
+//! A failed translation, as a cache remembers it.
+
+use crate::{Error, Guest, Profile, Record, Request};
+
+/// An error, with all that has led to it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    pub(crate) error: Error,
+    pub(crate) record: Record,
+    /// For each part of the program, whether the code region ended where the record's code does.
+    pub(crate) is_cut_short: [bool; 2],
+}
+
+impl Refusal {
+    /// Why the translation failed.
+    pub fn error(&self) -> &Error {
+        &self.error
+    }
+
+    /// All that was read until then, which may be code past the program's end. A replay fails in the same way.
+    pub fn record(&self) -> &Record {
+        &self.record
+    }
+
+    /// Whether translating now would fail as it did then.
+    pub fn holds(&self, request: &Request, guest: &dyn Guest, profile: &Profile) -> bool {
+        let goes_on = |start: u32, known: usize| {
+            start.checked_add(known as u32).is_some_and(|end| guest.read_code(end, &mut [0]) != 0)
+        };
+        let mut parts = request.starts().zip(&self.record.code).zip(self.is_cut_short);
+        (&request.limits, profile) == (&self.record.request.limits, &self.record.profile)
+            && self.record.holds(request, guest, profile)
+            && !parts.any(|((start, code), was_cut_short)| was_cut_short && goes_on(start, code.0.len()))
+    }
+}

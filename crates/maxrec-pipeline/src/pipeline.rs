@@ -1,0 +1,113 @@
+//! A translated pipeline.
+
+use std::sync::Arc;
+
+use maxrec::{Profile, Stage, Translator};
+
+use crate::record::hold;
+use crate::{Digest, Error, Linked, Linking, Module, PipelineLayout, PipelineRecord, Program, link};
+
+/// What a step runs as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum StepKind {
+    /// The guest's draw, with the guest's fixed-function state.
+    Draw,
+    /// The guest's dispatch.
+    Dispatch,
+}
+
+/// One of the host's pipelines.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Step {
+    /// What it runs as.
+    pub kind: StepKind,
+    /// Its modules, in the order of their stages.
+    pub modules: Vec<Arc<Module>>,
+    /// Its descriptors and push constants.
+    pub layout: PipelineLayout,
+}
+
+/// A guest's pipeline, as a plan of steps for the host.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    linked: Linked,
+    steps: Vec<Step>,
+    digest: Digest,
+}
+
+impl Pipeline {
+    /// Translates and links one compute program, or graphics programs in the order of their stages.
+    ///
+    /// Stages whose requests have the same first binding count on from each other, so the default gives one set with
+    /// no collision. A geometry module is added if the host cannot set the layer otherwise. It takes the
+    /// `input_topology` of the stage before it.
+    ///
+    /// # Errors
+    ///
+    /// The programs make no pipeline, one cannot be translated, or two resources have one binding.
+    pub fn translate(
+        translator: &mut Translator,
+        programs: &[impl Program],
+        linking: Linking,
+        profile: &Profile,
+    ) -> Result<Self, Error> {
+        Self::new(link(programs, linking, |request, guest| {
+            translator.translate(request, guest, profile).map(|translation| Arc::new(translation.into()))
+        })?)
+    }
+
+    /// Translates again from a record alone, for any host.
+    ///
+    /// # Errors
+    ///
+    /// The record names a pass that the translator lacks, and as [`translate`](Self::translate).
+    pub fn replay(translator: &mut Translator, record: &PipelineRecord, profile: &Profile) -> Result<Self, Error> {
+        record.check_passes(translator)?;
+        Self::translate(translator, &record.programs(), record.linking(), profile)
+    }
+
+    /// The pipeline of some linked modules.
+    #[doc(hidden)]
+    pub fn new(linked: Linked) -> Result<Self, Error> {
+        let modules: Vec<_> =
+            Stage::ALL.into_iter().filter_map(|stage| Some(linked.of_stage(stage)?.1.clone())).collect();
+        let kind = if linked.of_stage(Stage::Compute).is_some() { StepKind::Dispatch } else { StepKind::Draw };
+        let layout = PipelineLayout::new(modules.iter().map(|module| &module.reflection))?;
+
+        let mut hasher = blake3::Hasher::new();
+        for module in &modules {
+            hasher.update(&module.digest().0);
+        }
+        // A module does not declare a resource that only dead code has named, but its layout has it.
+        for descriptor in layout.descriptors() {
+            let place = descriptor.binding;
+            let words =
+                [place.set, place.binding, descriptor.kind as u32, descriptor.count, descriptor.stages.bits().into()];
+            hasher.update(bytemuck::cast_slice(&words));
+        }
+        Ok(Self { linked, steps: vec![Step { kind, modules, layout }], digest: Digest(hasher.finalize().into()) })
+    }
+
+    /// The steps, to be run in order. There is one, as no option asks for an emulated stage.
+    pub fn steps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// The digest of its modules and layouts. Pipelines with the same can share their Vulkan objects, but each has its
+    /// own [`resources`](PipelineLayout::resources).
+    pub fn digest(&self) -> Digest {
+        self.digest
+    }
+
+    /// As [`PipelineRecord::holds`].
+    pub fn holds(&self, programs: &[impl Program], profile: &Profile) -> bool {
+        hold(self.linked.made.iter().map(|(link, module)| (link, &module.record)), programs, profile)
+    }
+
+    /// A copy of all that has shaped it.
+    pub fn record(&self) -> PipelineRecord {
+        PipelineRecord::new(&self.linked)
+    }
+}

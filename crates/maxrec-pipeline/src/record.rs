@@ -1,0 +1,82 @@
+//! All that has shaped a pipeline.
+
+use maxrec::{Guest, Profile, Record, Request, Translator};
+
+use crate::link::Link;
+use crate::{Error, Linked, Linking, Program};
+
+/// All that has shaped a pipeline: the record of each stage, and how they were linked.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct PipelineRecord {
+    linking: Linking,
+    translations: Vec<(Link, Record)>,
+}
+
+impl PipelineRecord {
+    pub(crate) fn new(linked: &Linked) -> Self {
+        let translations = linked.made.iter().map(|(link, module)| (*link, module.record.clone()));
+        Self { linking: linked.linking, translations: translations.collect() }
+    }
+
+    /// How its stages were linked.
+    pub fn linking(&self) -> Linking {
+        self.linking
+    }
+
+    /// The record of each translation that linking has made.
+    pub fn records(&self) -> impl Iterator<Item = &Record> {
+        self.translations.iter().map(|(_, record)| record)
+    }
+
+    /// Fails if it names a pass that a translator lacks.
+    #[doc(hidden)]
+    pub fn check_passes(&self, translator: &Translator) -> Result<(), Error> {
+        self.records().try_for_each(|record| {
+            translator.check_passes(record).map_err(|error| Error::Translation { stage: record.request().stage, error })
+        })
+    }
+
+    /// Whether translating and linking these programs now would give the same as it did then.
+    pub fn holds(&self, programs: &[impl Program], profile: &Profile) -> bool {
+        hold(self.translations.iter().map(|(link, record)| (link, record)), programs, profile)
+    }
+
+    /// Programs that answer as the recorded ones did, from which the pipeline can be translated again for any host.
+    pub fn programs(&self) -> Vec<(Request, impl Guest)> {
+        let own = || self.translations.iter().filter(|(link, _)| !link.sets_layer);
+        let latest = (0..).map_while(|program| own().rfind(|(link, _)| link.program == program));
+        let program = |(link, record): &'_ (Link, Record)| {
+            let mut request = link.undo(record.request());
+            let layer = self.translations.iter().find(|(other, _)| other.sets_layer && other.program == link.program);
+            if let Some((_, layer)) = layer {
+                request.state.input_topology = layer.request().state.input_topology;
+            }
+            request
+        };
+        latest.map(|translation| (program(translation), translation.1.guest())).collect()
+    }
+}
+
+pub(crate) fn hold<'a>(
+    mut translations: impl Iterator<Item = (&'a Link, &'a Record)> + Clone,
+    programs: &[impl Program],
+    profile: &Profile,
+) -> bool {
+    translations.clone().map(|(link, _)| link.program).max() == programs.len().checked_sub(1)
+        && translations.all(|(link, record)| {
+            programs.get(link.program).is_some_and(|it| record.holds(&link.apply(it.request()), it.guest(), profile))
+        })
+}
+
+/// The record of a pipeline that has one program, [as it is given](Linking::AsGiven).
+impl From<Record> for PipelineRecord {
+    fn from(record: Record) -> Self {
+        Self { linking: Linking::AsGiven, translations: vec![(Link::default(), record)] }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl maxrec::Stored for PipelineRecord {
+    const VERSION: u32 = 1;
+}
