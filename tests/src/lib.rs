@@ -13,7 +13,7 @@ mod tools;
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/extending.md")]
 #[doc = include_str!("../../docs/limits.md")]
-#[doc = include_str!("../../docs/migrating.md")]
+#[doc = include_str!("../../docs/tutorial.md")]
 struct Manual;
 
 use std::path::{Path, PathBuf};

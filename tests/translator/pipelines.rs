@@ -47,9 +47,11 @@ fn two_resources_at_one_binding_are_an_error() {
     let case = stored("scenes/pbr_shadows");
     let mut all = programs(&case);
     all[1].0.bindings.textures = Some(Binding { set: 0, binding: 0 });
+    all[1].0.bindings.first = 20;
     let error = translate(&all).unwrap_err();
     assert!(matches!(error, Error::Collision { first: Stage::Vertex, second: Stage::Fragment, .. }), "{error}");
 
+    all[1].0.bindings.first = 0;
     let error = Translator::new().translate(&all[1].0, &all[1].1, &Profile::desktop()).unwrap_err();
     assert!(matches!(error.kind(), ErrorKind::BadRequest(reason) if reason.contains("one binding")));
 }
@@ -159,7 +161,10 @@ fn one_dimension_can_be_bound_as_two() {
 
 #[test]
 fn a_texture_whose_texels_are_counted_needs_its_scale() {
-    let scaling = |name: &str| reflection(&stored(&format!("texture/{name}"))).textures[0].scaling;
+    let scaling = |name: &str| {
+        let pipeline = translate(&programs(&stored(&format!("texture/{name}")))).unwrap();
+        pipeline.steps()[0].modules.iter().find_map(|it| it.reflection.textures.first()).unwrap().scaling
+    };
     assert_eq!(["lod_zero_2d", "lod_cube"].map(scaling), [Scaling::Free; 2]);
     assert_eq!(["fetch_zero_2d_array", "size_2d_bindless", "offset_2d_shadow"].map(scaling), [Scaling::NeedsScale; 3]);
     assert_eq!(["fetch_1d_array", "size_cube_array"].map(scaling), [Scaling::Unscalable; 2]);

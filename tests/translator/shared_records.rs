@@ -15,6 +15,11 @@ fn a_record_holds_for_hosts_that_differ_in_nothing_that_it_has_read() {
     let case = stored("scenes/mandelbrot");
     let (request, guest) = &programs(&case)[1];
     let record = |profile: &Profile| Translator::new().translate(request, guest, profile).unwrap().record;
+    let without = |features| {
+        let mut profile = Profile::desktop();
+        profile.features -= features;
+        profile
+    };
     let mut other = without(
         Features::FLOAT64 | Features::INT64 | Features::TESSELLATION | Features::DEVICE_ADDRESSES | Features::DEMOTE,
     );

@@ -221,10 +221,12 @@ impl IoSlot {
     }
 
     /// [`Immediate::encode`], in a constant.
-#[doc(hidden)]
-pub const fn bits(self) -> u32 { self.0 }
+    #[doc(hidden)]
+    pub const fn bits(self) -> u32 {
+        self.0
+    }
 
-/// A component of a colour target.
+    /// A component of a colour target.
     #[inline]
     pub const fn target(target: u32, component: u32) -> Self {
         Self::new(Location::Target(target), component)

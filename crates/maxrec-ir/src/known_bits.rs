@@ -104,10 +104,10 @@ fn computed(f: &Function, value: Value, depth: u32) -> Known {
             (_, a, b) => a.either(b),
         },
         Op::Insert => {
-let field: Field = inst.immediate();
-Known::with_bits(of(0).bits & !field.mask() | of(1).bits << field.low() & field.mask())
-}
-Op::Select => of(1).either(of(2)),
+            let field: Field = inst.immediate();
+            Known::with_bits(of(0).bits & !field.mask() | of(1).bits << field.low() & field.mask())
+        }
+        Op::Select => of(1).either(of(2)),
         Op::Phi => merged(f, value, depth),
         Op::UField | Op::UByte | Op::UShort => {
             Known::with_bits(inst.immediate::<Field>().mask() >> inst.immediate::<Field>().low())

@@ -63,4 +63,8 @@ pub use value::Value;
 pub use verify::{VerifyError, verify};
 // What only maxrec's own stages need.
 #[doc(hidden)]
-pub use {io::Shape, known_bits::{possible_bits, upper_bound}, work::Work};
+pub use {
+    io::Shape,
+    known_bits::{possible_bits, upper_bound},
+    work::Work,
+};

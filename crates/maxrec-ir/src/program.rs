@@ -39,9 +39,9 @@ pub struct Program {
     /// If its local memory is an array of vectors, their size in bytes.
     #[doc(hidden)]
     pub local_vector_bytes: Option<u32>,
-/// The bytes of shared memory that every access is known to stay within.
-#[doc(hidden)]
-pub shared_reach: Option<u32>,
+    /// The bytes of shared memory that every access is known to stay within.
+    #[doc(hidden)]
+    pub shared_reach: Option<u32>,
     /// It has the host flush denormals, although the host could keep them.
     #[doc(hidden)]
     pub prefers_flushing: bool,

@@ -1,8 +1,8 @@
 //! The attributes and primitives of the stages before the rasterizer.
 
-use maxrec_ir::{Inst, Op, possible_bits, upper_bound};
 use maxrec_interface::{Attributes, STREAMS, Stage, attribute};
 use maxrec_ir::{Build, Builtin, IoSlot, Location, Value};
+use maxrec_ir::{Inst, Op, possible_bits, upper_bound};
 use maxrec_isa::modifiers::{Output, StageBuffer};
 use maxrec_isa::{Reg, ops};
 
@@ -40,38 +40,41 @@ fn has_slot(stage: Stage, slot: IoSlot, is_output: bool) -> bool {
 
 impl Lift<'_> {
     /// Accesses the attribute at `base + offset`. A computed address chooses among those that the header declares and that
-/// its known bits allow. Reading an input has no effect, so with `is_input` selects choose, and otherwise a switch.
-pub(crate) fn at_address(
-&mut self,
-(base, mut offset): (Reg, u32),
-is_input: bool,
-declared: impl FnOnce(&Self) -> Attributes,
-mut access: impl FnMut(&mut Self, u32) -> Value,
-) -> Value {
-let mut base = self.reg(base);
-if let Some(base) = self.f.as_literal(base) {
-return access(self, base.wrapping_add(offset) & !3);
-}
-// The words of a vector then share their comparisons.
-for _ in 0..MOST_ADDENDS {
-let Inst { op: Op::IAdd, args: [rest, addend, _], .. } = self.f[base] else { break };
-let Some(addend) = self.f.as_literal(addend) else { break };
-(base, offset) = (rest, offset.wrapping_add(addend));
-}
-self.f.work.spend(SEARCH_STEPS);
-let (bits, most) = (possible_bits(self.f, base), upper_bound(self.f, base));
-let is_possible = |address: &u32| address.wrapping_sub(offset) & !bits == 0 && address.wrapping_sub(offset) <= most;
-let addresses: Attributes = declared(self).iter().filter(is_possible).collect();
-if is_input {
-return addresses.iter().fold(Value::ZERO, |otherwise, address| {
-let (is_meant, word) = (self.ieq(base, address.wrapping_sub(offset)), access(self, address));
-self.select(is_meant, word, otherwise)
-});
-}
-let mut words = std::mem::take(&mut self.scratch.operands);
+    /// its known bits allow. Reading an input has no effect, so with `is_input` selects choose, and otherwise a switch.
+    pub(crate) fn at_address(
+        &mut self,
+        (base, mut offset): (Reg, u32),
+        is_input: bool,
+        declared: impl FnOnce(&Self) -> Attributes,
+        mut access: impl FnMut(&mut Self, u32) -> Value,
+    ) -> Value {
+        let mut base = self.reg(base);
+        if let Some(base) = self.f.as_literal(base) {
+            return access(self, base.wrapping_add(offset) & !3);
+        }
+        // The words of a vector then share their comparisons.
+        for _ in 0..MOST_ADDENDS {
+            let Inst { op: Op::IAdd, args: [rest, addend, _], .. } = self.f[base] else { break };
+            let Some(addend) = self.f.as_literal(addend) else { break };
+            (base, offset) = (rest, offset.wrapping_add(addend));
+        }
+        self.f.work.spend(SEARCH_STEPS);
+        let (bits, most) = (possible_bits(self.f, base), upper_bound(self.f, base));
+        let is_possible =
+            |address: &u32| address.wrapping_sub(offset) & !bits == 0 && address.wrapping_sub(offset) <= most;
+        let addresses: Attributes = declared(self).iter().filter(is_possible).collect();
+        if is_input {
+            return addresses.iter().fold(Value::ZERO, |otherwise, address| {
+                let (is_meant, word) = (self.ieq(base, address.wrapping_sub(offset)), access(self, address));
+                self.select(is_meant, word, otherwise)
+            });
+        }
+        let mut words = std::mem::take(&mut self.scratch.operands);
         words.clear();
         words.push(base);
-        (1..).zip(addresses.iter()).for_each(|(arm, address)| words.extend([self.literal(address.wrapping_sub(offset)), self.literal(arm)]));
+        (1..)
+            .zip(addresses.iter())
+            .for_each(|(arm, address)| words.extend([self.literal(address.wrapping_sub(offset)), self.literal(arm)]));
         self.switch(&words, words.len() as u32 / 2);
         words.clear();
         words.push(Value::ZERO);
@@ -153,7 +156,10 @@ let mut words = std::mem::take(&mut self.scratch.operands);
         }
         for index in 0..op.count() {
             let value = self.reg(op.data().plus(index as u8));
-            self.at_address((op.a(), op.offset() + 4 * index), false, |this| this.addressable(op.patch(), true),
+            self.at_address(
+                (op.a(), op.offset() + 4 * index),
+                false,
+                |this| this.addressable(op.patch(), true),
                 |this, address| {
                     match slot_at(address) {
                         Some(slot) => {

@@ -1,8 +1,8 @@
 //! Lifts the graph's nodes as labelled blocks.
 
 use maxrec_interface::Dialect;
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord};
 use maxrec_interface::{ApproximationKind, Error};
+use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord};
 use maxrec_ir::{Build, Immediate, Op, Value};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::schedule::next_instruction;
@@ -91,22 +91,22 @@ impl Lift<'_> {
     fn chain<'g>(&mut self, mut node: &'g Node, graph: &'g Graph) -> Result<(&'g Node, Exit), Error> {
         loop {
             self.node(node)?;
-self.may_have_diverged |= matches!(node.exit, Exit::Sometimes(..));
+            self.may_have_diverged |= matches!(node.exit, Exit::Sometimes(..));
             self.scratch.reconvergence_labels.extend(node.reconverges_at.and_then(|target| graph.node(target).label));
             let next = match node.exit {
                 Exit::Always(Destination::Node(next)) => next,
                 Exit::Sometimes(Destination::Node(taken), next) if node.skips_next => {
-let guard = match node.control {
-Some(control) if control.test == FlowTest::True => {
-let guard = control.instruction.guard();
-(self.pred(guard.pred()), !guard.negated())
-}
-_ => (self.acts(node), true),
-};
-self.skippable(guard, |this| this.node(graph.node(next)))?;
-taken
-}
-Exit::Sometimes(Destination::End, next) if !graph.is_first_half => {
+                    let guard = match node.control {
+                        Some(control) if control.test == FlowTest::True => {
+                            let guard = control.instruction.guard();
+                            (self.pred(guard.pred()), !guard.negated())
+                        }
+                        _ => (self.acts(node), true),
+                    };
+                    self.skippable(guard, |this| this.node(graph.node(next)))?;
+                    taken
+                }
+                Exit::Sometimes(Destination::End, next) if !graph.is_first_half => {
                     let condition = self.acts(node);
                     self.if_(condition);
                     self.finish_invocation();
@@ -124,22 +124,22 @@ Exit::Sometimes(Destination::End, next) if !graph.is_first_half => {
     }
 
     /// Lifts a node's instructions, but for what its control instruction does.
-#[inline(always)]
-fn node(&mut self, node: &Node) -> Result<(), Error> {
-let mut address = node.code.start;
-loop {
-self.f.check_work()?;
-if address >= node.code.end {
-break;
-}
-address = self.run(address, node.code.end)?;
-}
-self.f.address = node.code.end;
-node.control.inspect(|control| self.note_control(control));
-Ok(())
-}
+    #[inline(always)]
+    fn node(&mut self, node: &Node) -> Result<(), Error> {
+        let mut address = node.code.start;
+        loop {
+            self.f.check_work()?;
+            if address >= node.code.end {
+                break;
+            }
+            address = self.run(address, node.code.end)?;
+        }
+        self.f.address = node.code.end;
+        node.control.inspect(|control| self.note_control(control));
+        Ok(())
+    }
 
-fn note_control(&mut self, control: &Control) {
+    fn note_control(&mut self, control: &Control) {
         let instruction = control.instruction;
         self.opcode = instruction.opcode();
         // BRA.U, which branches only if all lanes do, needs no report: compilers use it where either way gives the same.
@@ -170,11 +170,11 @@ fn note_control(&mut self, control: &Control) {
             self.f.program.approximate(ApproximationKind::BranchTargets, node.code.end);
         }
         let mut cases = Cases::from_slice(&graph.cases[node.cases.clone()]);
-if let Some(by_index) = self.by_table_index(selector, &cases) {
-(selector, cases) = by_index;
-}
-self.end_block(start, true);
-if let Some((&(_, default), cases)) = cases.split_last() {
+        if let Some(by_index) = self.by_table_index(selector, &cases) {
+            (selector, cases) = by_index;
+        }
+        self.end_block(start, true);
+        if let Some((&(_, default), cases)) = cases.split_last() {
             for &(index, target) in cases.iter().filter(|&&(_, target)| target != default) {
                 self.jump_case(selector, index, label_of(graph, target));
             }
@@ -183,21 +183,25 @@ if let Some((&(_, default), cases)) = cases.split_last() {
     }
 
     /// The same cases by their place in a table whose entry is the selector, which saves the GPU a load.
-fn by_table_index(&self, selector: Value, cases: &[(u32, usize)]) -> Option<(Value, Cases)> {
-let (f, entry) = (&*self.f, self.f[selector]);
-let scaled = (entry.op == Op::ConstantAt).then(|| f[entry.args[0]]).filter(|it| it.op == Op::Shl && f.as_literal(it.args[1]) == Some(2))?;
-let index = Some(scaled.args[0]).filter(|&index| f[index].op == Op::UMin)?;
-let last = f.as_literal(f[index].args[1]).filter(|&last| last < MOST_INDEXED_CASES)?;
-let case = |place: u32| {
-let offset = f[entry.args[1]].imm.checked_add(4 * place).filter(|&offset| offset < CONSTANT_BUFFER_BYTES)?;
-let value = self.cx.constant(ConstantWord { slot: entry.imm as u8, offset })?;
-cases.iter().find(|&&(known, _)| known == value).map(|&(_, target)| (place, target))
-};
-let by_index: Cases = (0..=last).map(case).collect::<Option<_>>()?;
-(by_index.len() == cases.len() || !self.cx.keeps_to(Dialect::ONE_LITERAL_FOR_EACH_CASE)).then_some((index, by_index))
-}
+    fn by_table_index(&self, selector: Value, cases: &[(u32, usize)]) -> Option<(Value, Cases)> {
+        let (f, entry) = (&*self.f, self.f[selector]);
+        let scaled = (entry.op == Op::ConstantAt)
+            .then(|| f[entry.args[0]])
+            .filter(|it| it.op == Op::Shl && f.as_literal(it.args[1]) == Some(2))?;
+        let index = Some(scaled.args[0]).filter(|&index| f[index].op == Op::UMin)?;
+        let last = f.as_literal(f[index].args[1]).filter(|&last| last < MOST_INDEXED_CASES)?;
+        let case = |place: u32| {
+            let offset =
+                f[entry.args[1]].imm.checked_add(4 * place).filter(|&offset| offset < CONSTANT_BUFFER_BYTES)?;
+            let value = self.cx.constant(ConstantWord { slot: entry.imm as u8, offset })?;
+            cases.iter().find(|&&(known, _)| known == value).map(|&(_, target)| (place, target))
+        };
+        let by_index: Cases = (0..=last).map(case).collect::<Option<_>>()?;
+        (by_index.len() == cases.len() || !self.cx.keeps_to(Dialect::ONE_LITERAL_FOR_EACH_CASE))
+            .then_some((index, by_index))
+    }
 
-/// Moves the block's reads of variables to its start, and ends its code with its writes if another may follow.
+    /// Moves the block's reads of variables to its start, and ends its code with its writes if another may follow.
     fn end_block(&mut self, start: usize, has_successor: bool) {
         self.deferred.forget();
         let (body, reads) = (self.f.body_mut(), &mut self.scratch.reads);

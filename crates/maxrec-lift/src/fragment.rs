@@ -26,7 +26,9 @@ impl Lift<'_> {
         };
         let mut value = if op.indexed() {
             let mode = op.mode();
-            self.at_address((op.a(), 0), true, Self::indexable_inputs, |this, address| this.interpolated(address, offset, mode))
+            self.at_address((op.a(), 0), true, Self::indexable_inputs, |this, address| {
+                this.interpolated(address, offset, mode)
+            })
         } else {
             self.interpolated(op.offset(), offset, op.mode())
         };

@@ -18,12 +18,12 @@ const GUARDED: Traits = Traits::EFFECT.union(Traits::PINNED);
 const BRANCH_COST: u32 = 8;
 
 static COSTS: [u8; Op::ALL.len()] = {
-let (mut costs, mut index) = ([0; _], 0);
-while index < costs.len() {
-costs[index] = cost(Op::ALL[index]);
-index += 1;
-}
-costs
+    let (mut costs, mut index) = ([0; _], 0);
+    while index < costs.len() {
+        costs[index] = cost(Op::ALL[index]);
+        index += 1;
+    }
+    costs
 };
 
 const fn cost(op: Op) -> u8 {
@@ -33,23 +33,23 @@ const fn cost(op: Op) -> u8 {
             4
         }
         Op::FFmaRounded | Op::DAdd | Op::DMul | Op::DFma | Op::DFmaRounded | Op::DRcp | Op::DRsq => 16,
-Op::ConstantAt | Op::Interpolate => 4,
-Op::Sample | Op::QueryLevel | Op::Dimension => 32,
+        Op::ConstantAt | Op::Interpolate => 4,
+        Op::Sample | Op::QueryLevel | Op::Dimension => 32,
         _ => 1,
     }
 }
 
 /// Guarded code that is being lifted.
 struct Run {
-/// The predicate, and whether it is negated. Also those of the code around it.
-guard: (Value, bool),
-outer: Option<(Value, bool)>,
-/// Which of the copies of the slots is its own.
-level: usize,
-start: usize,
-/// The slots that were written before it, and all that had a value.
-written: SlotSet,
-touched: SlotSet,
+    /// The predicate, and whether it is negated. Also those of the code around it.
+    guard: (Value, bool),
+    outer: Option<(Value, bool)>,
+    /// Which of the copies of the slots is its own.
+    level: usize,
+    start: usize,
+    /// The slots that were written before it, and all that had a value.
+    written: SlotSet,
+    touched: SlotSet,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,7 +74,7 @@ impl Lift<'_> {
         }
         let predicate = self.pred(guard.pred());
         let run = self.begin_run((predicate, guard.negated()), 0);
-let next = loop {
+        let next = loop {
             self.instruction(instruction);
             let next = next_instruction(self.f.address);
             if next >= end || self.pred(guard.pred()) != predicate {
@@ -88,38 +88,43 @@ let next = loop {
             self.f.check_work()?;
         };
         self.end_run(run, false);
-Ok(next)
-}
+        Ok(next)
+    }
 
-/// Lifts code that a branch skips unless a guard holds. It may have predicated runs of its own.
-#[inline(never)]
-pub(crate) fn skippable(&mut self, guard: (Value, bool), lift: impl FnOnce(&mut Self) -> Result<(), Error>) -> Result<(), Error> {
-let run = self.begin_run(guard, 1);
-lift(self)?;
-self.end_run(run, true);
-Ok(())
-}
+    /// Lifts code that a branch skips unless a guard holds. It may have predicated runs of its own.
+    #[inline(never)]
+    pub(crate) fn skippable(
+        &mut self,
+        guard: (Value, bool),
+        lift: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let run = self.begin_run(guard, 1);
+        lift(self)?;
+        self.end_run(run, true);
+        Ok(())
+    }
 
-#[inline(always)]
-fn begin_run(&mut self, guard: (Value, bool), level: usize) -> Run {
-let (written, outer) = (std::mem::take(&mut self.written), self.guard.replace(guard));
-// Both sets are emptied when the block ends, so this one can stand for all slots that have a value.
-self.read.add(written);
-let touched = self.read;
-touched.runs().for_each(|slots| self.scratch.before.0[level][slots.clone()].copy_from_slice(&self.values[slots]));
-Run { guard, outer, level, start: self.f.body().len(), written, touched }
-}
+    #[inline(always)]
+    fn begin_run(&mut self, guard: (Value, bool), level: usize) -> Run {
+        let (written, outer) = (std::mem::take(&mut self.written), self.guard.replace(guard));
+        // Both sets are emptied when the block ends, so this one can stand for all slots that have a value.
+        self.read.add(written);
+        let touched = self.read;
+        touched
+            .runs()
+            .for_each(|slots| self.scratch.before.0[level][slots.clone()].copy_from_slice(&self.values[slots]));
+        Run { guard, outer, level, start: self.f.body().len(), written, touched }
+    }
 
-#[inline(always)]
-fn end_run(&mut self, run: Run, is_skipped: bool) {
-self.guard = run.outer;
-self.deferred.end_predicated_run();
-self.merge_run(&run, is_skipped);
-self.written.add(run.written);
+    #[inline(always)]
+    fn end_run(&mut self, run: Run, is_skipped: bool) {
+        self.guard = run.outer;
+        self.deferred.end_predicated_run();
+        self.merge_run(&run, is_skipped);
+        self.written.add(run.written);
+    }
 
-}
-
-/// A branch would part a sample from its quad. This moves those that can do without it to the front of the code
+    /// A branch would part a sample from its quad. This moves those that can do without it to the front of the code
     /// from `start` on, with their operands, and returns where the rest starts.
     #[cold]
     fn hoist_samples(&mut self, start: usize) -> usize {
@@ -156,17 +161,22 @@ self.written.add(run.written);
     }
 
     /// Makes a run's code, and what it has written, depend on its guard. Samples that a branch skips stay in one.
-#[inline(always)]
-fn merge_run(&mut self, &Run { guard: (predicate, negated), level, start, ref touched, .. }: &Run, is_skipped: bool) {
-let (mut traits, mut total, mut has_sample) = (Traits::empty(), 0, false);
-for inst in self.f.body()[start..].iter().map(|&value| &self.f[value]) {
-(traits, total, has_sample) = (traits | inst.traits, total + u32::from(COSTS[inst.op as usize]), has_sample | needs_quad(inst.op));
-}
-let needs_quads = has_sample && !is_skipped;
-let needs_branch = traits.intersects(GUARDED) || total > 2 * BRANCH_COST && !needs_quads;
-if needs_branch {
-let start = if needs_quads && self.stage() == Stage::Fragment { self.hoist_samples(start) } else { start };
-let length = self.f.body().len() - start;
+    #[inline(always)]
+    fn merge_run(
+        &mut self,
+        &Run { guard: (predicate, negated), level, start, ref touched, .. }: &Run,
+        is_skipped: bool,
+    ) {
+        let (mut traits, mut total, mut has_sample) = (Traits::empty(), 0, false);
+        for inst in self.f.body()[start..].iter().map(|&value| &self.f[value]) {
+            (traits, total, has_sample) =
+                (traits | inst.traits, total + u32::from(COSTS[inst.op as usize]), has_sample | needs_quad(inst.op));
+        }
+        let needs_quads = has_sample && !is_skipped;
+        let needs_branch = traits.intersects(GUARDED) || total > 2 * BRANCH_COST && !needs_quads;
+        if needs_branch {
+            let start = if needs_quads && self.stage() == Stage::Fragment { self.hoist_samples(start) } else { start };
+            let length = self.f.body().len() - start;
             let condition = if negated { self.logical_not(predicate) } else { predicate };
             self.if_(condition);
             self.f.body_mut()[start..].rotate_left(length);
@@ -174,7 +184,8 @@ let length = self.f.body().len() - start;
         }
         self.written.for_each(|slot| {
             let new = self.values[slot].value();
-            let mut old = if touched.contains(slot) { self.scratch.before.0[level][slot].value() } else { self.initial(slot) };
+            let mut old =
+                if touched.contains(slot) { self.scratch.before.0[level][slot].value() } else { self.initial(slot) };
             let [phi, select] =
                 if variable(slot).is_bool() { [Op::PhiFlag, Op::SelectFlag] } else { [Op::Phi, Op::Select] };
             if self.f[old].op == select && self.f[old].args[0] == predicate {

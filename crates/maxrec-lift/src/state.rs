@@ -90,7 +90,9 @@ impl Contents {
 pub(crate) struct Copies(pub(crate) [[Contents; SLOTS]; 2]);
 
 impl Default for Copies {
-fn default() -> Self { Self([[Contents::default(); SLOTS]; 2]) }
+    fn default() -> Self {
+        Self([[Contents::default(); SLOTS]; 2])
+    }
 }
 
 #[derive(Debug, Default)]
@@ -100,8 +102,8 @@ pub(crate) struct Scratch {
     pub(crate) reconvergence_labels: Vec<u32>,
     /// A list that is being made: the operands of an instruction, or a body.
     pub(crate) operands: Vec<Value>,
-/// What the slots held before the predicated run that is being lifted, and before the skipped code around that.
-pub(crate) before: Copies,
+    /// What the slots held before the predicated run that is being lifted, and before the skipped code around that.
+    pub(crate) before: Copies,
 
     /// What one half of a program hands on to the next.
     pub(crate) deferred: Deferred,
@@ -117,9 +119,9 @@ pub(crate) struct Lift<'a> {
     /// The first error of this block. Meanings record it and go on, so that they need no error paths.
     pub(crate) error: Option<Error>,
     pub(crate) values: [Contents; SLOTS],
-    
+
     /// At least the slots that the block has read before writing them.
-pub(crate) read: SlotSet,
+    pub(crate) read: SlotSet,
     pub(crate) written: SlotSet,
     /// In a predicated run: the predicate, and whether it is negated.
     pub(crate) guard: Option<(Value, bool)>,
@@ -161,7 +163,7 @@ impl<'a> Lift<'a> {
             opcode,
             error: None,
             values,
-            
+
             read,
             written,
             guard: None,
@@ -239,7 +241,9 @@ impl<'a> Lift<'a> {
     /// A handle, with the guard under which it is used. A guarded sample runs outside any branch, for its quad's sake.
     pub(crate) fn handle_in(&mut self, reg: Reg) -> Value {
         let handle = self.guarded_reg(reg);
-        let Some((predicate, negated)) = self.guard.filter(|_| self.f[handle].op != Op::Constant) else { return handle };
+        let Some((predicate, negated)) = self.guard.filter(|_| self.f[handle].op != Op::Constant) else {
+            return handle;
+        };
         let guard = if negated { self.logical_not(predicate) } else { predicate };
         self.assume(guard, handle)
     }

@@ -32,18 +32,21 @@ impl Rewriter<'_> {
     }
 
     /// What becomes of an instruction that a result stands for which nothing else knows of yet. If that was the last to
-/// be made, it takes the instruction's place, so that no user needs to be redirected.
-pub(crate) fn in_place_of(&mut self, value: Value, result: Value) -> Outcome {
-let Inst { op, args, imm, traits, .. } = self.f[result];
-if self.f.body().last() != Some(&result) || traits.intersects(Traits::CSE | Traits::LIST) || args != self.f[value].args {
-return Outcome::Replace(result);
-}
-self.f.body_mut().pop();
-self.f.replace(value, op, args, imm);
-Outcome::Keep
-}
+    /// be made, it takes the instruction's place, so that no user needs to be redirected.
+    pub(crate) fn in_place_of(&mut self, value: Value, result: Value) -> Outcome {
+        let Inst { op, args, imm, traits, .. } = self.f[result];
+        if self.f.body().last() != Some(&result)
+            || traits.intersects(Traits::CSE | Traits::LIST)
+            || args != self.f[value].args
+        {
+            return Outcome::Replace(result);
+        }
+        self.f.body_mut().pop();
+        self.f.replace(value, op, args, imm);
+        Outcome::Keep
+    }
 
-/// What becomes of an instruction that some words stand for.
+    /// What becomes of an instruction that some words stand for.
     pub(crate) fn replaced_by(&mut self, words: &[Value]) -> Outcome {
         if words.is_empty() { Outcome::Drop } else { Outcome::Replace(self.words(words)) }
     }

@@ -1,12 +1,12 @@
 //! Copies the instructions that use a texture or an image, once for each that it may be.
 
 use crate::choice::Words;
-use maxrec_ir::{FloatMode, Function};
 use maxrec_interface::Stage;
-use std::ops::Range;
 use maxrec_interface::{ApproximationKind, Error, Features};
 use maxrec_ir::{Build, Op, Traits, Value};
+use maxrec_ir::{FloatMode, Function};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 use crate::rewrite::{Outcome, Rewriter};
 
@@ -17,28 +17,28 @@ const MOST_SAMPLED_TOGETHER: u32 = 4;
 const UNIFORM_DEPTH: u32 = 8;
 
 fn is_pooled(f: &Function, read: Value) -> bool {
-f.program.textures.get(f[f.operands(read)[0]].imm as usize).is_some_and(|texture| texture.pooled)
+    f.program.textures.get(f[f.operands(read)[0]].imm as usize).is_some_and(|texture| texture.pooled)
 }
 
 /// Whether a value is seen to be the same in all lanes.
 fn is_uniform(f: &Function, value: Value, depth: u32) -> bool {
-match f[value].op {
-Op::None | Op::Literal | Op::Constant => true,
-Op::Select | Op::IEq | Op::And | Op::Or | Op::UField | Op::Entry => {
-depth > 0 && f[value].args.iter().all(|&operand| is_uniform(f, operand, depth - 1))
-}
-_ => false,
-}
+    match f[value].op {
+        Op::None | Op::Literal | Op::Constant => true,
+        Op::Select | Op::IEq | Op::And | Op::Or | Op::UField | Op::Entry => {
+            depth > 0 && f[value].args.iter().all(|&operand| is_uniform(f, operand, depth - 1))
+        }
+        _ => false,
+    }
 }
 
 /// Whether a condition holds in some lane of the quad. Derivatives need no feature of the host.
 fn any_in_quad(rw: &mut Rewriter, condition: Value) -> Value {
-let any = [Op::Ddx, Op::Ddy].into_iter().fold(rw.select(condition, 1.0, 0.0), |own, derivative| {
-let step = rw.build(derivative, [own, Value::NONE, Value::NONE], 0);
-let step = rw.fabs(step);
-rw.fmax(own, step, FloatMode::LOOSE)
-});
-rw.ine(any, 0)
+    let any = [Op::Ddx, Op::Ddy].into_iter().fold(rw.select(condition, 1.0, 0.0), |own, derivative| {
+        let step = rw.build(derivative, [own, Value::NONE, Value::NONE], 0);
+        let step = rw.fabs(step);
+        rw.fmax(own, step, FloatMode::LOOSE)
+    });
+    rw.ine(any, 0)
 }
 
 #[derive(Debug, Default)]
@@ -97,27 +97,27 @@ impl Spreading {
         };
         let needs_quad = matches!(inst.op, Op::Sample | Op::QueryLevel);
         let together = |rw: &mut Rewriter, arms: Range<u32>| {
-arms.clone().skip(1).fold(run(rw, arms.start), |others, index| {
-let (is_meant, own) = (rw.ieq(selector, index), run(rw, index));
-own.into_iter().zip(others).map(|(own, other)| rw.select(is_meant, own, other)).collect::<Words>()
-})
-};
-let is_pooled = needs_quad && rw.f.program.stage == Stage::Fragment && is_pooled(rw.f, value);
-let mut words = if is_pooled && (2..=MOST_SAMPLED_TOGETHER).contains(&count) {
-// Nearly every texture holds floats, which the first arm samples. The other arms run only for a quad that needs them.
-let (usual, is_other) = (run(rw, 0), rw.ine(selector, 0));
-let is_uniform = is_uniform(rw.f, selector, UNIFORM_DEPTH);
-let in_quad = if is_uniform { is_other } else { any_in_quad(rw, is_other) };
-rw.if_(in_quad);
-let mut others = together(rw, 1..count);
-if !is_uniform {
-others.iter_mut().zip(&usual).for_each(|(other, &usual)| *other = rw.select(is_other, *other, usual));
-}
-rw.end();
-others.into_iter().zip(usual).map(|(other, usual)| rw.phi(&[other, usual])).collect()
-} else if needs_quad && count <= MOST_SAMPLED_TOGETHER {
-together(rw, 0..count)
-} else {
+            arms.clone().skip(1).fold(run(rw, arms.start), |others, index| {
+                let (is_meant, own) = (rw.ieq(selector, index), run(rw, index));
+                own.into_iter().zip(others).map(|(own, other)| rw.select(is_meant, own, other)).collect::<Words>()
+            })
+        };
+        let is_pooled = needs_quad && rw.f.program.stage == Stage::Fragment && is_pooled(rw.f, value);
+        let mut words = if is_pooled && (2..=MOST_SAMPLED_TOGETHER).contains(&count) {
+            // Nearly every texture holds floats, which the first arm samples. The other arms run only for a quad that needs them.
+            let (usual, is_other) = (run(rw, 0), rw.ine(selector, 0));
+            let is_uniform = is_uniform(rw.f, selector, UNIFORM_DEPTH);
+            let in_quad = if is_uniform { is_other } else { any_in_quad(rw, is_other) };
+            rw.if_(in_quad);
+            let mut others = together(rw, 1..count);
+            if !is_uniform {
+                others.iter_mut().zip(&usual).for_each(|(other, &usual)| *other = rw.select(is_other, *other, usual));
+            }
+            rw.end();
+            others.into_iter().zip(usual).map(|(other, usual)| rw.phi(&[other, usual])).collect()
+        } else if needs_quad && count <= MOST_SAMPLED_TOGETHER {
+            together(rw, 0..count)
+        } else {
             if needs_quad {
                 rw.f.approximate_without(Features::NON_UNIFORM_INDEXING, ApproximationKind::UniformIndex);
             }

@@ -16,7 +16,8 @@ pub(crate) struct ValueNumbering {
     /// The last instruction with each hash. A miss only costs a repeated computation, so no input can make this slow.
     slots: Box<[(Value, Arm); 1 << SLOT_BITS]>,
     open_arms: Vec<u64>,
-    pub(crate) arm: Arm, arms_made: u64,
+    pub(crate) arm: Arm,
+    arms_made: u64,
 }
 
 impl Default for ValueNumbering {
@@ -50,9 +51,11 @@ impl ValueNumbering {
     }
 
     #[inline(always)]
-pub(crate) fn is_open(&self, arm: Arm) -> bool { self.open_arms.get(arm.depth as usize) == Some(&arm.number) }
+    pub(crate) fn is_open(&self, arm: Arm) -> bool {
+        self.open_arms.get(arm.depth as usize) == Some(&arm.number)
+    }
 
-/// An equal instruction from an arm that is still open, or else the slot for this one.
+    /// An equal instruction from an arm that is still open, or else the slot for this one.
     #[inline(always)]
     pub(crate) fn find(&self, insts: &[Inst], op: Op, args: [Value; 3], imm: u32) -> Result<Value, usize> {
         let [a, b, _] = args.map(|operand| operand.index() as u32);

@@ -63,7 +63,7 @@ fn each_file_gives_what_it_shows() {
 fn each_pass_has_a_file() {
     let passes = Passes::new();
     // A pass that runs again has a number after its name.
-    let first_runs = passes.names().filter(|name| !name.rsplit('_').next().unwrap().starts_with(char::is_numeric));
+    let first_runs = passes.names().filter(|name| name.rsplit('_').next().unwrap().parse::<u8>().is_err());
     assert_eq!(first_runs.map(|name| folder().join(name)).collect::<BTreeSet<_>>(), entries(&folder()));
     assert_eq!(passes.names().collect::<BTreeSet<_>>().len(), passes.names().count(), "a name stands twice");
 }

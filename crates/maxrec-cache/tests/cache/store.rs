@@ -167,12 +167,3 @@ fn damage_gives_an_error_or_sound_entries() {
     }
     assert!(outcomes[0] > 0 && outcomes[0] < outcomes[1], "{outcomes:?}");
 }
-
-#[test]
-fn tmp_make() {
-    let (_f, path) = place();
-    fill(&path, 3);
-    let mut out = Vec::new();
-    brotli::BrotliCompress(&mut &fs::read(&path).unwrap()[..], &mut out, &Default::default()).unwrap();
-    fs::write("/tmp/w/store.1.br", out).unwrap();
-}

@@ -19,7 +19,21 @@ fn examples(language: &str) -> Vec<(String, String)> {
         for block in text.split("```").skip(1).step_by(2) {
             let (tag, block) = block.split_once('\n').unwrap();
             assert!(
-                ["sh", "json", "sass", "ir", "c", "rust", "rust,no_run", "text"].contains(&tag),
+                [
+                    "sh",
+                    "json",
+                    "sass",
+                    "ir",
+                    "c",
+                    "csharp",
+                    "glsl",
+                    "toml",
+                    "rust",
+                    "rust,no_run",
+                    "rust,ignore",
+                    "text"
+                ]
+                .contains(&tag),
                 "{page:?}: {tag:?}"
             );
             found.extend((tag == language).then(|| (page.display().to_string(), block.to_owned())));

@@ -47,8 +47,8 @@ pub(crate) struct Node {
     pub(crate) reconverges_at: Option<usize>,
     /// Its label. Without one, it has one way in, and goes on the block of the node before it.
     pub(crate) label: Option<u32>,
-/// Its conditional branch only skips the node after it, so both stay in its block.
-pub(crate) skips_next: bool,
+    /// Its conditional branch only skips the node after it, so both stay in its block.
+    pub(crate) skips_next: bool,
     /// The edges that lead here. One that needs a label counts twice.
     ways_in: u32,
     /// The address and the stack of the node that its push or call names.
@@ -196,7 +196,9 @@ impl Graph {
             exit: Exit::Always(Destination::End),
             cases: 0..0,
             reconverges_at: None,
-            label: None, skips_next: false, ways_in: 0,
+            label: None,
+            skips_next: false,
+            ways_in: 0,
             pushed: None,
         });
         node.ways_in += 1 + u32::from(needs_label);
@@ -269,38 +271,39 @@ impl Graph {
 
     fn assign_labels(&mut self) {
         for index in 0..self.nodes.len() {
-let target = self.nodes[index].pushed.and_then(|key| self.nodes.get_index_of(&key));
-self.nodes[index].reconverges_at = target;
-target.into_iter().for_each(|target| self.nodes[target].ways_in += 1);
-}
-for index in 0..self.nodes.len() {
-if let Exit::Sometimes(Destination::Node(taken), next) = self.nodes[index].exit
-&& let Node { ways_in: 2, exit: Exit::Always(Destination::Node(after)), pushed: None, .. } = self.nodes[next]
-&& after == taken
-{
-self.nodes[index].skips_next = true;
-self.nodes[next].ways_in = 1;
-self.nodes[taken].ways_in -= 2;
-}
-}
-for index in 0..self.nodes.len() {
-// Lanes that part only within a block come together there by themselves.
-if let Some(target) = self.nodes[index].reconverges_at.filter(|&target| self.runs_on_to(index, target)) {
-self.nodes[target].ways_in -= 1;
-}
-}
-let labelled = self.nodes.values_mut().filter(|node| node.ways_in > 1);
+            let target = self.nodes[index].pushed.and_then(|key| self.nodes.get_index_of(&key));
+            self.nodes[index].reconverges_at = target;
+            target.into_iter().for_each(|target| self.nodes[target].ways_in += 1);
+        }
+        for index in 0..self.nodes.len() {
+            if let Exit::Sometimes(Destination::Node(taken), next) = self.nodes[index].exit
+                && let Node { ways_in: 2, exit: Exit::Always(Destination::Node(after)), pushed: None, .. } =
+                    self.nodes[next]
+                && after == taken
+            {
+                self.nodes[index].skips_next = true;
+                self.nodes[next].ways_in = 1;
+                self.nodes[taken].ways_in -= 2;
+            }
+        }
+        for index in 0..self.nodes.len() {
+            // Lanes that part only within a block come together there by themselves.
+            if let Some(target) = self.nodes[index].reconverges_at.filter(|&target| self.runs_on_to(index, target)) {
+                self.nodes[target].ways_in -= 1;
+            }
+        }
+        let labelled = self.nodes.values_mut().filter(|node| node.ways_in > 1);
         (0..).zip(labelled).for_each(|(label, node)| node.label = Some(label));
     }
 
-/// Whether a node's block would go on to its point of reconvergence, if that were none.
-fn runs_on_to(&self, node: usize, target: usize) -> bool {
-let following = |&node: &usize| match self.nodes[node].exit {
-Exit::Always(Destination::Node(next)) => Some(next),
-Exit::Sometimes(Destination::Node(taken), _) if self.nodes[node].skips_next => Some(taken),
-_ => None,
-};
-let mut block = std::iter::successors(following(&node), following).take(MOST_NODES_FOLLOWED);
-self.nodes[target].ways_in == 2 && block.find(|&node| self.nodes[node].ways_in > 1) == Some(target)
-}
+    /// Whether a node's block would go on to its point of reconvergence, if that were none.
+    fn runs_on_to(&self, node: usize, target: usize) -> bool {
+        let following = |&node: &usize| match self.nodes[node].exit {
+            Exit::Always(Destination::Node(next)) => Some(next),
+            Exit::Sometimes(Destination::Node(taken), _) if self.nodes[node].skips_next => Some(taken),
+            _ => None,
+        };
+        let mut block = std::iter::successors(following(&node), following).take(MOST_NODES_FOLLOWED);
+        self.nodes[target].ways_in == 2 && block.find(|&node| self.nodes[node].ways_in > 1) == Some(target)
+    }
 }

@@ -2,8 +2,8 @@
 //!
 //! Each gives the same bits, except that the perspective multiply and its inverse cancel without their rounding.
 
-use maxrec_ir::{Builtin, IoSlot};
 use maxrec_ir::Op::*;
+use maxrec_ir::{Builtin, IoSlot};
 use maxrec_ir::{Field, FloatMode, Immediate, Inst, Op, ShuffleMode, Traits, Value};
 
 use super::constant::{binary, evaluated, fixed_constant, select_evaluated, unary};
@@ -12,8 +12,8 @@ use super::level::Folding;
 use super::notation::{Builder, Definition, operand, operands, rules};
 use crate::conditions::inverse;
 use crate::float_range::FloatRange;
-use maxrec_ir::{possible_bits, upper_bound};
 use crate::quad::QUAD_CONTROL;
+use maxrec_ir::{possible_bits, upper_bound};
 
 use crate::xmad::expand_xmad;
 

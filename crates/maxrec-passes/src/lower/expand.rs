@@ -12,14 +12,7 @@ use crate::xmad::expand_xmad;
 
 pub(crate) const FALLBACK: Fallback = Fallback {
     name: "expand",
-    matches: Ops::of(&[
-        Op::Xmad,
-        Op::Overflow,
-        Op::ComputedOffset,
-        Op::ShiftedW,
-        Op::StandIn,
-        Op::Assume,
-    ]),
+    matches: Ops::of(&[Op::Xmad, Op::Overflow, Op::ComputedOffset, Op::ShiftedW, Op::StandIn, Op::Assume]),
     applies: |_, _| true,
     lower,
 };
@@ -27,7 +20,7 @@ pub(crate) const FALLBACK: Fallback = Fallback {
 fn lower(_: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Outcome, Error> {
     Ok(Outcome::Replace(match inst.op {
         Op::Xmad => expand_xmad(rw, &inst),
-        
+
         Op::Overflow => overflow(rw, inst.args),
         Op::ComputedOffset => inst.args[0],
         Op::Assume => inst.args[1],

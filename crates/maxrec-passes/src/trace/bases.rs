@@ -15,8 +15,8 @@ use super::index::Index;
 use super::origins::{Alternative, Origins, is_choice};
 use super::resources::{DRIVER_SLOT, array_length};
 use crate::conditions::{Path, are_equal};
-use maxrec_ir::possible_bits;
 use crate::rewrite::Rewriter;
+use maxrec_ir::possible_bits;
 
 const DRIVER_BUFFERS: u32 = 16;
 const DRIVER_TABLE_BYTES: u32 = 16 * DRIVER_BUFFERS;

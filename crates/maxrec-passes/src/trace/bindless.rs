@@ -38,7 +38,7 @@ pub(super) fn holds_signed(rw: &mut Rewriter, handle: Value) -> Value {
 
 /// Whether an entry is that of a texture of some type.
 pub(crate) fn holds(rw: &mut Rewriter, entry: Value, number: NumberType) -> Value {
-describes(rw, entry, mask(DirectoryEntry::NUMBER), TextureInfo::new(TextureKind::D2, number))
+    describes(rw, entry, mask(DirectoryEntry::NUMBER), TextureInfo::new(TextureKind::D2, number))
 }
 
 /// The shapes that an instruction leaves open, each with the bits that tell it from those before.
@@ -76,7 +76,7 @@ pub(super) fn choose_from_heap(rw: &mut Rewriter, cx: &Context, find: Inst, hand
     }
     let mut named = Texture::default();
     let absent = cx.options().absent_textures;
-named.rectangle = may_be_rectangle(lookup) && !absent.contains(TextureClasses::RECTANGLE);
+    named.rectangle = may_be_rectangle(lookup) && !absent.contains(TextureClasses::RECTANGLE);
     (named.pooled, named.array) = (true, Some(HandleArray { count: textures, stride: 0 }));
     let (numbers, number_bits) =
         if fixed_type(lookup).is_some() { (&NUMBERS[..1], 0) } else { (&NUMBERS[..], mask(DirectoryEntry::NUMBER)) };
@@ -87,18 +87,20 @@ named.rectangle = may_be_rectangle(lookup) && !absent.contains(TextureClasses::R
         rw.f.approximate_without(Features::NON_UNIFORM_INDEXING, ApproximationKind::TextureOperand);
     }
     let typed = |(mut info, bits): (TextureInfo, u32)| {
-numbers.iter().map(move |&number| {
-info.number = number;
-(info, bits)
-})
-};
-let mut classes: SmallVec<[_; 32]> = shapes.into_iter().flat_map(typed).collect();
-// If none can occur, the instruction never runs, and any will do.
-let first = classes[0];
-classes.retain(|&mut (info, _)| !absent.intersects(TextureClasses::of(info)));
-classes.extend(classes.is_empty().then_some(first));
-for (info, shape_bits) in classes {
-            let is_meant = describes(rw, entry, shape_bits | number_bits, info);
-            selector = rw.select(is_meant, arms.len() as u32, selector);
-            arms.push(Inst::new(op, args, declare(rw, cx, find, named, info)?, find.address)); } Ok((selector, arms))
+        numbers.iter().map(move |&number| {
+            info.number = number;
+            (info, bits)
+        })
+    };
+    let mut classes: SmallVec<[_; 32]> = shapes.into_iter().flat_map(typed).collect();
+    // If none can occur, the instruction never runs, and any will do.
+    let first = classes[0];
+    classes.retain(|&mut (info, _)| !absent.intersects(TextureClasses::of(info)));
+    classes.extend(classes.is_empty().then_some(first));
+    for (info, shape_bits) in classes {
+        let is_meant = describes(rw, entry, shape_bits | number_bits, info);
+        selector = rw.select(is_meant, arms.len() as u32, selector);
+        arms.push(Inst::new(op, args, declare(rw, cx, find, named, info)?, find.address));
+    }
+    Ok((selector, arms))
 }

@@ -77,15 +77,16 @@ pub(super) struct Descriptors {
     arms: Vec<Inst>,
     spreading: Spreading,
     handles: Handles,
-/// The last look-up whose handle was a word of constant memory, with that word, and the descriptor that it gave.
-last: Option<((Op, u32, u32), Inst)>,
+    /// The last look-up whose handle was a word of constant memory, with that word, and the descriptor that it gave.
+    last: Option<((Op, u32, u32), Inst)>,
 }
 
 impl Descriptors {
     pub(super) fn reset(&mut self) {
         self.descriptors.clear();
         self.choices.clear();
-        self.arms.clear();self.last = None;
+        self.arms.clear();
+        self.last = None;
     }
 
     pub(super) fn spread_choices(&mut self, rw: &mut Rewriter) -> Result<(), Error> {
@@ -133,11 +134,11 @@ impl Descriptors {
             }
         };
         rw.changes |= Changes::DEAD_CODE;
-let key = (rw.f[computed].op == Op::Constant).then(|| (find.op, find.imm, rw.f[computed].imm));
-if let Some((_, Inst { op, args, imm, .. })) = self.last.filter(|&(last, _)| Some(last) == key) {
-rw.f.replace(value, op, args, imm);
-return Ok(Outcome::Keep);
-}
+        let key = (rw.f[computed].op == Op::Constant).then(|| (find.op, find.imm, rw.f[computed].imm));
+        if let Some((_, Inst { op, args, imm, .. })) = self.last.filter(|&(last, _)| Some(last) == key) {
+            rw.f.replace(value, op, args, imm);
+            return Ok(Outcome::Keep);
+        }
         rw.f.work.spend(STEPS as usize / 4);
         let recipes = traces.then(|| self.handles.recipes(rw, cx, origins, (value, computed))).flatten();
         let (selector, arms) = match recipes.as_deref() {
@@ -156,10 +157,10 @@ return Ok(Outcome::Keep);
             None => choose_from_heap(rw, cx, find, computed)?,
             Some(&[Recipe { handle, offsets: [Some(offset), _] }]) => self.in_array(rw, cx, find, handle, offset)?,
             Some([only]) => {
-let descriptor = self.traced(rw, cx, find, only.handle, None, None)?;
-self.last = key.map(|key| (key, descriptor));
-(Value::ZERO, smallvec![descriptor])
-}
+                let descriptor = self.traced(rw, cx, find, only.handle, None, None)?;
+                self.last = key.map(|key| (key, descriptor));
+                (Value::ZERO, smallvec![descriptor])
+            }
             Some(several) => self.alternatives(rw, cx, find, computed, several)?,
         };
         rw.f.replace(value, arms[0].op, arms[0].args, arms[0].imm);

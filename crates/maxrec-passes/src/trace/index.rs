@@ -3,8 +3,8 @@
 use maxrec_interface::CONSTANT_BUFFER_BYTES;
 use maxrec_ir::{Build, Function, Immediate, Op, Value, XmadMode};
 
-use maxrec_ir::possible_bits;
 use crate::rewrite::Rewriter;
+use maxrec_ir::possible_bits;
 
 /// A computed byte offset that is `start` plus a multiple of `stride`.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,8 +2,8 @@
 
 use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
 
-use maxrec_ir::possible_bits;
 use crate::own_access::OwnAccess;
+use maxrec_ir::possible_bits;
 
 /// The steps of a stack pointer that are followed back.
 const MOST_FRAMES: usize = 8;

@@ -111,16 +111,16 @@ impl Generator {
     }
 
     /// An input, or a float of which something is known.
-fn float(&mut self) -> Value {
-let (kind, input) = (self.random.u8(..4), self.word(0));
-match kind {
-0 => self.f.fadd(input, input, FloatMode::FLUSH),
-1 => self.f.s_to_f(input),
-_ => input,
-}
-}
+    fn float(&mut self) -> Value {
+        let (kind, input) = (self.random.u8(..4), self.word(0));
+        match kind {
+            0 => self.f.fadd(input, input, FloatMode::FLUSH),
+            1 => self.f.s_to_f(input),
+            _ => input,
+        }
+    }
 
-/// An input, or an expression of which some bits may be known.
+    /// An input, or an expression of which some bits may be known.
     fn word(&mut self, depth: u32) -> Value {
         use Op::*;
         if depth == 0 || self.random.bool() {

@@ -61,14 +61,14 @@ pub(super) fn rounded(b: &mut impl Build, operation: Operation, mode: FloatMode)
         _ => (is_low, floats.b.select(is_negative, u32::MAX, 1)),
     };
     let moved = floats.b.iadd(nearest, step);
-let mut result = floats.b.select(moves, moved, nearest);
-if floats.mode == FloatMode::FLUSH {
-// The step from zero or from the least normal number is a denormal.
-let magnitude = floats.b.and(result, !SIGN);
-let (is_denormal, zero) = (floats.b.ult(magnitude, f32::MIN_POSITIVE.to_bits()), floats.b.and(nearest, SIGN));
-result = floats.b.select(is_denormal, zero, result);
-}
-if negates { floats.b.xor(result, SIGN) } else { result }
+    let mut result = floats.b.select(moves, moved, nearest);
+    if floats.mode == FloatMode::FLUSH {
+        // The step from zero or from the least normal number is a denormal.
+        let magnitude = floats.b.and(result, !SIGN);
+        let (is_denormal, zero) = (floats.b.ult(magnitude, f32::MIN_POSITIVE.to_bits()), floats.b.and(nearest, SIGN));
+        result = floats.b.select(is_denormal, zero, result);
+    }
+    if negates { floats.b.xor(result, SIGN) } else { result }
 }
 
 /// Each gives the nearest result, and whether that is above the exact one, and whether it is below.
@@ -126,12 +126,12 @@ impl<B: Build> Floats<'_, B> {
     fn sides(&mut self, [x, y, near]: [Value; 3], error: Option<Value>) -> [Value; 2] {
         [false, true].map(|is_mirrored| {
             // A difference of zero must stay +0, or a product of -0 would count as negative.
-let near = match (is_mirrored, error) {
-(true, _) => near,
-(false, Some(_)) => self.b.fsub(0, near, self.mode),
-(false, None) => self.b.fneg(near),
-};
-let x = self.negated_if(is_mirrored, x);
+            let near = match (is_mirrored, error) {
+                (true, _) => near,
+                (false, Some(_)) => self.b.fsub(0, near, self.mode),
+                (false, None) => self.b.fneg(near),
+            };
+            let x = self.negated_if(is_mirrored, x);
             let mut excess = self.b.ffma(x, y, near, self.mode);
             if let Some(error) = error {
                 let corrected = if is_mirrored {

@@ -8,6 +8,6 @@ pub(crate) mod flushing;
 pub(crate) mod half;
 pub(crate) mod int64;
 pub(crate) mod rounding;
+pub(crate) mod saturating;
 pub(crate) mod soft_float;
 pub(crate) mod software;
-pub(crate) mod saturating;

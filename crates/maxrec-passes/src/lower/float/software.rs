@@ -91,7 +91,8 @@ impl Lowering<'_> {
                 .map(|it| Wide(it.0.iter().zip(&mut numbers).map(|(_, number)| own.argument(number)).collect()));
             let result = write(&mut own, arguments);
             let result = own.words(&result.0);
-            own.ret_value(result);own.finish(old_body);
+            own.ret_value(result);
+            own.finish(old_body);
             self.memory.dead_code.run(&mut subroutine);
             self.memory.subroutines.push((key, rw.f.subroutines.len()));
             rw.f.subroutines.push(subroutine);

@@ -5,9 +5,9 @@ use maxrec_ir::{Build, Function, Inst, Op, Space, Traits, Value};
 use smallvec::SmallVec;
 
 use crate::conditions::are_equal;
-use maxrec_ir::possible_bits;
 use crate::own_access::OwnAccess;
 use crate::rewrite::{Outcome, Rewriter};
+use maxrec_ir::possible_bits;
 
 /// The writes since a barrier that are compared one by one, and how far into a loop's next iteration reads are sought.
 const MOST_WRITES: usize = 32;

@@ -3,12 +3,12 @@
 use maxrec_interface::{Error, Workarounds};
 use maxrec_ir::{Build, Inst, Op, Value};
 
-use maxrec_ir::possible_bits;
 use crate::lower::driver::constant_bounds::within_bounds;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::{LastRow, Lowering};
 use crate::lower::ops::Ops;
 use crate::rewrite::{Outcome, Rewriter};
+use maxrec_ir::possible_bits;
 
 pub(crate) const FALLBACK: Fallback =
     Fallback { name: "constant_rows", matches: Ops::of(&[Op::ConstantAt]), applies: |_, _| true, lower };
@@ -20,15 +20,15 @@ fn lower(l: &mut Lowering, rw: &mut Rewriter, read: Value, inst: Inst) -> Result
     } else if let Some(row) = whole_row(l, rw, base, displacement & !15) {
         // Where accesses are robust, drivers do not join the loads of a row's words.
         if l.cx.needs(Workarounds::CONSTANT_BOUNDS) {
-return Ok(Outcome::Replace(within_bounds(rw, row, 16, |rw, row| {
-let vector = rw.constant_vector(row, inst.imm);
-rw.extract(vector, displacement / 4 % 4)
-})));
-}
-let vector = rw.constant_vector(row, inst.imm);
-rw.f.replace(read, Op::Extract, [vector, Value::NONE, Value::NONE], displacement / 4 % 4);
-return Ok(Outcome::Keep);
-} else {
+            return Ok(Outcome::Replace(within_bounds(rw, row, 16, |rw, row| {
+                let vector = rw.constant_vector(row, inst.imm);
+                rw.extract(vector, displacement / 4 % 4)
+            })));
+        }
+        let vector = rw.constant_vector(row, inst.imm);
+        rw.f.replace(read, Op::Extract, [vector, Value::NONE, Value::NONE], displacement / 4 % 4);
+        return Ok(Outcome::Keep);
+    } else {
         let word = l.scaled(rw, base, displacement, 2);
         (rw.ushr(word, 2), rw.and(word, 3))
     };
