@@ -10,7 +10,7 @@ use maxrec_tests::{cases_in, check_translation, own_cases, shared_cases, with_ru
 use maxrec_vulkan::Module;
 
 use crate::linking::{COUNTING_GEOMETRY, fourth_triangle};
-use crate::support::{options, passes, program, reflection, stored, text, without};
+use crate::support::{options, passes, program, stored, text, without};
 
 pub(crate) fn programs(case: &Case) -> Vec<(Request, Shader<'_>)> {
     case.shaders().map(|shader| (shader.request(None), shader)).collect()

@@ -8,7 +8,7 @@ use maxrec_pipeline::{Linking, Pipeline, PipelineRecord};
 use maxrec_tests::{cases_in, own_cases};
 
 use crate::pipelines::programs;
-use crate::support::{stored, without};
+use crate::support::stored;
 
 #[test]
 fn a_record_holds_for_hosts_that_differ_in_nothing_that_it_has_read() {

@@ -88,7 +88,8 @@ numbers! {
     u8: |value| value.into(), |number| u8::try_from(number).ok();
     bool: |value| value.into(), |number| Some(number != 0);
     Stage AttributeType NumberType TextureKind InputTopology OutputTopology TessellationDomain TessellationSpacing
-    TessellationOutput ConservativeDepth Comparison Supply Parameter DrawParameter ApproximationKind Layout Scaling:
+    TessellationOutput ConservativeDepth Comparison Supply Parameter DrawParameter ApproximationKind Layout Scaling
+    PrimitiveTopology VertexNumber:
         |value| value as u32, |number| variant(number);
     ImageFormat: |value| value as u32, |number| Self::from_number(number);
     SpirvVersion: |value| value as u32, |number| number.checked_sub(Self::V1_3 as u32).and_then(variant);

@@ -12,6 +12,7 @@
 #![allow(clippy::missing_safety_doc, reason = "all functions share the rule above")]
 
 mod cache;
+mod command;
 mod convert;
 mod descriptors;
 mod engine;
@@ -40,7 +41,7 @@ mod translator;
 mod values;
 
 pub use {
-    cache::*, descriptors::*, engine::*, error::*, guest::*, host::*, layout::*, none::*, pipeline::*, profile::*,
+    cache::*, command::*, descriptors::*, engine::*, error::*, guest::*, host::*, layout::*, none::*, pipeline::*, profile::*,
     programs::*, record::*, reflection::*, request::*, resource::*, resources::*, state::*, tables::*, text::*,
     translator::*, values::*,
 };

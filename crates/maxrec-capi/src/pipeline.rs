@@ -39,6 +39,10 @@ pub type MaxrecStepKind = u32;
 pub const MAXREC_STEP_DRAW: MaxrecStepKind = 0;
 /// The guest's dispatch.
 pub const MAXREC_STEP_DISPATCH: MaxrecStepKind = 1;
+/// A dispatch that does the work of a stage before the rasterizer.
+pub const MAXREC_STEP_EMULATED_STAGE: MaxrecStepKind = 2;
+/// A draw of what those have made: a list of the step's `primitives`, with no vertex input, indices or transform feedback.
+pub const MAXREC_STEP_EMULATED_DRAW: MaxrecStepKind = 3;
 
 /// What a descriptor is for: a `MAXREC_RESOURCE_` constant.
 pub type MaxrecResourceKind = u32;
@@ -87,10 +91,11 @@ pub struct MaxrecStep {
     pub push_stages: MaxrecStages,
     pub push_offset: u32,
     pub push_size: u32,
+/// What an emulated draw draws, or `MAXREC_NONE`.
+pub primitives: MaxrecInputTopology,
 }
 
-mirror!(Step -> MaxrecStep {
-    kind;
+mirror!(Step -> MaxrecStep { kind, primitives;
     |it| module_count: it.modules, descriptor_count: it.layout.descriptors().len() as u32, set_count: it.layout.set_count(),
     push_stages: pushed(it).stages, push_offset: pushed(it).offset, push_size: pushed(it).size
 });

@@ -101,11 +101,12 @@ pub struct MaxrecExecution {
     pub per_sample: MaxrecBool,
     pub post_depth_coverage: MaxrecBool,
     pub depth_promise: MaxrecDepthPromise,
+pub spilled_shared_bytes: u32,
 }
 
 mirror!(Execution -> MaxrecExecution {
     workgroup_size, shared_bytes, local_bytes, invocations, output_vertices, input_topology, output_topology,
-    tessellation, early_tests, per_sample, post_depth_coverage, depth_promise
+    tessellation, early_tests, per_sample, post_depth_coverage, depth_promise, spilled_shared_bytes
 });
 
 #[repr(C)]

@@ -57,12 +57,15 @@ pub struct MaxrecOptions {
     pub relaxed: MaxrecBool,
     pub absent_textures: MaxrecTextureClasses,
     pub promote_1d: MaxrecBool,
+pub emulate_stages: MaxrecBool,
+pub spill_shared_memory: MaxrecBool,
 }
 
 mirror!(Options <-> MaxrecOptions {
     exact, folds, tracing, bake_constants, vulkan_memory_model, uniform_control_flow, maximal_reconvergence,
     zero_shared_memory, scalar_layout, invariant_position, debug_names, debug_lines, loop_budget, warp_size,
-    relaxed, absent_textures, promote_1d
+    relaxed, absent_textures, promote_1d,
+    emulate_stages, spill_shared_memory
 });
 
 #[repr(C)]

@@ -34,6 +34,10 @@ pub const MAXREC_CONTENTS_HEAP: MaxrecContents = 3;
 pub const MAXREC_CONTENTS_WORDS: MaxrecContents = 4;
 /// The renderer's page table or descriptor table.
 pub const MAXREC_CONTENTS_OWN: MaxrecContents = 5;
+/// A buffer of at least `bytes`, with any contents. All steps of one draw must get the same.
+pub const MAXREC_CONTENTS_SCRATCH: MaxrecContents = 6;
+/// A buffer of four words: the bytes that each buffer of transform feedback holds.
+pub const MAXREC_CONTENTS_FEEDBACK_COUNTERS: MaxrecContents = 7;
 
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -117,7 +121,9 @@ fn converted(Write { descriptor, element, program, contents, .. }: Write) -> (Ma
         Contents::Handle(handle) => MaxrecWrite { contents: MAXREC_CONTENTS_HANDLE, handle, ..empty },
         Contents::Heap => MaxrecWrite { contents: MAXREC_CONTENTS_HEAP, ..empty },
         Contents::Own => MaxrecWrite { contents: MAXREC_CONTENTS_OWN, ..empty },
-        Contents::Words(words) => {
+        Contents::Scratch { bytes, .. } => MaxrecWrite { contents: MAXREC_CONTENTS_SCRATCH, bytes, ..empty },
+Contents::FeedbackCounters => MaxrecWrite { contents: MAXREC_CONTENTS_FEEDBACK_COUNTERS, ..empty },
+Contents::Words(words) => {
             let bytes = size_of_val(&words[..]) as u32;
             return (MaxrecWrite { contents: MAXREC_CONTENTS_WORDS, bytes, words: words.as_ptr(), ..empty }, words);
         }
@@ -141,14 +147,14 @@ pub unsafe extern "C" fn maxrec_pipeline_resources(
         let layout = &step_of(pipeline, step)?.layout;
         // SAFETY: the caller's function takes the caller's context.
         let is_scaled = |handle| is_scaled.is_some_and(|call| unsafe { call(context, handle) });
-        let Resources { writes, push_constants, specialization, .. } =
-            required(programs, "programs")?.ask(|programs| layout.resources(programs, is_scaled))??;
-        Ok(Some(Box::new(MaxrecResources {
-            writes: writes.into_iter().map(converted).collect(),
-            push_constants,
-            specialization,
-        })))
-    })
+        Ok(MaxrecResources::boxed(required(programs, "programs")?.ask(|programs| layout.resources(programs, is_scaled))??))
+})
+}
+
+impl MaxrecResources {
+    pub(crate) fn boxed(Resources { writes, push_constants, specialization, .. }: Resources) -> Option<Box<Self>> {
+        Some(Box::new(Self { writes: writes.into_iter().map(converted).collect(), push_constants, specialization }))
+    }
 }
 
 /// Gives the summary.

@@ -2,9 +2,9 @@
 
 use std::array;
 
-use maxrec::{Attributes, Feedback, PipelineState};
+use maxrec::{Attributes, Feedback, PipelineState, VertexAttribute};
 
-use crate::convert::{ToC, mirror};
+use crate::convert::{ToC, field, mirror};
 use crate::error::{Failure, Result};
 use crate::*;
 
@@ -63,19 +63,53 @@ pub struct MaxrecPipelineState {
     pub has_next_patch_inputs: MaxrecBool,
     /// Tessellation control: the per-patch inputs of the evaluation stage. Those that the program leaves out are 0.
     pub next_patch_inputs: MaxrecAttributes,
+    /// Without this, `primitive_topology` is unknown.
+    pub has_primitive_topology: MaxrecBool,
+    pub primitive_topology: MaxrecPrimitiveTopology,
+    pub primitive_restart: MaxrecBool,
+    pub last_provoking_vertex: MaxrecBool,
+    /// The number of `vertex_attributes` in use.
+    pub vertex_attribute_count: u32,
+    pub vertex_attributes: [MaxrecVertexAttribute; 32],
+    pub two_sided_color: MaxrecBool,
+    pub point_sprite_coords: u32,
+    pub point_origin_lower_left: MaxrecBool,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct MaxrecVertexAttribute {
+    pub location: u32,
+    pub buffer: u32,
+    pub offset: u32,
+    pub bits: [u8; 4],
+    pub number: MaxrecVertexNumber,
+    pub swaps_red_and_blue: MaxrecBool,
+}
+
+impl ToC<MaxrecVertexAttribute> for VertexAttribute {
+    fn to_c(&self) -> MaxrecVertexAttribute {
+        let Self { location, buffer, offset, bits, number, swaps_red_and_blue, .. } = *self;
+        MaxrecVertexAttribute { location, buffer, offset, bits, number: number.to_c(), swaps_red_and_blue: swaps_red_and_blue.into() }
+    }
 }
 
 mirror!(PipelineState <-> MaxrecPipelineState {
     attribute_types, target_types, input_topology, tessellation, quads, fixed_point_size, symmetric_depth,
     positions_are_pixels, clip_distances, early_tests, post_depth_coverage, per_sample, depth_promise, alpha_test,
-    dithered_coverage, mirrored_y, dual_source, single_color, scales_resolution, scales_elements;
+    dithered_coverage, mirrored_y, dual_source, single_color, scales_resolution, scales_elements,
+    primitive_restart, last_provoking_vertex, two_sided_color, point_sprite_coords, point_origin_lower_left;
     |it| has_previous_outputs: it.previous_outputs.is_some(), previous_outputs: it.previous_outputs.unwrap_or_default(),
     has_next_inputs: it.next_inputs.is_some(), next_inputs: it.next_inputs.unwrap_or_default(),
     has_previous_patch_outputs: it.previous_patch_outputs.is_some(),
     previous_patch_outputs: it.previous_patch_outputs.unwrap_or_default(),
     has_next_patch_inputs: it.next_patch_inputs.is_some(), next_patch_inputs: it.next_patch_inputs.unwrap_or_default(),
+    has_primitive_topology: it.primitive_topology.is_some(),
+    primitive_topology: it.primitive_topology.unwrap_or_default(),
+    vertex_attribute_count: it.vertex_attributes,
+    vertex_attributes: array::from_fn(|index| it.vertex_attributes.get(index).copied().unwrap_or_default()),
     feedback_count: it.feedback, feedback: array::from_fn(|index| it.feedback.get(index))
-} back read_links_and_feedback);
+} back read_links_and_lists);
 
 impl ToC<MaxrecFeedback> for Option<&Feedback> {
     fn to_c(&self) -> MaxrecFeedback {
@@ -85,13 +119,19 @@ impl ToC<MaxrecFeedback> for Option<&Feedback> {
     }
 }
 
-fn read_links_and_feedback(from: &MaxrecPipelineState, to: &mut PipelineState) -> Result<()> {
+fn read_links_and_lists(from: &MaxrecPipelineState, to: &mut PipelineState) -> Result<()> {
     let link = |is_known: MaxrecBool, set: MaxrecAttributes| (is_known != 0).then(|| Attributes::from_words(set.words));
     to.previous_outputs = link(from.has_previous_outputs, from.previous_outputs);
     to.next_inputs = link(from.has_next_inputs, from.next_inputs);
     to.previous_patch_outputs = link(from.has_previous_patch_outputs, from.previous_patch_outputs);
     to.next_patch_inputs = link(from.has_next_patch_inputs, from.next_patch_inputs);
-    for buffer in in_use(&from.feedback, from.feedback_count, "feedback_count")? {
+    to.primitive_topology = (from.has_primitive_topology != 0).then(|| field(from.primitive_topology, "primitive_topology")).transpose()?;
+for given in in_use(&from.vertex_attributes, from.vertex_attribute_count, "vertex_attribute_count")? {
+    let mut attribute = VertexAttribute::new(given.location, given.buffer, given.bits, field(given.number, "number")?);
+    (attribute.offset, attribute.swaps_red_and_blue) = (given.offset, given.swaps_red_and_blue != 0);
+    to.vertex_attributes.push(attribute);
+}
+for buffer in in_use(&from.feedback, from.feedback_count, "feedback_count")? {
         let words = in_use(&buffer.words, buffer.word_count, "word_count")?;
         to.feedback.push(Feedback::new(buffer.stream, buffer.stride, words));
     }

@@ -27,6 +27,7 @@ pub type MaxrecLayout = u32;
 pub type MaxrecNumberType = u32;
 pub type MaxrecOutputTopology = u32;
 pub type MaxrecParameter = u32;
+pub type MaxrecPrimitiveTopology = u32;
 pub type MaxrecScaling = u32;
 pub type MaxrecSpirvVersion = u32;
 pub type MaxrecStage = u32;
@@ -38,6 +39,7 @@ pub type MaxrecTessellationSpacing = u32;
 pub type MaxrecTextureClasses = u32;
 pub type MaxrecTextureKind = u32;
 pub type MaxrecUses = u32;
+pub type MaxrecVertexNumber = u32;
 pub type MaxrecViews = u32;
 
 /// A descriptor set and a binding in it. An optional one is absent if its set is `MAXREC_NONE`.

@@ -1,6 +1,6 @@
 //! A draw, with its vertex data and its targets.
 
-use maxrec_interface::{Attributes, Layout};
+use maxrec_interface::{Attributes, Layout, PrimitiveTopology};
 
 use crate::stored::{is_default, is_one, one, stored};
 use crate::{Expectation, Format, hex};
@@ -32,7 +32,7 @@ stored! {
         /// The layers of every target.
         #[serde(default = "one", skip_serializing_if = "is_one")]
         pub layers: u32,
-        /// The colour targets, cleared to zero.
+        /// The colour targets.
         #[serde(default, skip_serializing_if = "is_default")]
         pub targets: Vec<Target>,
         /// The depth target, cleared to 1.0 and always written.
@@ -53,6 +53,40 @@ stored! {
         /// Each stage is told the inputs of the one after it, and not the outputs of the one before.
         #[serde(default, skip_serializing_if = "is_default")]
         pub links_backwards: bool,
+        /// The indices, if it is indexed. `vertices` then counts these, and `first_vertex` is added to each.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub indices: Option<Indices>,
+        /// The draws that follow this one, with the same state and buffers.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub then: Vec<DrawRange>,
+    }
+
+    /// An index buffer. With the state's `primitive_restart`, an index of all ones starts a new strip.
+    pub struct Indices {
+        /// The size of an index: 2 or 4.
+        pub bytes: u32,
+        /// The indices, tightly packed.
+        #[serde(with = "hex::words")]
+        pub words: Vec<u32>,
+    }
+
+    /// The part of the buffers that one draw takes.
+    #[derive(Copy)]
+    pub struct DrawRange {
+        /// The number of vertices or indices.
+        pub vertices: u32,
+        /// The number of instances.
+        #[serde(default = "one")]
+        pub instances: u32,
+        /// The number of the first vertex, or what is added to each index.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub first_vertex: u32,
+        /// The number of the first instance.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub first_instance: u32,
+        /// The position of the first index.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub first_index: u32,
     }
 
     /// How vertices form primitives.
@@ -74,6 +108,20 @@ stored! {
         TrianglesAdjacency,
         /// [`Draw::patch_size`] vertices each.
         Patches,
+        /// Triangles that share the first vertex.
+        TriangleFan,
+        /// Lines with adjacency that share three vertices.
+        LineStripAdjacency,
+        /// A strip of triangles, with an adjacent vertex after each of its own.
+        TriangleStripAdjacency,
+        /// A closed strip of lines. Only emulation draws this and the next three.
+        LineLoop,
+        /// Four vertices each.
+        Quads,
+        /// Quads that share an edge.
+        QuadStrip,
+        /// One convex polygon.
+        Polygon,
     }
 
     /// The values of one generic attribute.
@@ -85,6 +133,9 @@ stored! {
         /// Its integers are read as floats.
         #[serde(default, skip_serializing_if = "is_default")]
         pub scaled: bool,
+        /// It has an element for each instance, and not for each vertex.
+        #[serde(default, skip_serializing_if = "is_default")]
+        pub per_instance: bool,
         /// One element for each vertex from vertex 0 on, tightly packed.
         #[serde(with = "hex::words")]
         pub words: Vec<u32>,
@@ -94,6 +145,9 @@ stored! {
     pub struct Target {
         /// The format of a pixel.
         pub format: Format,
+        /// The bits of the four floats or integers to which it is cleared, or none for zeros.
+        #[serde(with = "hex::words", default, skip_serializing_if = "is_default")]
+        pub clear: Vec<u32>,
         /// What it must hold at the end.
         #[serde(default, skip_serializing_if = "is_default")]
         pub expect: Vec<Expectation>,
@@ -126,27 +180,67 @@ impl Draw {
             vertex_a: None,
             indirect: None,
             passed_through: None,
-            links_backwards: false,
+            links_backwards: false, indices: None, then: Vec::new(),
         }
     }
 
-    /// The words that a target of this format fills.
+    /// This draw's range, then those of the draws that follow.
+pub fn ranges(&self) -> impl Iterator<Item = DrawRange> {
+    let Self { vertices, instances, first_vertex, first_instance, .. } = *self;
+    [DrawRange { vertices, instances, first_vertex, first_instance, first_index: 0 }].into_iter().chain(self.then.iter().copied())
+}
+
+/// The words that a target of this format fills.
     pub fn target_words(&self, format: Format) -> usize {
         format.words([self.size[0], self.size[1], self.layers])
+    }
+}
+
+impl DrawRange {
+    /// One instance of so many vertices, from the start.
+    pub fn new(vertices: u32) -> Self {
+        Self { vertices, instances: 1, first_vertex: 0, first_instance: 0, first_index: 0 }
+    }
+}
+
+impl Indices {
+    /// Packs indices of 2 or 4 bytes.
+    pub fn new(bytes: u32, indices: &[u32]) -> Self {
+        let pack = |pair: &[u32]| pair[0] & 0xffff | pair.get(1).map_or(0, |second| second << 16);
+        Self { bytes, words: if bytes == 2 { indices.chunks(2).map(pack).collect() } else { indices.into() } }
+    }
+
+    /// Each index. One of all ones is `u32::MAX`, whatever its size.
+    pub fn values(&self) -> Vec<u32> {
+        let widen = |half: u32| if half == 0xffff { u32::MAX } else { half };
+        match self.bytes {
+            2 => self.words.iter().flat_map(|word| [word & 0xffff, word >> 16].map(widen)).collect(),
+            _ => self.words.clone(),
+        }
+    }
+}
+
+impl From<Topology> for PrimitiveTopology {
+    fn from(topology: Topology) -> Self {
+        macro_rules! same {
+            ($($name:ident)*) => { match topology { $(Topology::$name => Self::$name,)* } };
+        }
+        same!(Points Lines LineStrip Triangles TriangleStrip LinesAdjacency TrianglesAdjacency Patches TriangleFan
+            LineStripAdjacency TriangleStripAdjacency LineLoop Quads QuadStrip Polygon)
     }
 }
 
 impl Attribute {
     /// The values at one location.
     pub fn new(location: u32, format: Format, words: impl Into<Vec<u32>>) -> Self {
-        Self { location, format, scaled: false, words: words.into() }
+        Self { location, format, scaled: false, per_instance: false, words: words.into() }
     }
 }
 
 impl Target {
     /// A target and what it must hold.
     pub fn new(format: Format, expect: impl Into<Vec<Expectation>>) -> Self {
-        Self { format, expect: expect.into() }
+        Self { format, clear: Vec::new(), expect: expect.into() }
     }
 }
 

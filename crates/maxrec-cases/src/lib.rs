@@ -37,7 +37,7 @@ mod validate;
 
 pub use case::{Case, Constants, Memory, Need};
 pub use compare::{Mismatch, Outcome};
-pub use draw::{Attribute, Depth, Draw, Target, Topology};
+pub use draw::{Attribute, Depth, Draw, DrawRange, Indices, Target, Topology};
 pub use error::Error;
 pub use expectation::{Comparison, Expectation};
 pub use format::Format;

@@ -2,7 +2,7 @@
 
 use maxrec_interface::{
     AttributeType, Attributes, CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, ConstantWord, DrawParameter, Guest, Handle,
-    InputTopology, NumberType, PipelineState, PoolSizes, Reflection, Request, Stage, TextureInfo,
+    InputTopology, NumberType, PipelineState, PoolSizes, PrimitiveTopology, Reflection, Request, Stage, TextureInfo,
 };
 
 use crate::{Case, Draw, Program, Topology};
@@ -60,6 +60,9 @@ impl<'a> Shader<'a> {
             *number = target.format.number();
         }
         state.input_topology = self.input_topology(draw);
+state.primitive_topology = Some(draw.topology.into());
+let attributes = (0..).zip(&draw.attributes).map(|(buffer, it)| it.format.as_attribute(it.location, buffer, it.scaled));
+state.vertex_attributes = attributes.collect();
         request
     }
 
@@ -85,20 +88,14 @@ impl<'a> Shader<'a> {
     }
 
     fn input_topology(&self, draw: &Draw) -> InputTopology {
-        match draw.topology {
-            Topology::Points => InputTopology::Points,
-            Topology::Lines | Topology::LineStrip => InputTopology::Lines,
-            Topology::Triangles | Topology::TriangleStrip => InputTopology::Triangles,
-            Topology::LinesAdjacency => InputTopology::LinesAdjacency,
-            Topology::TrianglesAdjacency => InputTopology::TrianglesAdjacency,
-            Topology::Patches => {
-                let evaluation = self.case.programs.iter().find(|program| program.request.stage == Stage::TessEval);
-                evaluation.map(|program| program.request.state.tessellation).unwrap_or_default().topology()
-            }
-        }
-    }
+        if draw.topology != Topology::Patches {
+return PrimitiveTopology::from(draw.topology).input_topology();
+}
+let evaluation = self.case.programs.iter().find(|program| program.request.stage == Stage::TessEval);
+evaluation.map(|program| program.request.state.tessellation).unwrap_or_default().topology()
+}
 
-    /// The runs of constant memory that the stage sees: the case's, then the program's own.
+/// The runs of constant memory that the stage sees: the case's, then the program's own.
     fn runs(&self) -> impl DoubleEndedIterator<Item = (ConstantWord, &'a [u32])> {
         let given = self.case.constants.iter().filter(|run| run.stage == self.program.request.stage);
         let given = given.map(|run| (ConstantWord { slot: run.slot, offset: run.offset }, &run.words[..]));

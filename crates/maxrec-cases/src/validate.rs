@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 use maxrec_interface::attribute::LOCATIONS;
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS, Handle, NumberType, PipelineState, Stage, TextureKind};
 
-use crate::{Case, Comparison, Draw, Error, Expectation, Format, Texture, Topology};
+use crate::{Case, Comparison, Draw, Error, Expectation, Format, Indices, Texture, Topology};
 
 const MAX_LIST: usize = 1024;
 const MAX_SIDE: u32 = 16_384;
@@ -53,7 +53,7 @@ impl Case {
         } = self.state;
         let derived = (attribute_types, target_types, previous_outputs, next_inputs, input_topology, tessellation);
         require!(
-            derived == Default::default(),
+            derived == Default::default() && self.state.primitive_topology.is_none() && self.state.vertex_attributes.is_empty(),
             "state",
             "types, links, topology and tessellation come from the draw and the programs"
         );
@@ -96,8 +96,7 @@ impl Case {
                     "an address is not that of a word of memory"
                 );
                 require!(!self.state.dual_source || draw.targets.len() == 1, "state.dual_source", "takes one target");
-                validate_draw(draw)
-            }
+                validate_draw(draw, self.state.primitive_restart) }
             _ => Err(Error::invalid("dispatch", "a case has either `dispatch` or `draw`")),
         }
     }
@@ -127,10 +126,30 @@ impl Case {
     }
 }
 
-fn validate_draw(draw: &Draw) -> Result<(), Error> {
-    let work = u64::from(draw.vertices) * u64::from(draw.instances);
+/// The vertices and the instances that an attribute must have.
+fn validate_ranges(draw: &Draw, restarts: bool) -> Result<[u32; 2], Error> {
+    require!(draw.then.len() <= MAX_LIST, "draw.then", "past the limit of {MAX_LIST} entries");
+    let work = draw.ranges().map(|it| u64::from(it.vertices) * u64::from(it.instances.max(1))).fold(0, u64::saturating_add);
     require!(work <= MAX_WORK, "draw.vertices", "past the limit of {MAX_WORK} in all instances");
-    if draw.topology == Topology::Patches {
+    require!(draw.indices.iter().all(|it| matches!(it.bytes, 2 | 4)), "draw.indices.bytes", "not 2 or 4");
+    let (indices, mut needed) = (draw.indices.as_ref().map(Indices::values), [0; 2]);
+    for range in draw.ranges() {
+        let mut vertices = range.vertices;
+        if let Some(indices) = &indices {
+            let own = indices.get(range.first_index as usize..).and_then(|rest| rest.get(..vertices as usize));
+            require!(own.is_some(), "draw.indices", "has {} indices, and a draw reads past them", indices.len());
+            let used = own.into_iter().flatten().filter(|&&index| !restarts || index != u32::MAX);
+            vertices = used.max().map_or(0, |last| last.saturating_add(1));
+        }
+        needed[0] = range.first_vertex.saturating_add(vertices).max(needed[0]);
+        needed[1] = range.first_instance.saturating_add(range.instances).max(needed[1]);
+    }
+    Ok(needed)
+}
+
+fn validate_draw(draw: &Draw, restarts: bool) -> Result<(), Error> {
+    let elements = validate_ranges(draw, restarts)?;
+if draw.topology == Topology::Patches {
         within("draw.patch_size", draw.patch_size, 1..=MAX_PATCH_SIZE)?;
     }
     draw.size.iter().try_for_each(|&side| within("draw.size", side, 1..=MAX_SIDE))?;
@@ -145,7 +164,7 @@ fn validate_draw(draw: &Draw) -> Result<(), Error> {
             "takes a format of integers"
         );
         let (given, needed) =
-            (attribute.words.len(), attribute.format.words([draw.first_vertex.saturating_add(draw.vertices), 1, 1]));
+            (attribute.words.len(), attribute.format.words([elements[usize::from(attribute.per_instance)], 1, 1]));
         require!(given >= needed, "draw.attributes[{index}].words", "has {given} words, but needs {needed}");
     }
 
@@ -157,7 +176,8 @@ fn validate_draw(draw: &Draw) -> Result<(), Error> {
     };
     for (index, colour) in draw.targets.iter().enumerate() {
         require!(colour.format != Format::D32Float, "draw.targets[{index}].format", "is for depth");
-        target(&format!("draw.targets[{index}]"), colour.format, &colour.expect)?;
+        require!(matches!(colour.clear.len(), 0 | 4), "draw.targets[{index}].clear", "must have four words");
+target(&format!("draw.targets[{index}]"), colour.format, &colour.expect)?;
     }
     draw.depth.as_ref().map_or(Ok(()), |depth| target("draw.depth", Format::D32Float, &depth.expect))
 }

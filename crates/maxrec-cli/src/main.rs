@@ -56,6 +56,8 @@ enum Command {
   maxrec run tests/cases --validate
   maxrec run tests/cases --on interpreter")]
     Run(run::Arguments),
+    #[command(name = run::worker::COMMAND, hide = true)]
+    RunWorker,
     /// Print programs as assembly text
     #[command(after_help = "Examples:
   maxrec disasm shader.dksh
@@ -103,7 +105,8 @@ fn main() -> ExitCode {
         Command::Translate(arguments) => translate::main(&arguments, &mut console),
         Command::Check(arguments) => check::main(&arguments, &mut console),
         Command::Run(arguments) => run::main(&arguments, &mut console),
-        Command::Disasm(arguments) => disasm::main(&arguments, &mut console),
+        Command::RunWorker => run::worker::serve(),
+Command::Disasm(arguments) => disasm::main(&arguments, &mut console),
         Command::Asm(arguments) => asm::main(&arguments, &mut console),
         Command::Info(arguments) => info::main(&arguments, &mut console),
         Command::Bench(arguments) => bench::main(&arguments, &mut console),

@@ -22,8 +22,8 @@ struct Given<T> {
 
 #[derive(clap::Args)]
 pub(crate) struct Settings {
-    /// What the host can do: `desktop`, `mobile`, `minimal`, `portable`, `device` or a JSON file [default: desktop, or
-    /// as --emit and --on need]
+    /// What the host can do: `desktop`, `mobile`, `moltenvk`, `minimal`, `portable`, `webgpu`, `device` or a JSON file
+    /// [default: desktop, or as --emit and --on need]
     #[arg(long, value_name = "PROFILE", value_parser = OsStringValueParser::new().try_map(parse_profile))]
     profile: Option<Given<Profile>>,
     /// Emulate the denormals, the fused multiply-add and the doubles that the host lacks

@@ -98,6 +98,7 @@ structures! {
     maximal = PhysicalDeviceShaderMaximalReconvergenceFeaturesKHR, extension!(khr::shader_maximal_reconvergence, NEVER);
     feedback = PhysicalDeviceTransformFeedbackFeaturesEXT, extension!(ext::transform_feedback, NEVER);
     robust = PhysicalDeviceRobustness2FeaturesEXT, extension!(ext::robustness2, NEVER);
+    interlock = PhysicalDeviceFragmentShaderInterlockFeaturesEXT, extension!(ext::fragment_shader_interlock, NEVER);
 }
 
 pub(crate) const FLOAT_CONTROLS: Switch = only!(khr::shader_float_controls, V1_2);
@@ -132,11 +133,12 @@ pub(crate) const NEEDS: &[(Features, &[Switch])] = needs! {
     DRAW_PARAMETERS => draw!(shader_draw_parameters);
     SAMPLE_SHADING => core!(sample_rate_shading);
     DEMOTE => demote!(shader_demote_to_helper_invocation);
+    FRAGMENT_INTERLOCK => interlock!(fragment_shader_pixel_interlock);
     VERTEX_STORES => core!(vertex_pipeline_stores_and_atomics);
     FRAGMENT_STORES => core!(fragment_stores_and_atomics);
     FLOAT64 => core!(shader_float64);
     FLOAT16 => narrow!(shader_float16);
-    FLOAT16 | FLOAT32_SPECIALS | FLOAT64_SPECIALS | FLOAT32_FLUSH | FLOAT32_DENORMALS | FLOAT64_DENORMALS | FLOAT32_NEAREST =>
+    FLOAT32_SPECIALS | FLOAT64_SPECIALS | FLOAT32_FLUSH | FLOAT32_DENORMALS | FLOAT64_DENORMALS | FLOAT32_NEAREST =>
         FLOAT_CONTROLS;
     INT64 => core!(shader_int64);
     BUFFER_INT64_ATOMICS => atomic64!(shader_buffer_int64_atomics);

@@ -2,27 +2,11 @@
 
 use maxrec_interface::attribute::POINT_SIZE;
 use maxrec_interface::{
-    AttributeType, Comparison, Feedback, InputTopology, NumberType, OutputTopology, Request, Stage, Tessellation,
+    AttributeType, Comparison, Feedback, InputTopology, NumberType, OutputTopology, PrimitiveTopology, VertexAttribute, Request, Stage, Tessellation,
 };
 use maxrec_isa::Header;
 
 use crate::Error;
-
-/// The hardware's numbers for primitives. Those that are not named give triangles.
-pub(crate) mod primitive {
-    pub(crate) const POINTS: u32 = 0;
-    pub(crate) const LINES: u32 = 1;
-    pub(crate) const LINE_LOOP: u32 = 2;
-    pub(crate) const LINE_STRIP: u32 = 3;
-    pub(crate) const TRIANGLES: u32 = 4;
-    pub(crate) const QUADS: u32 = 7;
-    pub(crate) const QUAD_STRIP: u32 = 8;
-    pub(crate) const LINES_ADJACENCY: u32 = 10;
-    pub(crate) const LINE_STRIP_ADJACENCY: u32 = 11;
-    pub(crate) const TRIANGLES_ADJACENCY: u32 = 12;
-    pub(crate) const TRIANGLE_STRIP_ADJACENCY: u32 = 13;
-    pub(crate) const PATCHES: u32 = 14;
-}
 
 /// The state of one draw, from registers or from an emulator's cache. What a cache does not store has its default.
 #[derive(Debug, Default)]
@@ -55,6 +39,12 @@ pub struct DrawState {
     pub dithered_coverage: bool,
     pub flips_y: bool,
     pub dual_source: bool,
+pub vertex_attributes: Vec<VertexAttribute>,
+pub primitive_restart: bool,
+pub last_provoking_vertex: bool,
+pub two_sided_color: bool,
+/// The coordinates that point sprites replace, and whether their origin is the lower left.
+pub point_sprites: Option<(u32, bool)>,
 }
 
 /// The comparison that has a number for Direct3D, from 1, or for OpenGL, from 0x200. Any other passes all.
@@ -89,7 +79,12 @@ impl DrawState {
         let has = |stage| programs.iter().any(|(request, _)| request.stage == stage);
         let mode = || Tessellation::from_method(self.tessellation).ok_or(Error::TessellationMode(self.tessellation));
         let tessellation = has(Stage::TessEval).then(mode).transpose()?;
-        let topology = self.input_topology(tessellation);
+        let topology = tessellation.map_or(self.primitives().input_topology(), Tessellation::topology);
+let geometry = programs.iter().find(|(request, _)| request.stage == Stage::Geometry).and_then(|(_, header)| *header);
+let draws_points = match geometry.filter(|header| !header.passthrough()) {
+    Some(header) => header.output_topology() == Some(OutputTopology::Points),
+    None => topology == InputTopology::Points,
+};
         let counts_primitives = if has(Stage::Geometry) { Stage::Geometry } else { Stage::Fragment };
         let last = programs.iter().rposition(|(it, _)| !matches!(it.stage, Stage::TessControl | Stage::Fragment));
 
@@ -102,15 +97,19 @@ impl DrawState {
             }
             previous_outputs = header.filter(|_| request.vertex_a.is_none()).map(|header| header.outputs());
             state.quads =
-                stage == counts_primitives && matches!(self.topology, primitive::QUADS | primitive::QUAD_STRIP);
+                stage == counts_primitives && matches!(self.primitives(), PrimitiveTopology::Quads | PrimitiveTopology::QuadStrip);
             match stage {
-                Stage::Vertex => state.attribute_types = self.attribute_types,
+                Stage::Vertex => {
+(state.attribute_types, state.primitive_topology) = (self.attribute_types, Some(self.primitives()));
+(state.primitive_restart, state.last_provoking_vertex) = (self.primitive_restart, self.last_provoking_vertex);
+state.vertex_attributes.clone_from(&self.vertex_attributes);
+}
                 Stage::TessEval => state.tessellation = tessellation.unwrap_or_default(),
-                Stage::Fragment => self.apply_to_fragment(request, *header),
+                Stage::Fragment => self.apply_to_fragment(request, *header, draws_points),
                 Stage::TessControl | Stage::Geometry | Stage::Compute => {}
             }
             if last == Some(index) {
-                self.apply_to_last_vertex_stage(request, *header, topology);
+                self.apply_to_last_vertex_stage(request, *header, topology, draws_points);
             }
             if let Some([width, height]) = self.viewport {
                 let parameters = &mut request.parameters;
@@ -120,21 +119,13 @@ impl DrawState {
         Ok(())
     }
 
-    /// The primitives that leave the vertex or the evaluation program.
-    fn input_topology(&self, tessellation: Option<Tessellation>) -> InputTopology {
-        use primitive::*;
-        match (tessellation, self.topology) {
-            (Some(tessellation), _) => tessellation.topology(),
-            (None, POINTS) => InputTopology::Points,
-            (None, LINES | LINE_LOOP | LINE_STRIP) => InputTopology::Lines,
-            (None, LINES_ADJACENCY | LINE_STRIP_ADJACENCY) => InputTopology::LinesAdjacency,
-            (None, TRIANGLES_ADJACENCY | TRIANGLE_STRIP_ADJACENCY) => InputTopology::TrianglesAdjacency,
-            _ => InputTopology::Triangles,
-        }
-    }
+    /// A reserved number gives triangles.
+fn primitives(&self) -> PrimitiveTopology {
+    PrimitiveTopology::ALL.get(self.topology as usize).copied().unwrap_or_default()
+}
 
-    fn apply_to_last_vertex_stage(&self, request: &mut Request, header: Option<Header>, topology: InputTopology) {
-        let (is_geometry, state) = (request.stage == Stage::Geometry, &mut request.state);
+fn apply_to_last_vertex_stage(&self, request: &mut Request, header: Option<Header>, topology: InputTopology, draws_points: bool) {
+let (is_geometry, state) = (request.stage == Stage::Geometry, &mut request.state);
         // A stage that is added to set the layer takes it from here.
         state.input_topology = topology;
         (state.symmetric_depth, state.positions_are_pixels) =
@@ -150,10 +141,6 @@ impl DrawState {
             state.feedback.iter_mut().for_each(|buffer| buffer.stream = 0);
         }
 
-        let draws_points = match header.filter(|header| is_geometry && !header.passthrough()) {
-            Some(header) => header.output_topology() == Some(OutputTopology::Points),
-            None => topology == InputTopology::Points,
-        };
         let keeps_own_size = !self.overrides_point_size
             && header.is_some_and(|header| header.passthrough() || header.outputs().contains(POINT_SIZE));
         if draws_points && !keeps_own_size && self.point_size > 0.0 {
@@ -162,12 +149,14 @@ impl DrawState {
         }
     }
 
-    fn apply_to_fragment(&self, request: &mut Request, header: Option<Header>) {
+    fn apply_to_fragment(&self, request: &mut Request, header: Option<Header>, draws_points: bool) {
         let (state, parameters) = (&mut request.state, &mut request.parameters);
         (state.target_types, state.early_tests) = (self.target_types, self.early_tests);
         (state.post_depth_coverage, state.per_sample) = (self.post_depth_coverage, self.per_sample);
         (state.dithered_coverage, state.dual_source) = (self.dithered_coverage, self.dual_source);
-        let has_one_color = self.has_one_color || header.is_some_and(|header| !header.mrt_enable());
+        state.two_sided_color = self.two_sided_color;
+(state.point_sprite_coords, state.point_origin_lower_left) = self.point_sprites.filter(|_| draws_points).unwrap_or_default();
+let has_one_color = self.has_one_color || header.is_some_and(|header| !header.mrt_enable());
         if has_one_color && self.targets > 1 && !self.dual_source {
             state.single_color = self.targets;
         }

@@ -1,6 +1,6 @@
 //! The programs of a draw or a dispatch.
 
-use maxrec_interface::{Guest, Layout, PoolSizes, Request, Stage};
+use maxrec_interface::{DrawCall, Guest, Layout, PoolSizes, Request, Stage};
 use maxrec_isa::Header;
 
 use crate::constants::Slots;
@@ -77,7 +77,15 @@ impl<'a, M: GpuMemory + Clone> Engine<'a, M> {
         Ok(programs)
     }
 
-    /// The program that a launch descriptor starts, under the compute class's registers.
+    /// The values of a draw, which an emulated pipeline needs. The methods that start a draw give the arguments: `first`
+/// is its first index if it is indexed, and otherwise its first vertex.
+pub fn draw_call(&self, first: u32, count: u32, instances: u32, is_indexed: bool) -> DrawCall {
+    let mut draw = DrawCall::new(count, instances);
+    draw.base_vertex = first;
+    self.registers.draw_call(draw, is_indexed.then_some(first))
+}
+
+/// The program that a launch descriptor starts, under the compute class's registers.
     pub fn dispatch(&self, descriptor: &[u32; 64]) -> (Request, StageGuest<M>) {
         let (descriptor, mut request) = (LaunchDescriptor::new(descriptor), Request::new(Stage::Compute));
         (request.address, request.launch) = (descriptor.program, descriptor.launch);

@@ -7,6 +7,8 @@
 pub const EARLY_Z: u32 = 0x210;
 /// `SET_TESSELLATION_PARAMETERS`.
 pub const TESSELLATION: u32 = 0x320;
+/// `SET_STREAM_OUT_BUFFER_ENABLE`. Its address and its size follow, and each buffer has 32 bytes.
+pub const FEEDBACK_BUFFER: u32 = 0x380;
 /// `SET_STREAM_OUT_CONTROL_STREAM`. Its count of components and its stride follow, and each buffer has 16 bytes.
 pub const FEEDBACK_CONTROL: u32 = 0x700;
 /// `SET_STREAM_OUTPUT`.
@@ -19,6 +21,8 @@ pub const TARGET_FORMAT: u32 = 0x810;
 pub const VIEWPORT_SCALE: u32 = 0xa00;
 /// `SET_VIEWPORT_Z_CLIP`.
 pub const Z_CLIP_RANGE: u32 = 0xd7c;
+/// `SET_PATCH`.
+pub const PATCH: u32 = 0xdcc;
 /// `SET_POST_Z_PS_IMASK`.
 pub const POST_DEPTH_COVERAGE: u32 = 0xf1c;
 /// `SET_CT_MRT_ENABLE`.
@@ -57,16 +61,30 @@ pub const BASE_INSTANCE: u32 = 0x1438;
 pub const CLIP_ENABLE: u32 = 0x1510;
 /// `SET_POINT_SIZE`.
 pub const POINT_SIZE: u32 = 0x1518;
+/// `SET_POINT_SPRITE`.
+pub const POINT_SPRITE: u32 = 0x1520;
 /// `SET_ANTI_ALIAS_ALPHA_CONTROL`.
 pub const ALPHA_CONTROL: u32 = 0x153c;
 /// `SET_TEX_SAMPLER_POOL_A`. The low word and the last index follow.
 pub const SAMPLER_POOL: u32 = 0x155c;
 /// `SET_TEX_HEADER_POOL_A`. The low word and the last index follow.
 pub const HEADER_POOL: u32 = 0x1574;
+/// `SET_POINT_SPRITE_SELECT`.
+pub const POINT_SPRITE_SELECT: u32 = 0x1604;
 /// `SET_PROGRAM_REGION_A`. The low word follows.
 pub const PROGRAM_REGION: u32 = 0x1608;
 /// `BEGIN`.
 pub const BEGIN: u32 = 0x1618;
+/// `SET_DA_PRIMITIVE_RESTART`. The index follows.
+pub const RESTART: u32 = 0x1644;
+/// `SET_PROVOKING_VERTEX`.
+pub const PROVOKING_VERTEX: u32 = 0x1684;
+/// `SET_TWO_SIDED_LIGHT`.
+pub const TWO_SIDED_LIGHT: u32 = 0x1688;
+/// `SET_INDEX_BUFFER_A`. The rest of the address, the limit and the size of an index follow.
+pub const INDEX_BUFFER: u32 = 0x17c8;
+/// `SET_VERTEX_STREAM_INSTANCE_A`. Each buffer has 4 bytes.
+pub const VERTEX_STREAM_INSTANCE: u32 = 0x1880;
 /// `SET_ATTRIBUTE_POINT_SIZE`.
 pub const PROGRAM_POINT_SIZE: u32 = 0x1910;
 /// `SET_VIEWPORT_SCALE_OFFSET`.
@@ -75,8 +93,12 @@ pub const VIEWPORT_TRANSFORM: u32 = 0x192c;
 pub const TOPOLOGY_OVERRIDE: u32 = 0x1948;
 /// `SET_PRIMITIVE_TOPOLOGY`.
 pub const TOPOLOGY: u32 = 0x1970;
+/// `SET_VERTEX_STREAM_A_FORMAT`. Its address and its frequency follow, and each buffer has 16 bytes.
+pub const VERTEX_STREAM: u32 = 0x1c00;
 /// `SET_BLEND_PER_TARGET_SEPARATE_FOR_ALPHA`. Each target has 32 bytes.
 pub const TARGET_BLEND: u32 = 0x1e00;
+/// `SET_VERTEX_STREAM_LIMIT_A_A`. Each buffer has 8 bytes.
+pub const VERTEX_STREAM_LIMIT: u32 = 0x1f00;
 /// `SET_PIPELINE_SHADER`. Each of VertexA, VertexB and the later stages has 64 bytes.
 pub const PIPELINE_SHADER: u32 = 0x2000;
 /// `SET_PIPELINE_PROGRAM`.

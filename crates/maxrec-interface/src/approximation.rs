@@ -68,6 +68,14 @@ data! {
         BranchTargets,
         /// [`Options::relaxed`](crate::Options::relaxed) lets the driver fuse and simplify floats.
         RelaxedFloats,
+        /// The host has no fragment interlock, so fragments enter the critical section together.
+        Interlock,
+        /// The host does not promise to round to the nearest.
+        Rounding,
+        /// Emulated tessellation drops the primitives that are past [`DrawCall::tessellation_bytes`](crate::DrawCall).
+        TessellationRoom,
+        /// The host has no coherent memory, so other invocations may see an access late.
+        Coherence,
     }
 }
 
@@ -112,7 +120,11 @@ impl fmt::Display for ApproximationKind {
             Self::LoopBudget => "a loop may be cut short",
             Self::BranchTargets => "an indirect branch may have targets that were not found",
             Self::RelaxedFloats => "the driver may fuse and simplify floats, as was asked",
-            Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
+            Self::Interlock => "fragments do not wait for each other",
+Self::Rounding => "the host may round towards zero",
+Self::TessellationRoom => "tessellated primitives past the draw's scratch memory are dropped",
+Self::Coherence => "other invocations may see an access late",
+Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
         })
     }
 }

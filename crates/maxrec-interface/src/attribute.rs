@@ -137,6 +137,13 @@ impl Attributes {
         self.0.get(address as usize / 128).map_or(0, |word| word >> (address / 16 % 8 * 4) & 15)
     }
 
+    /// The number of components below an address.
+    #[doc(hidden)]
+    pub fn count_below(&self, address: u32) -> u32 {
+        let below = |word: u32| !u32::MAX.unbounded_shl((address / 4).saturating_sub(32 * word));
+        (0..).zip(self.0).map(|(word, bits)| (bits & below(word)).count_ones()).sum()
+    }
+
     /// The addresses in the set, rising.
     pub fn iter(&self) -> impl Iterator<Item = u32> + use<> {
         let set = *self;

@@ -6,6 +6,7 @@ use std::fmt;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::emulation::Emulation;
 use crate::profile_reads::{ProfileLimit, ProfileReads, with_profile_limits};
 use crate::questions::{Answer, with_questions};
 use crate::reads::{Reads, StateField, shaping};
@@ -14,7 +15,7 @@ use crate::state::with_state_fields;
 use crate::{
     AttributeType, Attributes, Bindings, Comparison, ConservativeDepth, ConstantWord, Dialect, DrawParameter, Error,
     Extras, Features, Feedback, Guest, Handle, InputTopology, Launch, Limits, NumberType, OUTPUT_VERSION, Options,
-    Parameter, PoolSizes, Profile, Refusal, Request, Setting, SpirvVersion, Stage, Stages, Tessellation, TextureFacts,
+    Parameter, PoolSizes, PrimitiveTopology, VertexAttribute, Profile, Refusal, Request, Setting, SpirvVersion, Stage, Stages, Tessellation, TextureFacts,
     TextureInfo, Workarounds,
 };
 
@@ -145,6 +146,13 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn sets_layer(&self) -> bool {
         self.request.sets_layer
+    }
+
+    /// The module's part in an emulated pipeline.
+    #[doc(hidden)]
+    #[inline]
+    pub fn emulation(&self) -> Option<&'a Emulation> {
+        self.request.emulation.as_deref()
     }
 
     /// The launch of a compute program, or the default for another stage.

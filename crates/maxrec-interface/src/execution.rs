@@ -67,6 +67,8 @@ data! {
         /// Conservative depth, as in the layout of `gl_FragDepth`.
         #[doc(alias = "conservative depth")]
         pub depth_promise: ConservativeDepth,
+        /// Bytes of the scratch buffer that each workgroup takes in place of shared memory.
+        pub spilled_shared_bytes: u32,
     }
 
     /// What a program reads from the stage before it and writes for the stage after it.

@@ -77,7 +77,7 @@ bitflags::bitflags! {
         const FLOAT64_DENORMALS = 1 << 33;
         /// The driver rounds `Fma` once. Vulkan does not promise it, and no query tells.
         const FUSED_MULTIPLY_ADD = 1 << 34;
-        /// `shaderFloat16`, with `shaderSignedZeroInfNanPreserveFloat16`.
+        /// `shaderFloat16`. Beside `FLOAT32_SPECIALS`, also `shaderSignedZeroInfNanPreserveFloat16`.
         const FLOAT16 = 1 << 35;
         /// `shaderImageInt64Atomics`.
         const IMAGE_INT64_ATOMICS = 1 << 36;
@@ -129,6 +129,8 @@ bitflags::bitflags! {
         const WIDE_GATHER_OFFSETS = 1 << 59;
         /// `shaderRoundingModeRTEFloat32`, with a `roundingModeIndependence` other than none.
         const FLOAT32_NEAREST = 1 << 60;
+        /// `fragmentShaderPixelInterlock`.
+        const FRAGMENT_INTERLOCK = 1 << 61;
     }
 }
 

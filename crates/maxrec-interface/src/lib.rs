@@ -36,6 +36,9 @@ mod bytes;
 mod context;
 mod deprecated;
 mod dialect;
+mod draw_call;
+#[doc(hidden)]
+pub mod emulation;
 mod error;
 mod execution;
 mod features;
@@ -62,6 +65,7 @@ mod snapshot;
 mod state;
 mod tables;
 mod texture_classes;
+mod vertex_input;
 mod workarounds;
 
 pub use approximation::{Approximation, ApproximationKind};
@@ -70,6 +74,7 @@ pub use bindings::Bindings;
 pub use context::{Context, HostLimits};
 #[doc(hidden)]
 pub use deprecated::*;
+pub use draw_call::{DrawBuffer, DrawCall};
 pub use error::{Error, ErrorKind, Limit};
 pub use execution::{Capture, Execution, Interface, OutputTopology, STREAMS, Stage, Stages};
 pub use features::Features;
@@ -97,6 +102,7 @@ pub use state::{
 };
 pub use tables::{DirectoryEntry, PageTable};
 pub use texture_classes::TextureClasses;
+pub use vertex_input::{PrimitiveTopology, VertexAttribute, VertexNumber};
 pub use workarounds::Workarounds;
 // What only maxrec's own stages need.
 #[doc(hidden)]

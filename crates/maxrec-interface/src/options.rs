@@ -49,6 +49,11 @@ data! {
         /// Declare one-dimensional textures and images as two-dimensional, for a renderer that makes them one texel
         /// high. The reflection then gives the kind to bind.
         pub promote_1d: bool,
+        /// Let a pipeline run its stages before the rasterizer as compute, where the host lacks geometry programs,
+        /// tessellation, transform feedback or stores in those stages. The renderer must then run all of its steps.
+        pub emulate_stages: bool,
+        /// Keep shared memory in a scratch buffer if the host has too little, instead of cutting it off.
+        pub spill_shared_memory: bool,
     }
 
     /// What a caller adds to a module. None of it is checked against the profile.
@@ -101,6 +106,7 @@ impl Default for Options {
             relaxed: false,
             absent_textures: TextureClasses::empty(),
             promote_1d: false,
+ emulate_stages: false, spill_shared_memory: false,
         }
     }
 }

@@ -79,12 +79,16 @@ impl Profile {
         ("mobile", Self::mobile()),
         ("minimal", Self::minimal()),
         ("portable", Self::portable()),
+("moltenvk", Self::moltenvk()),
+("webgpu", Self::webgpu()),
     ];
 
-    /// Vulkan 1.3 with the features that current NVIDIA, AMD and Intel drivers share, and 32-lane subgroups.
+    /// Vulkan 1.3 with what NVIDIA from Turing, AMD from RDNA 2 and Intel from Xe2 share. A compute pipeline must
+    /// require subgroups of 32 lanes.
     pub const fn desktop() -> Self {
         let unshared = features!(
             FLOAT32_FLUSH FLOAT32_DENORMALS FLOAT64_DENORMALS FLOAT16_ATOMIC_ADD FLOAT16_ATOMIC_MIN_MAX VIEWPORT_MASK
+            SHARED_INT64_ATOMICS FLOAT32_NEAREST FLOAT32_ATOMIC_ADD FRAGMENT_INTERLOCK
         );
         Self {
             spirv: SpirvVersion::V1_6,
@@ -98,11 +102,11 @@ impl Profile {
         }
     }
 
-    /// Vulkan 1.1 as on Adreno and Mali: fp16, but no fp64, int64 or descriptor aliasing. It relies on subgroups only
-    /// for quads, so it suits any size.
+    /// Vulkan 1.1 as on Adreno 6xx and later, under Qualcomm's driver or Turnip: fp16, but no float controls, fp64, int64
+    /// or descriptor aliasing. It suits subgroups of any size.
     pub const fn mobile() -> Self {
         let optional = features!(
-            DRAW_PARAMETERS FLOAT16 FLOAT32_SPECIALS INT8 INT16 STORAGE_8BIT STORAGE_16BIT GATHER_EXTENDED SCALAR_LAYOUT
+            DRAW_PARAMETERS FLOAT16 INT8 INT16 STORAGE_16BIT GATHER_EXTENDED SCALAR_LAYOUT
             IMAGE_READ_WITHOUT_FORMAT IMAGE_WRITE_WITHOUT_FORMAT DYNAMIC_INDEXING
             SUBGROUP_VOTE SUBGROUP_BALLOT SUBGROUP_SHUFFLE SUBGROUP_QUAD
         );
@@ -110,8 +114,27 @@ impl Profile {
             features: IRREPLACEABLE.union(optional),
             subgroup_size: 16,
             subgroup_stages: Stages::FRAGMENT.union(Stages::COMPUTE),
-            faults: Workarounds::VECTOR_INDEX.union(Workarounds::CONSTANT_BOUNDS),
+            faults: Workarounds::VECTOR_INDEX.union(Workarounds::CONSTANT_BOUNDS).union(Workarounds::POSITION_BLOCK),
             ..Self::minimal()
+        }
+    }
+
+    /// MoltenVK 1.4 on Apple silicon: no geometry stage, transform feedback or fp64. See
+    /// [`Options::emulate_stages`](crate::Options::emulate_stages).
+    pub const fn moltenvk() -> Self {
+        let absent = features!(GEOMETRY TRANSFORM_FEEDBACK GEOMETRY_STREAMS);
+        let optional = features!(
+            VERTEX_LAYER DEMOTE INT64 STORAGE_8BIT FLOAT32_SPECIALS FLOAT32_NEAREST FUSED_MULTIPLY_ADD MIN_LOD
+            NON_UNIFORM_INDEXING DEVICE_ADDRESSES ZERO_WORKGROUP_MEMORY SNORM_BUFFERS FRAGMENT_INTERLOCK
+        );
+        let metal = Workarounds::FAST_DIVISION.union(Workarounds::TESSELLATED_TRIANGLES);
+        Self {
+            spirv: SpirvVersion::V1_5,
+            features: Self::mobile().features.union(optional).difference(absent),
+            subgroup_size: 32,
+            faults: metal.union(Workarounds::CONSTANT_BOUNDS),
+            storage_alignment: 16,
+            ..Self::mobile()
         }
     }
 
@@ -136,6 +159,13 @@ impl Profile {
             CLIP_DISTANCE SAMPLE_SHADING VERTEX_STORES FRAGMENT_STORES CUBE_ARRAY IMAGE_EXTENDED_FORMATS DUAL_SOURCE
         );
         Self { features, portable: true, ..Self::minimal() }
+    }
+
+    /// [`portable`](Self::portable), less what WGSL cannot say, with WebGPU's least shared memory.
+    pub const fn webgpu() -> Self {
+        let (portable, absent) = (Self::portable(), features!(VERTEX_STORES));
+        let faults = portable.faults.union(Workarounds::WGSL);
+        Self { features: portable.features.difference(absent), faults, shared_bytes: 16 << 10, ..portable }
     }
 
     /// Checks that a host could have these limits.

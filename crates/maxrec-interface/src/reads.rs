@@ -99,6 +99,7 @@ impl Reads {
         (kept.bindings, kept.options, kept.limits) = (request.bindings, request.options, request.limits);
         kept.extras.clone_from(&request.extras);
         kept.sets_layer = request.sets_layer;
+        kept.emulation.clone_from(&request.emulation);
         kept.launch = if request.stage == Stage::Compute { request.launch } else { kept.launch };
         (kept.address, kept.vertex_a) = match self.address {
             true => (request.address, request.first_half()),
@@ -120,6 +121,7 @@ impl Reads {
         (kept.stage, kept.vertex_a.is_some()) == (request.stage, request.first_half().is_some())
             && (kept.options, kept.bindings, kept.sets_layer) == (request.options, request.bindings, request.sets_layer)
             && kept.extras == request.extras
+ && kept.emulation == request.emulation
             && (kept.stage != Stage::Compute || kept.launch == request.launch)
             && (!self.address || (kept.address, kept.vertex_a) == (request.address, request.first_half()))
             && set_bits(self.attributes).all(|index| a.attribute_types[index] == b.attribute_types[index])

@@ -1,5 +1,6 @@
 //! What a renderer must know to bind and run a module.
 
+use crate::emulation::Emulation;
 use crate::{
     Approximation, Binding, ConstantBuffer, Execution, Image, Info, Interface, Stage, StorageBuffer, Supplied, Texture,
 };
@@ -47,8 +48,11 @@ data! {
         /// Where the module may differ from the hardware, by rising address: each instruction with each of its causes.
         /// What the host's floats may do concerns all arithmetic, so each such cause names only its first instruction.
         pub approximations: Vec<Approximation>,
-        /// The stage of the guest's program, if a pass has made it run as another. No built-in pass does.
+        /// The stage of the guest's program, if a pass has made it run as another, as the emulation of stages does.
         pub guest_stage: Option<Stage>,
+        /// Its part in an emulated pipeline.
+        #[doc(hidden)]
+        pub emulation: Option<Box<Emulation>>,
     }
 }
 

@@ -1,5 +1,6 @@
 //! What to translate, and how.
 
+use crate::emulation::Emulation;
 use crate::{Bindings, Extras, Options, Parameters, PipelineState, Stage};
 
 data! {
@@ -31,6 +32,9 @@ data! {
         pub extras: Extras,
         /// Bounds on the program.
         pub limits: Limits,
+        /// Its part in an emulated pipeline, which only linking sets.
+        #[doc(hidden)]
+        pub emulation: Option<Box<Emulation>>,
     }
 
     /// What a compute launch says of its program, which has no header.

@@ -134,7 +134,7 @@ data! {
         /// The types through which the module reaches it.
         pub views: Views,
         /// It is no memory of the guest and has no pointer, but is the buffer that a pass has asked for by this number.
-        /// No built-in pass does.
+        /// The numbers from 2 ^ 31 up are those of emulation, which `maxrec-pipeline` binds.
         pub own: Option<u32>,
     }
 

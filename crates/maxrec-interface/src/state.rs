@@ -1,6 +1,6 @@
 //! The pipeline state that changes a translation.
 
-use crate::{Attributes, NumberType};
+use crate::{Attributes, NumberType, PrimitiveTopology, VertexAttribute};
 
 data! {
     /// How a vertex attribute reaches the host's shader.
@@ -242,9 +242,37 @@ state! {
     previous_patch_outputs: Option<Attributes>;
     /// Tessellation control: the per-patch inputs of the evaluation stage. Those that the program leaves out are 0.
     next_patch_inputs: Option<Attributes>;
+    /// Vertex, if stages are emulated: how the draw's vertices form primitives.
+    primitive_topology: Option<PrimitiveTopology>;
+    /// Vertex, if stages are emulated: an index may start a new strip.
+    primitive_restart: bool;
+    /// Vertex, if stages are emulated: flat outputs come from a primitive's last vertex, and not from its first.
+    #[doc(alias = "provokingVertexLast")]
+    last_provoking_vertex: bool;
+    /// Vertex, if stages are emulated: the place and the format of each attribute that is not disabled.
+    vertex_attributes: Vec<VertexAttribute>;
+    /// Fragment: on a back face, the front colours read as the back ones.
+    #[doc(alias = "GL_VERTEX_PROGRAM_TWO_SIDE")]
+    two_sided_color: bool;
+    /// Fragment, if points are drawn: one bit for each of the 10 legacy texture coordinates that reads as (s, t, 0, 1)
+    /// of the point.
+    #[doc(alias = "GL_COORD_REPLACE")]
+    point_sprite_coords: u32;
+    /// Fragment: t of those, and of the point coordinate, rises towards row 0.
+    #[doc(alias = "GL_POINT_SPRITE_COORD_ORIGIN")]
+    point_origin_lower_left: bool;
 }
 
 impl InputTopology {
+    /// What is drawn of such a primitive.
+    pub const fn without_adjacency(self) -> Self {
+        match self {
+            Self::Points => Self::Points,
+            Self::Lines | Self::LinesAdjacency => Self::Lines,
+            Self::Triangles | Self::TrianglesAdjacency => Self::Triangles,
+        }
+    }
+
     /// Vertices in one primitive.
     pub const fn vertices(self) -> u32 {
         [1, 2, 4, 3, 6][self as usize]

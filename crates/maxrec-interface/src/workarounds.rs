@@ -28,6 +28,14 @@ bitflags::bitflags! {
         const FAST_DIVISION = 1 << 8;
         /// `Trunc` and `RoundEven` are wrong for doubles (lavapipe). Integer operations stand in.
         const DOUBLE_ROUNDING = 1 << 9;
+        /// The tessellator makes only triangles (Metal). Isolines and points count as tessellation that the host lacks.
+        const TESSELLATED_TRIANGLES = 1 << 10;
+        /// A stage before the rasterizer must have its position in a block (Qualcomm).
+        const POSITION_BLOCK = 1 << 11;
+        /// A value that leaves a loop with no phi is lost in lanes that have left early (SwiftShader). It gets one.
+        const LOOP_EXIT_VALUES = 1 << 12;
+        /// The module is to become WGSL, which has no size of points and no coherent memory, among others.
+        const WGSL = 1 << 13;
     }
 }
 

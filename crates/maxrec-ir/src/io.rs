@@ -114,6 +114,12 @@ builtins! {
     WorkgroupId "workgroup_id" 26 U32 Vector(3);
     /// The lane's number in the host's subgroup.
     SubgroupLane "subgroup_lane" 41 U32 Scalar;
+    /// The lanes of the host's subgroup.
+    SubgroupSize "subgroup_size" 36 U32 Scalar;
+    /// The subgroup's number in its workgroup.
+    SubgroupId "subgroup_id" 40 U32 Scalar;
+    /// The workgroups of the dispatch.
+    NumWorkgroups "num_workgroups" 24 U32 Vector(3);
 }
 
 impl Shape {

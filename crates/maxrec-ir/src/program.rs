@@ -1,5 +1,6 @@
 //! What the IR holds besides instructions.
 
+use maxrec_interface::emulation::Emulation;
 use maxrec_interface::{
     Approximation, ApproximationKind, Execution, Features, Image, Interface, Stage, StorageBuffer, Texture, Uses,
 };
@@ -57,9 +58,15 @@ pub struct Program {
     /// The lanes of a warp see each other through those words, as it spans several subgroups.
     #[doc(hidden)]
     pub exchanges_lanes: bool,
+    /// It matters which of its invocations share a subgroup.
+    #[doc(hidden)]
+    pub needs_whole_warps: bool,
     /// What it did before lowering replaced that.
     #[doc(hidden)]
     pub uses: Uses,
+    /// Its part in an emulated pipeline, with the records that the next step reads.
+    #[doc(hidden)]
+    pub emulation: Option<Box<Emulation>>,
     /// The approximations, in the order in which they were found.
     pub approximations: Vec<Approximation>,
 }

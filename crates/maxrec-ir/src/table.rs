@@ -438,6 +438,12 @@ table! {
     Argument argument() <u32> -> U32;
     /// Ends a subroutine with its result.
     ReturnValue ret_value(value: Words) -> Void EFFECT TERMINATOR;
+    /// The fragment's place in the queue for its pixels, from which NVIDIA's compiler builds interlock.
+    OrderingTicket ordering_ticket() -> U32 COMPOUND;
+    /// Waits until the earlier fragments of this pixel have left their critical sections.
+    BeginInterlock begin_interlock() -> Void EFFECT, needs FRAGMENT_INTERLOCK;
+    /// Leaves the critical section.
+    EndInterlock end_interlock() -> Void EFFECT, needs FRAGMENT_INTERLOCK;
 }
 
 impl Op {

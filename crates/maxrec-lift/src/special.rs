@@ -66,7 +66,8 @@ impl Lift<'_> {
                 let mask = self.shl(from_lane, lane);
                 if matches!(register, LtMask | LeMask) { self.not(mask) } else { mask }
             }
-            YDirection => self.f.load_parameter(self.cx, Parameter::YDirection),
+            OrderingTicket if stage == Stage::Fragment => self.ordering_ticket(),
+YDirection => self.f.load_parameter(self.cx, Parameter::YDirection),
             WScaleFactorXy | WScaleFactorZ => self.fixed_value(1f32.to_bits()),
             _ => self.fixed_value(0),
         }

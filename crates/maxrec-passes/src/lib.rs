@@ -22,14 +22,17 @@ mod changes;
 mod choice;
 mod conditions;
 mod dead_code;
+mod emulate;
 mod float_range;
 mod fold;
 mod info;
+mod interlock;
 
 mod layer;
 mod loop_budget;
 mod lower;
 mod methods;
+mod nested;
 mod own_access;
 mod passes;
 mod pipeline;
@@ -46,6 +49,8 @@ mod value_numbering;
 mod wide;
 mod xmad;
 
+#[doc(hidden)]
+pub use emulate::helper::build_emulation_helper;
 pub use fold::level::Folding;
 pub use layer::build_layer_stage;
 pub use methods::write_layer_stage;

@@ -1,7 +1,7 @@
 //! The passes, in the order in which a translation runs them.
 
 use maxrec_interface::{Context, Error};
-use maxrec_ir::{Function, Traits};
+use maxrec_ir::{Function, Op, Traits};
 
 use crate::changes::Changes;
 use crate::fold::level::Folding;
@@ -9,7 +9,7 @@ use crate::fold::walk::fold;
 use crate::lower::fallback::{FunctionFallback, Group, group};
 use crate::lower::{driver, expand, float, lanes, lowering, memory, narrow_integers, stage, texture};
 use crate::rewrite::{self, Rewriter};
-use crate::{dead_code, loop_budget, simplify_cfg, ssa, state, structure, trace};
+use crate::{dead_code, emulate, interlock, loop_budget, simplify_cfg, ssa, state, structure, trace};
 
 /// What the IR no longer has after the passes that [`FORMS`] names.
 pub(crate) const STRUCTURED: Traits = Traits::UNSTRUCTURED;
@@ -38,9 +38,11 @@ macro_rules! pipeline {
 
 pipeline![
     pass("structure", Traits::empty(), |m, f, _| m.structure.run(f).map(|()| Changes::empty())),
-    pass("bound_loops", STRUCTURED, |m, f, cx| match cx.options().loop_budget {
-        Some(budget) => m.rewriting(f, Folding::Off, |rw| loop_budget::bound_loops(rw, budget)),
-        None => Ok(Changes::empty()),
+    Step::Pass(Pass {
+        applies: |_, cx| cx.options().loop_budget.is_some(),
+        ..Pass::new("bound_loops", STRUCTURED, |m, f, cx| {
+            m.rewriting(f, Folding::Off, |rw| loop_budget::bound_loops(rw, cx.options().loop_budget.unwrap_or(u32::MAX)))
+        })
     }),
     Step::Pass(Pass {
         // It sees each construct, and says again whether one may be simplified.
@@ -50,6 +52,16 @@ pipeline![
     remove_dead_code("remove_dead_code"),
     clean_up("simplify_cfg", Changes::CONTROL_FLOW, |m, f, cx| m.simplify_cfg(f, folding(cx))),
     pass("apply_state", Traits::empty(), |m, f, cx| m.rewriting(f, Folding::Off, |rw| state::apply::run(rw, cx))),
+    Step::Pass(Pass {
+        applies: |_, cx| cx.emulation().is_some(),
+        ..Pass::new("emulate_stage", SSA, |m, f, cx| {
+            m.rewriting(f, Folding::Off, |rw| cx.emulation().map_or(Ok(()), |it| emulate::program::run(rw, cx, it)))
+        })
+    }),
+    Step::Pass(Pass {
+        applies: |f, _| f.may_have(Op::OrderingTicket),
+        ..Pass::new("fragment_interlock", SSA, |m, f, cx| m.rewriting(f, Folding::Off, |rw| interlock::run(rw, cx)))
+    }),
     clean_up("fold", Changes::FOLDS, |m, f, cx| m.fold(f, folding(cx))),
     remove_dead_code("remove_dead_code_2"),
     clean_up("simplify_cfg_2", Changes::CONTROL_FLOW, |m, f, cx| m.simplify_cfg(f, folding(cx))),
@@ -59,6 +71,7 @@ pipeline![
     }),
     Step::Whole(&memory::bounds::FALLBACK),
     Step::Whole(&texture::quad_gradients::FALLBACK),
+    Step::Whole(&lanes::lane_order::SURVEY),
     Step::Whole(&lanes::lockstep::FALLBACK),
     Step::Whole(&memory::shared_size::FALLBACK),
     Step::Whole(&memory::zero_shared::FALLBACK),
@@ -71,6 +84,7 @@ pipeline![
     Step::Whole(&float::denormal_mode::FALLBACK),
     Step::Walk { group: &LOWERING, folding: Folding::All, removes: Traits::COMPOUND },
     Step::Whole(&texture::promote_1d::FALLBACK),
+    Step::Whole(&lanes::lane_order::FALLBACK),
     // Identities could undo what a fallback has written out.
     clean_up("fold_2", Changes::FOLDS, |m, f, _| m.fold(f, Folding::Constants)),
     remove_dead_code("remove_dead_code_3"),
@@ -78,6 +92,7 @@ pipeline![
     Step::Whole(&driver::naga::INTERPOLATION),
     Step::Walk { group: &WORKAROUNDS, folding: Folding::Constants, removes: Traits::empty() },
     remove_dead_code("remove_dead_code_4"),
+    Step::Whole(&driver::loop_exits::FALLBACK),
 ];
 
 static LOWERING: Group = group![
@@ -90,6 +105,7 @@ static LOWERING: Group = group![
     float::saturating::FALLBACK,
     float::rounding::FALLBACK,
     float::half::FALLBACK,
+    float::nearest::FALLBACK,
     float::exact::FALLBACK,
     memory::constant_rows::FALLBACK,
     driver::constant_bounds::FALLBACK,
@@ -148,12 +164,13 @@ pub(crate) struct Pass {
     /// The clean-up that it does, and whether it does nothing else.
     pub(crate) does: Changes,
     pub(crate) only_cleans_up: bool,
+    pub(crate) applies: fn(&Function, &Context) -> bool,
     pub(crate) run: Run,
 }
 
 impl Pass {
     const fn new(name: &'static str, form: Traits, run: Run) -> Self {
-        Self { name, form, does: Changes::empty(), only_cleans_up: false, run }
+        Self { name, form, does: Changes::empty(), only_cleans_up: false, applies: |_, _| true, run }
     }
 }
 

@@ -9,6 +9,12 @@ pub enum Error {
     /// The programs make no pipeline.
     #[error("a pipeline has one compute program, or graphics programs in the order of their stages")]
     Stages,
+    /// An emulated pipeline has patches, but not both tessellation programs.
+    #[error("patches and both tessellation programs go together")]
+    Patches,
+    /// A step was given a draw for a dispatch or the reverse, or a draw's values are impossible.
+    #[error("{0}")]
+    Work(&'static str),
     /// A program could not be translated.
     #[error("{stage} program: {error}")]
     #[non_exhaustive]

@@ -19,24 +19,29 @@
 //!
 //! The `serde` feature makes records serializable.
 
+mod emulate;
 mod error;
 mod layout;
 mod limits;
 mod link;
+mod linker;
 mod module;
 mod pipeline;
 mod program;
 mod record;
 mod resources;
+mod scratch;
+mod step;
 
 pub use error::Error;
 pub use layout::{Descriptor, DescriptorType, PipelineLayout, PushConstantRange, Resource};
 pub use limits::DeviceLimits;
 pub use link::Linking;
 #[doc(hidden)]
-pub use link::{Linked, link};
+pub use {emulate::link, link::Linked, linker::Source, step::steps};
 pub use module::{Digest, Module};
-pub use pipeline::{Pipeline, Step, StepKind};
+pub use pipeline::Pipeline;
+pub use step::{Action, Command, Step, StepKind, Work};
 pub use program::Program;
 pub use record::PipelineRecord;
 pub use resources::{Contents, Resources, Specialization, Write};

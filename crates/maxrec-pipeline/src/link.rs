@@ -1,13 +1,14 @@
-//! Translates stages in turn, and tells each what its neighbour reads or writes.
+//! What linking changes in a request, and all that it has made.
 
+use std::ops::Range;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use maxrec::attribute::PRIMITIVE_ID;
-use maxrec::{Attributes, ErrorKind, Features, Guest, Interface, Request, Stage};
+use maxrec::emulation::{Emulation, Role};
+use maxrec::{Attributes, Interface, Request, Stage};
 use smallvec::SmallVec;
 
-use crate::{Error, Module, Program};
+use crate::{Module, Program};
 
 /// How the stages of a pipeline learn of each other.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -25,23 +26,27 @@ pub enum Linking {
 
 /// What linking has changed in a program's request.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(default))]
 pub(crate) struct Link {
     /// The program's position.
     pub(crate) program: usize,
     /// What the stage before writes, and what the stage after reads: for each vertex, then for each patch.
-    previous: Option<[Attributes; 2]>,
-    next: Option<[Attributes; 2]>,
+    pub(crate) previous: Option<[Attributes; 2]>,
+ pub(crate) next: Option<[Attributes; 2]>,
     /// What was added to its first binding.
-    skipped_bindings: u32,
+    pub(crate) skipped_bindings: u32,
     /// It is the request for a stage that sets the layer after this program.
     pub(crate) sets_layer: bool,
+/// Its part in an emulated pipeline.
+pub(crate) emulation: Option<Emulation>,
 }
 
 impl Link {
-    pub(crate) fn apply<'a>(&self, given: &'a Request) -> Cow<'a, Request> {
+    /// The request to translate, if the program exists.
+    pub(crate) fn apply<'a>(&self, programs: &'a [impl Program]) -> Option<Cow<'a, Request>> {
+        let given = programs.get(self.program)?.request();
         if *self == (Self { program: self.program, ..Self::default() }) {
-            return Cow::Borrowed(given);
+            return Some(Cow::Borrowed(given));
         }
         let mut request = if self.sets_layer { layer_request(given) } else { given.clone() };
         let state = &mut request.state;
@@ -52,7 +57,20 @@ impl Link {
             [state.next_inputs, state.next_patch_inputs] = next.map(Some);
         }
         request.bindings.first = request.bindings.first.wrapping_add(self.skipped_bindings);
-        Cow::Owned(request)
+        if let Some(emulation) = self.emulation {
+            request.emulation = Some(emulation.into());
+            // Which floats feed the position cannot be seen through records.
+            request.options.relaxed &= !(request.options.invariant_position && emulation.role == Role::Program);
+            if let Role::Absorb(_) = emulation.role {
+                take_last_stage_state(&mut request, programs.get(self.program + 1)?.request());
+            }
+        }
+        Some(Cow::Owned(request))
+    }
+
+    /// Whether its module holds the guest's program.
+    pub(crate) fn has_program(&self) -> bool {
+        !self.sets_layer && self.emulation.is_none_or(|it| it.role.has_program())
     }
 
     /// A request from which linking can start again, perhaps for another host.
@@ -70,6 +88,15 @@ impl Link {
     }
 }
 
+fn take_last_stage_state(request: &mut Request, last: &Request) {
+    let (to, from) = (&mut request.state, &last.state);
+    (to.fixed_point_size, to.symmetric_depth) = (from.fixed_point_size, from.symmetric_depth);
+    (to.positions_are_pixels, to.clip_distances) = (from.positions_are_pixels, from.clip_distances);
+    to.feedback.clone_from(&from.feedback);
+    let (to, from) = (&mut request.parameters, &last.parameters);
+    (to.point_size, to.viewport_width, to.viewport_height) = (from.point_size, from.viewport_width, from.viewport_height);
+}
+
 fn layer_request(last: &Request) -> Request {
     let mut request = Request::new(Stage::Geometry);
     (request.sets_layer, request.options) = (true, last.options);
@@ -77,11 +104,17 @@ fn layer_request(last: &Request) -> Request {
     request
 }
 
-/// Every translation that linking has made, in turn. Of two for one stage, the later counts.
+/// Every translation that linking has made, in turn.
 #[derive(Clone, Debug)]
 pub struct Linked {
     pub(crate) linking: Linking,
     pub(crate) made: SmallVec<[(Link, Arc<Module>); 2]>,
+    /// Those that are steps of their own, as their stages are emulated.
+    pub(crate) compute_steps: Range<usize>,
+    /// Where those of the last step start. Of two for one stage, the later counts.
+    pub(crate) last_step: usize,
+    /// The requests of an emulated pipeline, of which each translation reads only its own share.
+    pub(crate) given: Vec<Request>,
 }
 
 impl Linked {
@@ -90,111 +123,22 @@ impl Linked {
         self.made.iter().map(|(_, module)| module)
     }
 
+    pub(crate) fn new(linking: Linking) -> Self {
+        Self { linking, made: SmallVec::new(), compute_steps: 0..0, last_step: 0, given: Vec::new() }
+    }
+
+    /// The modules that run, in order.
+    pub(crate) fn modules(&self) -> impl Iterator<Item = &Arc<Module>> {
+        let last = Stage::ALL.into_iter().filter_map(|stage| self.of_stage(stage));
+        self.made[self.compute_steps.clone()].iter().chain(last).map(|(_, module)| module)
+    }
+
+    /// The last step's module for one of the host's stages.
     pub(crate) fn of_stage(&self, stage: Stage) -> Option<&(Link, Arc<Module>)> {
-        self.made.iter().rfind(|(_, module)| module.record.request().stage == stage)
+        self.made[self.last_step..].iter().rfind(|(_, module)| module.reflection.stage == stage)
     }
 
-    fn interface(&self, stage: Stage) -> Option<(Link, &Interface)> {
+    pub(crate) fn interface(&self, stage: Stage) -> Option<(Link, &Interface)> {
         self.of_stage(stage).map(|(link, module)| (*link, &module.reflection.interface))
-    }
-}
-
-/// Links programs, whose modules `source` makes or finds.
-///
-/// # Errors
-///
-/// The programs make no pipeline, or `source` fails.
-pub fn link<P: Program>(
-    programs: &[P],
-    linking: Linking,
-    source: impl FnMut(&Request, &dyn Guest) -> Result<Arc<Module>, maxrec::Error>,
-) -> Result<Linked, Error> {
-    let stages = || programs.iter().map(|program| program.request().stage);
-    let is_mixed = programs.len() > 1 && stages().any(|stage| stage == Stage::Compute);
-    if programs.is_empty() || is_mixed || !stages().is_sorted_by(|a, b| a < b) {
-        return Err(Error::Stages);
-    }
-
-    let mut linker = Linker { programs, source, linked: Linked { linking, made: SmallVec::new() } };
-    for turn in 0..programs.len() {
-        let neighbour = linker.linked.made.last().map(|(_, module)| &module.reflection.interface);
-        let link = match linking {
-            Linking::Forward => Link { program: turn, previous: neighbour.map(outputs), ..Link::default() },
-            Linking::Backward => {
-                Link { program: programs.len() - 1 - turn, next: neighbour.map(inputs), ..Link::default() }
-            }
-            Linking::AsGiven => Link { program: turn, ..Link::default() },
-        };
-        linker.add(link)?;
-    }
-    if linking != Linking::AsGiven && programs[0].request().stage < Stage::Fragment {
-        linker.pass_primitive_number()?;
-        linker.add_layer_stage()?;
-    }
-    Ok(linker.linked)
-}
-
-fn outputs(interface: &Interface) -> [Attributes; 2] {
-    [interface.outputs, interface.patch_outputs]
-}
-
-fn inputs(interface: &Interface) -> [Attributes; 2] {
-    [interface.inputs, interface.patch_inputs]
-}
-
-struct Linker<'a, P, S> {
-    programs: &'a [P],
-    source: S,
-    linked: Linked,
-}
-
-impl<P: Program, S: FnMut(&Request, &dyn Guest) -> Result<Arc<Module>, maxrec::Error>> Linker<'_, P, S> {
-    fn add(&mut self, mut link: Link) -> Result<(), Error> {
-        let program = &self.programs[link.program];
-        if self.linked.linking != Linking::AsGiven && !link.sets_layer {
-            link.skipped_bindings = self.taken_bindings(program.request());
-        }
-        let request = link.apply(program.request());
-        let module = (self.source)(&request, program.guest());
-        self.linked.made.push((link, module.map_err(|error| Error::Translation { stage: request.stage, error })?));
-        Ok(())
-    }
-
-    /// Stages that are given the same first binding count on from each other.
-    fn taken_bindings(&self, request: &Request) -> u32 {
-        let start = |request: &Request| (request.bindings.set, request.bindings.first);
-        let others =
-            self.linked.made.iter().filter(|(link, _)| start(self.programs[link.program].request()) == start(request));
-        let places = others.flat_map(|(_, module)| module.reflection.bindings());
-        let ends =
-            places.filter(|place| place.set == request.bindings.set).map(|place| place.binding.saturating_add(1));
-        ends.max().map_or(0, |end| end.saturating_sub(request.bindings.first))
-    }
-
-    /// A fragment stage may read the primitive's number after a geometry stage only if that writes it, which it does
-    /// when the two are linked backwards.
-    fn pass_primitive_number(&mut self) -> Result<(), Error> {
-        let pair = self.linked.interface(Stage::Geometry).zip(self.linked.interface(Stage::Fragment));
-        let Some(((geometry, written), (fragment, read))) = pair else { return Ok(()) };
-        if geometry.next.is_some() || written.outputs.contains(PRIMITIVE_ID) || !read.inputs.contains(PRIMITIVE_ID) {
-            return Ok(());
-        }
-        self.add(Link { previous: None, ..fragment })?;
-        let next = self.linked.interface(Stage::Fragment).map(|(_, read)| inputs(read));
-        self.add(Link { next, ..geometry })
-    }
-
-    fn add_layer_stage(&mut self) -> Result<(), Error> {
-        let stages = [Stage::Geometry, Stage::TessEval, Stage::Vertex];
-        let last = stages.into_iter().find_map(|stage| Some((stage, self.linked.interface(stage)?)));
-        let Some((stage, (Link { program, .. }, last))) = last.filter(|(_, (_, last))| last.layer_location().is_some())
-        else {
-            return Ok(());
-        };
-        // Only the last stage before the rasterizer can have transform feedback.
-        if !last.captures.is_empty() {
-            return Err(Error::Translation { stage, error: ErrorKind::MissingFeature(Features::VERTEX_LAYER).into() });
-        }
-        self.add(Link { program, previous: Some(outputs(last)), sets_layer: true, ..Link::default() })
     }
 }

@@ -2,32 +2,10 @@
 
 use std::sync::Arc;
 
-use maxrec::{Profile, Stage, Translator};
+use maxrec::{Guest, Request, Profile, Translator};
 
 use crate::record::hold;
-use crate::{Digest, Error, Linked, Linking, Module, PipelineLayout, PipelineRecord, Program, link};
-
-/// What a step runs as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum StepKind {
-    /// The guest's draw, with the guest's fixed-function state.
-    Draw,
-    /// The guest's dispatch.
-    Dispatch,
-}
-
-/// One of the host's pipelines.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Step {
-    /// What it runs as.
-    pub kind: StepKind,
-    /// Its modules, in the order of their stages.
-    pub modules: Vec<Arc<Module>>,
-    /// Its descriptors and push constants.
-    pub layout: PipelineLayout,
-}
+use crate::{Digest, Error, Linked, Linking, PipelineRecord, Program, Step, link, steps};
 
 /// A guest's pipeline, as a plan of steps for the host.
 #[derive(Clone, Debug)]
@@ -53,7 +31,7 @@ impl Pipeline {
         linking: Linking,
         profile: &Profile,
     ) -> Result<Self, Error> {
-        Self::new(link(programs, linking, |request, guest| {
+        Self::new(link(programs, linking, profile, |request: &Request, guest: &dyn Guest| {
             translator.translate(request, guest, profile).map(|translation| Arc::new(translation.into()))
         })?)
     }
@@ -71,26 +49,28 @@ impl Pipeline {
     /// The pipeline of some linked modules.
     #[doc(hidden)]
     pub fn new(linked: Linked) -> Result<Self, Error> {
-        let modules: Vec<_> =
-            Stage::ALL.into_iter().filter_map(|stage| Some(linked.of_stage(stage)?.1.clone())).collect();
-        let kind = if linked.of_stage(Stage::Compute).is_some() { StepKind::Dispatch } else { StepKind::Draw };
-        let layout = PipelineLayout::new(modules.iter().map(|module| &module.reflection))?;
-
-        let mut hasher = blake3::Hasher::new();
+        let modules: Vec<_> = linked.modules().cloned().collect();
+let steps = steps(&modules.iter().map(|module| &module.reflection).collect::<Vec<_>>())?.into_iter().map(|(range, mut step)| {
+    step.modules = modules[range].to_vec();
+    step
+});
+let steps: Vec<_> = steps.collect();
+let mut hasher = blake3::Hasher::new();
         for module in &modules {
             hasher.update(&module.digest().0);
         }
         // A module does not declare a resource that only dead code has named, but its layout has it.
-        for descriptor in layout.descriptors() {
+        for descriptor in steps.iter().flat_map(|step| step.layout.descriptors()) {
             let place = descriptor.binding;
             let words =
                 [place.set, place.binding, descriptor.kind as u32, descriptor.count, descriptor.stages.bits().into()];
             hasher.update(bytemuck::cast_slice(&words));
         }
-        Ok(Self { linked, steps: vec![Step { kind, modules, layout }], digest: Digest(hasher.finalize().into()) })
+        hasher.update(&[steps.last().and_then(|step| step.primitives).map_or(0, |it| it.vertices() as u8)]);
+Ok(Self { linked, steps, digest: Digest(hasher.finalize().into()) })
     }
 
-    /// The steps, to be run in order. There is one, as no option asks for an emulated stage.
+    /// The steps, to be run in order. There is one, unless [stages are emulated](maxrec::Options::emulate_stages).
     pub fn steps(&self) -> &[Step] {
         &self.steps
     }
@@ -103,7 +83,7 @@ impl Pipeline {
 
     /// As [`PipelineRecord::holds`].
     pub fn holds(&self, programs: &[impl Program], profile: &Profile) -> bool {
-        hold(self.linked.made.iter().map(|(link, module)| (link, &module.record)), programs, profile)
+        hold(self.linked.made.iter().map(|(link, module)| (link, &module.record)), programs, self.linked.linking, profile)
     }
 
     /// A copy of all that has shaped it.

@@ -2,6 +2,7 @@
 
 use maxrec::{Guest, Profile, Record, Request, Translator};
 
+use crate::emulate::must_emulate;
 use crate::link::Link;
 use crate::{Error, Linked, Linking, Program};
 
@@ -11,12 +12,15 @@ use crate::{Error, Linked, Linking, Program};
 pub struct PipelineRecord {
     linking: Linking,
     translations: Vec<(Link, Record)>,
+    /// The requests, if its stages are emulated.
+    #[cfg_attr(feature = "serde", serde(default))]
+    given: Vec<Request>,
 }
 
 impl PipelineRecord {
     pub(crate) fn new(linked: &Linked) -> Self {
         let translations = linked.made.iter().map(|(link, module)| (*link, module.record.clone()));
-        Self { linking: linked.linking, translations: translations.collect() }
+        Self { linking: linked.linking, translations: translations.collect(), given: linked.given.clone() }
     }
 
     /// How its stages were linked.
@@ -39,16 +43,21 @@ impl PipelineRecord {
 
     /// Whether translating and linking these programs now would give the same as it did then.
     pub fn holds(&self, programs: &[impl Program], profile: &Profile) -> bool {
-        hold(self.translations.iter().map(|(link, record)| (link, record)), programs, profile)
+        hold(self.translations.iter().map(|(link, record)| (link, record)), programs, self.linking, profile)
     }
 
     /// Programs that answer as the recorded ones did, from which the pipeline can be translated again for any host.
     pub fn programs(&self) -> Vec<(Request, impl Guest)> {
-        let own = || self.translations.iter().filter(|(link, _)| !link.sets_layer);
+        let own = || self.translations.iter().filter(|(link, _)| link.has_program());
         let latest = (0..).map_while(|program| own().rfind(|(link, _)| link.program == program));
         let program = |(link, record): &'_ (Link, Record)| {
             let mut request = link.undo(record.request());
-            let layer = self.translations.iter().find(|(other, _)| other.sets_layer && other.program == link.program);
+            if let Some(given) = self.given.get(link.program) {
+    let (address, vertex_a) = (request.address, request.vertex_a);
+    request = given.clone();
+    (request.address, request.vertex_a) = (address, vertex_a);
+}
+let layer = self.translations.iter().find(|(other, _)| other.sets_layer && other.program == link.program);
             if let Some((_, layer)) = layer {
                 request.state.input_topology = layer.request().state.input_topology;
             }
@@ -60,19 +69,18 @@ impl PipelineRecord {
 
 pub(crate) fn hold<'a>(
     mut translations: impl Iterator<Item = (&'a Link, &'a Record)> + Clone,
-    programs: &[impl Program],
-    profile: &Profile,
-) -> bool {
-    translations.clone().map(|(link, _)| link.program).max() == programs.len().checked_sub(1)
+    programs: &[impl Program], linking: Linking, profile: &Profile, ) -> bool {
+let is_emulated = translations.clone().any(|(link, _)| link.emulation.is_some());
+(is_emulated || !must_emulate(programs, linking, profile)) && translations.clone().map(|(link, _)| link.program).max() == programs.len().checked_sub(1)
         && translations.all(|(link, record)| {
-            programs.get(link.program).is_some_and(|it| record.holds(&link.apply(it.request()), it.guest(), profile))
+            link.apply(programs).is_some_and(|request| record.holds(&request, programs[link.program].guest(), profile))
         })
 }
 
 /// The record of a pipeline that has one program, [as it is given](Linking::AsGiven).
 impl From<Record> for PipelineRecord {
     fn from(record: Record) -> Self {
-        Self { linking: Linking::AsGiven, translations: vec![(Link::default(), record)] }
+        Self { linking: Linking::AsGiven, translations: vec![(Link::default(), record)], given: Vec::new() }
     }
 }
 

@@ -34,6 +34,15 @@ pub enum Contents {
     Words(Vec<u32>),
     /// The renderer's page table or descriptor table, or a buffer that a pass of its own has asked for.
     Own,
+    /// A buffer of at least so many bytes, with any contents. All steps of one draw must get the same.
+    #[non_exhaustive]
+    Scratch {
+        /// Its size.
+        bytes: u32,
+    },
+    /// A buffer of four words: the bytes that each buffer of transform feedback holds. Set them when the guest does, and
+    /// keep them from draw to draw.
+    FeedbackCounters,
 }
 
 /// One `VkWriteDescriptorSet`.
@@ -77,7 +86,9 @@ pub struct Resources<'a> {
 const MOST_PUSHED_BYTES: u32 = 1 << 16;
 
 impl PipelineLayout {
-    /// What to bind for the programs as they stand now. Handles and pointers come from [`Guest::constant`], and one that
+    /// What to bind for the programs as they stand now. [`Step::command`](crate::Step::command) adds what emulation needs.
+    ///
+    /// Handles and pointers come from [`Guest::constant`], and one that
     /// is unknown is 0. `is_scaled` says whether the texture that the value of a handle names has a raised resolution.
     ///
     /// # Errors

@@ -51,13 +51,14 @@ static TABLE: &[Row] = rows! {
     TRANSFORM_FEEDBACK => TransformFeedback [], mode Xfb;
     GEOMETRY_STREAMS => GeometryStreams [];
     POST_DEPTH_COVERAGE => SampleMaskPostDepthCoverage [] "SPV_KHR_post_depth_coverage" NEVER, mode PostDepthCoverage;
+    FRAGMENT_INTERLOCK => FragmentShaderPixelInterlockEXT [] "SPV_EXT_fragment_shader_interlock" NEVER, mode PixelInterlockOrderedEXT;
 
     INT8 => Int8 [];
     INT16 => Int16 [];
     INT64 => Int64 [];
     FLOAT16 => Float16 [];
     FLOAT64 => Float64 [];
-    FLOAT16 => SignedZeroInfNanPreserve [] "SPV_KHR_float_controls" 4, mode SignedZeroInfNanPreserve 16;
+    
     FLOAT32_SPECIALS => SignedZeroInfNanPreserve [] "SPV_KHR_float_controls" 4, mode SignedZeroInfNanPreserve 32;
     FLOAT64_SPECIALS => SignedZeroInfNanPreserve [] "SPV_KHR_float_controls" 4, mode SignedZeroInfNanPreserve 64;
     FLOAT32_FLUSH => DenormFlushToZero [] "SPV_KHR_float_controls" 4, mode DenormFlushToZero 32;

@@ -84,7 +84,9 @@ impl Writer<'_> {
                 self.memory(value)
             }
             Atomic | LongAtomic if self.atomic(value) => {}
-            Barrier | Fence => self.barrier(inst.op, inst.immediate()),
+            BeginInterlock => self.m.body.op(Spv::BeginInvocationInterlockEXT, []),
+EndInterlock => self.m.body.op(Spv::EndInvocationInterlockEXT, []),
+Barrier | Fence => self.barrier(inst.op, inst.immediate()),
             UByte | SByte | UShort | SShort | LongToF | LongToD | FToLong | DToLong | Double | Halves
             | UnpackHalves | PackHalves | HalfPairs
                 if self.conversion(value).is_some() => {}

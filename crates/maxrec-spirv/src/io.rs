@@ -1,6 +1,6 @@
 //! Input and output variables, each declared at its first use.
 
-use maxrec_interface::{Capture, Decorated, Features, Interface, Stage};
+use maxrec_interface::{Capture, Decorated, Features, Interface, Stage, Workarounds, attribute};
 use maxrec_ir::{Builtin, IoSlot, Location, Op, Shape, Type, Value};
 use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
@@ -11,6 +11,8 @@ use crate::writer::Writer;
 
 /// The length that arrays of a tessellation stage's input vertices have in Vulkan.
 const PATCH_VERTICES: u32 = 32;
+/// The highest location that Vulkan's least limit on per-patch components allows.
+const LAST_PATCH_LOCATION: u32 = 29;
 
 /// Whether the components of a generic input that are read differ in their interpolation.
 fn is_mixed(interface: &Interface, address: u32) -> bool {
@@ -25,15 +27,16 @@ impl Writer<'_> {
         if let Some(&variable) = self.resources.io.whole.get(known) {
             return variable;
         }
-        if let Some(&(_, variable)) = self.resources.io.split.iter().find(|&&(split, _)| split == slot && side == 0) {
-            return variable;
-        }
-        let is_split = (self.reflection.stage, side) == (Stage::Fragment, 0)
-            && slot.location().is_varying()
-            && slot.address().is_some_and(|(address, _)| is_mixed(&self.reflection.interface, address));
-        let variable = self.declare_slot(slot, class, is_split);
-        if is_split {
-            self.resources.io.split.push((slot, variable));
+        if let Some(&(_, variable)) = self.resources.io.split.iter().find(|&&(split, _)| split == (slot, side)) {
+return variable;
+}
+let is_split = self.is_split(slot, class);
+let variable = self.declare_slot(slot, class, is_split);
+if is_split {
+            self.resources.io.split.push(((slot, side), variable));
+// The next stage may declare the whole vector.
+if class == StorageClass::Output { self.variable(IoSlot::new(slot.location(), (slot.component() + 1) % 4), class);
+}
         } else {
             self.resources.io.whole.push(variable);
             self.io.numbers[side][slot.location_index()] = self.resources.io.whole.len() as u8;
@@ -41,7 +44,17 @@ impl Writer<'_> {
         variable
     }
 
-    /// The number of vertices that a variable is an array of, if it is one.
+    /// Whether each component of a vector needs a variable of its own, for its interpolation or its capture.
+fn is_split(&self, slot: IoSlot, class: StorageClass) -> bool {
+    let interface = &self.reflection.interface;
+    let Some((address, _)) = slot.address().filter(|_| slot.location().is_varying()) else { return false };
+    match class {
+        StorageClass::Input => self.reflection.stage == Stage::Fragment && is_mixed(interface, address),
+        _ => interface.captures.iter().any(|it| it.words == 1 && it.output.is_some_and(|at| at / 16 == address / 16)),
+    }
+}
+
+/// The number of vertices that a variable is an array of, if it is one.
     fn vertices(&self, location: Location, class: StorageClass) -> Option<u32> {
         use Builtin::{ClipDistance, PointSize, Position};
         let execution = &self.reflection.execution;
@@ -72,7 +85,7 @@ impl Writer<'_> {
                 (interface.input_types[location as usize].into(), Shape::Vector(4))
             }
             Location::Target(target) => (interface.target_types[target as usize].into(), Shape::Vector(4)),
-            Location::Capture(_) => match self.capture(location).map_or(4, |capture| capture.words) {
+            Location::Capture(_) => match self.capture(IoSlot::new(location, 0)).map_or(4, |capture| capture.words) {
                 1 => (Ty::F32, Shape::Scalar),
                 words => (Ty::F32, Shape::Vector(words)),
             },
@@ -81,12 +94,12 @@ impl Writer<'_> {
     }
 
     /// What transform feedback does with an output.
-    fn capture(&self, location: Location) -> Option<Capture> {
+    fn capture(&self, slot: IoSlot) -> Option<Capture> {
         let mut captures = self.reflection.interface.captures.iter().copied();
-        match location {
+        match slot.location() {
             Location::Capture(index) => captures.filter(|capture| capture.output.is_none()).nth(index as usize),
             _ => captures.find(|capture| {
-                capture.output.is_some_and(|at| IoSlot::new(location, 0).address() == Some((at, false)))
+                capture.output.zip(slot.address()).is_some_and(|(first, (address, _))| (first..first + 4 * capture.words).contains(&address))
             }),
         }
     }
@@ -96,9 +109,11 @@ impl Writer<'_> {
         let moved = if class == StorageClass::Input { &interface.moved_inputs } else { &interface.moved_outputs };
         match location {
             Location::Target(_) if interface.dual_source => 0,
-            Location::Generic(location) | Location::Patch(location) | Location::Target(location) => location,
+            Location::Generic(location) | Location::Target(location) => location,
+// They share their numbers with the per-vertex variables, which count up from 0.
+Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute::LOCATIONS,
             Location::Moved(index) => moved[index as usize].unwrap_or_default().into(),
-            _ => self.capture(location).and_then(|capture| capture.location).unwrap_or_default().into(),
+            _ => self.capture(IoSlot::new(location, 0)).and_then(|capture| capture.location).unwrap_or_default().into(),
         }
     }
 
@@ -108,6 +123,14 @@ impl Writer<'_> {
         let (component, shape) = self.slot_type(location, class);
         let shape = if is_split { Shape::Scalar } else { shape };
         let mut ty = self.m.ty(if let Shape::Vector(count) = shape { component.times(count) } else { component });
+        let is_in_block = location == Location::Builtin(Builtin::Position) && self.cx.needs(Workarounds::POSITION_BLOCK);
+        let block = is_in_block.then(|| {
+            let (member, block) = (ty, self.m.id());
+            self.m.globals.op(Spv::TypeStruct, [block, member]);
+            self.m.decorate(block, Decoration::Block);
+            ty = block;
+            block
+        });
         let vertices = self.vertices(location, class);
         for length in
             [if let Shape::Array(length) = shape { Some(length) } else { None }, vertices].into_iter().flatten()
@@ -116,14 +139,14 @@ impl Writer<'_> {
         }
         let pointer_type = self.m.pointer(class, ty);
         let id = self.m.variable(class, pointer_type);
-        self.decorate_location(id, location, class);
-        self.decorate_destination(id, location, class);
+        self.decorate_location(id, location, class, block);
+        self.decorate_destination(id, slot, class, block);
         if is_split {
             self.m.decorate_with(id, Decoration::Component, slot.component());
         }
         self.decorate_rate(id, slot, class, component);
         match location {
-            Location::Builtin(Builtin::SubgroupLane) => self.m.need(Capability::GroupNonUniform),
+            Location::Builtin(Builtin::SubgroupLane | Builtin::SubgroupSize | Builtin::SubgroupId) => self.m.need(Capability::GroupNonUniform),
             Location::Builtin(Builtin::SampleId | Builtin::SamplePosition) => {
                 self.m.need(Capability::SampleRateShading)
             }
@@ -135,21 +158,29 @@ impl Writer<'_> {
             component_pointer,
             component,
             is_scalar: shape == Shape::Scalar,
-            is_per_vertex: vertices.is_some(),
+            is_per_vertex: vertices.is_some(), is_in_block,
+        }
+    }
+
+    /// Decorates a variable, or the only member of its block.
+    fn decorate_variable(&mut self, id: Id, block: Option<Id>, decoration: Decoration, operands: &[u32]) {
+        match block {
+            Some(block) => self.m.decorations.list(Spv::MemberDecorate, [block, 0, decoration as u32], operands),
+            None => self.m.decorations.list(Spv::Decorate, [id, decoration as u32], operands),
         }
     }
 
     /// Says which built-in or location a variable is, and names it.
-    fn decorate_location(&mut self, id: Id, location: Location, class: StorageClass) {
+    fn decorate_location(&mut self, id: Id, location: Location, class: StorageClass, block: Option<Id>) {
         let side = if class == StorageClass::Input { "in" } else { "out" };
         match location {
             Location::Builtin(builtin) => {
                 let number = builtin.spirv();
-                self.m.decorate_with(id, Decoration::BuiltIn, number);
+                self.decorate_variable(id, block, Decoration::BuiltIn, &[number]);
                 self.annotate(id, Some(Decorated::BuiltIn(number)), format_args!("{side}_{}", builtin.name()));
                 if builtin == Builtin::Position && class == StorageClass::Output && self.cx.options().invariant_position
                 {
-                    self.m.decorate(id, Decoration::Invariant);
+                    self.decorate_variable(id, block, Decoration::Invariant, &[]);
                 }
             }
             _ => {
@@ -163,17 +194,16 @@ impl Writer<'_> {
     }
 
     /// Says which source of blending an output is, and where it is captured.
-    fn decorate_destination(&mut self, id: Id, location: Location, class: StorageClass) {
-        if let (Location::Target(source), true) = (location, self.reflection.interface.dual_source) {
+    fn decorate_destination(&mut self, id: Id, slot: IoSlot, class: StorageClass, block: Option<Id>) { if let (Location::Target(source), true) = (slot.location(), self.reflection.interface.dual_source) {
             self.m.decorate_with(id, Decoration::Index, source);
         }
         if let Some(Capture { buffer, stream, stride, offset, .. }) =
-            self.capture(location).filter(|_| class == StorageClass::Output)
+            self.capture(slot).filter(|_| class == StorageClass::Output)
         {
             let layout =
                 [(Decoration::XfbBuffer, buffer), (Decoration::XfbStride, stride), (Decoration::Offset, offset)];
             for (decoration, value) in layout.into_iter().chain((stream > 0).then_some((Decoration::Stream, stream))) {
-                self.m.decorate_with(id, decoration, value);
+                self.decorate_variable(id, block.filter(|_| decoration == Decoration::Offset), decoration, &[value]);
             }
         }
     }
@@ -197,15 +227,22 @@ impl Writer<'_> {
     }
 
     fn component_pointer(&mut self, variable: Variable, slot: IoSlot, vertex: Option<Id>) -> Id {
-        let (ty, base) = (variable.component_pointer, variable.id);
-        match (vertex, (!variable.is_scalar).then(|| self.m.uint(slot.component()))) {
-            (None, None) => base,
-            (Some(index), None) | (None, Some(index)) => self.m.compute_as(Spv::AccessChain, ty, [base, index]),
-            (Some(vertex), Some(component)) => self.m.compute_as(Spv::AccessChain, ty, [base, vertex, component]),
-        }
-    }
+        let component = (!variable.is_scalar).then(|| self.m.uint(slot.component()));
+self.access_chain(variable, variable.component_pointer, vertex, component)
+}
 
-    pub(crate) fn slot_access(&mut self, value: Value) {
+#[inline(always)]
+fn access_chain(&mut self, variable: Variable, ty: Id, vertex: Option<Id>, component: Option<Id>) -> Id {
+    let base = variable.id;
+    match (vertex, variable.is_in_block.then(|| self.m.uint(0)), component) {
+        (None, None, None) => base,
+        (Some(a), None, None) | (None, Some(a), None) | (None, None, Some(a)) => self.m.compute_as(Spv::AccessChain, ty, [base, a]),
+        (Some(a), Some(b), None) | (Some(a), None, Some(b)) | (None, Some(a), Some(b)) => self.m.compute_as(Spv::AccessChain, ty, [base, a, b]),
+        (Some(a), Some(b), Some(c)) => self.m.compute_as(Spv::AccessChain, ty, [base, a, b, c]),
+    }
+}
+
+pub(crate) fn slot_access(&mut self, value: Value) {
         let inst = &self.f[value];
         let (operand, slot) = (inst.args[0], inst.immediate());
         if inst.op == Op::StoreOutput {
@@ -232,16 +269,19 @@ impl Writer<'_> {
 
     pub(crate) fn store_output(&mut self, slot: IoSlot, stored: Value) {
         let variable = self.variable(slot, StorageClass::Output);
+        if variable.is_scalar && self.f[stored].op == Op::Vector {
+            return (0..).zip(self.f.operands(stored)).for_each(|(at, &word)| self.store_output(IoSlot::new(slot.location(), at), word));
+        }
         let vertex = variable.is_per_vertex.then(|| {
             let own = self.variable(IoSlot::builtin(Builtin::InvocationId, 0), StorageClass::Input);
             self.m.compute(Spv::Load, Ty::U32, [own.id])
         });
         let id = self.words(stored, variable.component);
         let pointer = match (self.f[stored].op.result(), vertex) {
-            (Type::Vector, None) => variable.id,
-            (Type::Vector, Some(vertex)) => {
+            (Type::Vector, None) if !variable.is_in_block => variable.id,
+            (Type::Vector, _) => {
                 let ty = self.m.pointer_to(StorageClass::Output, variable.component.times(4));
-                self.m.compute_as(Spv::AccessChain, ty, [variable.id, vertex])
+                self.access_chain(variable, ty, vertex, None)
             }
             _ => self.component_pointer(variable, slot, vertex),
         };

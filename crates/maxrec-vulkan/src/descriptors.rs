@@ -2,7 +2,7 @@
 
 use ash::vk;
 use maxrec_device::{descriptor_type, push_constant_range, set_layout_bindings};
-use maxrec_pipeline::{Descriptor, PipelineLayout};
+use maxrec_pipeline::{Descriptor, PipelineLayout, Step};
 
 use crate::error::driver;
 use crate::job::Job;
@@ -18,15 +18,17 @@ pub(crate) struct Descriptors<'a> {
 }
 
 impl Job<'_> {
-    /// The layout of some modules. Past a limit of the device, the case is skipped.
-    pub(crate) fn checked_layout(&self, modules: &[Module]) -> Result<PipelineLayout, Error> {
-        let reflections = || modules.iter().map(|module| module.reflection);
-        let layout = PipelineLayout::new(reflections())?;
-        self.device.host.limits().check(&layout, reflections())?;
-        Ok(layout)
-    }
+    /// The steps that some modules make, each with its own. Past a limit of the device, the case is skipped.
+pub(crate) fn checked_steps<'m>(&self, modules: &'m [Module<'m>]) -> Result<Vec<(&'m [Module<'m>], Step)>, Error> {
+    let reflections: Vec<_> = modules.iter().map(|module| module.reflection).collect();
+    let steps = maxrec_pipeline::steps(&reflections)?.into_iter().map(|(range, step)| {
+        self.device.host.limits().check(&step.layout, reflections[range.clone()].iter().copied())?;
+        Ok((&modules[range], step))
+    });
+    steps.collect()
+}
 
-    pub(crate) fn pipeline_layout(
+pub(crate) fn pipeline_layout(
         &self,
         layout: &PipelineLayout,
     ) -> Result<(vk::PipelineLayout, Vec<vk::DescriptorSetLayout>), Error> {

@@ -41,7 +41,12 @@ pub(crate) struct Device {
     pub(crate) memory: vk::PhysicalDeviceMemoryProperties,
     /// The queue binds sparse memory.
     pub(crate) sparse_queue: bool,
-    /// What every pipeline is created with.
+    pub(crate) has_last_provoking: bool,
+/// An index can restart a list of primitives, and a list of patches.
+pub(crate) restarts_lists: [bool; 2],
+/// How long it may work on one case.
+pub(crate) timeout: Duration,
+/// What every pipeline is created with.
     pub(crate) pipeline_flags: vk::PipelineCreateFlags,
     /// Submitted work never finished. What it uses is leaked, and the device serves no further case.
     pub(crate) lost: Cell<bool>,
@@ -154,16 +159,37 @@ impl Device {
         let mut rendering = vk::PhysicalDeviceDynamicRenderingFeatures::default().dynamic_rendering(true);
         let mut statistics =
             vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
-        let extensions = [ash::khr::pipeline_executable_properties::NAME.as_ptr()];
+        let mut extensions = Vec::new();
+let mut provoking = vk::PhysicalDeviceProvokingVertexFeaturesEXT::default();
+let mut list_restart = vk::PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT::default();
+// SAFETY: these are queries of one of the instance's devices, which passes over a structure that it does not know.
+let listed = unsafe {
+    let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut provoking).push_next(&mut list_restart);
+    instance.raw.get_physical_device_features2(physical, &mut chain);
+    instance.raw.enumerate_device_extension_properties(physical).map_err(driver)?
+};
+(provoking.p_next, list_restart.p_next) = (std::ptr::null_mut(), std::ptr::null_mut());
+let mut enable = |name: &'static CStr| {
+    let is_listed = listed.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
+    extensions.extend(is_listed.then_some(name.as_ptr()));
+    is_listed
+};
+let has_last_provoking = provoking.provoking_vertex_last == vk::TRUE && enable(ash::ext::provoking_vertex::NAME);
+let restarts = [list_restart.primitive_topology_list_restart, list_restart.primitive_topology_patch_list_restart];
+let has_restart = restarts[0] == vk::TRUE && enable(ash::ext::primitive_topology_list_restart::NAME);
+let has_statistics = settings.statistics && enable(ash::khr::pipeline_executable_properties::NAME);
+provoking.transform_feedback_preserves_provoking_vertex &= u32::from(host.profile().has(Features::TRANSFORM_FEEDBACK));
 
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_features(&enabled)
+            .enabled_features(&enabled).enabled_extension_names(&extensions)
             .push_next(&mut rendering);
         let mut pipeline_flags = vk::PipelineCreateFlags::empty();
-        if settings.statistics {
-            info = info.enabled_extension_names(&extensions).push_next(&mut statistics);
+        info = if has_last_provoking { info.push_next(&mut provoking) } else { info };
+info = if has_restart { info.push_next(&mut list_restart) } else { info };
+if has_statistics {
+            info = info.push_next(&mut statistics);
             pipeline_flags = vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR;
         }
         // SAFETY: `info` points at locals.
@@ -177,8 +203,7 @@ impl Device {
             enabled,
             limits: properties.limits,
             sparse_queue: queue_flags.contains(vk::QueueFlags::SPARSE_BINDING),
-            pipeline_flags,
-            lost: Cell::new(false),
+            pipeline_flags, has_last_provoking, restarts_lists: restarts.map(|it| has_restart && it == vk::TRUE), timeout: settings.timeout.unwrap_or(Settings::USUAL_TIMEOUT), lost: Cell::new(false),
             pipeline_time: Cell::default(),
             raw,
             instance,

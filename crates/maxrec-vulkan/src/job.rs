@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::slice;
-use std::time::Duration;
+
 
 use ash::prelude::VkResult;
 use ash::vk;
@@ -11,9 +11,6 @@ use maxrec::Features;
 use crate::Error;
 use crate::device::Device;
 use crate::error::{driver, host_has};
-
-/// How long the device may work on one case. A software driver compiles shaders within this time.
-const PATIENCE: Duration = Duration::from_secs(300);
 
 /// One of ash's functions that free an object.
 type Destroy<T> = unsafe fn(&ash::Device, T, Option<&vk::AllocationCallbacks>);
@@ -93,12 +90,12 @@ impl<'a> Job<'a> {
             bytes <= self.device.limits.max_storage_buffer_range.into(),
             format_args!("buffers of {bytes} bytes"),
         )?;
-        let transfer = Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::VERTEX_BUFFER;
+        let transfer = Usage::TRANSFER_SRC | Usage::TRANSFER_DST | Usage::VERTEX_BUFFER | Usage::INDEX_BUFFER;
         let descriptors =
             Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
         let optional = [
             (Features::DEVICE_ADDRESSES, Usage::SHADER_DEVICE_ADDRESS),
-            (Features::TRANSFORM_FEEDBACK, Usage::TRANSFORM_FEEDBACK_BUFFER_EXT),
+            (Features::TRANSFORM_FEEDBACK, Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT),
         ];
         let usage = optional
             .into_iter()
@@ -134,12 +131,13 @@ impl<'a> Job<'a> {
     pub(crate) fn wait_for(&self, submit: impl FnOnce(vk::Fence) -> VkResult<()>) -> Result<(), Error> {
         // SAFETY: the fence is freed with the job, unless the work never ends.
         let fence = unsafe { self.own(self.raw.create_fence(&Default::default(), None), ash::Device::destroy_fence)? };
-        // SAFETY: the fence is the device's.
+        let timeout = self.device.timeout;
+// SAFETY: the fence is the device's.
         let ended = submit(fence)
-            .and_then(|()| unsafe { self.raw.wait_for_fences(&[fence], true, PATIENCE.as_nanos() as u64) });
+            .and_then(|()| unsafe { self.raw.wait_for_fences(&[fence], true, timeout.as_nanos().try_into().unwrap_or(u64::MAX)) });
         self.device.lost.set(ended.is_err());
         ended.map_err(|result| match result {
-            vk::Result::TIMEOUT => Error::Driver(format!("the device did not finish in {PATIENCE:?}")),
+            vk::Result::TIMEOUT => Error::Driver(format!("the device did not finish in {timeout:?}")),
             other => driver(other),
         })
     }

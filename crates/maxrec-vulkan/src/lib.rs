@@ -18,6 +18,7 @@
 #![allow(unsafe_code, reason = "Vulkan is a C interface")]
 
 mod bind;
+mod calls;
 mod descriptors;
 mod device;
 mod draw;
@@ -99,7 +100,8 @@ impl Runner {
         translate(&mut self.translator, case, self.device.host.profile(), options)
     }
 
-    /// Runs a case with modules that were made elsewhere: one for each of its programs, and perhaps one for the layer.
+    /// Runs a case with modules that were made elsewhere: one for each of its programs, and perhaps one for the layer,
+    /// or those of all steps of an emulated pipeline.
     ///
     /// The driver trusts them: without [`Settings::validate`], an invalid module may crash it.
     ///
@@ -109,7 +111,9 @@ impl Runner {
         self.admit(case)?;
         let stages = || case.programs.iter().map(|it| it.request.stage);
         let is_own = |stage: &Stage| *stage != Stage::Geometry || stages().any(|own| own == *stage);
-        if !modules.iter().map(|it| it.reflection.stage).filter(is_own).eq(stages()) {
+        // Emulation adds modules, and may do without that of a geometry program.
+let is_emulated = modules.iter().any(|it| it.reflection.guest_stage.is_some());
+if !is_emulated && !modules.iter().map(|it| it.reflection.stage).filter(is_own).eq(stages()) {
             return Err(Error::Binding("the modules are not for the stages of the case's programs".into()));
         }
         if self.device.lost.get() {

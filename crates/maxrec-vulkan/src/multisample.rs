@@ -1,15 +1,15 @@
 //! Fills a multisample image. Vulkan cannot copy to one, so each sample is drawn, with a point for each texel.
 
-use ash::vk;
 use maxrec::{NumberType, Reflection, Stage};
-use maxrec_cases::{Attribute, Depth, Draw, Format, Target, Texture, Topology};
+use maxrec_cases::{Attribute, Depth, Draw, DrawRange, Format, Target, Texture, Topology};
 use rspirv::binary::Assemble;
 use rspirv::dr::{self, Builder, Operand};
 use rspirv::spirv::{self, BuiltIn, Decoration, StorageClass};
 
+use crate::draw::Pass;
 use crate::image::Image;
 use crate::job::Job;
-use crate::pipeline::Samples;
+use crate::pipeline::FixedState;
 use crate::{Error, Module};
 
 const POSITION: u32 = 0;
@@ -51,9 +51,10 @@ impl Job<'_> {
                 Attribute::new(POSITION, Format::Rgba32Float, positions.collect::<Vec<_>>()),
                 Attribute::new(VALUE, if depth { Format::R32Float } else { format }, values),
             ];
-            let samples = Samples { count: samples, mask: 1 << (plane / layers) };
-            let pipeline = self.graphics_pipeline(&modules, &[], layout, &draw, samples)?;
-            self.draw(pipeline, &draw, &[*image], plane % layers, vk::AttachmentLoadOp::LOAD, &[])?;
+            let state = FixedState { samples, sample_mask: 1 << (plane / layers), ..FixedState::USUAL };
+            let pipeline = self.graphics_pipeline(&modules, &[], layout, &draw, state)?;
+            let pass = Pass { targets: &[*image], first_layer: plane % layers, layers: 1, clears: false };
+self.draw(pipeline, &draw, DrawRange::new(draw.vertices), pass, None)?;
             self.barrier(&[]);
         }
         Ok(())

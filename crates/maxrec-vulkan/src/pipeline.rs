@@ -3,8 +3,8 @@
 use std::slice;
 
 use ash::vk;
-use maxrec::{Features, Stage};
-use maxrec_cases::{Draw, Format, Topology};
+use maxrec::{Features, PrimitiveTopology, Stage};
+use maxrec_cases::{Case, Draw, Format, Topology};
 use maxrec_device::stage_flags;
 use maxrec_pipeline::Specialization;
 
@@ -13,11 +13,23 @@ use crate::image::vulkan_format;
 use crate::job::Job;
 use crate::{Error, Module};
 
-/// The samples of a draw's targets, and those of them that it writes.
+/// The fixed-function state that a draw does not hold.
 #[derive(Clone, Copy)]
-pub(crate) struct Samples {
-    pub(crate) count: u32,
-    pub(crate) mask: u32,
+pub(crate) struct FixedState {
+    /// The samples of the targets, and those of them that are written.
+    pub(crate) samples: u32,
+    pub(crate) sample_mask: u32,
+    pub(crate) restarts: bool,
+    pub(crate) last_provokes: bool,
+}
+
+impl FixedState {
+    pub(crate) const USUAL: Self = Self { samples: 1, sample_mask: 1, restarts: false, last_provokes: false };
+
+    pub(crate) fn of(case: &Case, draw: &Draw) -> Self {
+        let restarts = case.state.primitive_restart && draw.indices.is_some();
+        Self { restarts, last_provokes: case.state.last_provoking_vertex, ..Self::USUAL }
+    }
 }
 
 /// What the description of a stage points to.
@@ -88,7 +100,7 @@ impl Job<'_> {
         constants: &[Specialization],
         layout: vk::PipelineLayout,
         draw: &Draw,
-        samples: Samples,
+        state: FixedState,
     ) -> Result<vk::Pipeline, Error> {
         let mut data = vec![StageData::default(); modules.len()];
         let stages = modules.iter().zip(&mut data).map(|(module, data)| self.stage(module, constants, data));
@@ -102,14 +114,18 @@ impl Job<'_> {
             let fits = location < limits.max_vertex_input_attributes && binding < limits.max_vertex_input_bindings;
             host_has(fits, format_args!("vertex attribute {location}"))?;
             buffers.push(
-                vk::VertexInputBindingDescription::default().binding(binding).stride(attribute.format.bytes() as u32),
+                vk::VertexInputBindingDescription::default().binding(binding).stride(attribute.format.bytes() as u32).input_rate(vk::VertexInputRate::from_raw(attribute.per_instance.into())),
             );
             attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: 0 });
         }
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&buffers)
             .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(self.topology(draw.topology)?);
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(self.topology(draw.topology)?).primitive_restart_enable(state.restarts);
+let [first, step, _] = PrimitiveTopology::from(draw.topology).steps();
+let can_restart = first != step || self.device.restarts_lists[usize::from(draw.topology == Topology::Patches)];
+host_has(can_restart || !state.restarts, "restarts in a list of primitives")?;
+host_has(self.device.has_last_provoking || !state.last_provokes, "the last provoking vertex")?;
         let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(draw.patch_size);
 
         let [width, height] = draw.size;
@@ -118,9 +134,11 @@ impl Job<'_> {
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let rasterization =
             vk::PipelineRasterizationStateCreateInfo::default().front_face(vk::FrontFace::CLOCKWISE).line_width(1.0);
+let mut provoking = vk::PipelineRasterizationProvokingVertexStateCreateInfoEXT::default().provoking_vertex_mode(vk::ProvokingVertexModeEXT::LAST_VERTEX);
+let rasterization = if state.last_provokes { rasterization.push_next(&mut provoking) } else { rasterization };
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
-            .rasterization_samples(vk::SampleCountFlags::from_raw(samples.count))
-            .sample_mask(slice::from_ref(&samples.mask))
+            .rasterization_samples(vk::SampleCountFlags::from_raw(state.samples))
+            .sample_mask(slice::from_ref(&state.sample_mask))
             .sample_shading_enable(fragment.is_some_and(|it| it.execution.per_sample))
             .min_sample_shading(1.0);
         let depth = vk::PipelineDepthStencilStateCreateInfo::default()
@@ -170,7 +188,8 @@ impl Job<'_> {
     }
 
     fn topology(&self, topology: Topology) -> Result<vk::PrimitiveTopology, Error> {
-        if matches!(topology, Topology::LinesAdjacency | Topology::TrianglesAdjacency) {
+        let input = PrimitiveTopology::from(topology).input_topology();
+if input != input.without_adjacency() {
             host_has(self.has(Features::GEOMETRY), Features::GEOMETRY)?;
         }
         Ok(match topology {
@@ -182,7 +201,10 @@ impl Job<'_> {
             Topology::LinesAdjacency => vk::PrimitiveTopology::LINE_LIST_WITH_ADJACENCY,
             Topology::TrianglesAdjacency => vk::PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY,
             Topology::Patches => vk::PrimitiveTopology::PATCH_LIST,
-            other => return Err(Error::Binding(format!("the topology {other:?} is not supported"))),
+            Topology::TriangleFan => vk::PrimitiveTopology::TRIANGLE_FAN,
+Topology::LineStripAdjacency => vk::PrimitiveTopology::LINE_STRIP_WITH_ADJACENCY,
+Topology::TriangleStripAdjacency => vk::PrimitiveTopology::TRIANGLE_STRIP_WITH_ADJACENCY,
+other => return Err(Error::Lacks(format!("the topology {other:?}"))),
         })
     }
 }

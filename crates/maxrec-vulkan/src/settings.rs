@@ -1,5 +1,7 @@
 //! The caller's choices for a device.
 
+use std::time::Duration;
+
 use maxrec::Profile;
 
 /// How to open a device.
@@ -11,7 +13,14 @@ pub struct Settings {
     pub profile: Option<Profile>,
     /// Run under the validation layers, and fail a case for which they report an error.
     pub validate: bool,
+    /// How long the device may work on one case, if not [`USUAL_TIMEOUT`](Self::USUAL_TIMEOUT).
+    pub timeout: Option<Duration>,
     /// Let the driver describe the code that it makes, for the project's benchmark.
     #[doc(hidden)]
     pub statistics: bool,
+}
+
+impl Settings {
+/// A software driver compiles shaders within this time too.
+pub const USUAL_TIMEOUT: Duration = Duration::from_secs(300);
 }

@@ -7,7 +7,7 @@ use maxrec_cases::Case;
 use crate::device::Device;
 use crate::error::driver;
 use crate::job::Job;
-use crate::pipeline::Samples;
+
 use crate::{Error, Module};
 
 /// One count of one of a pipeline's executables.
@@ -21,15 +21,17 @@ pub struct Statistic {
 
 pub(crate) fn compile(device: &Device, case: &Case, modules: &[Module]) -> Result<Vec<Statistic>, Error> {
     let job = Job::new(device)?;
-    let (layout, _) = job.pipeline_layout(&job.checked_layout(modules)?)?;
-    let pipeline = match (&case.draw, modules) {
-        (Some(draw), _) => job.graphics_pipeline(modules, &[], layout, draw, Samples { count: 1, mask: 1 })?,
-        (None, [module]) => job.compute_pipeline(module, &[], layout)?,
-        (None, _) => return Err(Error::Binding("a dispatch has one module".into())),
-    };
+    let mut counts = Vec::new();
+for (modules, step) in job.checked_steps(modules)? {
+    let (layout, _) = job.pipeline_layout(&step.layout)?;
+    counts.extend(of_pipeline(device, job.step_pipeline(case, modules, &step, &[], layout)?)?);
+}
+Ok(counts)
+}
 
-    let (extension, mut counts) = (executables::Device::new(&device.instance.raw, &device.raw), Vec::new());
-    // SAFETY: the extension is enabled, the pipeline keeps its statistics, and each value is read as its format says.
+fn of_pipeline(device: &Device, pipeline: vk::Pipeline) -> Result<Vec<Statistic>, Error> {
+let (extension, mut counts) = (executables::Device::new(&device.instance.raw, &device.raw), Vec::new());
+// SAFETY: the extension is enabled, the pipeline keeps its statistics, and each value is read as its format says.
     unsafe {
         let all = extension.get_pipeline_executable_properties(&vk::PipelineInfoKHR::default().pipeline(pipeline));
         for executable_index in 0..all.map_err(driver)?.len() as u32 {

@@ -27,13 +27,15 @@ pub use deprecated::*;
 pub use maxrec_interface::{
     Access, Approximation, ApproximationKind, AttributeType, Attributes, Binding, Bindings, CONSTANT_BUFFER_BYTES,
     CONSTANT_SLOTS, Capture, Comparison, ConservativeDepth, ConstantBuffer, ConstantWord, Context, Decorated,
-    DirectoryEntry, DrawParameter, Error, ErrorKind, Execution, Extras, Features, Feedback, Float, Guest, Handle,
+    DirectoryEntry, DrawBuffer, DrawCall, PrimitiveTopology, VertexAttribute, VertexNumber, DrawParameter, Error, ErrorKind, Execution, Extras, Features, Feedback, Float, Guest, Handle,
     HandleArray, HandlePart, HostLimits, Image, ImageFormat, Info, InputTopology, Interface, Launch, Layout, Limit,
     Limits, NumberType, OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter, Parameters, PipelineState,
     PoolSizes, Profile, Record, Reflection, Refusal, Request, Scaling, Setting, Snapshot, SpirvVersion, Stage, Stages,
     StorageBuffer, Supplied, Supply, Tessellation, TessellationDomain, TessellationOutput, TessellationSpacing,
     Texture, TextureClasses, TextureInfo, TextureKind, Uses, Views, Workarounds, attribute,
 };
+#[doc(hidden)]
+pub use maxrec_interface::emulation;
 #[cfg(feature = "serde")]
 pub use maxrec_interface::{JsonError, Setup, Stored};
 pub use maxrec_ir as ir;

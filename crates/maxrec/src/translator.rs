@@ -195,6 +195,10 @@ impl Translator {
         if context.sets_layer() {
             return maxrec_passes::build_layer_stage(function, context);
         }
+        if context.emulation().is_some_and(|it| !it.role.has_program()) {
+            maxrec_passes::build_emulation_helper(function, context)?;
+            return passes.run_from("apply_state", function, context);
+        }
         lifter.run(function, context)?;
         if self.verifies {
             maxrec_passes::verify(function, LIFT)?;

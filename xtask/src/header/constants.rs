@@ -45,7 +45,8 @@ pub(super) fn by_type() -> BTreeMap<&'static str, Vec<Constant>> {
         ApproximationKind "APPROXIMATION", AttributeType "ATTRIBUTE", Comparison "COMPARISON", DepthPromise "DEPTH",
         DrawParameter "DRAW", ImageFormat "FORMAT", InputTopology "INPUT", Layout "LAYOUT", NumberType "NUMBER", Scaling "SCALING", OutputTopology "OUTPUT",
         Parameter "PARAMETER", SpirvVersion "SPIRV", Stage "STAGE", Supply "SUPPLY", TessellationDomain "DOMAIN",
-        TessellationOutput "TESSELLATION", TessellationSpacing "SPACING", TextureKind "TEXTURE"
+        TessellationOutput "TESSELLATION", TessellationSpacing "SPACING", TextureKind "TEXTURE",
+        PrimitiveTopology "TOPOLOGY", VertexNumber "VERTEX"
     );
     let flags =
         flags!(Access "ACCESS", Faults "FAULT", Stages "STAGES", TextureClasses "CLASS", Uses "USES", Views "VIEW");

@@ -10,9 +10,10 @@ wrapper!(Field, Syntax::Hexadecimal);
 impl Field {
     /// `count` bits from bit `low` up, cut to at least one and to those that the word has.
     #[inline]
-    pub fn new(low: u32, count: u32) -> Self {
-        let low = low.min(31);
-        Self(count.clamp(1, 32 - low) << 8 | low)
+    pub const fn new(low: u32, count: u32) -> Self {
+        let low = if low < 32 { low } else { 31 };
+let count = if count > 32 - low { 32 - low } else if count == 0 { 1 } else { count };
+Self(count << 8 | low)
     }
 
     /// The lowest bit's place.

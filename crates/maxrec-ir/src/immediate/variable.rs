@@ -66,6 +66,22 @@ impl PrivateVariable {
     /// The vertices that a geometry program has emitted.
     pub const EMITTED: Self = Self(259);
 
+    /// The vertices of an emulated geometry program's strip so far.
+    #[doc(hidden)]
+    pub const STRIP: Self = Self(260);
+
+    /// The primitives that an emulated geometry program has emitted to a stream.
+    #[doc(hidden)]
+    pub const fn primitives(stream: u32) -> Self {
+        Self(264 + stream % 4)
+    }
+
+    /// What an emulated stage will write to an output's word of its record.
+    #[doc(hidden)]
+    pub const fn emulated_output(address: u32) -> Self {
+        Self(768 + address / 4 % 256)
+    }
+
     /// The last value that was written to an output.
     pub const fn output(address: u32) -> Self {
         Self(address / 4 % 256)

@@ -1,7 +1,7 @@
 //! The walk, and what follows from all that it has found.
 
 use maxrec_interface::{
-    Access, Approximation, ApproximationKind, Binding, ConstantWord, Context, Dialect, Error, Features, Parameter,
+    Access, Approximation, ApproximationKind, Binding, ConstantWord, Context, Dialect, Error, ErrorKind, Tessellation, Workarounds, Features, Parameter,
     Reflection, Stage, Supplied, TextureKind, Uses, Views,
 };
 use maxrec_ir::{
@@ -34,6 +34,9 @@ pub(crate) fn run(function: &Function, cx: &Context) -> Result<Reflection, Error
         _ => Features::empty(),
     });
     collector.check_features(None)?;
+    if function.program.execution.tessellation.is_some_and(Tessellation::is_not_triangles) && cx.needs(Workarounds::TESSELLATED_TRIANGLES) {
+        return Err(ErrorKind::MissingFeature(Features::TESSELLATION).into());
+    }
     let (insts, mut known) = (function.insts(), KnownArithmetic::default());
     for &value in function.body() {
         let inst = &insts[value.index()];
@@ -67,6 +70,7 @@ fn declared(function: &Function) -> Reflection {
     (reflection.stage, reflection.code_bytes) = (program.stage, program.code_bytes);
     (reflection.instructions, reflection.guest_stage) = (program.instructions, program.guest_stage);
     reflection.execution = program.execution.clone();
+    reflection.emulation.clone_from(&program.emulation);
     reflection.storage_buffers = program.storage_buffers.clone();
     reflection.textures = program.textures.clone();
     reflection.images = program.images.clone();

@@ -13,7 +13,9 @@ pub(super) struct FloatUses {
     pub(super) double: Option<u32>,
     pub(super) half: Option<u32>,
     pub(super) fused: Option<u32>,
+    /// An instruction that may lose special values whatever the float controls say.
     pub(super) extreme: Option<u32>,
+    pub(super) packing: Option<u32>,
 }
 
 pub(super) struct Collector<'a> {

@@ -43,10 +43,15 @@ impl Collector<'_> {
         let floats = &mut self.floats;
         let note = |first: &mut Option<u32>| *first = first.or(Some(inst.address));
         if inst.op == Op::PackHalves {
-            note(&mut floats.single);
+            note(&mut floats.packing);
         }
         if matches!(inst.op, Op::PackHalves | Op::HalfPairs) {
+            note(&mut floats.single);
             return note(&mut floats.half);
+        }
+        // Float controls cover no extended instruction.
+        if matches!(inst.op, Op::FFma | Op::DFma | Op::FSaturate) {
+            note(&mut floats.extreme);
         }
         if matches!(inst.op, Op::FFma | Op::DFma) {
             note(&mut floats.fused);
@@ -68,13 +73,9 @@ impl Collector<'_> {
 
     /// Uses the host's float controls where they give what the program asks for, and reports the rest.
     pub(super) fn choose_float_controls(&mut self) {
-        use ApproximationKind::{Denormals, FloatSpecials, UnfusedMultiplyAdd};
-        let FloatUses { single, flushing, keeping, double, half, fused, extreme } = self.floats;
-        // Vulkan lets a driver round towards zero instead, though none is known to.
-        if self.cx.options().exact && single.is_some() {
-            self.need(self.cx.available(Features::FLOAT32_NEAREST));
-        }
-        let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
+        use ApproximationKind::{Denormals, FloatSpecials, Rounding, UnfusedMultiplyAdd};
+        let FloatUses { single, flushing, keeping, double, half, fused, extreme, packing } = self.floats;
+let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
         // A module has one mode for each size, so a program that mixes them gets the mode of flushing.
         let keeps = flushing.is_none().then_some(Features::FLOAT32_DENORMALS);
         let demands = [
@@ -84,7 +85,10 @@ impl Collector<'_> {
             (keeping, keeps, Denormals),
             (double, Some(Features::FLOAT64_DENORMALS), Denormals),
             (half, None, Denormals),
-            (extreme, None, FloatSpecials),
+            (extreme.filter(|_| self.cx.has(Features::FLOAT32_SPECIALS) || single.is_none()), None, FloatSpecials),
+// Vulkan lets a driver round towards zero. None is known to in arithmetic, but RADV does when it packs halves.
+(single.filter(|_| self.cx.options().exact), Some(Features::FLOAT32_NEAREST), Rounding),
+(packing, None, Rounding),
             (fused, Some(Features::FUSED_MULTIPLY_ADD), UnfusedMultiplyAdd),
         ];
         let is_relaxed = self.cx.options().relaxed;

@@ -1,20 +1,29 @@
 //! The pass. A walk follows the survey only if some of the state changes the program.
 
+use maxrec_interface::emulation::{Emulation, Role};
 use maxrec_interface::{Context, Error, Stage};
 use maxrec_ir::{Op, Traits};
 
 use super::defaults::write_defaults;
 use super::fragment::FragmentPlan;
 use super::inputs::InputPlan;
-use super::patch;
+use super::{legacy, patch};
 use super::survey::Survey;
 use super::vertex::VertexPlan;
+use crate::emulate::pass_through::absorb;
 use crate::changes::Changes;
 use crate::rewrite::{Outcome, Rewriter};
 
 #[inline(never)]
 pub(crate) fn run(rw: &mut Rewriter, cx: &Context) -> Result<(), Error> {
+    if let Some(&Emulation { role: Role::Absorb(geometry), .. }) = cx.emulation() {
+        absorb(rw, geometry)?;
+    }
     let (mut survey, stage) = (Survey::of(rw.f, cx), rw.f.program.stage);
+    if stage == Stage::Fragment && !(survey.inputs & legacy::INPUTS).is_empty() {
+        legacy::replace_inputs(rw, cx, survey.inputs)?;
+        survey = Survey::of(rw.f, cx);
+    }
     if matches!(stage, Stage::TessControl | Stage::TessEval) {
         patch::link(rw, cx)?;
     }

@@ -3,9 +3,10 @@
 pub(crate) mod apply;
 mod constants;
 mod defaults;
-mod feedback;
+pub(crate) mod feedback;
 mod fragment;
 mod inputs;
+mod legacy;
 mod patch;
-mod survey;
+pub(crate) mod survey;
 mod vertex;

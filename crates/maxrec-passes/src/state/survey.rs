@@ -89,7 +89,7 @@ impl Survey {
 }
 
 /// Each word that a store writes, with its slot.
-pub(super) fn stored_words(rw: &Rewriter, store: Inst) -> impl Iterator<Item = (IoSlot, Value)> + use<> {
+pub(crate) fn stored_words(rw: &Rewriter, store: Inst) -> impl Iterator<Item = (IoSlot, Value)> + use<> {
     let first: IoSlot = store.immediate();
     (first.component()..)
         .map(move |component| IoSlot::new(first.location(), component))

@@ -1,6 +1,7 @@
 //! What becomes of the outputs of a stage before the rasterizer. Those that are needed again when a vertex is done are
 //! kept in private variables, as a geometry program's outputs do not outlive an emitted vertex.
 
+use maxrec_interface::emulation::Role;
 use maxrec_interface::attribute::{
     CLIP_DISTANCE, LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, VIEWPORT_INDEX, VIEWPORT_MASK,
 };
@@ -95,7 +96,9 @@ impl<'a> VertexPlan<'a> {
         }
         let (passed, loses_passed) = program.is_passthrough.then(|| pass_through(program, cx, survey.outputs)).unzip();
         survey.inputs = survey.inputs | passed.unwrap_or_default();
-        let (written, may_be_last) = (survey.outputs | passed.unwrap_or_default(), stage != Stage::TessControl);
+        let (written, role) = (survey.outputs | passed.unwrap_or_default(), cx.emulation().map(|it| it.role));
+        // A stage that writes records leaves the last stage's work to the one that draws them.
+        let may_be_last = stage != Stage::TessControl && role != Some(Role::Program);
 
         let next_inputs = cx.next_inputs((SIZE_AND_POSITION - written) | CLIP_DISTANCES);
         let built_ins = next_inputs.unwrap_or_default() - Attributes::VARYINGS;
@@ -108,8 +111,7 @@ impl<'a> VertexPlan<'a> {
         let varyings = Attributes::VARYINGS;
         let wanted = next_inputs.unwrap_or(written) & varyings;
         // The invocations of a patch read each other's outputs. Any other reads its own, for which private variables stand in.
-        let (recalled, shared) =
-            if may_be_last { (survey.reread, Attributes::default()) } else { (Attributes::default(), survey.reread) };
+        let (recalled, shared) = if stage != Stage::TessControl { (survey.reread, Attributes::default()) } else { (Attributes::default(), survey.reread) };
         let (mut dropped, mut defaults) = ((written & varyings) - wanted - shared, (wanted | built_ins) - written);
         let in_the_way =
             if (wanted & Attributes::LEGACY).is_empty() { Attributes::default() } else { (shared & varyings) - wanted };
@@ -129,7 +131,7 @@ impl<'a> VertexPlan<'a> {
         let fixes_point_size = may_be_last && *cx.fixed_point_size();
         let scales_point_size =
             may_be_last && (fixes_point_size || written.contains(POINT_SIZE)) && *cx.scales_resolution();
-        let buffers = if may_be_last { &cx.feedback()[..] } else { &[] };
+        let buffers = may_be_last.then(|| &cx.feedback()[..]).filter(|_| role != Some(Role::Draw)).unwrap_or_default();
         let changes_values = moves_depth || takes_pixels || fixes_point_size || scales_point_size;
         let is_plain = !(changes_values || numbers_primitive || survey.has_later_streams);
         if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults | recalled | in_the_way).is_empty()
@@ -139,12 +141,13 @@ impl<'a> VertexPlan<'a> {
 
         let moved = if moves_depth || takes_pixels { position() } else { Attributes::default() };
         let whole = ((written - dropped) | defaults) - moved;
-        let copies = cut(buffers, whole, stage == Stage::Geometry, &mut program.interface.captures)?;
+        let copies = cut(buffers, (written - dropped) | defaults, whole, stage == Stage::Geometry, &mut program.interface.captures)?;
         let mut noted = moved | recalled | copies.iter().flat_map(|(_, addresses)| addresses.iter().copied()).collect();
         if scales_point_size {
             noted.insert(POINT_SIZE);
         }
-        let streams = copies.iter().fold(1, |streams, (stream, _)| streams | 1 << stream);
+        let kept = if role == Some(Role::Program) { u32::MAX } else { 1 };
+let streams = copies.iter().fold(kept, |streams, (stream, _)| streams | 1 << stream);
         Ok(Some(Self {
             cx,
             written,

@@ -68,7 +68,7 @@ pub(super) fn search_for_the_rest(rw: &mut Rewriter, cx: &Context) -> Result<(),
 }
 
 fn search(rw: &mut Rewriter, cx: &Context, access: Value) -> Result<Outcome, Error> {
-    let bound = (0..MOST_BASES as u32).map_while(|index| cx.buffer_pointer(rw.f.program.stage, index));
+    let bound = (0..MOST_BASES as u32).map_while(|index| cx.buffer_pointer(cx.stage(), index));
     let exists = |word: &ConstantWord| {
         word.slot < CONSTANT_SLOTS && word.offset < CONSTANT_BUFFER_BYTES && word.offset.is_multiple_of(4)
     };

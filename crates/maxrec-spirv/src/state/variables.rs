@@ -38,6 +38,7 @@ pub(crate) struct Variable {
     pub(crate) component: Ty,
     pub(crate) is_scalar: bool,
     pub(crate) is_per_vertex: bool,
+    pub(crate) is_in_block: bool,
 }
 
 pub(crate) struct Slots {
@@ -55,8 +56,8 @@ impl Default for Slots {
 #[derive(Debug, Default)]
 pub(crate) struct IoVariables {
     pub(crate) whole: Vec<Variable>,
-    /// The components of inputs that are not all interpolated alike, which need a variable each.
-    pub(crate) split: Vec<(IoSlot, Variable)>,
+    /// The components that need a variable each, with 1 for an output.
+    pub(crate) split: Vec<((IoSlot, usize), Variable)>,
 }
 
 impl IoVariables {

@@ -6,5 +6,6 @@ pub(crate) mod constant_bounds;
 pub(crate) mod double_rounding;
 pub(crate) mod front_facing;
 pub(crate) mod gather_rounding;
+pub(crate) mod loop_exits;
 pub(crate) mod naga;
 pub(crate) mod vector_index;

@@ -102,7 +102,7 @@ fn emulate(l: &mut Lowering, rw: &mut Rewriter, inst: Inst) -> Option<Value> {
 }
 
 fn in_single_precision(l: &mut Lowering, rw: &mut Rewriter, inst: Inst) -> Value {
-    rw.f.approximate(ApproximationKind::SinglePrecision);
+    rw.f.approximate_without(Features::FLOAT64, ApproximationKind::SinglePrecision);
     let operands = inst.args.map(|operand| match l.memory.singles.get(&operand) {
         Some(&float) => float,
         None if operand == Value::NONE => operand,

@@ -37,6 +37,8 @@ impl Lowering<'_> {
 
         let has_denormals = match inst.immediate::<FloatMode>().denormals() {
             _ if matches!(inst.op, Op::PackHalves | Op::FToD | Op::DToF) => false,
+// No float control covers `NClamp`.
+_ if inst.op == Op::FSaturate => false,
             FloatMode::LOOSE => true,
             _ if is_extreme && may_order_zeros(f, &inst) => false,
             _ if is_double => self.has(Features::FLOAT64_DENORMALS),
@@ -44,7 +46,7 @@ impl Lowering<'_> {
         };
         let needed = match inst.op {
             Op::FFma | Op::DFma => Features::FUSED_MULTIPLY_ADD,
-            _ if !is_extreme && !matches!(inst.op, Op::FCompare | Op::DCompare | Op::FSaturate) => Features::empty(),
+            _ if !is_extreme && !matches!(inst.op, Op::FCompare | Op::DCompare) => Features::empty(),
             _ if is_double => Features::FLOAT64_SPECIALS,
             _ => Features::FLOAT32_SPECIALS,
         };

@@ -7,6 +7,7 @@ pub(crate) mod exact;
 pub(crate) mod flushing;
 pub(crate) mod half;
 pub(crate) mod int64;
+pub(crate) mod nearest;
 pub(crate) mod rounding;
 pub(crate) mod saturating;
 pub(crate) mod soft_float;

@@ -3,7 +3,7 @@
 use maxrec_interface::{Context, Features};
 use maxrec_ir::{Build, Builtin, Op, Value};
 
-use super::subgroup::{builtin, lanes_with, report_narrow, unreported_lane};
+use super::subgroup::{builtin, lanes_with, report_narrow, size_is_sure, unreported_lane};
 use crate::lower::fallback::Fallback;
 use crate::lower::ops::Ops;
 use crate::rewrite::{Outcome, Rewriter};
@@ -25,7 +25,7 @@ fn ballot(rw: &mut Rewriter, cx: &Context, condition: Value) -> Value {
         return rw.shl(bit, lane);
     }
     let words = rw.host_ballot(condition);
-    if lanes <= warp {
+    if lanes <= warp && size_is_sure(&rw.f.program) {
         return rw.extract(words, 0);
     }
     let lane = builtin(rw, Builtin::SubgroupLane, 0);

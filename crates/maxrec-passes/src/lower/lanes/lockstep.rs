@@ -37,7 +37,9 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     if !(spans_subgroups || (needs_order || cx.needs(Workarounds::DIVERGENT_BARRIER)) && has_barrier_in_flow(f)) {
         return Ok(());
     }
-    fit_shared_memory(f, cx, Exchange::new(&f.program, cx).bytes());
+    let reserved = Exchange::new(&f.program, cx).bytes();
+    fit_shared_memory(rw, cx, reserved)?;
+    let f = &mut *rw.f;
     (f.program.guest_shared_bytes, f.program.exchanges_lanes) =
         (Some(f.program.execution.shared_bytes), spans_subgroups);
     let exchange = Exchange::new(&f.program, cx);

@@ -3,6 +3,7 @@
 pub(crate) mod ballots;
 pub(crate) mod exchange;
 pub(crate) mod lane_ids;
+pub(crate) mod lane_order;
 pub(crate) mod lockstep;
 pub(crate) mod predication;
 pub(crate) mod shuffles;

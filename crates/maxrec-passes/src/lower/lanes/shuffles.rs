@@ -3,7 +3,8 @@
 use maxrec_interface::{Context, Features, Stage};
 use maxrec_ir::{Build, Builtin, Field, Inst, Op, ShuffleMode, Value};
 
-use super::subgroup::{builtin, lanes_with, quad_lane, report_narrow, shuffle_source};
+use super::subgroup::{builtin, lanes_with, quad_lane, report_narrow, shuffle_source, size_is_sure};
+use crate::nested::nested;
 use crate::lower::fallback::Fallback;
 use crate::lower::ops::Ops;
 use crate::quad::QUAD_CONTROL;
@@ -66,11 +67,18 @@ fn shuffle(rw: &mut Rewriter, cx: &Context, inst: Inst) -> Value {
         let [near, far] = [own_row, column].map(|[same, other]| rw.select(in_column, same, other));
         return rw.select(in_row, near, far);
     }
-    if lanes == group {
+    let is_sure = size_is_sure(&rw.f.program);
+    if lanes == group && is_sure {
         return rw.host_shuffle(value, source);
     }
-    let (own, reach) = (builtin(rw, Builtin::SubgroupLane, 0), group.min(lanes) - 1);
-    let (first_lane, place) = (rw.and(own, !reach), rw.and(source, reach));
+    let reach = if is_sure || group <= lanes {
+        rw.literal(group.min(lanes) - 1)
+    } else {
+        let size = builtin(rw, Builtin::SubgroupSize, 0);
+        nested!(rw, isub(umin(size, group), 1))
+    };
+    let own = builtin(rw, Builtin::SubgroupLane, 0);
+    let (first_lane, place) = (nested!(rw, and(own, not(reach))), rw.and(source, reach));
     let source = rw.or(first_lane, place);
     rw.host_shuffle(value, source)
 }

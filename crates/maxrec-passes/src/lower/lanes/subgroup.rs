@@ -20,6 +20,11 @@ pub(super) fn lanes_with(program: &Program, cx: &Context, features: Features) ->
     if has_subgroups && cx.has(features) { cx.host().subgroup_size() } else { 1 }
 }
 
+/// Only a compute pipeline can require its subgroup size on all drivers. Other stages must work with any.
+pub(super) fn size_is_sure(program: &Program) -> bool {
+    program.stage == Stage::Compute
+}
+
 /// Whether the host's operations do not span a warp.
 pub(super) fn is_narrow(program: &Program, cx: &Context) -> bool {
     lanes_with(program, cx, WHOLE_WARPS) < cx.options().warp_size
@@ -53,7 +58,7 @@ pub(super) fn unreported_lane(rw: &mut Rewriter, cx: &Context) -> Value {
             return rw.or(x, y);
         }
         _ if lanes == 1 => return Value::ZERO,
-        _ if lanes == cx.options().warp_size => return builtin(rw, Builtin::SubgroupLane, 0),
+        _ if lanes == cx.options().warp_size && size_is_sure(&rw.f.program) => return builtin(rw, Builtin::SubgroupLane, 0),
         _ => builtin(rw, Builtin::SubgroupLane, 0),
     };
     rw.and(number, cx.options().warp_size - 1)

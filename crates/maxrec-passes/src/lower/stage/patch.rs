@@ -5,18 +5,17 @@ use maxrec_interface::{ApproximationKind, Attributes, Error, Stage};
 use maxrec_ir::{Build, Inst, IoSlot, Op, Traits};
 
 use crate::lower::fallback::FunctionFallback;
-use crate::lower::lowering::Lowering;
+
 use crate::lower::ops::Ops;
 use crate::rewrite::{Outcome, Rewriter};
 
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     name: "patch_barriers",
     matches: Ops::of(&[Op::Output]),
-    applies: |program, _| program.stage == Stage::TessControl,
-    run,
+    applies: |program, _| program.stage == Stage::TessControl, run: |_, rw| add_barriers(rw),
 };
 
-fn run(_: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
+pub(crate) fn add_barriers(rw: &mut Rewriter) -> Result<(), Error> {
     let reads_left = rw.f.body().iter().filter(|&&value| rw.f[value].op == Op::Output).count();
     let mut patch = Patch { reads_left, ..Patch::default() };
     rw.visit_all(Traits::REFLECTED | Traits::FLOW, |rw, _, inst| {
