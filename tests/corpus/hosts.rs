@@ -70,7 +70,8 @@ fn random_host(rng: &mut Rng) -> (Profile, Options) {
         profile.features |= Profile::minimal().features;
     }
     profile.spirv = [SpirvVersion::V1_3, SpirvVersion::V1_4, SpirvVersion::V1_5, SpirvVersion::V1_6][rng.usize(0..4)];
-    profile.faults = Workarounds::from_bits_truncate(rng.u32(..) & rng.u32(..));
+    // What is made for WGSL does not keep to Vulkan's rules.
+    profile.faults = Workarounds::from_bits_truncate(rng.u32(..) & rng.u32(..)) - Workarounds::WGSL;
     (profile.subgroup_size, profile.subgroup_stages) = (4 << rng.u32(0..6), Stages::from_bits_truncate(rng.u8(..)));
     (profile.storage_alignment, profile.clip_distances) =
         (1 << rng.u32(2..9), if rng.bool() { 8 } else { rng.u32(0..8) });

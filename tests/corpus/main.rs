@@ -4,6 +4,8 @@
 
 mod excuses;
 mod hosts;
+mod other_compilers;
+mod swiftshader;
 mod through_naga;
 
 use std::collections::HashSet;
@@ -66,7 +68,7 @@ fn check_all<T: Sync + RefUnwindSafe>(
 
 fn on_the_device(name: &str, case: &Case) -> Result<Verdict, String> {
     let mut options = Options::default();
-    options.exact = name.starts_with("isa-exact/");
+    (options.exact, options.emulate_stages, options.spill_shared_memory) = (name.starts_with("isa-exact/"), true, true);
     for (preset, profile) in Profile::PRESETS.iter().filter(|(_, profile)| !profile.portable) {
         let translations = translate(case, profile, options).map_err(|error| format!("for {preset}: {error}"))?;
         assert!(!translations.is_empty(), "{preset} has no fallback for it");

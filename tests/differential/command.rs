@@ -9,8 +9,9 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use maxrec::Profile;
 use maxrec_isa::Opcode;
-use maxrec_tests::random::{Program, Tally, check, shrink};
+use maxrec_tests::random::{Program, Tally, check, compare_emulation, geometry_pipeline, shrink};
 use maxrec_vulkan::{Runner, Settings};
 
 /// Compares the interpreter with the translator on random programs
@@ -49,6 +50,8 @@ enum Generator {
     Table,
     /// Pointers, handles and jump tables in the style of NVIDIA's compiler, with and without tracing
     Nvidia,
+    /// Pipelines with a geometry program, emulated and on the device's own stages
+    Geometry,
 }
 
 fn family(name: &str) -> Result<Opcode, &'static str> {
@@ -56,17 +59,44 @@ fn family(name: &str) -> Result<Opcode, &'static str> {
     subjects.find(|opcode| opcode.name().eq_ignore_ascii_case(name)).ok_or("no program is built around it")
 }
 
+fn compare_pipelines(arguments: &Arguments, mut native: Runner, mut emulating: Runner) -> Result<ExitCode> {
+    let (mut failures, mut same, mut empty) = (0, 0, 0);
+    for number in (arguments.first..=u64::MAX).take(arguments.programs.try_into()?) {
+        let case = geometry_pipeline(arguments.seed, number);
+        match compare_emulation(&case, &mut native, &mut emulating, arguments.validate) {
+            Ok(true) => same += 1,
+            Ok(false) => empty += 1,
+            Err(difference) => {
+                let path = arguments.output.join(format!("geometry-seed{}-{number}.json", arguments.seed));
+                fs::create_dir_all(&arguments.output)?;
+                fs::write(&path, case.to_json()?).with_context(|| format!("cannot write {}", path.display()))?;
+                println!("{}: {difference}", path.display());
+                failures += 1;
+            }
+        }
+        if failures >= arguments.failures {
+            break;
+        }
+    }
+    println!("{same} the same, {empty} empty on both, {failures} failed, on {}", native.device_name());
+    Ok(if failures == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
 fn main() -> Result<ExitCode> {
     let arguments = Arguments::parse();
     let mut settings = Settings::default();
     settings.validate = arguments.validate;
-    let mut runner = Runner::new(settings)?;
+    let mut runner = Runner::new(settings.clone())?;
+    if arguments.generator == Generator::Geometry {
+        settings.profile = Some(Profile::moltenvk());
+        return compare_pipelines(&arguments, runner, Runner::new(settings)?);
+    }
     let (start, mut tally, mut failures) = (Instant::now(), Tally::default(), 0);
     let is_wanted = |&number: &u64| arguments.around.is_none_or(|family| family == Program::subject(number));
     for (done, number) in (1..=arguments.programs).zip((arguments.first..=u64::MAX).filter(is_wanted)) {
-        let (program, prefix) = match arguments.generator {
-            Generator::Table => (Program::generate(arguments.seed, number), ""),
-            Generator::Nvidia => (Program::generate_nvidia(arguments.seed, number), "nvidia-"),
+        let (program, prefix) = match arguments.generator == Generator::Nvidia {
+            true => (Program::generate_nvidia(arguments.seed, number), "nvidia-"),
+            false => (Program::generate(arguments.seed, number), ""),
         };
         if let Err(first) = check(&program, &mut runner, arguments.validate, &mut tally) {
             let (cause, mut failure) = (first.cause, first);

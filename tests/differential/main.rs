@@ -4,8 +4,9 @@
 
 mod found;
 
-use maxrec_tests::random::{Program, Tally, check, shrink};
-use maxrec_tests::with_runner;
+use maxrec::Profile;
+use maxrec_tests::random::{Program, Tally, check, compare_emulation, geometry_pipeline, shrink};
+use maxrec_tests::{runner_for, with_runner};
 
 #[test]
 fn random_programs_agree_and_use_every_encoding() {
@@ -38,6 +39,17 @@ fn programs_in_the_style_of_nvidia_agree_with_and_without_tracing() {
     if ran.is_some() {
         assert!(tally.sure > 0 && tally.open + tally.open_programs == 0, "too little is compared: {tally}");
     }
+}
+
+#[test]
+fn geometry_pipelines_give_the_same_emulated() {
+    let Some(mut emulating) = runner_for(Profile::moltenvk()) else { return };
+    let compare = |&number: &u64| {
+        let compared =
+            with_runner(|native| compare_emulation(&geometry_pipeline(1, number), native, &mut emulating, true));
+        compared.unwrap().unwrap_or_else(|difference| panic!("pipeline {number}: {difference}"))
+    };
+    assert!((0..40).filter(compare).count() > 25, "too many draw nothing");
 }
 
 #[test]

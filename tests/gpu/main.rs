@@ -1,10 +1,12 @@
 //! Counts the machine instructions that a driver makes of each case's modules, and of the GLSL that they came from.
 //!
-//! It prints a table with tabs. The arguments are the driver's name for the count, glslang, and folders of cases.
+//! It prints a table with tabs. The arguments are the driver's name for the count, glslang, and folders of cases. With
+//! `--profiles` for glslang, it tries the device's own profile instead.
 
 #![allow(clippy::print_stdout, reason = "this is a command")]
 
 mod original;
+mod profiles;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,6 +37,9 @@ fn main() -> Result<()> {
     let mut arguments = std::env::args().skip(1);
     let (statistic, glslang) =
         arguments.next().zip(arguments.next()).context("name a statistic, glslang and folders")?;
+    if glslang == "--profiles" {
+        return profiles::report(&statistic, arguments.map(PathBuf::from));
+    }
     let (mut settings, mut relaxed) = (Settings::default(), Options::default());
     (settings.profile, settings.statistics, relaxed.relaxed) = (Some(Profile::desktop()), true, true);
     let mut runner = Runner::new(settings)?;

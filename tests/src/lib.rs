@@ -20,13 +20,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
 use maxrec::{Options, Profile, Translator};
-use maxrec_cases::{Case, Outcome};
+use maxrec_cases::{Case, Outcome, Program};
 use maxrec_vulkan::{Error, Runner, Settings};
 use walkdir::WalkDir;
 
 pub use crate::report::notice;
 use crate::report::{available, passed};
-pub use crate::tools::{check_translation, glslang, spirv_as, spirv_opt, spirv_val};
+pub use crate::tools::{check_translation, glslang, spirv_as, spirv_cross, spirv_opt, spirv_val};
 
 /// The runners that no test is using, each with the profile that it was opened for.
 static IDLE: Mutex<Vec<(Profile, Runner)>> = Mutex::new(Vec::new());
@@ -59,6 +59,18 @@ pub fn cases_in(folder: &Path) -> Vec<(String, Case)> {
     let cases: Vec<_> = files.map(|path| (name(&path), passed(Case::read(&path)))).collect();
     assert!(!cases.is_empty(), "{} holds no cases", folder.display());
     cases
+}
+
+/// A case's program, from assembly text.
+///
+/// # Panics
+/// If the text is malformed.
+#[track_caller]
+pub fn assembled(text: &str) -> Program {
+    let listing = passed(maxrec_isa::assemble(text).map_err(|error| format!("{error} of\n{text}")));
+    let mut program = Program::new(listing.request.stage, []);
+    (program.guest, program.request) = (listing.snapshot(), listing.request);
+    program
 }
 
 /// All that the device can do, or `None` without Vulkan and its validation layers.

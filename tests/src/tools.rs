@@ -81,6 +81,15 @@ pub fn glslang(text: &str, stage: Stage) -> Result<(), String> {
     run("glslangValidator", &["--stdin", "-S", stage], text.as_bytes()).transpose().map(drop)
 }
 
+/// Has the spirv-cross that `cargo xtask portability` provides write MSL.
+///
+/// # Errors
+/// Its message.
+pub fn spirv_cross(words: &[u32]) -> Result<(), String> {
+    let program = std::env::var("MAXREC_SPIRV_CROSS").map_err(|error| format!("MAXREC_SPIRV_CROSS: {error}"))?;
+    run(&program, &["-", "--msl", "--msl-version", "30000"], &bytes_of(words)).transpose().map(drop)
+}
+
 fn run(name: &str, arguments: &[&str], input: &[u8]) -> Option<Result<Vec<u8>, String>> {
     TOOLS.then(|| {
         let mut command = Command::new(name);

@@ -143,12 +143,13 @@ fn a_directed_sum_is_right_at_ties_overflows_and_zeros() {
 #[test]
 fn exact_floats_cost_nothing_where_the_host_has_the_programs_mode() {
     let mut profile = Profile::desktop();
-    profile.features |= Features::FLOAT32_FLUSH | Features::FLOAT32_DENORMALS;
+    profile.features |= Features::FLOAT32_FLUSH | Features::FLOAT32_DENORMALS | Features::FLOAT32_NEAREST;
     for (modifier, mode) in [(".FTZ", "DenormFlushToZero"), ("", "DenormPreserve")] {
         let case = compute(&format!("FFMA{modifier} R16, R0, R1, R0; FMUL{modifier} R16, R16, R1"), [[0, 0]], |_| [0]);
         let exact = translated(&profile, &case, options(|it| it.exact = true));
         assert!(text(&exact).contains(mode) && !text(&exact).contains("OpBitwiseAnd"), "{}", text(&exact));
-        assert_eq!(exact.reflection.approximations, []);
+        // No float control covers `Fma`.
+        assert_eq!(crate::support::kinds(&exact), [maxrec::ApproximationKind::FloatSpecials]);
     }
 }
 

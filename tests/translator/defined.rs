@@ -25,9 +25,9 @@ fn exact_roots_and_logarithms_have_maxwells_values_from_zero_down() {
 #[test]
 fn an_exact_module_asks_for_rounding_to_nearest() {
     let case = compute("FADD.FTZ R16, R0, R0", [[0]], |_| [0]);
-    let asks = |exact| {
-        text(&translated(&Profile::desktop(), &case, options(|it| it.exact = exact))).contains("RoundingModeRTE")
-    };
+    let mut profile = Profile::desktop();
+    profile.features |= Features::FLOAT32_NEAREST;
+    let asks = |exact| text(&translated(&profile, &case, options(|it| it.exact = exact))).contains("RoundingModeRTE");
     assert_eq!([asks(false), asks(true)], [false, true]);
 }
 

@@ -81,7 +81,7 @@ fn halves_are_computed_in_pairs_or_as_floats() {
     let body = "HADD2 R16, R0, -R1; HMUL2 R17, |R0|.H0_H0, R1.H1_H1";
     // 1.5 and -2, then 0.25 and 3.
     let case = compute(body, [[0xc000_3e00, 0x4200_3400]], |_| [0xc500_3d00, 0x4480_4480]);
-    assert_eq!(both_ways(Features::FLOAT16, &case), []);
+    assert_eq!(both_ways(Features::FLOAT16, &case), [ApproximationKind::Rounding]);
 }
 
 #[test]

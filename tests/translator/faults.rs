@@ -1,9 +1,12 @@
 //! Each switch for a driver's fault changes the module, and not what it computes.
 
-use maxrec::{Features, Options, Stage, Workarounds};
+use maxrec::{Features, Options, Profile, Stage, Translator, Workarounds};
 use maxrec_cases::{Case, Constants};
 
-use crate::support::{address_words, bits, compute, fragment, passes_on, stored, text, translated, without};
+use crate::attributes::vertex;
+use crate::support::{address_words, bits, compute, fragment, passes_on, program, stored, text, without};
+
+const SHOWS_ZERO: &str = "AST.128 a[0x80], R4";
 
 fn affected(fault: Workarounds) -> (Case, &'static str) {
     let with_table = |mut case: Case| {
@@ -38,19 +41,39 @@ fn affected(fault: Workarounds) -> (Case, &'static str) {
             let even = |[low, high]: [u32; 2]| f64::from_bits(u64::from(high) << 32 | u64::from(low)).round_ties_even();
             (compute("F2F.F64.F64.ROUND R16, R0", rows, |row| address_words(even(row).to_bits())), "RoundEven")
         }
+        Workarounds::POSITION_BLOCK => (vertex(SHOWS_ZERO, [0.0; 4]), ""),
+        Workarounds::WGSL => (vertex(&format!(".outputs 0x6c; AST a[0x6c], R3; {SHOWS_ZERO}"), [0.0; 4]), "PointSize"),
+        Workarounds::LOOP_EXIT_VALUES => {
+            let body = "MOV R1, RZ; top: LDC R16, c[3][R1]; IADD R1, R1, 4; ISETP.LE P0, R1, R0; @P0 BRA top";
+            (with_table(compute(body, (0..4).map(|at| [4 * at]), |[at]| [10 + at / 4])), "")
+        }
+        Workarounds::EXP_LOG_NANS => (compute("MUFU.EX2.SAT R16, R0", [bits([f32::NAN])], |_| [0]), ""),
         other => panic!("{other} has no test"),
     }
 }
 
+fn modules(case: &Case, profile: &Profile) -> Result<String, maxrec_vulkan::Error> {
+    Ok(maxrec_vulkan::translate(&mut Translator::new(), case, profile, Options::default())?.iter().map(text).collect())
+}
+
+#[test]
+fn a_tessellator_that_makes_only_triangles_counts_as_absent_for_lines() {
+    let mut case = stored("scenes/terrain");
+    assert!(modules(&case, &Profile::moltenvk()).is_ok());
+    case.programs[2] = program(".stage tess_eval; .tessellation isolines, equal, lines; EXIT");
+    assert!(modules(&case, &Profile::moltenvk()).unwrap_err().to_string().contains("TESSELLATION"));
+}
+
 #[test]
 fn each_fault_is_worked_round() {
-    for fault in Workarounds::all() {
+    for fault in Workarounds::all() - Workarounds::TESSELLATED_TRIANGLES {
         let ((case, avoided), mut profile) = (affected(fault), without(Features::empty()));
         profile.faults -= fault;
-        let plain = translated(&profile, &case, Options::default());
+        let plain = modules(&case, &profile).unwrap();
         profile.faults |= fault;
-        let careful = passes_on(&profile, &case, Options::default());
-        assert_ne!(plain.words, careful.words, "{fault}");
-        assert!(avoided.is_empty() || text(&plain).contains(avoided) && !text(&careful).contains(avoided), "{fault}");
+        passes_on(&profile, &case, Options::default());
+        let careful = modules(&case, &profile).unwrap();
+        assert_ne!(plain, careful, "{fault}");
+        assert!(avoided.is_empty() || plain.contains(avoided) && !careful.contains(avoided), "{fault}");
     }
 }

@@ -10,6 +10,7 @@ mod bindings;
 mod cost;
 mod coverage;
 mod defined;
+mod emulation;
 mod errors;
 mod fallbacks;
 mod faults;

@@ -14,7 +14,8 @@ fn candidates(old: &Value) -> Vec<Value> {
     let names = "vertex geometry fragment points lines_adjacency isolines fractional_odd less never baked pushed 1.3 FRAGMENT SIGNED";
     let lists = json!([
         [2, 2, 1], [112, 116, 128], ["unsigned_scaled", "disabled"], ["signed", "unsigned"], ["SPV_KHR_other"], [[4459, 32]],
-        [[{"output": 0}, [18]]], [{"stride": 8, "words": [28, 33]}], {"set": 2, "binding": 40}
+        [[{"output": 0}, [18]]], [{"stride": 8, "words": [28, 33]}],
+        [{"location": 1, "bits": [8, 8, 0, 0]}], {"set": 2, "binding": 40}
     ]);
     let flip = |bits: u128| Features::from_bits_retain(bits) ^ Profile::desktop().features;
     match old {
@@ -49,13 +50,16 @@ fn leaves(value: &Value, path: String) -> Vec<String> {
 /// Each field of the default request and profile, with a value that it takes.
 fn changes() -> Vec<(String, Value)> {
     let usual = json!({"request": Request::default(), "profile": Profile::desktop()});
-    let pairs = leaves(&usual, String::new()).into_iter().flat_map(|path| {
-        let taken =
-            candidates(usual.pointer(&path).unwrap()).into_iter().filter(|new| changed(&usual, &path, new).is_some());
-        let pairs: Vec<_> = taken.map(|new| (path.clone(), new)).collect();
-        assert!(!pairs.is_empty(), "no candidate suits {path}");
-        pairs
-    });
+    // Only linking sets that one.
+    let pairs =
+        leaves(&usual, String::new()).into_iter().filter(|path| path != "/request/emulation").flat_map(|path| {
+            let taken = candidates(usual.pointer(&path).unwrap())
+                .into_iter()
+                .filter(|new| changed(&usual, &path, new).is_some());
+            let pairs: Vec<_> = taken.map(|new| (path.clone(), new)).collect();
+            assert!(!pairs.is_empty(), "no candidate suits {path}");
+            pairs
+        });
     pairs.collect()
 }
 

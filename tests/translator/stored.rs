@@ -5,6 +5,7 @@ use std::path::Path;
 
 use maxrec::{OUTPUT_VERSION, Profile, Record, Reflection, Setup, Stored, Translator};
 use maxrec_cases::Case;
+use maxrec_pipeline::{Pipeline, PipelineRecord};
 use serde_json::Value;
 
 /// Whether all that `old` holds is in `new`, which may have gained fields.
@@ -41,6 +42,9 @@ fn each_version<T: Stored>(name: &str) -> Vec<T> {
 #[test]
 fn stored_samples_open_whole() {
     each_version::<Profile>("profile");
+    for record in each_version::<PipelineRecord>("pipeline") {
+        assert_eq!(Pipeline::replay(&mut Translator::new(), &record, &Profile::moltenvk()).unwrap().steps().len(), 3);
+    }
     let (setup, reflection) =
         (each_version::<Setup>("request").remove(0), each_version::<Reflection>("reflection").remove(0));
     let made = Translator::new().translate(&setup.request, &setup.guest, &Profile::desktop()).unwrap();

@@ -7,9 +7,9 @@ use maxrec::{
     Translator,
 };
 use maxrec_cases::{
-    Attribute, Case, Comparison, Constants, Draw, Expectation, Format, Memory, Need, Program, Sampler, Target, Texture,
-    Topology,
+    Attribute, Case, Comparison, Constants, Draw, Expectation, Format, Memory, Need, Sampler, Target, Texture, Topology,
 };
+pub(crate) use maxrec_tests::assembled as program;
 use maxrec_tests::{assert_passes, check_translation, device_profile, own_cases, runner_for};
 
 /// NVN's slot for handles. [`bind`] puts one at word 8.
@@ -25,14 +25,6 @@ const ROWS: u64 = 0x1_0000_0000;
 const PASS_THROUGH: &str = ".stage vertex; .inputs 0x80..0x9c; .outputs 0x70..0x9c
     ALD.128 R0, a[0x80]; AST.128 a[0x70], R0; ALD.128 R0, a[0x90]; AST.128 a[0x80], R0
     FMUL R0, R0, 10.0; FMUL R1, R1, 10.0; FMUL R2, R2, 10.0; FMUL R3, R3, 10.0; AST.128 a[0x90], R0; EXIT";
-
-#[track_caller]
-pub(crate) fn program(text: &str) -> Program {
-    let listing = maxrec_isa::assemble(text).unwrap_or_else(|error| panic!("{error} of\n{text}"));
-    let mut program = Program::new(listing.request.stage, []);
-    (program.guest, program.request) = (listing.snapshot(), listing.request);
-    program
-}
 
 pub(crate) fn bits<const N: usize>(values: [f32; N]) -> [u32; N] {
     values.map(f32::to_bits)

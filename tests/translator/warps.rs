@@ -69,3 +69,12 @@ fn a_warp_needs_no_subgroup_operations() {
         assert_eq!(translation.reflection.approximations, []);
     }
 }
+
+#[test]
+fn a_warp_is_the_next_32_invocations_of_a_workgroup_with_rows() {
+    let body = "S2R R2, SR_TID.Y; S2R R3, SR_LANEID; SHFL.BFLY PT, R16, R2, 8, 0x1f; LOP.XOR R16, R16, R2
+        ISCADD R17, R2, R42, 3; LOP.XOR R17, R17, R3; LOP.AND R17, R17, 31";
+    let mut case = compute(body, [[0]; 8], |_| [1, 0]);
+    case.programs[0].request.launch.workgroup_size = [8, 8, 1];
+    passes(&case);
+}

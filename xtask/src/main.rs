@@ -6,11 +6,13 @@ mod bench;
 mod c_examples;
 mod conda;
 mod csharp_example;
+mod debian;
 mod fuzz;
 mod header;
 mod imports;
 mod install;
 mod interface;
+mod portability;
 mod process;
 mod releases;
 mod suite;
@@ -33,6 +35,9 @@ enum Task {
         #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
         arguments: Vec<OsString>,
     },
+    /// Run the cases on SwiftShader, and give WGSL to Tint and wgpu and modules to spirv-cross; they are installed under
+    /// target/
+    Portability,
     /// Compare the interpreter with the translator on random programs
     #[command(disable_help_flag = true)]
     Differential {
@@ -42,7 +47,7 @@ enum Task {
     },
     /// Measure speed, size and memory; it needs valgrind
     Bench {
-        /// What to measure [default: all but `check`, `store` and `store-gpu`]
+        /// What to measure [default: all but `devices`, `check`, `store` and `store-gpu`]
         #[arg(value_enum)]
         parts: Vec<bench::Part>,
     },
@@ -101,6 +106,7 @@ enum Task {
 fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Test { arguments } => suite::test(&arguments),
+        Task::Portability => portability::test(),
         Task::Differential { arguments } => suite::differential(&arguments),
         Task::Bench { parts } => bench::main(&parts),
         Task::Fuzz { target, seconds } => fuzz::fuzz(&target, seconds),

@@ -35,9 +35,13 @@ pub(crate) fn differential(arguments: &[OsString]) -> Result<()> {
     run(test_program("differential")?.args(arguments).envs(unset))
 }
 
+pub(crate) fn tests_with_tools(arguments: &[OsString]) -> Result<Command> {
+    Ok(cargo_test(&["--config", &runner_with_tools()?], arguments))
+}
+
 pub(crate) fn test(arguments: &[OsString]) -> Result<()> {
-    match runner_with_tools() {
-        Ok(runner) => run(&mut cargo_test(&["--config", &runner], arguments)),
+    match tests_with_tools(arguments) {
+        Ok(mut command) => run(&mut command),
         Err(error) => {
             let rest = run(cargo_test(&[], arguments).env(WITHOUT_TOOLS, "1"));
             eprintln!("\nLeft out: every run of a shader on Vulkan, and every check by spirv-val.");

@@ -81,7 +81,8 @@ impl Cache {
     /// The pipeline that holds for some programs, if it is in memory. Nothing is translated.
     pub fn find(&self, programs: &[impl Program], linking: Linking) -> Option<Arc<Pipeline>> {
         let memory = self.read();
-        let linked = link(programs, linking, &self.profile, |request: &Request, guest: &dyn Guest| { let outcome = memory.programs.find(request, guest, &self.profile);
+        let linked = link(programs, linking, &self.profile, |request: &Request, guest: &dyn Guest| {
+            let outcome = memory.programs.find(request, guest, &self.profile);
             outcome.map_or_else(|| Err(ErrorKind::BadRequest("it is not in the cache").into()), Outcome::result)
         });
         memory.pipelines.get(&key(&linked.ok()?, linking)).cloned()
@@ -108,7 +109,9 @@ impl Cache {
         linking: Linking,
         origin: Origin,
     ) -> Result<Arc<Pipeline>, maxrec_pipeline::Error> {
-        let linked = link(programs, linking, &self.profile, |request: &Request, guest: &dyn Guest| self.module(translator, request, guest, origin))?;
+        let linked = link(programs, linking, &self.profile, |request: &Request, guest: &dyn Guest| {
+            self.module(translator, request, guest, origin)
+        })?;
         let key = key(&linked, linking);
         if let Some(known) = self.read().pipelines.get(&key) {
             return Ok(known.clone());

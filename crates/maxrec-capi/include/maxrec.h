@@ -132,6 +132,16 @@ enum {
   MAXREC_FAULT_FAST_DIVISION = 0x100,
   // `Trunc` and `RoundEven` are wrong for doubles (lavapipe). Integer operations stand in.
   MAXREC_FAULT_DOUBLE_ROUNDING = 0x200,
+  // The tessellator makes only triangles (Metal). Isolines and points count as tessellation that the host lacks.
+  MAXREC_FAULT_TESSELLATED_TRIANGLES = 0x400,
+  // A stage before the rasterizer must have its position in a block (Qualcomm).
+  MAXREC_FAULT_POSITION_BLOCK = 0x800,
+  // A value that leaves a loop with no phi is lost in lanes that have left early (SwiftShader). It gets one.
+  MAXREC_FAULT_LOOP_EXIT_VALUES = 0x1000,
+  // The module is to become WGSL, which has no size of points and no coherent memory, among others.
+  MAXREC_FAULT_WGSL = 0x2000,
+  // `Exp2` and `Log2` of a NaN give a number (SwiftShader). A select gives the NaN.
+  MAXREC_FAULT_EXP_LOG_NANS = 0x4000,
 };
 
 // False if 0, else true.
@@ -175,6 +185,104 @@ typedef struct MaxrecLoaded {
 
 // How the stages of a pipeline learn of each other: a `MAXREC_LINKING_` constant.
 typedef uint32_t MaxrecLinking;
+
+// A driver's layout of constant memory, from which a `Guest` can answer. Tracing needs none.
+typedef uint32_t MaxrecLayout;
+enum {
+  // That of NVIDIA's driver for games.
+  MAXREC_LAYOUT_NVN = 0,
+  // That of deko3d, for homebrew.
+  MAXREC_LAYOUT_DEKO3D = 1,
+};
+
+// The lengths of the arrays of the bindless heap.
+typedef struct MaxrecPoolSizes {
+  // The slots for textures and images, which the descriptor table leads to.
+  uint32_t textures;
+  // The samplers.
+  uint32_t samplers;
+} MaxrecPoolSizes;
+
+// The 3D or the compute engine, as it stands at a draw or a dispatch.
+typedef struct MaxrecEngine {
+  // sizeof(MaxrecEngine)
+  uint32_t size;
+  // The guest's driver, or `MAXREC_NONE`.
+  MaxrecLayout layout;
+  // The draw is indirect, so its parameters come from the host and not from constant memory.
+  MaxrecBool indirect;
+  // The number of registers.
+  uint32_t register_count;
+  // The sizes of the renderer's bindless heap, or zeros for the usual ones.
+  struct MaxrecPoolSizes pool_sizes;
+  // Register `n` holds the last argument of the method at offset `4 * n`.
+  const uint32_t *registers;
+  // The first argument of `read`. Both must stay valid as long as the programs that are made with them.
+  void *context;
+  // Copies up to `length` bytes of the GPU's memory, and returns how many there were before one that is not mapped.
+  size_t (*read)(void *context, uint64_t address, uint8_t *buffer, size_t length);
+} MaxrecEngine;
+
+// A 64-bit address of the guest's GPU, in two words so that every struct has one alignment on all systems.
+typedef struct MaxrecAddress {
+  uint32_t low;
+  uint32_t high;
+} MaxrecAddress;
+
+// A buffer of vertices or of transform feedback, in the guest's memory.
+typedef struct MaxrecDrawBuffer {
+  // Its first byte.
+  struct MaxrecAddress address;
+  // Its length.
+  uint32_t bytes;
+  // For vertices: the bytes from one to the next.
+  uint32_t stride;
+  // For vertices: the instances that share one. With 0, each vertex of the draw has its own.
+  uint32_t divisor;
+} MaxrecDrawBuffer;
+
+// The values of one draw.
+typedef struct MaxrecDrawCall {
+  // sizeof(MaxrecDrawCall)
+  uint32_t size;
+  // The vertices or the indices of each instance.
+  uint32_t count;
+  // The number of instances.
+  uint32_t instances;
+  // The first vertex, or what is added to each index.
+  uint32_t base_vertex;
+  // The first instance.
+  uint32_t base_instance;
+  // The draw's number within a multi-draw.
+  uint32_t draw_index;
+  // The bytes of an index: 1, 2 or 4. With 0, the draw is not indexed.
+  uint32_t index_bytes;
+  // The address of the draw's first index.
+  struct MaxrecAddress indices;
+  // The index that starts a new strip, if the state has `primitive_restart`. Only as many bits count as an index has.
+  uint32_t restart_index;
+  // The vertices of a patch.
+  uint32_t patch_vertices;
+  // The vertex buffers.
+  struct MaxrecDrawBuffer vertex_buffers[32];
+  // The buffers of transform feedback.
+  struct MaxrecDrawBuffer feedback_buffers[4];
+  // The scratch memory that tessellated primitives may take, or 0 for 64 MiB. Those that do not fit are dropped.
+  uint32_t tessellation_bytes;
+} MaxrecDrawCall;
+
+// The command that runs a step: a `MAXREC_ACTION_` constant.
+typedef uint32_t MaxrecActionKind;
+
+// The command that runs a step.
+typedef struct MaxrecAction {
+  // sizeof(MaxrecAction)
+  uint32_t size;
+  // The command.
+  MaxrecActionKind kind;
+  // Its arguments.
+  uint32_t counts[3];
+} MaxrecAction;
 
 // The view type of a texture or an image.
 typedef uint32_t MaxrecTextureKind;
@@ -252,12 +360,6 @@ enum {
   MAXREC_FORMAT_R8_UINT = 39,
   MAXREC_FORMAT_R64_UINT = 40,
 };
-
-// A 64-bit address of the guest's GPU, in two words so that every struct has one alignment on all systems.
-typedef struct MaxrecAddress {
-  uint32_t low;
-  uint32_t high;
-} MaxrecAddress;
 
 // An entry of the texture header pool. Numbers that are not decoded further are those of open-gpu-doc's `clb197tex.h`.
 typedef struct MaxrecTextureHeader {
@@ -420,15 +522,6 @@ enum {
   MAXREC_STAGE_COMPUTE = 5,
 };
 
-// A driver's layout of constant memory, from which a `Guest` can answer. Tracing needs none.
-typedef uint32_t MaxrecLayout;
-enum {
-  // That of NVIDIA's driver for games.
-  MAXREC_LAYOUT_NVN = 0,
-  // That of deko3d, for homebrew.
-  MAXREC_LAYOUT_DEKO3D = 1,
-};
-
 // The place of a word in constant memory.
 typedef struct MaxrecConstantWord {
   // The constant buffer's slot.
@@ -474,6 +567,21 @@ typedef struct MaxrecPipelineSummary {
 // What a step runs as: a `MAXREC_STEP_` constant.
 typedef uint32_t MaxrecStepKind;
 
+// The primitives that reach a geometry program.
+typedef uint32_t MaxrecInputTopology;
+enum {
+  // One vertex.
+  MAXREC_INPUT_POINTS = 0,
+  // Two vertices.
+  MAXREC_INPUT_LINES = 1,
+  // Four vertices.
+  MAXREC_INPUT_LINES_ADJACENCY = 2,
+  // Three vertices.
+  MAXREC_INPUT_TRIANGLES = 3,
+  // Six vertices.
+  MAXREC_INPUT_TRIANGLES_ADJACENCY = 4,
+};
+
 // One of the host's pipelines.
 typedef struct MaxrecStep {
   // sizeof(MaxrecStep)
@@ -490,6 +598,8 @@ typedef struct MaxrecStep {
   MaxrecStages push_stages;
   uint32_t push_offset;
   uint32_t push_size;
+  // What an emulated draw draws, or `MAXREC_NONE`.
+  MaxrecInputTopology primitives;
 } MaxrecStep;
 
 // A module and what goes with it. Only the library makes one. `maxrec_translation_free` frees all its parts.
@@ -606,7 +716,7 @@ enum {
   MAXREC_FEATURE_FLOAT64_DENORMALS = 33,
   // The driver rounds `Fma` once. Vulkan does not promise it, and no query tells.
   MAXREC_FEATURE_FUSED_MULTIPLY_ADD = 34,
-  // `shaderFloat16`, with `shaderSignedZeroInfNanPreserveFloat16`.
+  // `shaderFloat16`. Beside `FLOAT32_SPECIALS`, also `shaderSignedZeroInfNanPreserveFloat16`.
   MAXREC_FEATURE_FLOAT16 = 35,
   // `shaderImageInt64Atomics`.
   MAXREC_FEATURE_IMAGE_INT64_ATOMICS = 36,
@@ -658,35 +768,9 @@ enum {
   MAXREC_FEATURE_WIDE_GATHER_OFFSETS = 59,
   // `shaderRoundingModeRTEFloat32`, with a `roundingModeIndependence` other than none.
   MAXREC_FEATURE_FLOAT32_NEAREST = 60,
+  // `fragmentShaderPixelInterlock`.
+  MAXREC_FEATURE_FRAGMENT_INTERLOCK = 61,
 };
-
-// The lengths of the arrays of the bindless heap.
-typedef struct MaxrecPoolSizes {
-  // The slots for textures and images, which the descriptor table leads to.
-  uint32_t textures;
-  // The samplers.
-  uint32_t samplers;
-} MaxrecPoolSizes;
-
-// The 3D or the compute engine, as it stands at a draw or a dispatch.
-typedef struct MaxrecEngine {
-  // sizeof(MaxrecEngine)
-  uint32_t size;
-  // The guest's driver, or `MAXREC_NONE`.
-  MaxrecLayout layout;
-  // The draw is indirect, so its parameters come from the host and not from constant memory.
-  MaxrecBool indirect;
-  // The number of registers.
-  uint32_t register_count;
-  // The sizes of the renderer's bindless heap, or zeros for the usual ones.
-  struct MaxrecPoolSizes pool_sizes;
-  // Register `n` holds the last argument of the method at offset `4 * n`.
-  const uint32_t *registers;
-  // The first argument of `read`. Both must stay valid as long as the programs that are made with them.
-  void *context;
-  // Copies up to `length` bytes of the GPU's memory, and returns how many there were before one that is not mapped.
-  size_t (*read)(void *context, uint64_t address, uint8_t *buffer, size_t length);
-} MaxrecEngine;
 
 // One term of a handle: `(word & mask) << shift`. An absent one has the slot `MAXREC_NONE` and the mask 0.
 typedef struct MaxrecHandlePart {
@@ -916,21 +1000,6 @@ typedef struct MaxrecInterface {
   uint32_t capture_count;
 } MaxrecInterface;
 
-// The primitives that reach a geometry program.
-typedef uint32_t MaxrecInputTopology;
-enum {
-  // One vertex.
-  MAXREC_INPUT_POINTS = 0,
-  // Two vertices.
-  MAXREC_INPUT_LINES = 1,
-  // Four vertices.
-  MAXREC_INPUT_LINES_ADJACENCY = 2,
-  // Three vertices.
-  MAXREC_INPUT_TRIANGLES = 3,
-  // Six vertices.
-  MAXREC_INPUT_TRIANGLES_ADJACENCY = 4,
-};
-
 // The primitives that a geometry program emits.
 typedef uint32_t MaxrecOutputTopology;
 enum {
@@ -1029,6 +1098,8 @@ typedef struct MaxrecExecution {
   MaxrecBool post_depth_coverage;
   // Conservative depth, as in the layout of `gl_FragDepth`.
   MaxrecDepthPromise depth_promise;
+  // Bytes of the scratch buffer that each workgroup takes in place of shared memory.
+  uint32_t spilled_shared_bytes;
 } MaxrecExecution;
 
 // A uniform buffer that holds one slot of constant memory.
@@ -1271,6 +1342,16 @@ enum {
   MAXREC_APPROXIMATION_BRANCH_TARGETS = 21,
   // `Options::relaxed` lets the driver fuse and simplify floats.
   MAXREC_APPROXIMATION_RELAXED_FLOATS = 22,
+  // The host has no fragment interlock, so fragments enter the critical section together.
+  MAXREC_APPROXIMATION_INTERLOCK = 23,
+  // The host does not promise to round to the nearest.
+  MAXREC_APPROXIMATION_ROUNDING = 24,
+  // Emulated tessellation drops the primitives that are past `DrawCall::tessellation_bytes`.
+  MAXREC_APPROXIMATION_TESSELLATION_ROOM = 25,
+  // The host has no coherent memory, so other invocations may see an access late.
+  MAXREC_APPROXIMATION_COHERENCE = 26,
+  // An input is interpolated near the place that was asked for, and not at it.
+  MAXREC_APPROXIMATION_INTERPOLATION = 27,
 };
 
 // A place where a module may differ from the hardware.
@@ -1355,6 +1436,76 @@ typedef struct MaxrecFeedback {
   uint8_t words[128];
 } MaxrecFeedback;
 
+// How a draw's vertices form primitives. Each has the hardware's number.
+typedef uint32_t MaxrecPrimitiveTopology;
+enum {
+  // One vertex each.
+  MAXREC_TOPOLOGY_POINTS = 0,
+  // Two vertices each.
+  MAXREC_TOPOLOGY_LINES = 1,
+  // A strip of lines whose last vertex leads back to its first.
+  MAXREC_TOPOLOGY_LINE_LOOP = 2,
+  // Lines that share a vertex.
+  MAXREC_TOPOLOGY_LINE_STRIP = 3,
+  // Three vertices each.
+  MAXREC_TOPOLOGY_TRIANGLES = 4,
+  // Triangles that share an edge.
+  MAXREC_TOPOLOGY_TRIANGLE_STRIP = 5,
+  // Triangles that share the first vertex.
+  MAXREC_TOPOLOGY_TRIANGLE_FAN = 6,
+  // Four vertices each, which make two triangles.
+  MAXREC_TOPOLOGY_QUADS = 7,
+  // Quads that share an edge.
+  MAXREC_TOPOLOGY_QUAD_STRIP = 8,
+  // One convex polygon.
+  MAXREC_TOPOLOGY_POLYGON = 9,
+  // Four vertices each.
+  MAXREC_TOPOLOGY_LINES_ADJACENCY = 10,
+  // Lines that share three vertices.
+  MAXREC_TOPOLOGY_LINE_STRIP_ADJACENCY = 11,
+  // Six vertices each.
+  MAXREC_TOPOLOGY_TRIANGLES_ADJACENCY = 12,
+  // A strip of triangles, with an adjacent vertex after each of its own.
+  MAXREC_TOPOLOGY_TRIANGLE_STRIP_ADJACENCY = 13,
+  // Patches, for tessellation.
+  MAXREC_TOPOLOGY_PATCHES = 14,
+};
+
+// What the bits of a vertex attribute's component stand for.
+typedef uint32_t MaxrecVertexNumber;
+enum {
+  // A float of 32, 16, 11 or 10 bits.
+  MAXREC_VERTEX_FLOAT = 0,
+  // A fraction from -1 to 1.
+  MAXREC_VERTEX_SNORM = 1,
+  // A fraction from 0 to 1.
+  MAXREC_VERTEX_UNORM = 2,
+  // A signed integer.
+  MAXREC_VERTEX_SIGNED = 3,
+  // An unsigned integer.
+  MAXREC_VERTEX_UNSIGNED = 4,
+  // A signed integer that is read as a float.
+  MAXREC_VERTEX_SIGNED_SCALED = 5,
+  // An unsigned integer that is read as a float.
+  MAXREC_VERTEX_UNSIGNED_SCALED = 6,
+};
+
+// Where a vertex attribute lies, and its format.
+typedef struct MaxrecVertexAttribute {
+  // The generic attribute that it feeds.
+  uint32_t location;
+  // The vertex buffer, below 32.
+  uint32_t buffer;
+  // Bytes from the start of the vertex.
+  uint32_t offset;
+  // The bits of each component, from the lowest bit of its first byte on. An absent one has 0.
+  uint8_t bits[4];
+  // What the bits stand for.
+  MaxrecVertexNumber number;
+  // The first and the third component change places.
+  MaxrecBool swaps_red_and_blue;
+} MaxrecVertexAttribute;
+
 // The pipeline state that changes a translation. Each stage looks only at the fields that concern it.
 //
 // A *vertex stage* is any before the rasterizer. Set the fields of the *last* one only in its request.
@@ -1421,6 +1572,25 @@ typedef struct MaxrecPipelineState {
   MaxrecBool has_next_patch_inputs;
   // Tessellation control: the per-patch inputs of the evaluation stage. Those that the program leaves out are 0.
   struct MaxrecAttributes next_patch_inputs;
+  // Without this, `primitive_topology` is unknown.
+  MaxrecBool has_primitive_topology;
+  // Vertex, if stages are emulated: how the draw's vertices form primitives.
+  MaxrecPrimitiveTopology primitive_topology;
+  // Vertex, if stages are emulated: an index may start a new strip.
+  MaxrecBool primitive_restart;
+  // Vertex, if stages are emulated: flat outputs come from a primitive's last vertex, and not from its first.
+  MaxrecBool last_provoking_vertex;
+  // The number of `vertex_attributes` in use.
+  uint32_t vertex_attribute_count;
+  // Vertex, if stages are emulated: the place and the format of each attribute that is not disabled.
+  struct MaxrecVertexAttribute vertex_attributes[32];
+  // Fragment: on a back face, the front colours read as the back ones.
+  MaxrecBool two_sided_color;
+  // Fragment, if points are drawn: one bit for each of the 10 legacy texture coordinates that reads as (s, t, 0, 1)
+  // of the point.
+  uint32_t point_sprite_coords;
+  // Fragment: t of those, and of the point coordinate, rises towards row 0.
+  MaxrecBool point_origin_lower_left;
 } MaxrecPipelineState;
 
 // A set of the types and kinds that a texture or an image may have.
@@ -1497,6 +1667,11 @@ typedef struct MaxrecOptions {
   // Declare one-dimensional textures and images as two-dimensional, for a renderer that makes them one texel
   // high. The reflection then gives the kind to bind.
   MaxrecBool promote_1d;
+  // Let a pipeline run its stages before the rasterizer as compute, where the host lacks geometry programs,
+  // tessellation, transform feedback or stores in those stages. The renderer must then run all of its steps.
+  MaxrecBool emulate_stages;
+  // Keep shared memory in a scratch buffer if the host has too little, instead of cutting it off.
+  MaxrecBool spill_shared_memory;
 } MaxrecOptions;
 
 // Where a module's descriptors and parameters go.
@@ -1637,6 +1812,18 @@ enum {
   MAXREC_ADDRESS_PATCH_GENERIC = 0x18,
 };
 
+// The guest's own draw or dispatch.
+#define MAXREC_ACTION_GUEST 0
+
+// `vkCmdDispatch`, with `counts` workgroups.
+#define MAXREC_ACTION_DISPATCH 1
+
+// `vkCmdDraw`, with `counts[0]` vertices and one instance.
+#define MAXREC_ACTION_DRAW 2
+
+// The same for each layer of the targets, on a view of that layer alone, and with its number as the first instance.
+#define MAXREC_ACTION_DRAW_EACH_LAYER 3
+
 // An argument, the request, the profile or an answer of the guest is null or impossible.
 #define MAXREC_ERROR_ARGUMENT 1
 
@@ -1675,6 +1862,12 @@ enum {
 
 // The guest's dispatch.
 #define MAXREC_STEP_DISPATCH 1
+
+// A dispatch that does the work of a stage before the rasterizer.
+#define MAXREC_STEP_EMULATED_STAGE 2
+
+// A draw of what those have made: a list of the step's `primitives`, with no vertex input, indices or transform feedback.
+#define MAXREC_STEP_EMULATED_DRAW 3
 
 // A slot of constant memory.
 #define MAXREC_RESOURCE_CONSTANT_BUFFER 0
@@ -1717,6 +1910,12 @@ enum {
 
 // The renderer's page table or descriptor table.
 #define MAXREC_CONTENTS_OWN 5
+
+// A buffer of at least `bytes`, with any contents. All steps of one draw must get the same.
+#define MAXREC_CONTENTS_SCRATCH 6
+
+// A buffer of four words: the bytes that each buffer of transform feedback holds.
+#define MAXREC_CONTENTS_FEEDBACK_COUNTERS 7
 
 #ifdef __cplusplus
 extern "C" {
@@ -1767,6 +1966,27 @@ struct MaxrecError *maxrec_cache_commit(const struct MaxrecCache *cache);
 
 // Frees a cache, after it has tried to commit. Its pipelines stay valid.
 void maxrec_cache_free(struct MaxrecCache *cache);
+
+// Gives the values of a draw from the 3D class's registers. `first` is its first index if it is indexed, and otherwise its
+// first vertex.
+struct MaxrecError *maxrec_engine_draw_call(const struct MaxrecEngine *engine,
+                                            uint32_t first,
+                                            uint32_t count,
+                                            uint32_t instances,
+                                            bool is_indexed,
+                                            struct MaxrecDrawCall *result);
+
+// As `maxrec_pipeline_resources`, with the buffers of emulation, and also gives what to run. Pass `draw` for a graphics
+// pipeline, or the three counts of `groups` for a compute pipeline, and NULL for the other.
+struct MaxrecError *maxrec_pipeline_command(const struct MaxrecPipeline *pipeline,
+                                            uint32_t step,
+                                            const struct MaxrecPrograms *programs,
+                                            const struct MaxrecDrawCall *draw,
+                                            const uint32_t *groups,
+                                            bool (*is_scaled)(void *context, uint32_t handle),
+                                            void *context,
+                                            struct MaxrecAction *action,
+                                            struct MaxrecResources **result);
 
 // Decodes the 8 words of a texture header.
 struct MaxrecError *maxrec_texture_header_decode(const uint32_t *words, struct MaxrecTextureHeader *result);

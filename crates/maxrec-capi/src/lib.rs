@@ -41,7 +41,7 @@ mod translator;
 mod values;
 
 pub use {
-    cache::*, command::*, descriptors::*, engine::*, error::*, guest::*, host::*, layout::*, none::*, pipeline::*, profile::*,
-    programs::*, record::*, reflection::*, request::*, resource::*, resources::*, state::*, tables::*, text::*,
-    translator::*, values::*,
+    cache::*, command::*, descriptors::*, engine::*, error::*, guest::*, host::*, layout::*, none::*, pipeline::*,
+    profile::*, programs::*, record::*, reflection::*, request::*, resource::*, resources::*, state::*, tables::*,
+    text::*, translator::*, values::*,
 };

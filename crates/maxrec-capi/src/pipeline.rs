@@ -91,8 +91,8 @@ pub struct MaxrecStep {
     pub push_stages: MaxrecStages,
     pub push_offset: u32,
     pub push_size: u32,
-/// What an emulated draw draws, or `MAXREC_NONE`.
-pub primitives: MaxrecInputTopology,
+    /// What an emulated draw draws, or `MAXREC_NONE`.
+    pub primitives: MaxrecInputTopology,
 }
 
 mirror!(Step -> MaxrecStep { kind, primitives;

@@ -101,7 +101,7 @@ pub struct MaxrecExecution {
     pub per_sample: MaxrecBool,
     pub post_depth_coverage: MaxrecBool,
     pub depth_promise: MaxrecDepthPromise,
-pub spilled_shared_bytes: u32,
+    pub spilled_shared_bytes: u32,
 }
 
 mirror!(Execution -> MaxrecExecution {

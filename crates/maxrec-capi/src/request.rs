@@ -57,8 +57,8 @@ pub struct MaxrecOptions {
     pub relaxed: MaxrecBool,
     pub absent_textures: MaxrecTextureClasses,
     pub promote_1d: MaxrecBool,
-pub emulate_stages: MaxrecBool,
-pub spill_shared_memory: MaxrecBool,
+    pub emulate_stages: MaxrecBool,
+    pub spill_shared_memory: MaxrecBool,
 }
 
 mirror!(Options <-> MaxrecOptions {

@@ -122,8 +122,8 @@ fn converted(Write { descriptor, element, program, contents, .. }: Write) -> (Ma
         Contents::Heap => MaxrecWrite { contents: MAXREC_CONTENTS_HEAP, ..empty },
         Contents::Own => MaxrecWrite { contents: MAXREC_CONTENTS_OWN, ..empty },
         Contents::Scratch { bytes, .. } => MaxrecWrite { contents: MAXREC_CONTENTS_SCRATCH, bytes, ..empty },
-Contents::FeedbackCounters => MaxrecWrite { contents: MAXREC_CONTENTS_FEEDBACK_COUNTERS, ..empty },
-Contents::Words(words) => {
+        Contents::FeedbackCounters => MaxrecWrite { contents: MAXREC_CONTENTS_FEEDBACK_COUNTERS, ..empty },
+        Contents::Words(words) => {
             let bytes = size_of_val(&words[..]) as u32;
             return (MaxrecWrite { contents: MAXREC_CONTENTS_WORDS, bytes, words: words.as_ptr(), ..empty }, words);
         }
@@ -147,8 +147,10 @@ pub unsafe extern "C" fn maxrec_pipeline_resources(
         let layout = &step_of(pipeline, step)?.layout;
         // SAFETY: the caller's function takes the caller's context.
         let is_scaled = |handle| is_scaled.is_some_and(|call| unsafe { call(context, handle) });
-        Ok(MaxrecResources::boxed(required(programs, "programs")?.ask(|programs| layout.resources(programs, is_scaled))??))
-})
+        Ok(MaxrecResources::boxed(
+            required(programs, "programs")?.ask(|programs| layout.resources(programs, is_scaled))??,
+        ))
+    })
 }
 
 impl MaxrecResources {

@@ -90,7 +90,14 @@ pub struct MaxrecVertexAttribute {
 impl ToC<MaxrecVertexAttribute> for VertexAttribute {
     fn to_c(&self) -> MaxrecVertexAttribute {
         let Self { location, buffer, offset, bits, number, swaps_red_and_blue, .. } = *self;
-        MaxrecVertexAttribute { location, buffer, offset, bits, number: number.to_c(), swaps_red_and_blue: swaps_red_and_blue.into() }
+        MaxrecVertexAttribute {
+            location,
+            buffer,
+            offset,
+            bits,
+            number: number.to_c(),
+            swaps_red_and_blue: swaps_red_and_blue.into(),
+        }
     }
 }
 
@@ -125,13 +132,15 @@ fn read_links_and_lists(from: &MaxrecPipelineState, to: &mut PipelineState) -> R
     to.next_inputs = link(from.has_next_inputs, from.next_inputs);
     to.previous_patch_outputs = link(from.has_previous_patch_outputs, from.previous_patch_outputs);
     to.next_patch_inputs = link(from.has_next_patch_inputs, from.next_patch_inputs);
-    to.primitive_topology = (from.has_primitive_topology != 0).then(|| field(from.primitive_topology, "primitive_topology")).transpose()?;
-for given in in_use(&from.vertex_attributes, from.vertex_attribute_count, "vertex_attribute_count")? {
-    let mut attribute = VertexAttribute::new(given.location, given.buffer, given.bits, field(given.number, "number")?);
-    (attribute.offset, attribute.swaps_red_and_blue) = (given.offset, given.swaps_red_and_blue != 0);
-    to.vertex_attributes.push(attribute);
-}
-for buffer in in_use(&from.feedback, from.feedback_count, "feedback_count")? {
+    to.primitive_topology =
+        (from.has_primitive_topology != 0).then(|| field(from.primitive_topology, "primitive_topology")).transpose()?;
+    for given in in_use(&from.vertex_attributes, from.vertex_attribute_count, "vertex_attribute_count")? {
+        let mut attribute =
+            VertexAttribute::new(given.location, given.buffer, given.bits, field(given.number, "number")?);
+        (attribute.offset, attribute.swaps_red_and_blue) = (given.offset, given.swaps_red_and_blue != 0);
+        to.vertex_attributes.push(attribute);
+    }
+    for buffer in in_use(&from.feedback, from.feedback_count, "feedback_count")? {
         let words = in_use(&buffer.words, buffer.word_count, "word_count")?;
         to.feedback.push(Feedback::new(buffer.stream, buffer.stride, words));
     }

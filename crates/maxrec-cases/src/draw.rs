@@ -180,17 +180,21 @@ impl Draw {
             vertex_a: None,
             indirect: None,
             passed_through: None,
-            links_backwards: false, indices: None, then: Vec::new(),
+            links_backwards: false,
+            indices: None,
+            then: Vec::new(),
         }
     }
 
     /// This draw's range, then those of the draws that follow.
-pub fn ranges(&self) -> impl Iterator<Item = DrawRange> {
-    let Self { vertices, instances, first_vertex, first_instance, .. } = *self;
-    [DrawRange { vertices, instances, first_vertex, first_instance, first_index: 0 }].into_iter().chain(self.then.iter().copied())
-}
+    pub fn ranges(&self) -> impl Iterator<Item = DrawRange> {
+        let Self { vertices, instances, first_vertex, first_instance, .. } = *self;
+        [DrawRange { vertices, instances, first_vertex, first_instance, first_index: 0 }]
+            .into_iter()
+            .chain(self.then.iter().copied())
+    }
 
-/// The words that a target of this format fills.
+    /// The words that a target of this format fills.
     pub fn target_words(&self, format: Format) -> usize {
         format.words([self.size[0], self.size[1], self.layers])
     }

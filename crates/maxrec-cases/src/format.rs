@@ -87,21 +87,26 @@ impl Format {
     }
 
     /// The same as a vertex attribute, whose integers are read as floats if it is `scaled`.
-pub(crate) fn as_attribute(self, location: u32, buffer: u32, scaled: bool) -> VertexAttribute {
-    let (components, bits, encoding) = self.layout();
-    let number = match (encoding, scaled) {
-        (Encoding::Unorm, _) => VertexNumber::Unorm,
-        (Encoding::Snorm, _) => VertexNumber::Snorm,
-        (Encoding::Float, _) => VertexNumber::Float,
-        (Encoding::Uint, false) => VertexNumber::Unsigned,
-        (Encoding::Uint, true) => VertexNumber::UnsignedScaled,
-        (Encoding::Sint, false) => VertexNumber::Signed,
-        (Encoding::Sint, true) => VertexNumber::SignedScaled,
-    };
-    VertexAttribute::new(location, buffer, std::array::from_fn(|at| if at < components { bits as u8 } else { 0 }), number)
-}
+    pub(crate) fn as_attribute(self, location: u32, buffer: u32, scaled: bool) -> VertexAttribute {
+        let (components, bits, encoding) = self.layout();
+        let number = match (encoding, scaled) {
+            (Encoding::Unorm, _) => VertexNumber::Unorm,
+            (Encoding::Snorm, _) => VertexNumber::Snorm,
+            (Encoding::Float, _) => VertexNumber::Float,
+            (Encoding::Uint, false) => VertexNumber::Unsigned,
+            (Encoding::Uint, true) => VertexNumber::UnsignedScaled,
+            (Encoding::Sint, false) => VertexNumber::Signed,
+            (Encoding::Sint, true) => VertexNumber::SignedScaled,
+        };
+        VertexAttribute::new(
+            location,
+            buffer,
+            std::array::from_fn(|at| if at < components { bits as u8 } else { 0 }),
+            number,
+        )
+    }
 
-/// The words that a tightly packed block of elements fills, the last perhaps in part.
+    /// The words that a tightly packed block of elements fills, the last perhaps in part.
     pub fn words(self, size: [u32; 3]) -> usize {
         size.iter().fold(self.bytes(), |bytes, &side| bytes.saturating_mul(side as usize)).div_ceil(4)
     }

@@ -60,9 +60,10 @@ impl<'a> Shader<'a> {
             *number = target.format.number();
         }
         state.input_topology = self.input_topology(draw);
-state.primitive_topology = Some(draw.topology.into());
-let attributes = (0..).zip(&draw.attributes).map(|(buffer, it)| it.format.as_attribute(it.location, buffer, it.scaled));
-state.vertex_attributes = attributes.collect();
+        state.primitive_topology = Some(draw.topology.into());
+        let attributes =
+            (0..).zip(&draw.attributes).map(|(buffer, it)| it.format.as_attribute(it.location, buffer, it.scaled));
+        state.vertex_attributes = attributes.collect();
         request
     }
 
@@ -89,13 +90,13 @@ state.vertex_attributes = attributes.collect();
 
     fn input_topology(&self, draw: &Draw) -> InputTopology {
         if draw.topology != Topology::Patches {
-return PrimitiveTopology::from(draw.topology).input_topology();
-}
-let evaluation = self.case.programs.iter().find(|program| program.request.stage == Stage::TessEval);
-evaluation.map(|program| program.request.state.tessellation).unwrap_or_default().topology()
-}
+            return PrimitiveTopology::from(draw.topology).input_topology();
+        }
+        let evaluation = self.case.programs.iter().find(|program| program.request.stage == Stage::TessEval);
+        evaluation.map(|program| program.request.state.tessellation).unwrap_or_default().topology()
+    }
 
-/// The runs of constant memory that the stage sees: the case's, then the program's own.
+    /// The runs of constant memory that the stage sees: the case's, then the program's own.
     fn runs(&self) -> impl DoubleEndedIterator<Item = (ConstantWord, &'a [u32])> {
         let given = self.case.constants.iter().filter(|run| run.stage == self.program.request.stage);
         let given = given.map(|run| (ConstantWord { slot: run.slot, offset: run.offset }, &run.words[..]));

@@ -53,7 +53,9 @@ impl Case {
         } = self.state;
         let derived = (attribute_types, target_types, previous_outputs, next_inputs, input_topology, tessellation);
         require!(
-            derived == Default::default() && self.state.primitive_topology.is_none() && self.state.vertex_attributes.is_empty(),
+            derived == Default::default()
+                && self.state.primitive_topology.is_none()
+                && self.state.vertex_attributes.is_empty(),
             "state",
             "types, links, topology and tessellation come from the draw and the programs"
         );
@@ -96,7 +98,8 @@ impl Case {
                     "an address is not that of a word of memory"
                 );
                 require!(!self.state.dual_source || draw.targets.len() == 1, "state.dual_source", "takes one target");
-                validate_draw(draw, self.state.primitive_restart) }
+                validate_draw(draw, self.state.primitive_restart)
+            }
             _ => Err(Error::invalid("dispatch", "a case has either `dispatch` or `draw`")),
         }
     }
@@ -129,7 +132,8 @@ impl Case {
 /// The vertices and the instances that an attribute must have.
 fn validate_ranges(draw: &Draw, restarts: bool) -> Result<[u32; 2], Error> {
     require!(draw.then.len() <= MAX_LIST, "draw.then", "past the limit of {MAX_LIST} entries");
-    let work = draw.ranges().map(|it| u64::from(it.vertices) * u64::from(it.instances.max(1))).fold(0, u64::saturating_add);
+    let work =
+        draw.ranges().map(|it| u64::from(it.vertices) * u64::from(it.instances.max(1))).fold(0, u64::saturating_add);
     require!(work <= MAX_WORK, "draw.vertices", "past the limit of {MAX_WORK} in all instances");
     require!(draw.indices.iter().all(|it| matches!(it.bytes, 2 | 4)), "draw.indices.bytes", "not 2 or 4");
     let (indices, mut needed) = (draw.indices.as_ref().map(Indices::values), [0; 2]);
@@ -149,7 +153,7 @@ fn validate_ranges(draw: &Draw, restarts: bool) -> Result<[u32; 2], Error> {
 
 fn validate_draw(draw: &Draw, restarts: bool) -> Result<(), Error> {
     let elements = validate_ranges(draw, restarts)?;
-if draw.topology == Topology::Patches {
+    if draw.topology == Topology::Patches {
         within("draw.patch_size", draw.patch_size, 1..=MAX_PATCH_SIZE)?;
     }
     draw.size.iter().try_for_each(|&side| within("draw.size", side, 1..=MAX_SIDE))?;
@@ -177,7 +181,7 @@ if draw.topology == Topology::Patches {
     for (index, colour) in draw.targets.iter().enumerate() {
         require!(colour.format != Format::D32Float, "draw.targets[{index}].format", "is for depth");
         require!(matches!(colour.clear.len(), 0 | 4), "draw.targets[{index}].clear", "must have four words");
-target(&format!("draw.targets[{index}]"), colour.format, &colour.expect)?;
+        target(&format!("draw.targets[{index}]"), colour.format, &colour.expect)?;
     }
     draw.depth.as_ref().map_or(Ok(()), |depth| target("draw.depth", Format::D32Float, &depth.expect))
 }

@@ -106,7 +106,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::main(&arguments, &mut console),
         Command::Run(arguments) => run::main(&arguments, &mut console),
         Command::RunWorker => run::worker::serve(),
-Command::Disasm(arguments) => disasm::main(&arguments, &mut console),
+        Command::Disasm(arguments) => disasm::main(&arguments, &mut console),
         Command::Asm(arguments) => asm::main(&arguments, &mut console),
         Command::Info(arguments) => info::main(&arguments, &mut console),
         Command::Bench(arguments) => bench::main(&arguments, &mut console),

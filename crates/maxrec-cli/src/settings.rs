@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::builder::{OsStringValueParser, PathBufValueParser, TypedValueParser};
-use maxrec::{Options, Profile, Setup, Stored};
+use maxrec::{Options, Profile, Setup, Stored, Workarounds};
 use maxrec_formats::{Program, read_file};
 use maxrec_vulkan::Runner;
 use serde_json::{Value, json};
@@ -87,6 +87,13 @@ impl Settings {
     pub(crate) fn portable_profile(&self) -> Profile {
         let mut profile = self.given_profile().unwrap_or(Profile::portable());
         profile.portable = true;
+        profile
+    }
+
+    /// The profile of modules that become WGSL.
+    pub(crate) fn wgsl_profile(&self) -> Profile {
+        let mut profile = self.given_profile().unwrap_or(Profile::webgpu());
+        (profile.portable, profile.faults) = (true, profile.faults | Workarounds::WGSL);
         profile
     }
 

@@ -98,7 +98,11 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let inputs = arguments.programs.find(console);
     let mut outputs = Outputs::new(&inputs, arguments.settings.files());
     let (settings, language) = (&arguments.settings.common, arguments.emit.language());
-    let profile = if language.is_some() { settings.portable_profile() } else { settings.profile() };
+    let profile = match language {
+        Some(Language::Wgsl) => settings.wgsl_profile(),
+        Some(_) => settings.portable_profile(),
+        None => settings.profile(),
+    };
     let mut is_empty = !inputs.is_empty();
     arguments.workers.for_each(
         arguments.programs.read(&inputs),
@@ -146,7 +150,10 @@ impl Arguments {
         };
         Ok(match (self.emit, self.emit.language()) {
             (_, Some(language)) => {
-                naga::write(&words, &reflection, language).with_context(|| source.to_string())?.into()
+                let text = naga::write(&words, &reflection, language).with_context(|| source.to_string())?;
+                // The text comes with no reflection, so it says itself what it drops.
+                let reports = reflection.approximations.iter().filter(|_| language == Language::Wgsl);
+                (reports.map(|report| format!("// {report}\n")).collect::<String>() + &text).into()
             }
             (Emit::Reflection, _) => (reflection.to_json() + "\n").into(),
             (Emit::Record, _) => (record.to_json() + "\n").into(),

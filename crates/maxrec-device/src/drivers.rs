@@ -26,8 +26,12 @@ const EDEN: &str = "the drivers for which Eden sets a workaround, August 2026";
 
 const INTEL_WINDOWS: Driver = Driver::INTEL_PROPRIETARY_WINDOWS;
 
-const FLOAT_CONTROLS: Features = Features::FLOAT32_SPECIALS.union(Features::FLOAT64_SPECIALS).union(Features::FLOAT32_FLUSH)
-.union(Features::FLOAT32_DENORMALS).union(Features::FLOAT64_DENORMALS).union(Features::FLOAT32_NEAREST);
+const FLOAT_CONTROLS: Features = Features::FLOAT32_SPECIALS
+    .union(Features::FLOAT64_SPECIALS)
+    .union(Features::FLOAT32_FLUSH)
+    .union(Features::FLOAT32_DENORMALS)
+    .union(Features::FLOAT64_DENORMALS)
+    .union(Features::FLOAT32_NEAREST);
 
 /// All that [`Host::query`](crate::Host::query) knows of. Only those of lavapipe and SwiftShader have been seen by this project.
 pub const KNOWN_BUGS: &[KnownBug] = &[
@@ -37,12 +41,22 @@ pub const KNOWN_BUGS: &[KnownBug] = &[
     bug(&[INTEL_WINDOWS], Workarounds::CLAMP, EDEN),
     bug(&[Driver::QUALCOMM_PROPRIETARY], Workarounds::VECTOR_INDEX, RYUJINX),
     bug(&[Driver::QUALCOMM_PROPRIETARY], Workarounds::POSITION_BLOCK, "Ryujinx's pull request 5576"),
-KnownBug { unusable: Features::BUFFER_ALIASING.union(FLOAT_CONTROLS), ..bug(&[Driver::QUALCOMM_PROPRIETARY], Workarounds::empty(), EDEN)
+    KnownBug {
+        unusable: Features::BUFFER_ALIASING.union(FLOAT_CONTROLS),
+        ..bug(&[Driver::QUALCOMM_PROPRIETARY], Workarounds::empty(), EDEN)
     },
     bug(&[Driver::AMD_PROPRIETARY, Driver::AMD_OPEN_SOURCE, Driver::SAMSUNG_PROPRIETARY], Workarounds::DEMOTE, EDEN),
     bug(&[Driver::NVIDIA_PROPRIETARY], Workarounds::BIT_FIELDS, EDEN),
     bug(&[Driver::MOLTENVK], Workarounds::FAST_DIVISION, RYUJINX),
-bug(&[Driver::MOLTENVK], Workarounds::TESSELLATED_TRIANGLES, "MoltenVK's features of the portability subset, August 2026"),
-bug(&[Driver::GOOGLE_SWIFTSHADER], Workarounds::LOOP_EXIT_VALUES, "this project's cases"),
+    bug(
+        &[Driver::MOLTENVK],
+        Workarounds::TESSELLATED_TRIANGLES,
+        "MoltenVK's features of the portability subset, August 2026",
+    ),
+    bug(
+        &[Driver::GOOGLE_SWIFTSHADER],
+        Workarounds::LOOP_EXIT_VALUES.union(Workarounds::EXP_LOG_NANS),
+        "this project's cases",
+    ),
     bug(&[Driver::MESA_LLVMPIPE], Workarounds::DOUBLE_ROUNDING, "this project's cases, on Mesa 26.2"),
 ];

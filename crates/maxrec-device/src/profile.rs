@@ -71,7 +71,10 @@ fn features(offer: &Offer) -> Features {
         (Features::SUBGROUP_SHUFFLE, subgroup(Subgroup::SHUFFLE)),
         (Features::SUBGROUP_QUAD, subgroup(Subgroup::QUAD)),
         // A module that keeps the special values of floats keeps those of halves too.
-(Features::FLOAT16, floats.shader_signed_zero_inf_nan_preserve_float16 >= floats.shader_signed_zero_inf_nan_preserve_float32),
+        (
+            Features::FLOAT16,
+            floats.shader_signed_zero_inf_nan_preserve_float16 >= floats.shader_signed_zero_inf_nan_preserve_float32,
+        ),
         (Features::FLOAT32_SPECIALS, floats.shader_signed_zero_inf_nan_preserve_float32 == vk::TRUE),
         (Features::FLOAT64_SPECIALS, floats.shader_signed_zero_inf_nan_preserve_float64 == vk::TRUE),
         (Features::FLOAT32_FLUSH, apart(&float32, floats.shader_denorm_flush_to_zero_float32)),

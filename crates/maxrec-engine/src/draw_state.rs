@@ -2,7 +2,8 @@
 
 use maxrec_interface::attribute::POINT_SIZE;
 use maxrec_interface::{
-    AttributeType, Comparison, Feedback, InputTopology, NumberType, OutputTopology, PrimitiveTopology, VertexAttribute, Request, Stage, Tessellation,
+    AttributeType, Comparison, Feedback, InputTopology, NumberType, OutputTopology, PrimitiveTopology, Request, Stage,
+    Tessellation, VertexAttribute,
 };
 use maxrec_isa::Header;
 
@@ -39,12 +40,12 @@ pub struct DrawState {
     pub dithered_coverage: bool,
     pub flips_y: bool,
     pub dual_source: bool,
-pub vertex_attributes: Vec<VertexAttribute>,
-pub primitive_restart: bool,
-pub last_provoking_vertex: bool,
-pub two_sided_color: bool,
-/// The coordinates that point sprites replace, and whether their origin is the lower left.
-pub point_sprites: Option<(u32, bool)>,
+    pub vertex_attributes: Vec<VertexAttribute>,
+    pub primitive_restart: bool,
+    pub last_provoking_vertex: bool,
+    pub two_sided_color: bool,
+    /// The coordinates that point sprites replace, and whether their origin is the lower left.
+    pub point_sprites: Option<(u32, bool)>,
 }
 
 /// The comparison that has a number for Direct3D, from 1, or for OpenGL, from 0x200. Any other passes all.
@@ -80,11 +81,12 @@ impl DrawState {
         let mode = || Tessellation::from_method(self.tessellation).ok_or(Error::TessellationMode(self.tessellation));
         let tessellation = has(Stage::TessEval).then(mode).transpose()?;
         let topology = tessellation.map_or(self.primitives().input_topology(), Tessellation::topology);
-let geometry = programs.iter().find(|(request, _)| request.stage == Stage::Geometry).and_then(|(_, header)| *header);
-let draws_points = match geometry.filter(|header| !header.passthrough()) {
-    Some(header) => header.output_topology() == Some(OutputTopology::Points),
-    None => topology == InputTopology::Points,
-};
+        let geometry =
+            programs.iter().find(|(request, _)| request.stage == Stage::Geometry).and_then(|(_, header)| *header);
+        let draws_points = match geometry.filter(|header| !header.passthrough()) {
+            Some(header) => header.output_topology() == Some(OutputTopology::Points),
+            None => topology == InputTopology::Points,
+        };
         let counts_primitives = if has(Stage::Geometry) { Stage::Geometry } else { Stage::Fragment };
         let last = programs.iter().rposition(|(it, _)| !matches!(it.stage, Stage::TessControl | Stage::Fragment));
 
@@ -96,14 +98,15 @@ let draws_points = match geometry.filter(|header| !header.passthrough()) {
                 state.previous_outputs = previous_outputs;
             }
             previous_outputs = header.filter(|_| request.vertex_a.is_none()).map(|header| header.outputs());
-            state.quads =
-                stage == counts_primitives && matches!(self.primitives(), PrimitiveTopology::Quads | PrimitiveTopology::QuadStrip);
+            state.quads = stage == counts_primitives
+                && matches!(self.primitives(), PrimitiveTopology::Quads | PrimitiveTopology::QuadStrip);
             match stage {
                 Stage::Vertex => {
-(state.attribute_types, state.primitive_topology) = (self.attribute_types, Some(self.primitives()));
-(state.primitive_restart, state.last_provoking_vertex) = (self.primitive_restart, self.last_provoking_vertex);
-state.vertex_attributes.clone_from(&self.vertex_attributes);
-}
+                    (state.attribute_types, state.primitive_topology) = (self.attribute_types, Some(self.primitives()));
+                    (state.primitive_restart, state.last_provoking_vertex) =
+                        (self.primitive_restart, self.last_provoking_vertex);
+                    state.vertex_attributes.clone_from(&self.vertex_attributes);
+                }
                 Stage::TessEval => state.tessellation = tessellation.unwrap_or_default(),
                 Stage::Fragment => self.apply_to_fragment(request, *header, draws_points),
                 Stage::TessControl | Stage::Geometry | Stage::Compute => {}
@@ -120,12 +123,18 @@ state.vertex_attributes.clone_from(&self.vertex_attributes);
     }
 
     /// A reserved number gives triangles.
-fn primitives(&self) -> PrimitiveTopology {
-    PrimitiveTopology::ALL.get(self.topology as usize).copied().unwrap_or_default()
-}
+    fn primitives(&self) -> PrimitiveTopology {
+        PrimitiveTopology::ALL.get(self.topology as usize).copied().unwrap_or_default()
+    }
 
-fn apply_to_last_vertex_stage(&self, request: &mut Request, header: Option<Header>, topology: InputTopology, draws_points: bool) {
-let (is_geometry, state) = (request.stage == Stage::Geometry, &mut request.state);
+    fn apply_to_last_vertex_stage(
+        &self,
+        request: &mut Request,
+        header: Option<Header>,
+        topology: InputTopology,
+        draws_points: bool,
+    ) {
+        let (is_geometry, state) = (request.stage == Stage::Geometry, &mut request.state);
         // A stage that is added to set the layer takes it from here.
         state.input_topology = topology;
         (state.symmetric_depth, state.positions_are_pixels) =
@@ -155,8 +164,9 @@ let (is_geometry, state) = (request.stage == Stage::Geometry, &mut request.state
         (state.post_depth_coverage, state.per_sample) = (self.post_depth_coverage, self.per_sample);
         (state.dithered_coverage, state.dual_source) = (self.dithered_coverage, self.dual_source);
         state.two_sided_color = self.two_sided_color;
-(state.point_sprite_coords, state.point_origin_lower_left) = self.point_sprites.filter(|_| draws_points).unwrap_or_default();
-let has_one_color = self.has_one_color || header.is_some_and(|header| !header.mrt_enable());
+        (state.point_sprite_coords, state.point_origin_lower_left) =
+            self.point_sprites.filter(|_| draws_points).unwrap_or_default();
+        let has_one_color = self.has_one_color || header.is_some_and(|header| !header.mrt_enable());
         if has_one_color && self.targets > 1 && !self.dual_source {
             state.single_color = self.targets;
         }

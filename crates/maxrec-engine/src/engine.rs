@@ -78,14 +78,14 @@ impl<'a, M: GpuMemory + Clone> Engine<'a, M> {
     }
 
     /// The values of a draw, which an emulated pipeline needs. The methods that start a draw give the arguments: `first`
-/// is its first index if it is indexed, and otherwise its first vertex.
-pub fn draw_call(&self, first: u32, count: u32, instances: u32, is_indexed: bool) -> DrawCall {
-    let mut draw = DrawCall::new(count, instances);
-    draw.base_vertex = first;
-    self.registers.draw_call(draw, is_indexed.then_some(first))
-}
+    /// is its first index if it is indexed, and otherwise its first vertex.
+    pub fn draw_call(&self, first: u32, count: u32, instances: u32, is_indexed: bool) -> DrawCall {
+        let mut draw = DrawCall::new(count, instances);
+        draw.base_vertex = first;
+        self.registers.draw_call(draw, is_indexed.then_some(first))
+    }
 
-/// The program that a launch descriptor starts, under the compute class's registers.
+    /// The program that a launch descriptor starts, under the compute class's registers.
     pub fn dispatch(&self, descriptor: &[u32; 64]) -> (Request, StageGuest<M>) {
         let (descriptor, mut request) = (LaunchDescriptor::new(descriptor), Request::new(Stage::Compute));
         (request.address, request.launch) = (descriptor.program, descriptor.launch);

@@ -2,7 +2,9 @@
 
 use std::array;
 
-use maxrec_interface::{Attributes, Comparison, DrawBuffer, DrawCall, PrimitiveTopology, VertexAttribute, VertexNumber};
+use maxrec_interface::{
+    Attributes, Comparison, DrawBuffer, DrawCall, PrimitiveTopology, VertexAttribute, VertexNumber,
+};
 
 use crate::bits::{address, bits};
 use crate::draw_state::{DrawState, attribute_type, comparison, feedback};
@@ -71,11 +73,13 @@ impl Registers<'_> {
             dithered_coverage: self.flag(ALPHA_CONTROL) && self.bits(ALPHA_DITHER, 3, 0) == PIXELS_2X2,
             flips_y: self.flag(WINDOW_ORIGIN),
             dual_source: self.blends_second_source(),
-vertex_attributes: (0..32).filter_map(|location| self.vertex_attribute(location)).collect(),
-primitive_restart: self.flag(RESTART),
-last_provoking_vertex: self.flag(PROVOKING_VERTEX),
-two_sided_color: self.flag(TWO_SIDED_LIGHT),
-point_sprites: self.flag(POINT_SPRITE).then(|| (self.bits(POINT_SPRITE_SELECT, 12, 3), self.bits(POINT_SPRITE_SELECT, 2, 2) == 0)),
+            vertex_attributes: (0..32).filter_map(|location| self.vertex_attribute(location)).collect(),
+            primitive_restart: self.flag(RESTART),
+            last_provoking_vertex: self.flag(PROVOKING_VERTEX),
+            two_sided_color: self.flag(TWO_SIDED_LIGHT),
+            point_sprites: self
+                .flag(POINT_SPRITE)
+                .then(|| (self.bits(POINT_SPRITE_SELECT, 12, 3), self.bits(POINT_SPRITE_SELECT, 2, 2) == 0)),
         }
     }
 
@@ -85,73 +89,75 @@ point_sprites: self.flag(POINT_SPRITE).then(|| (self.bits(POINT_SPRITE_SELECT, 1
             return self.bits(BEGIN, 15, 0);
         }
         use PrimitiveTopology::*;
-let topology = match self.bits(TOPOLOGY, 15, 0) {
-0x1 | 0x1001 => Points,
-0x2 | 0x1002 | 0x100f | 0x1018 | 0x101b => Lines,
-0x3 | 0x1010 | 0x1011 => LineStrip,
-0x5 | 0x1013 | 0x1014 => TriangleStrip,
-0x1015..=0x1017 => TriangleFan,
-shared @ 0xa..=0xe => return shared,
-_ => Triangles,
-};
-topology as u32
-}
-
-/// An attribute's place and format, if it is enabled and has one that is known.
-fn vertex_attribute(self, location: u32) -> Option<VertexAttribute> {
-    use VertexNumber::*;
-    let field = |high, low| self.bits(VERTEX_ATTRIBUTE + 4 * location, high, low);
-    let bits = match field(26, 21) {
-        _ if field(6, 6) != 0 => return None,
-        0x01 => [32; 4],
-        0x02 => [32, 32, 32, 0],
-        0x04 => [32, 32, 0, 0],
-        0x12 => [32, 0, 0, 0],
-        0x03 => [16; 4],
-        0x05 => [16, 16, 16, 0],
-        0x0f => [16, 16, 0, 0],
-        0x1b => [16, 0, 0, 0],
-        0x0a | 0x2f => [8; 4],
-        0x13 | 0x33 => [8, 8, 8, 0],
-        0x18 | 0x32 => [8, 8, 0, 0],
-        0x1d => [8, 0, 0, 0],
-        0x34 => [0, 0, 0, 8],
-        0x30 => [10, 10, 10, 2],
-        0x31 => [11, 11, 10, 0],
-        _ => return None,
-    };
-    let number = *[Snorm, Unorm, Signed, Unsigned, UnsignedScaled, SignedScaled, Float].get(field(29, 27).checked_sub(1)? as usize)?;
-    let mut attribute = VertexAttribute::new(location, field(4, 0), bits, number);
-    (attribute.offset, attribute.swaps_red_and_blue) = (field(20, 7), field(31, 31) != 0);
-    Some(attribute)
-}
-
-/// Fills in all of a draw that registers hold.
-pub(crate) fn draw_call(self, mut draw: DrawCall, first_index: Option<u32>) -> DrawCall {
-    (draw.base_instance, draw.patch_vertices) = (self.word(BASE_INSTANCE), self.bits(PATCH, 7, 0));
-    if let Some(first) = first_index {
-        (draw.index_bytes, draw.restart_index) = (1 << self.bits(INDEX_BUFFER + 16, 1, 0), self.word(RESTART + 4));
-        draw.indices = self.address(INDEX_BUFFER) + u64::from(first) * u64::from(draw.index_bytes);
-        draw.base_vertex = self.word(BASE_VERTEX);
+        let topology = match self.bits(TOPOLOGY, 15, 0) {
+            0x1 | 0x1001 => Points,
+            0x2 | 0x1002 | 0x100f | 0x1018 | 0x101b => Lines,
+            0x3 | 0x1010 | 0x1011 => LineStrip,
+            0x5 | 0x1013 | 0x1014 => TriangleStrip,
+            0x1015..=0x1017 => TriangleFan,
+            shared @ 0xa..=0xe => return shared,
+            _ => Triangles,
+        };
+        topology as u32
     }
-    for (number, buffer) in (0..).zip(&mut draw.vertex_buffers) {
-        let (stream, last) = (VERTEX_STREAM + 16 * number, self.address(VERTEX_STREAM_LIMIT + 8 * number));
-        let address = self.address(stream + 4);
-        let bytes = u64::from(self.bits(stream, 12, 12)) * (last + 1).saturating_sub(address);
-        *buffer = DrawBuffer::new(address, bytes.try_into().unwrap_or(u32::MAX));
-        buffer.stride = self.bits(stream, 11, 0);
-        if self.flag(VERTEX_STREAM_INSTANCE + 4 * number) {
-            // With a frequency of 0, all instances share the first element.
-            buffer.divisor = Some(self.word(stream + 12)).filter(|&frequency| frequency > 0).unwrap_or(u32::MAX);
+
+    /// An attribute's place and format, if it is enabled and has one that is known.
+    fn vertex_attribute(self, location: u32) -> Option<VertexAttribute> {
+        use VertexNumber::*;
+        let field = |high, low| self.bits(VERTEX_ATTRIBUTE + 4 * location, high, low);
+        let bits = match field(26, 21) {
+            _ if field(6, 6) != 0 => return None,
+            0x01 => [32; 4],
+            0x02 => [32, 32, 32, 0],
+            0x04 => [32, 32, 0, 0],
+            0x12 => [32, 0, 0, 0],
+            0x03 => [16; 4],
+            0x05 => [16, 16, 16, 0],
+            0x0f => [16, 16, 0, 0],
+            0x1b => [16, 0, 0, 0],
+            0x0a | 0x2f => [8; 4],
+            0x13 | 0x33 => [8, 8, 8, 0],
+            0x18 | 0x32 => [8, 8, 0, 0],
+            0x1d => [8, 0, 0, 0],
+            0x34 => [0, 0, 0, 8],
+            0x30 => [10, 10, 10, 2],
+            0x31 => [11, 11, 10, 0],
+            _ => return None,
+        };
+        let number = *[Snorm, Unorm, Signed, Unsigned, UnsignedScaled, SignedScaled, Float]
+            .get(field(29, 27).checked_sub(1)? as usize)?;
+        let mut attribute = VertexAttribute::new(location, field(4, 0), bits, number);
+        (attribute.offset, attribute.swaps_red_and_blue) = (field(20, 7), field(31, 31) != 0);
+        Some(attribute)
+    }
+
+    /// Fills in all of a draw that registers hold.
+    pub(crate) fn draw_call(self, mut draw: DrawCall, first_index: Option<u32>) -> DrawCall {
+        (draw.base_instance, draw.patch_vertices) = (self.word(BASE_INSTANCE), self.bits(PATCH, 7, 0));
+        if let Some(first) = first_index {
+            (draw.index_bytes, draw.restart_index) = (1 << self.bits(INDEX_BUFFER + 16, 1, 0), self.word(RESTART + 4));
+            draw.indices = self.address(INDEX_BUFFER) + u64::from(first) * u64::from(draw.index_bytes);
+            draw.base_vertex = self.word(BASE_VERTEX);
         }
+        for (number, buffer) in (0..).zip(&mut draw.vertex_buffers) {
+            let (stream, last) = (VERTEX_STREAM + 16 * number, self.address(VERTEX_STREAM_LIMIT + 8 * number));
+            let address = self.address(stream + 4);
+            let bytes = u64::from(self.bits(stream, 12, 12)) * (last + 1).saturating_sub(address);
+            *buffer = DrawBuffer::new(address, bytes.try_into().unwrap_or(u32::MAX));
+            buffer.stride = self.bits(stream, 11, 0);
+            if self.flag(VERTEX_STREAM_INSTANCE + 4 * number) {
+                // With a frequency of 0, all instances share the first element.
+                buffer.divisor = Some(self.word(stream + 12)).filter(|&frequency| frequency > 0).unwrap_or(u32::MAX);
+            }
+        }
+        for (method, buffer) in (FEEDBACK_BUFFER..).step_by(32).zip(&mut draw.feedback_buffers) {
+            *buffer =
+                DrawBuffer::new(self.address(method + 4), if self.flag(method) { self.word(method + 12) } else { 0 });
+        }
+        draw
     }
-    for (method, buffer) in (FEEDBACK_BUFFER..).step_by(32).zip(&mut draw.feedback_buffers) {
-        *buffer = DrawBuffer::new(self.address(method + 4), if self.flag(method) { self.word(method + 12) } else { 0 });
-    }
-    draw
-}
 
-/// The format of the target to which a fragment program's output goes, or 0.
+    /// The format of the target to which a fragment program's output goes, or 0.
     fn target_format(self, output: usize) -> u8 {
         let target = self.bits(TARGET_SELECT, 6 + 3 * output, 4 + 3 * output);
         if output as u32 >= self.bits(TARGET_SELECT, 3, 0) { 0 } else { self.word(TARGET_FORMAT + 64 * target) as u8 }

@@ -54,7 +54,7 @@ impl Gpu {
 #[test]
 fn each_register_changes_its_own_state() {
     type Row = (&'static [(u32, u32)], usize, fn(&mut Request));
-    let rows: [Row; 15] = [
+    let rows: [Row; 16] = [
         (&[(0x1164, 3 << 27)], 0, |it| it.state.attribute_types[1] = AttributeType::Signed),
         (&[(0x11dc, 5 << 27), (0x1160, 7 << 27 | 1 << 6)], 0, |it| {
             it.state.attribute_types[31] = AttributeType::UnsignedScaled
@@ -67,9 +67,11 @@ fn each_register_changes_its_own_state() {
         }),
         (&[(0x1948, 1), (0x1970, 1), (0x1518, 0x4040_0000)], 0, |it| {
             (it.state.input_topology, it.state.fixed_point_size) = (InputTopology::Points, true);
-            it.parameters.point_size.value = 3.0.into();
+            (it.parameters.point_size.value, it.state.primitive_topology) =
+                (3.0.into(), Some(PrimitiveTopology::Points));
         }),
-        (&[(0x1618, 7)], 1, |it| it.state.quads = true),
+        (&[(0x1684, 1)], 0, |it| it.state.last_provoking_vertex = true),
+        (&[(0x1688, 1)], 1, |it| it.state.two_sided_color = true),
         (&[(0x210, 1), (0xf1c, 1), (0x754, 4)], 1, |it| {
             (it.state.early_tests, it.state.post_depth_coverage, it.state.per_sample) = (true, true, true);
         }),
@@ -89,8 +91,13 @@ fn each_register_changes_its_own_state() {
         let mut expected = requests(&gpu);
         change(&mut expected[program]);
         gpu.call(methods);
+
         assert_eq!(requests(&gpu), expected, "{methods:x?}");
     }
+    let mut gpu = Gpu::new();
+    gpu.call(&[(0x1618, 7)]);
+    let [vertex, fragment] = [0, 1].map(|program| requests(&gpu).remove(program).state);
+    assert_eq!((vertex.primitive_topology, fragment.quads), (Some(PrimitiveTopology::Quads), true));
 }
 
 #[test]

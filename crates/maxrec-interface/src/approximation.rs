@@ -76,6 +76,8 @@ data! {
         TessellationRoom,
         /// The host has no coherent memory, so other invocations may see an access late.
         Coherence,
+        /// An input is interpolated near the place that was asked for, and not at it.
+        Interpolation,
     }
 }
 
@@ -121,10 +123,11 @@ impl fmt::Display for ApproximationKind {
             Self::BranchTargets => "an indirect branch may have targets that were not found",
             Self::RelaxedFloats => "the driver may fuse and simplify floats, as was asked",
             Self::Interlock => "fragments do not wait for each other",
-Self::Rounding => "the host may round towards zero",
-Self::TessellationRoom => "tessellated primitives past the draw's scratch memory are dropped",
-Self::Coherence => "other invocations may see an access late",
-Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
+            Self::Rounding => "the host may round towards zero",
+            Self::TessellationRoom => "tessellated primitives past the draw's scratch memory are dropped",
+            Self::Coherence => "other invocations may see an access late",
+            Self::Interpolation => "an input is interpolated at another place",
+            Self::MixedInterpolation => "the host may interpolate all components of a vector alike",
         })
     }
 }

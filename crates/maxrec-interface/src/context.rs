@@ -15,8 +15,8 @@ use crate::state::with_state_fields;
 use crate::{
     AttributeType, Attributes, Bindings, Comparison, ConservativeDepth, ConstantWord, Dialect, DrawParameter, Error,
     Extras, Features, Feedback, Guest, Handle, InputTopology, Launch, Limits, NumberType, OUTPUT_VERSION, Options,
-    Parameter, PoolSizes, PrimitiveTopology, VertexAttribute, Profile, Refusal, Request, Setting, SpirvVersion, Stage, Stages, Tessellation, TextureFacts,
-    TextureInfo, Workarounds,
+    Parameter, PoolSizes, PrimitiveTopology, Profile, Refusal, Request, Setting, SpirvVersion, Stage, Stages,
+    Tessellation, TextureFacts, TextureInfo, VertexAttribute, Workarounds,
 };
 
 /// The request, the guest and the profile of one translation. It records each read of them, so whatever the lifter, the

@@ -56,9 +56,18 @@ impl DrawCall {
     /// A draw that is not indexed, from vertex 0 and instance 0.
     pub fn new(count: u32, instances: u32) -> Self {
         Self {
-            count, instances, base_vertex: 0, base_instance: 0, draw_index: 0, index_bytes: 0, indices: 0,
-            restart_index: u32::MAX, patch_vertices: 3, vertex_buffers: Default::default(),
-            feedback_buffers: Default::default(), tessellation_bytes: 64 << 20,
+            count,
+            instances,
+            base_vertex: 0,
+            base_instance: 0,
+            draw_index: 0,
+            index_bytes: 0,
+            indices: 0,
+            restart_index: u32::MAX,
+            patch_vertices: 3,
+            vertex_buffers: Default::default(),
+            feedback_buffers: Default::default(),
+            tessellation_bytes: 64 << 20,
         }
     }
 }

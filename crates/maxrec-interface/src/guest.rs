@@ -139,6 +139,8 @@ bitflags::bitflags! {
         const FORMAT = 1 << 4;
         /// Whether it is a rectangle.
         const RECTANGLE = 1 << 5;
+        /// Whether it has one dimension, and is no buffer.
+        const ROW = 1 << 6;
     }
 }
 
@@ -159,7 +161,11 @@ impl TextureInfo {
         let source = |fact| if facts.contains(fact) { other } else { self };
         let is_buffer = source(TextureFacts::BUFFER).kind == TextureKind::Buffer;
         Self {
-            kind: if is_buffer { TextureKind::Buffer } else { source(TextureFacts::SHAPE).kind },
+            kind: match (source(TextureFacts::ROW).kind, source(TextureFacts::SHAPE).kind) {
+                _ if is_buffer => TextureKind::Buffer,
+                (row @ (TextureKind::D1 | TextureKind::D1Array), _) if !facts.contains(TextureFacts::SHAPE) => row,
+                (_, kind) => kind,
+            },
             number: source(TextureFacts::NUMBER).number,
             multisample: source(TextureFacts::SHAPE).multisample,
             format: source(TextureFacts::FORMAT).format,

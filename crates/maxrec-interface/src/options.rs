@@ -106,7 +106,8 @@ impl Default for Options {
             relaxed: false,
             absent_textures: TextureClasses::empty(),
             promote_1d: false,
- emulate_stages: false, spill_shared_memory: false,
+            emulate_stages: false,
+            spill_shared_memory: false,
         }
     }
 }

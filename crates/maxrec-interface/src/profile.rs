@@ -79,8 +79,8 @@ impl Profile {
         ("mobile", Self::mobile()),
         ("minimal", Self::minimal()),
         ("portable", Self::portable()),
-("moltenvk", Self::moltenvk()),
-("webgpu", Self::webgpu()),
+        ("moltenvk", Self::moltenvk()),
+        ("webgpu", Self::webgpu()),
     ];
 
     /// Vulkan 1.3 with what NVIDIA from Turing, AMD from RDNA 2 and Intel from Xe2 share. A compute pipeline must

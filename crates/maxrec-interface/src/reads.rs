@@ -121,7 +121,7 @@ impl Reads {
         (kept.stage, kept.vertex_a.is_some()) == (request.stage, request.first_half().is_some())
             && (kept.options, kept.bindings, kept.sets_layer) == (request.options, request.bindings, request.sets_layer)
             && kept.extras == request.extras
- && kept.emulation == request.emulation
+            && kept.emulation == request.emulation
             && (kept.stage != Stage::Compute || kept.launch == request.launch)
             && (!self.address || (kept.address, kept.vertex_a) == (request.address, request.first_half()))
             && set_bits(self.attributes).all(|index| a.attribute_types[index] == b.attribute_types[index])

@@ -94,8 +94,23 @@ impl PrimitiveTopology {
     /// Every topology, in the order of its number.
     pub const ALL: &[Self] = {
         use PrimitiveTopology::*;
-        &[Points, Lines, LineLoop, LineStrip, Triangles, TriangleStrip, TriangleFan, Quads, QuadStrip, Polygon,
-          LinesAdjacency, LineStripAdjacency, TrianglesAdjacency, TriangleStripAdjacency, Patches]
+        &[
+            Points,
+            Lines,
+            LineLoop,
+            LineStrip,
+            Triangles,
+            TriangleStrip,
+            TriangleFan,
+            Quads,
+            QuadStrip,
+            Polygon,
+            LinesAdjacency,
+            LineStripAdjacency,
+            TrianglesAdjacency,
+            TriangleStripAdjacency,
+            Patches,
+        ]
     };
 
     /// The primitives that a geometry program gets from it. For patches the tessellator decides that.
@@ -105,7 +120,12 @@ impl PrimitiveTopology {
             Self::Lines | Self::LineLoop | Self::LineStrip => InputTopology::Lines,
             Self::LinesAdjacency | Self::LineStripAdjacency => InputTopology::LinesAdjacency,
             Self::TrianglesAdjacency | Self::TriangleStripAdjacency => InputTopology::TrianglesAdjacency,
-            Self::Triangles | Self::TriangleStrip | Self::TriangleFan | Self::Quads | Self::QuadStrip | Self::Polygon
+            Self::Triangles
+            | Self::TriangleStrip
+            | Self::TriangleFan
+            | Self::Quads
+            | Self::QuadStrip
+            | Self::Polygon
             | Self::Patches => InputTopology::Triangles,
         }
     }

@@ -36,6 +36,8 @@ bitflags::bitflags! {
         const LOOP_EXIT_VALUES = 1 << 12;
         /// The module is to become WGSL, which has no size of points and no coherent memory, among others.
         const WGSL = 1 << 13;
+        /// `Exp2` and `Log2` of a NaN give a number (SwiftShader). A select gives the NaN.
+        const EXP_LOG_NANS = 1 << 14;
     }
 }
 

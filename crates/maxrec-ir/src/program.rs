@@ -2,7 +2,8 @@
 
 use maxrec_interface::emulation::Emulation;
 use maxrec_interface::{
-    Approximation, ApproximationKind, Execution, Features, Image, Interface, Stage, StorageBuffer, Texture, Uses,
+    Approximation, ApproximationKind, Attributes, Execution, Features, Image, Interface, Stage, StorageBuffer, Texture,
+    Uses,
 };
 
 use crate::Space;
@@ -61,6 +62,12 @@ pub struct Program {
     /// It matters which of its invocations share a subgroup.
     #[doc(hidden)]
     pub needs_whole_warps: bool,
+    /// The inputs whose variables are interpolated at the centroid.
+    #[doc(hidden)]
+    pub centroid_inputs: Attributes,
+    /// A two-dimensional instruction uses a texture or an image of one dimension.
+    #[doc(hidden)]
+    pub has_rows_for_planes: bool,
     /// What it did before lowering replaced that.
     #[doc(hidden)]
     pub uses: Uses,

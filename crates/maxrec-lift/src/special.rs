@@ -67,7 +67,7 @@ impl Lift<'_> {
                 if matches!(register, LtMask | LeMask) { self.not(mask) } else { mask }
             }
             OrderingTicket if stage == Stage::Fragment => self.ordering_ticket(),
-YDirection => self.f.load_parameter(self.cx, Parameter::YDirection),
+            YDirection => self.f.load_parameter(self.cx, Parameter::YDirection),
             WScaleFactorXy | WScaleFactorZ => self.fixed_value(1f32.to_bits()),
             _ => self.fixed_value(0),
         }

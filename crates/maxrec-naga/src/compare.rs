@@ -51,7 +51,8 @@ fn stated(reflection: &Reflection) -> BTreeSet<Fact> {
     facts.extend(reflection.parameters.iter().any(|it| it.supply == Supply::Pushed).then_some(Fact::PushConstants));
     facts.extend(reflection.parameter_buffer.map(|binding| bound(binding, Resource::Parameters)));
     facts.extend(reflection.constant_buffers.iter().map(|it| bound(it.binding, Resource::Uniform { bytes: it.bytes })));
-    for buffer in &reflection.storage_buffers {
+    // A module does not declare a buffer that only dead code has named.
+    for buffer in reflection.storage_buffers.iter().filter(|buffer| !buffer.views.is_empty()) {
         facts.insert(bound(buffer.binding, Resource::Storage { is_written: buffer.access.contains(Access::WRITE) }));
     }
     for texture in &reflection.textures {

@@ -1,6 +1,7 @@
 //! A second opinion on maxrec's modules, and a way to other shading languages, both through naga.
 //!
-//! The modules must be made for a portable profile, such as `Profile::portable()`. naga misreads others without a word.
+//! The modules must be made for a portable profile, such as `Profile::portable()`, or `Profile::webgpu()` for WGSL.
+//! naga misreads others without a word.
 //!
 //! ```no_run
 //! use maxrec_interface::Reflection;
@@ -17,6 +18,7 @@
 mod compare;
 mod language;
 mod validate;
+mod wgsl;
 mod write;
 
 use std::thread;

@@ -2,8 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use naga::back::{glsl, hlsl, msl, spv, wgsl};
-use naga::valid::{Capabilities, ModuleInfo};
+use naga::back::{glsl, hlsl, msl, spv};
+use naga::valid::ModuleInfo;
 use naga::{
     AddressSpace, Block, Expression, Function, ImageClass, ImageDimension, Module, ResourceBinding, Statement,
     TypeInner,
@@ -89,22 +89,17 @@ pub(crate) fn text(mut module: Module, language: Language) -> Result<String, Str
     if language != Language::Hlsl && module.types.iter().any(|(_, ty)| is_depth_line(&ty.inner)) {
         return Err("naga cannot write depth textures of one dimension in it".into());
     }
-    let capabilities = match language {
-        Language::Wgsl => Capabilities::all(),
+    type Writer = fn(&Module, &ModuleInfo) -> Result<String, String>;
+    let (capabilities, write): (_, Writer) = match language {
+        Language::Wgsl => return crate::wgsl::write(module),
         _ if !module.overrides.is_empty() => return Err("it has no specialization constants".into()),
-        Language::Msl => msl::supported_capabilities(),
-        Language::Hlsl => hlsl::supported_capabilities(),
-        Language::Glsl => glsl::supported_capabilities(),
-    };
-    let info = validate(&module, capabilities)?;
-    match language {
-        Language::Wgsl => {
-            wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).map_err(|error| causes(&error))
+        Language::Msl => (msl::supported_capabilities(), metal),
+        Language::Hlsl => (hlsl::supported_capabilities(), direct3d),
+        Language::Glsl => {
+            (glsl::supported_capabilities(), |module, info| Ok(with_own_names(&opengl(module, info)?, module)))
         }
-        Language::Msl => metal(&module, &info),
-        Language::Hlsl => direct3d(&module, &info),
-        Language::Glsl => opengl(&module, &info).map(|text| with_own_names(&text, &module)),
-    }
+    };
+    write(&module, &validate(&module, capabilities)?)
 }
 
 /// In GLSL, naga names a resource after its binding. One that has a name of its own gets that back.

@@ -20,9 +20,12 @@ fn find_lock(f: &Function) -> Vec<bool> {
     for &value in f.body() {
         let inst = f[value];
         let from_ticket = |operand: &Value| has_ticket[operand.index()];
-        if inst.traits.contains(Traits::ACCESS) && f[inst.args[0]].op == Op::GlobalAddress && from_ticket(&inst.args[0]) {
+        if inst.traits.contains(Traits::ACCESS) && f[inst.args[0]].op == Op::GlobalAddress && from_ticket(&inst.args[0])
+        {
             last_fence.take().into_iter().chain([value]).for_each(|part: Value| is_lock[part.index()] = true);
-        } else if inst.traits.intersects(Traits::ACCESS) || matches!(inst.op, Op::Fence | Op::ImageLoad | Op::ImageStore) {
+        } else if inst.traits.intersects(Traits::ACCESS)
+            || matches!(inst.op, Op::Fence | Op::ImageLoad | Op::ImageStore)
+        {
             last_fence = (inst.op == Op::Fence).then_some(value);
         } else {
             has_ticket[value.index()] = inst.op == Op::OrderingTicket || f.operands(value).iter().any(from_ticket);
@@ -58,7 +61,9 @@ fn critical_section(f: &Function, is_lock: &[bool]) -> Option<RangeInclusive<usi
 fn make_coherent(f: &mut Function, value: Value, inst: Inst) {
     let is_local = || f[inst.args[0]].op == Op::Address && f[inst.args[0]].immediate::<Space>() == Space::Local;
     let immediate = match inst.op {
-        Op::Load | Op::Store | Op::LoadWords | Op::StoreWords if !is_local() => inst.immediate::<Width>().coherent_if(true).encode(),
+        Op::Load | Op::Store | Op::LoadWords | Op::StoreWords if !is_local() => {
+            inst.immediate::<Width>().coherent_if(true).encode()
+        }
         Op::ImageLoad | Op::ImageStore => inst.imm | Op::COHERENT,
         _ => return,
     };

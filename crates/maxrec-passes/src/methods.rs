@@ -91,7 +91,12 @@ impl Passes {
     ///
     /// The function is not traced, or holds an operation that makes no sense where it stands.
     pub fn lower(&mut self, function: &mut Function, request: &Request, profile: &Profile) -> Result<bool, Error> {
-        self.run_alone("memory_bounds", "loop_exit_values", function, &Context::new(request, &Snapshot::default(), profile))
+        self.run_alone(
+            "memory_bounds",
+            "loop_exit_values",
+            function,
+            &Context::new(request, &Snapshot::default(), profile),
+        )
     }
 
     /// Returns whether the passes have left dead code.

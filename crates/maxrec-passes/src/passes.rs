@@ -112,7 +112,8 @@ impl Passes {
     /// Runs the passes from `first` to the end.
     #[doc(hidden)]
     pub fn run_from(&mut self, first: &str, function: &mut Function, context: &Context) -> Result<(), Error> {
-        self.run_between(self.find(first)?.start..Point(usize::MAX, self.own.len()), Changes::all(), function, context).map(drop)
+        self.run_between(self.find(first)?.start..Point(usize::MAX, self.own.len()), Changes::all(), function, context)
+            .map(drop)
     }
 
     /// Collects what a function uses after the last pass, and gives its resources their bindings.
@@ -210,7 +211,9 @@ impl Run<'_> {
         let start = self.end;
         self.end += step.len();
         let has_work = match step {
-            Step::Pass(pass) => (!pass.only_cleans_up || self.pending.intersects(pass.does)) && (pass.applies)(self.f, self.cx),
+            Step::Pass(pass) => {
+                (!pass.only_cleans_up || self.pending.intersects(pass.does)) && (pass.applies)(self.f, self.cx)
+            }
             Step::Whole(fallback) => fallback.matches.may_be_in(self.f) && (fallback.applies)(&self.f.program, self.cx),
             Step::Walk { .. } => true,
         };

@@ -41,7 +41,9 @@ pipeline![
     Step::Pass(Pass {
         applies: |_, cx| cx.options().loop_budget.is_some(),
         ..Pass::new("bound_loops", STRUCTURED, |m, f, cx| {
-            m.rewriting(f, Folding::Off, |rw| loop_budget::bound_loops(rw, cx.options().loop_budget.unwrap_or(u32::MAX)))
+            m.rewriting(f, Folding::Off, |rw| {
+                loop_budget::bound_loops(rw, cx.options().loop_budget.unwrap_or(u32::MAX))
+            })
         })
     }),
     Step::Pass(Pass {
@@ -71,6 +73,7 @@ pipeline![
     }),
     Step::Whole(&memory::bounds::FALLBACK),
     Step::Whole(&texture::quad_gradients::FALLBACK),
+    Step::Whole(&texture::one_row::FALLBACK),
     Step::Whole(&lanes::lane_order::SURVEY),
     Step::Whole(&lanes::lockstep::FALLBACK),
     Step::Whole(&memory::shared_size::FALLBACK),
@@ -83,6 +86,7 @@ pipeline![
     Step::Whole(&memory::split_atomics::FALLBACK),
     Step::Whole(&float::denormal_mode::FALLBACK),
     Step::Walk { group: &LOWERING, folding: Folding::All, removes: Traits::COMPOUND },
+    Step::Whole(&driver::wgsl::FALLBACK),
     Step::Whole(&texture::promote_1d::FALLBACK),
     Step::Whole(&lanes::lane_order::FALLBACK),
     // Identities could undo what a fallback has written out.
@@ -139,6 +143,7 @@ static LOWERING: Group = group![
 static WORKAROUNDS: Group = group![
     driver::naga::FALLBACK,
     driver::clamp::FALLBACK,
+    driver::exp_log_nans::FALLBACK,
     driver::front_facing::FALLBACK,
     driver::vector_index::FALLBACK,
     driver::bit_fields::FALLBACK,

@@ -22,7 +22,12 @@ const EMULATED: Features = Features::GEOMETRY
 /// # Errors
 ///
 /// The programs make no pipeline, or `source` fails.
-pub fn link<P: Program>(programs: &[P], linking: Linking, profile: &Profile, source: impl Source) -> Result<Linked, Error> {
+pub fn link<P: Program>(
+    programs: &[P],
+    linking: Linking,
+    profile: &Profile,
+    source: impl Source,
+) -> Result<Linked, Error> {
     let stages = || programs.iter().map(|program| program.request().stage);
     let is_mixed = programs.len() > 1 && stages().any(|stage| stage == Stage::Compute);
     if programs.is_empty() || is_mixed || !stages().is_sorted_by(|a, b| a < b) {
@@ -53,7 +58,11 @@ pub(crate) fn must_emulate(programs: &[impl Program], linking: Linking, profile:
     let is_beyond = |request: &Request| {
         let input = request.state.primitive_topology.map(|it| it.input_topology());
         let needed = match request.stage {
-            Stage::Vertex if matches!(input, Some(InputTopology::LinesAdjacency | InputTopology::TrianglesAdjacency)) => Features::GEOMETRY,
+            Stage::Vertex
+                if matches!(input, Some(InputTopology::LinesAdjacency | InputTopology::TrianglesAdjacency)) =>
+            {
+                Features::GEOMETRY
+            }
             Stage::TessControl | Stage::TessEval => Features::TESSELLATION,
             Stage::Geometry => Features::GEOMETRY,
             Stage::Vertex | Stage::Fragment | Stage::Compute => Features::empty(),
@@ -97,7 +106,9 @@ impl<P: Program, S: Source> Linker<'_, P, S> {
                 self.add_step(program, Role::FindStrips, records)?;
             }
         }
-        if records.stage == Stage::TessControl || (records.stage, records.topology) == (Stage::Vertex, maxrec::PrimitiveTopology::Patches) {
+        if records.stage == Stage::TessControl
+            || (records.stage, records.topology) == (Stage::Vertex, maxrec::PrimitiveTopology::Patches)
+        {
             return Err(Error::Patches);
         }
         if captures(programs[last].request()) {
@@ -107,7 +118,8 @@ impl<P: Program, S: Source> Linker<'_, P, S> {
         self.linked.compute_steps = 0..self.linked.made.len();
         self.add_step(last, Role::Draw, records)?;
 
-        let system_values: Attributes = records.system_values().into_iter().flat_map(|first| (first..first + 16).step_by(4)).collect();
+        let system_values: Attributes =
+            records.system_values().into_iter().flat_map(|first| (first..first + 16).step_by(4)).collect();
         self.add_fragment(fragment, Some(Emulation { role: Role::Fragment, records }), system_values)?;
         match records.passes_through.filter(|&geometry| self.can_absorb(geometry, &records, profile)) {
             Some(geometry) => self.absorb(geometry, records.outputs, fragment),
@@ -125,8 +137,14 @@ impl<P: Program, S: Source> Linker<'_, P, S> {
     }
 
     /// `hidden` are the outputs of the stage before that are not the guest's.
-    fn add_fragment(&mut self, program: Option<usize>, emulation: Option<Emulation>, hidden: Attributes) -> Result<(), Error> {
-        let previous = self.linked.made.last().map(|(_, module)| outputs(&module.reflection.interface).map(|set| set - hidden));
+    fn add_fragment(
+        &mut self,
+        program: Option<usize>,
+        emulation: Option<Emulation>,
+        hidden: Attributes,
+    ) -> Result<(), Error> {
+        let previous =
+            self.linked.made.last().map(|(_, module)| outputs(&module.reflection.interface).map(|set| set - hidden));
         program.map_or(Ok(()), |program| self.add(Link { program, previous, emulation, ..Link::default() }))
     }
 
@@ -135,11 +153,14 @@ impl<P: Program, S: Source> Linker<'_, P, S> {
         // Two steps are those of the two programs, so nothing is captured. Restarts add one.
         let is_alone = self.linked.compute_steps.len() == 2 + usize::from(records.restarts);
         let vertex = &self.linked.made[0].1.reflection;
-        let stores = vertex.images.len() + vertex.storage_buffers.iter().filter(|it| it.own.is_none()).count() > 0 || vertex.page_table.is_some();
+        let stores = vertex.images.len() + vertex.storage_buffers.iter().filter(|it| it.own.is_none()).count() > 0
+            || vertex.page_table.is_some();
         // The fragment stage would miss the varying that stands in for these.
-        let reads_system_values = self.linked.interface(Stage::Fragment).zip(records.system_values()).is_some_and(|((_, it), first)| {
-            it.inputs.vector(first) != 0 || [PRIMITIVE_ID, LAYER, VIEWPORT_INDEX].into_iter().any(|address| it.inputs.contains(address))
-        });
+        let reads_system_values =
+            self.linked.interface(Stage::Fragment).zip(records.system_values()).is_some_and(|((_, it), first)| {
+                it.inputs.vector(first) != 0
+                    || [PRIMITIVE_ID, LAYER, VIEWPORT_INDEX].into_iter().any(|address| it.inputs.contains(address))
+            });
         let can_select = layer.or(viewport).is_none() || profile.has(Features::VERTEX_LAYER);
         is_alone && can_select && !reads_system_values && (!stores || profile.has(Features::VERTEX_STORES))
     }

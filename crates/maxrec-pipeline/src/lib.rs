@@ -37,11 +37,11 @@ pub use error::Error;
 pub use layout::{Descriptor, DescriptorType, PipelineLayout, PushConstantRange, Resource};
 pub use limits::DeviceLimits;
 pub use link::Linking;
-#[doc(hidden)]
-pub use {emulate::link, link::Linked, linker::Source, step::steps};
 pub use module::{Digest, Module};
 pub use pipeline::Pipeline;
-pub use step::{Action, Command, Step, StepKind, Work};
 pub use program::Program;
 pub use record::PipelineRecord;
 pub use resources::{Contents, Resources, Specialization, Write};
+pub use step::{Action, Command, Step, StepKind, Work};
+#[doc(hidden)]
+pub use {emulate::link, link::Linked, linker::Source, step::steps};

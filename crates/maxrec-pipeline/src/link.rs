@@ -1,7 +1,7 @@
 //! What linking changes in a request, and all that it has made.
 
-use std::ops::Range;
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use maxrec::emulation::{Emulation, Role};
@@ -32,13 +32,13 @@ pub(crate) struct Link {
     pub(crate) program: usize,
     /// What the stage before writes, and what the stage after reads: for each vertex, then for each patch.
     pub(crate) previous: Option<[Attributes; 2]>,
- pub(crate) next: Option<[Attributes; 2]>,
+    pub(crate) next: Option<[Attributes; 2]>,
     /// What was added to its first binding.
     pub(crate) skipped_bindings: u32,
     /// It is the request for a stage that sets the layer after this program.
     pub(crate) sets_layer: bool,
-/// Its part in an emulated pipeline.
-pub(crate) emulation: Option<Emulation>,
+    /// Its part in an emulated pipeline.
+    pub(crate) emulation: Option<Emulation>,
 }
 
 impl Link {
@@ -94,7 +94,8 @@ fn take_last_stage_state(request: &mut Request, last: &Request) {
     (to.positions_are_pixels, to.clip_distances) = (from.positions_are_pixels, from.clip_distances);
     to.feedback.clone_from(&from.feedback);
     let (to, from) = (&mut request.parameters, &last.parameters);
-    (to.point_size, to.viewport_width, to.viewport_height) = (from.point_size, from.viewport_width, from.viewport_height);
+    (to.point_size, to.viewport_width, to.viewport_height) =
+        (from.point_size, from.viewport_width, from.viewport_height);
 }
 
 fn layer_request(last: &Request) -> Request {

@@ -48,7 +48,7 @@ impl<P: Program, S: Source> Linker<'_, P, S> {
     }
 
     pub(crate) fn add(&mut self, mut link: Link) -> Result<(), Error> {
-let program = &self.programs[link.program];
+        let program = &self.programs[link.program];
         if self.linked.linking != Linking::AsGiven && !link.sets_layer {
             link.skipped_bindings = self.taken_bindings(program.request());
         }
@@ -61,8 +61,9 @@ let program = &self.programs[link.program];
     /// The stages of a step that are given the same first binding count on from each other.
     fn taken_bindings(&self, request: &Request) -> u32 {
         let start = |request: &Request| (request.bindings.set, request.bindings.first);
-        let others =
-            self.linked.made[self.linked.last_step..].iter().filter(|(link, _)| start(self.programs[link.program].request()) == start(request));
+        let others = self.linked.made[self.linked.last_step..]
+            .iter()
+            .filter(|(link, _)| start(self.programs[link.program].request()) == start(request));
         let places = others.flat_map(|(_, module)| module.reflection.bindings());
         let ends =
             places.filter(|place| place.set == request.bindings.set).map(|place| place.binding.saturating_add(1));

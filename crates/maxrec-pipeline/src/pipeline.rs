@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maxrec::{Guest, Request, Profile, Translator};
+use maxrec::{Guest, Profile, Request, Translator};
 
 use crate::record::hold;
 use crate::{Digest, Error, Linked, Linking, PipelineRecord, Program, Step, link, steps};
@@ -50,12 +50,14 @@ impl Pipeline {
     #[doc(hidden)]
     pub fn new(linked: Linked) -> Result<Self, Error> {
         let modules: Vec<_> = linked.modules().cloned().collect();
-let steps = steps(&modules.iter().map(|module| &module.reflection).collect::<Vec<_>>())?.into_iter().map(|(range, mut step)| {
-    step.modules = modules[range].to_vec();
-    step
-});
-let steps: Vec<_> = steps.collect();
-let mut hasher = blake3::Hasher::new();
+        let steps = steps(&modules.iter().map(|module| &module.reflection).collect::<Vec<_>>())?.into_iter().map(
+            |(range, mut step)| {
+                step.modules = modules[range].to_vec();
+                step
+            },
+        );
+        let steps: Vec<_> = steps.collect();
+        let mut hasher = blake3::Hasher::new();
         for module in &modules {
             hasher.update(&module.digest().0);
         }
@@ -67,7 +69,7 @@ let mut hasher = blake3::Hasher::new();
             hasher.update(bytemuck::cast_slice(&words));
         }
         hasher.update(&[steps.last().and_then(|step| step.primitives).map_or(0, |it| it.vertices() as u8)]);
-Ok(Self { linked, steps, digest: Digest(hasher.finalize().into()) })
+        Ok(Self { linked, steps, digest: Digest(hasher.finalize().into()) })
     }
 
     /// The steps, to be run in order. There is one, unless [stages are emulated](maxrec::Options::emulate_stages).
@@ -83,7 +85,12 @@ Ok(Self { linked, steps, digest: Digest(hasher.finalize().into()) })
 
     /// As [`PipelineRecord::holds`].
     pub fn holds(&self, programs: &[impl Program], profile: &Profile) -> bool {
-        hold(self.linked.made.iter().map(|(link, module)| (link, &module.record)), programs, self.linked.linking, profile)
+        hold(
+            self.linked.made.iter().map(|(link, module)| (link, &module.record)),
+            programs,
+            self.linked.linking,
+            profile,
+        )
     }
 
     /// A copy of all that has shaped it.

@@ -53,11 +53,11 @@ impl PipelineRecord {
         let program = |(link, record): &'_ (Link, Record)| {
             let mut request = link.undo(record.request());
             if let Some(given) = self.given.get(link.program) {
-    let (address, vertex_a) = (request.address, request.vertex_a);
-    request = given.clone();
-    (request.address, request.vertex_a) = (address, vertex_a);
-}
-let layer = self.translations.iter().find(|(other, _)| other.sets_layer && other.program == link.program);
+                let (address, vertex_a) = (request.address, request.vertex_a);
+                request = given.clone();
+                (request.address, request.vertex_a) = (address, vertex_a);
+            }
+            let layer = self.translations.iter().find(|(other, _)| other.sets_layer && other.program == link.program);
             if let Some((_, layer)) = layer {
                 request.state.input_topology = layer.request().state.input_topology;
             }
@@ -69,9 +69,13 @@ let layer = self.translations.iter().find(|(other, _)| other.sets_layer && other
 
 pub(crate) fn hold<'a>(
     mut translations: impl Iterator<Item = (&'a Link, &'a Record)> + Clone,
-    programs: &[impl Program], linking: Linking, profile: &Profile, ) -> bool {
-let is_emulated = translations.clone().any(|(link, _)| link.emulation.is_some());
-(is_emulated || !must_emulate(programs, linking, profile)) && translations.clone().map(|(link, _)| link.program).max() == programs.len().checked_sub(1)
+    programs: &[impl Program],
+    linking: Linking,
+    profile: &Profile,
+) -> bool {
+    let is_emulated = translations.clone().any(|(link, _)| link.emulation.is_some());
+    (is_emulated || !must_emulate(programs, linking, profile))
+        && translations.clone().map(|(link, _)| link.program).max() == programs.len().checked_sub(1)
         && translations.all(|(link, record)| {
             link.apply(programs).is_some_and(|request| record.holds(&request, programs[link.program].guest(), profile))
         })

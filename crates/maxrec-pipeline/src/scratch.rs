@@ -29,9 +29,15 @@ struct Walk {
 
 /// The primitives that some vertices make.
 fn primitives(topology: PrimitiveTopology, draw: &DrawCall) -> u64 {
-    let [first, step, each] = if topology == PrimitiveTopology::Patches { [draw.patch_vertices, draw.patch_vertices, 1] } else { topology.steps() };
+    let [first, step, each] = if topology == PrimitiveTopology::Patches {
+        [draw.patch_vertices, draw.patch_vertices, 1]
+    } else {
+        topology.steps()
+    };
     let later = draw.count.checked_sub(first).and_then(|rest| rest.checked_div(step));
-    later.map_or(0, |later| (u64::from(later) + 1 + u64::from(topology == PrimitiveTopology::LineLoop)) * u64::from(each))
+    later.map_or(0, |later| {
+        (u64::from(later) + 1 + u64::from(topology == PrimitiveTopology::LineLoop)) * u64::from(each)
+    })
 }
 
 fn dispatch(groups: u64) -> Action {
@@ -121,7 +127,8 @@ pub(crate) fn plan(chain: &[Emulation], index: usize, draw: &DrawCall) -> Result
     let tessellated = u64::from(draw.tessellation_bytes / 4).checked_div(one.end - none.end).unwrap_or(0).min(most);
 
     let own = walk(&chain[..chain.len().min(index + 1)], draw, tessellated);
-    let buffers = draw.feedback_buffers.iter().chain(&draw.vertex_buffers).flat_map(|it| [0, it.bytes, it.stride, it.divisor]);
+    let buffers =
+        draw.feedback_buffers.iter().chain(&draw.vertex_buffers).flat_map(|it| [0, it.bytes, it.stride, it.divisor]);
     let table = own.table.into_iter().map(|word| word as u32).chain(buffers).collect();
     Ok(Plan { table, bytes: walk(chain, draw, tessellated).end.saturating_mul(4), action: own.action })
 }
@@ -129,7 +136,10 @@ pub(crate) fn plan(chain: &[Emulation], index: usize, draw: &DrawCall) -> Result
 /// The guest's memory behind a buffer, and the word of the table that says where it starts in what is bound.
 pub(crate) fn guest_buffer(own: OwnBuffer, draw: &DrawCall) -> (DrawBuffer, usize) {
     let OwnBuffer::Draw(number) = own else {
-        return (DrawBuffer::new(draw.indices, draw.count.saturating_mul(draw.index_bytes)), Word::IndexOffset as usize);
+        return (
+            DrawBuffer::new(draw.indices, draw.count.saturating_mul(draw.index_bytes)),
+            Word::IndexOffset as usize,
+        );
     };
     let buffer = draw.feedback_buffers.iter().chain(&draw.vertex_buffers).nth(number as usize);
     (buffer.copied().unwrap_or_default(), FIXED_WORDS + BUFFER_WORDS as usize * number as usize)

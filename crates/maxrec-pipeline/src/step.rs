@@ -114,12 +114,18 @@ impl Step {
     /// # Errors
     ///
     /// As that. Also if the work does not suit the step, or needs more than 2 GiB of scratch memory.
-    pub fn command(&self, programs: &[impl Program], work: Work, is_scaled: impl Fn(u32) -> bool) -> Result<Command<'_>, Error> {
+    pub fn command(
+        &self,
+        programs: &[impl Program],
+        work: Work,
+        is_scaled: impl Fn(u32) -> bool,
+    ) -> Result<Command<'_>, Error> {
         let mut resources = self.layout.resources(programs, is_scaled)?;
         let (draw, mut table, bytes, action) = match (self.kind, work) {
             (StepKind::Draw, Work::Draw(_)) => return Ok(Command { resources, action: Action::Guest }),
             (StepKind::Dispatch, Work::Dispatch(groups)) => {
-                let bytes = groups.into_iter().map(u64::from).fold(self.spilled_shared_bytes.into(), u64::saturating_mul);
+                let bytes =
+                    groups.into_iter().map(u64::from).fold(self.spilled_shared_bytes.into(), u64::saturating_mul);
                 (None, Vec::new(), bytes, Action::Guest)
             }
             (StepKind::EmulatedStage | StepKind::EmulatedDraw, Work::Draw(draw)) => {
@@ -153,7 +159,10 @@ impl Step {
                     let before = (address % u64::from(buffer.alignment.max(1))) as u32;
                     table.get_mut(offset).into_iter().for_each(|word| *word = before);
                     let bytes = bytes.saturating_add(before).checked_next_multiple_of(4).filter(|_| bytes > 0);
-                    bytes.map_or(Contents::Words(vec![0]), |_| Contents::Memory { address: address - u64::from(before), bytes })
+                    bytes.map_or(Contents::Words(vec![0]), |_| Contents::Memory {
+                        address: address - u64::from(before),
+                        bytes,
+                    })
                 }
                 _ => continue,
             };

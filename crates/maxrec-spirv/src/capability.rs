@@ -58,7 +58,7 @@ static TABLE: &[Row] = rows! {
     INT64 => Int64 [];
     FLOAT16 => Float16 [];
     FLOAT64 => Float64 [];
-    
+
     FLOAT32_SPECIALS => SignedZeroInfNanPreserve [] "SPV_KHR_float_controls" 4, mode SignedZeroInfNanPreserve 32;
     FLOAT64_SPECIALS => SignedZeroInfNanPreserve [] "SPV_KHR_float_controls" 4, mode SignedZeroInfNanPreserve 64;
     FLOAT32_FLUSH => DenormFlushToZero [] "SPV_KHR_float_controls" 4, mode DenormFlushToZero 32;

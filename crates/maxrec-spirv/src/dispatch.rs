@@ -85,8 +85,8 @@ impl Writer<'_> {
             }
             Atomic | LongAtomic if self.atomic(value) => {}
             BeginInterlock => self.m.body.op(Spv::BeginInvocationInterlockEXT, []),
-EndInterlock => self.m.body.op(Spv::EndInvocationInterlockEXT, []),
-Barrier | Fence => self.barrier(inst.op, inst.immediate()),
+            EndInterlock => self.m.body.op(Spv::EndInvocationInterlockEXT, []),
+            Barrier | Fence => self.barrier(inst.op, inst.immediate()),
             UByte | SByte | UShort | SShort | LongToF | LongToD | FToLong | DToLong | Double | Halves
             | UnpackHalves | PackHalves | HalfPairs
                 if self.conversion(value).is_some() => {}

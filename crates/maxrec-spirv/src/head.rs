@@ -109,9 +109,9 @@ impl Module {
         let mut mode = |mode: Mode, operands: &[u32]| self.head.list(Op::ExecutionMode, [main, mode as u32], operands);
         stage_modes(reflection, &mut mode);
         self.rows.iter().filter_map(|row| row.mode).for_each(|(own, width)| mode(own, width.as_slice()));
-if reflection.info.features.contains(Features::FLOAT16 | Features::FLOAT32_SPECIALS) {
-    mode(Mode::SignedZeroInfNanPreserve, &[16]);
-}
+        if reflection.info.features.contains(Features::FLOAT16 | Features::FLOAT32_SPECIALS) {
+            mode(Mode::SignedZeroInfNanPreserve, &[16]);
+        }
     }
 }
 

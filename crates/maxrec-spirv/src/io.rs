@@ -28,15 +28,16 @@ impl Writer<'_> {
             return variable;
         }
         if let Some(&(_, variable)) = self.resources.io.split.iter().find(|&&(split, _)| split == (slot, side)) {
-return variable;
-}
-let is_split = self.is_split(slot, class);
-let variable = self.declare_slot(slot, class, is_split);
-if is_split {
+            return variable;
+        }
+        let is_split = self.is_split(slot, class);
+        let variable = self.declare_slot(slot, class, is_split);
+        if is_split {
             self.resources.io.split.push(((slot, side), variable));
-// The next stage may declare the whole vector.
-if class == StorageClass::Output { self.variable(IoSlot::new(slot.location(), (slot.component() + 1) % 4), class);
-}
+            // The next stage may declare the whole vector.
+            if class == StorageClass::Output {
+                self.variable(IoSlot::new(slot.location(), (slot.component() + 1) % 4), class);
+            }
         } else {
             self.resources.io.whole.push(variable);
             self.io.numbers[side][slot.location_index()] = self.resources.io.whole.len() as u8;
@@ -45,16 +46,18 @@ if class == StorageClass::Output { self.variable(IoSlot::new(slot.location(), (s
     }
 
     /// Whether each component of a vector needs a variable of its own, for its interpolation or its capture.
-fn is_split(&self, slot: IoSlot, class: StorageClass) -> bool {
-    let interface = &self.reflection.interface;
-    let Some((address, _)) = slot.address().filter(|_| slot.location().is_varying()) else { return false };
-    match class {
-        StorageClass::Input => self.reflection.stage == Stage::Fragment && is_mixed(interface, address),
-        _ => interface.captures.iter().any(|it| it.words == 1 && it.output.is_some_and(|at| at / 16 == address / 16)),
+    fn is_split(&self, slot: IoSlot, class: StorageClass) -> bool {
+        let interface = &self.reflection.interface;
+        let Some((address, _)) = slot.address().filter(|_| slot.location().is_varying()) else { return false };
+        match class {
+            StorageClass::Input => self.reflection.stage == Stage::Fragment && is_mixed(interface, address),
+            _ => {
+                interface.captures.iter().any(|it| it.words == 1 && it.output.is_some_and(|at| at / 16 == address / 16))
+            }
+        }
     }
-}
 
-/// The number of vertices that a variable is an array of, if it is one.
+    /// The number of vertices that a variable is an array of, if it is one.
     fn vertices(&self, location: Location, class: StorageClass) -> Option<u32> {
         use Builtin::{ClipDistance, PointSize, Position};
         let execution = &self.reflection.execution;
@@ -99,7 +102,10 @@ fn is_split(&self, slot: IoSlot, class: StorageClass) -> bool {
         match slot.location() {
             Location::Capture(index) => captures.filter(|capture| capture.output.is_none()).nth(index as usize),
             _ => captures.find(|capture| {
-                capture.output.zip(slot.address()).is_some_and(|(first, (address, _))| (first..first + 4 * capture.words).contains(&address))
+                capture
+                    .output
+                    .zip(slot.address())
+                    .is_some_and(|(first, (address, _))| (first..first + 4 * capture.words).contains(&address))
             }),
         }
     }
@@ -110,8 +116,8 @@ fn is_split(&self, slot: IoSlot, class: StorageClass) -> bool {
         match location {
             Location::Target(_) if interface.dual_source => 0,
             Location::Generic(location) | Location::Target(location) => location,
-// They share their numbers with the per-vertex variables, which count up from 0.
-Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute::LOCATIONS,
+            // They share their numbers with the per-vertex variables, which count up from 0.
+            Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute::LOCATIONS,
             Location::Moved(index) => moved[index as usize].unwrap_or_default().into(),
             _ => self.capture(IoSlot::new(location, 0)).and_then(|capture| capture.location).unwrap_or_default().into(),
         }
@@ -123,7 +129,8 @@ Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute:
         let (component, shape) = self.slot_type(location, class);
         let shape = if is_split { Shape::Scalar } else { shape };
         let mut ty = self.m.ty(if let Shape::Vector(count) = shape { component.times(count) } else { component });
-        let is_in_block = location == Location::Builtin(Builtin::Position) && self.cx.needs(Workarounds::POSITION_BLOCK);
+        let is_in_block =
+            location == Location::Builtin(Builtin::Position) && self.cx.needs(Workarounds::POSITION_BLOCK);
         let block = is_in_block.then(|| {
             let (member, block) = (ty, self.m.id());
             self.m.globals.op(Spv::TypeStruct, [block, member]);
@@ -146,7 +153,9 @@ Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute:
         }
         self.decorate_rate(id, slot, class, component);
         match location {
-            Location::Builtin(Builtin::SubgroupLane | Builtin::SubgroupSize | Builtin::SubgroupId) => self.m.need(Capability::GroupNonUniform),
+            Location::Builtin(Builtin::SubgroupLane | Builtin::SubgroupSize | Builtin::SubgroupId) => {
+                self.m.need(Capability::GroupNonUniform)
+            }
             Location::Builtin(Builtin::SampleId | Builtin::SamplePosition) => {
                 self.m.need(Capability::SampleRateShading)
             }
@@ -158,7 +167,8 @@ Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute:
             component_pointer,
             component,
             is_scalar: shape == Shape::Scalar,
-            is_per_vertex: vertices.is_some(), is_in_block,
+            is_per_vertex: vertices.is_some(),
+            is_in_block,
         }
     }
 
@@ -194,7 +204,8 @@ Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute:
     }
 
     /// Says which source of blending an output is, and where it is captured.
-    fn decorate_destination(&mut self, id: Id, slot: IoSlot, class: StorageClass, block: Option<Id>) { if let (Location::Target(source), true) = (slot.location(), self.reflection.interface.dual_source) {
+    fn decorate_destination(&mut self, id: Id, slot: IoSlot, class: StorageClass, block: Option<Id>) {
+        if let (Location::Target(source), true) = (slot.location(), self.reflection.interface.dual_source) {
             self.m.decorate_with(id, Decoration::Index, source);
         }
         if let Some(Capture { buffer, stream, stride, offset, .. }) =
@@ -212,6 +223,9 @@ Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute:
     fn decorate_rate(&mut self, id: Id, slot: IoSlot, class: StorageClass, component: Ty) {
         let (address, interface) = (slot.address(), &self.reflection.interface);
         let is_interpolated = (self.reflection.stage, class) == (Stage::Fragment, StorageClass::Input);
+        if is_interpolated && address.is_some_and(|(address, _)| self.f.program.centroid_inputs.contains(address)) {
+            self.m.decorate(id, Decoration::Centroid);
+        }
         match (slot.location(), address) {
             (_, Some((_, true))) => self.m.decorate(id, Decoration::Patch),
             _ if !is_interpolated => {}
@@ -228,21 +242,25 @@ Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute:
 
     fn component_pointer(&mut self, variable: Variable, slot: IoSlot, vertex: Option<Id>) -> Id {
         let component = (!variable.is_scalar).then(|| self.m.uint(slot.component()));
-self.access_chain(variable, variable.component_pointer, vertex, component)
-}
-
-#[inline(always)]
-fn access_chain(&mut self, variable: Variable, ty: Id, vertex: Option<Id>, component: Option<Id>) -> Id {
-    let base = variable.id;
-    match (vertex, variable.is_in_block.then(|| self.m.uint(0)), component) {
-        (None, None, None) => base,
-        (Some(a), None, None) | (None, Some(a), None) | (None, None, Some(a)) => self.m.compute_as(Spv::AccessChain, ty, [base, a]),
-        (Some(a), Some(b), None) | (Some(a), None, Some(b)) | (None, Some(a), Some(b)) => self.m.compute_as(Spv::AccessChain, ty, [base, a, b]),
-        (Some(a), Some(b), Some(c)) => self.m.compute_as(Spv::AccessChain, ty, [base, a, b, c]),
+        self.access_chain(variable, variable.component_pointer, vertex, component)
     }
-}
 
-pub(crate) fn slot_access(&mut self, value: Value) {
+    #[inline(always)]
+    fn access_chain(&mut self, variable: Variable, ty: Id, vertex: Option<Id>, component: Option<Id>) -> Id {
+        let base = variable.id;
+        match (vertex, variable.is_in_block.then(|| self.m.uint(0)), component) {
+            (None, None, None) => base,
+            (Some(a), None, None) | (None, Some(a), None) | (None, None, Some(a)) => {
+                self.m.compute_as(Spv::AccessChain, ty, [base, a])
+            }
+            (Some(a), Some(b), None) | (Some(a), None, Some(b)) | (None, Some(a), Some(b)) => {
+                self.m.compute_as(Spv::AccessChain, ty, [base, a, b])
+            }
+            (Some(a), Some(b), Some(c)) => self.m.compute_as(Spv::AccessChain, ty, [base, a, b, c]),
+        }
+    }
+
+    pub(crate) fn slot_access(&mut self, value: Value) {
         let inst = &self.f[value];
         let (operand, slot) = (inst.args[0], inst.immediate());
         if inst.op == Op::StoreOutput {
@@ -270,7 +288,9 @@ pub(crate) fn slot_access(&mut self, value: Value) {
     pub(crate) fn store_output(&mut self, slot: IoSlot, stored: Value) {
         let variable = self.variable(slot, StorageClass::Output);
         if variable.is_scalar && self.f[stored].op == Op::Vector {
-            return (0..).zip(self.f.operands(stored)).for_each(|(at, &word)| self.store_output(IoSlot::new(slot.location(), at), word));
+            return (0..)
+                .zip(self.f.operands(stored))
+                .for_each(|(at, &word)| self.store_output(IoSlot::new(slot.location(), at), word));
         }
         let vertex = variable.is_per_vertex.then(|| {
             let own = self.variable(IoSlot::builtin(Builtin::InvocationId, 0), StorageClass::Input);

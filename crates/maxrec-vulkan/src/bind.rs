@@ -31,9 +31,9 @@ pub(crate) struct Binder<'a, 'j> {
     /// The textures that some stage binds as storage images.
     pub(crate) written: Vec<bool>,
     /// Those of transform feedback.
-pub(crate) counters: Buffer,
-scratch: Buffer,
-dummies: HashMap<View, Stored>,
+    pub(crate) counters: Buffer,
+    scratch: Buffer,
+    dummies: HashMap<View, Stored>,
     samplers: Vec<(Sampler, vk::Sampler)>,
 }
 
@@ -60,9 +60,16 @@ fn descriptor_table(case: &Case) -> Vec<u32> {
 }
 
 impl<'a, 'j> Binder<'a, 'j> {
-    pub(crate) fn new<'w>(job: &'j Job, case: &'a Case, writes: impl Iterator<Item = &'w Write<'w>>) -> Result<Self, Error> {
-        let (mut written, mut scratch_bytes) = (vec![false; case.textures.len()], 0); for write in writes {
-if let Contents::Scratch { bytes, .. } = write.contents { scratch_bytes = bytes.max(scratch_bytes); }
+    pub(crate) fn new<'w>(
+        job: &'j Job,
+        case: &'a Case,
+        writes: impl Iterator<Item = &'w Write<'w>>,
+    ) -> Result<Self, Error> {
+        let (mut written, mut scratch_bytes) = (vec![false; case.textures.len()], 0);
+        for write in writes {
+            if let Contents::Scratch { bytes, .. } = write.contents {
+                scratch_bytes = bytes.max(scratch_bytes);
+            }
             if let Resource::Image(image) = &write.descriptor.resource {
                 let view = View::of_image(image)?;
                 for position in elements(case, write).into_iter().filter_map(|it| it.0) {
@@ -72,9 +79,19 @@ if let Contents::Scratch { bytes, .. } = write.contents { scratch_bytes = bytes.
         }
         let memory = Pages::new(job, case)?;
         let (dummies, samplers) = Default::default();
-// Nothing may rely on what scratch memory holds.
-let (counters, scratch) = (job.buffer(&[0; 4])?, job.buffer(&vec![0xdead_beef; scratch_bytes as usize / 4])?);
-        Ok(Self { job, case, memory, textures: vec![None; case.textures.len()], written, counters, scratch, dummies, samplers })
+        // Nothing may rely on what scratch memory holds.
+        let (counters, scratch) = (job.buffer(&[0; 4])?, job.buffer(&vec![0xdead_beef; scratch_bytes as usize / 4])?);
+        Ok(Self {
+            job,
+            case,
+            memory,
+            textures: vec![None; case.textures.len()],
+            written,
+            counters,
+            scratch,
+            dummies,
+            samplers,
+        })
     }
 
     pub(crate) fn fill<'w>(&mut self, write: &Write<'w>, shader: Shader) -> Result<Descriptors<'w>, Error> {
@@ -105,11 +122,13 @@ let (counters, scratch) = (job.buffer(&[0; 4])?, job.buffer(&vec![0xdead_beef; s
         Ok(whole(match (&write.contents, &write.descriptor.resource) {
             (&Contents::Constants { slot, bytes, .. }, _) => job.buffer(&shader.constant_buffer(slot, bytes))?,
             (Contents::Scratch { .. }, _) => self.scratch,
-(Contents::FeedbackCounters, _) => self.counters,
-(&Contents::Memory { address, bytes: Some(bytes), .. }, Resource::StorageBuffer(buffer)) if buffer.own.is_some() => {
-    return self.storage_buffer(address, address + u64::from(bytes) - 1);
-}
-(&Contents::Memory { address, .. }, Resource::StorageBuffer(buffer)) => {
+            (Contents::FeedbackCounters, _) => self.counters,
+            (&Contents::Memory { address, bytes: Some(bytes), .. }, Resource::StorageBuffer(buffer))
+                if buffer.own.is_some() =>
+            {
+                return self.storage_buffer(address, address + u64::from(bytes) - 1);
+            }
+            (&Contents::Memory { address, .. }, Resource::StorageBuffer(buffer)) => {
                 return self.storage_buffer(address, shader.pointer(buffer.pointer));
             }
             (Contents::Words(words), _) => job.buffer(words)?,

@@ -32,7 +32,8 @@ pub(crate) fn draw_calls<'a>(case: &'a Case, draw: &Draw, is_emulated: bool) -> 
     let calls = draw.ranges().map(|range| {
         let mut call = common.clone();
         (call.count, call.instances, call.base_vertex) = (range.vertices, range.instances, range.first_vertex);
-        (call.base_instance, call.indices) = (range.first_instance, call.indices + u64::from(range.first_index * call.index_bytes));
+        (call.base_instance, call.indices) =
+            (range.first_instance, call.indices + u64::from(range.first_index * call.index_bytes));
         call
     });
     (whole, calls.collect())

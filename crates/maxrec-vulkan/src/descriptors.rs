@@ -19,16 +19,16 @@ pub(crate) struct Descriptors<'a> {
 
 impl Job<'_> {
     /// The steps that some modules make, each with its own. Past a limit of the device, the case is skipped.
-pub(crate) fn checked_steps<'m>(&self, modules: &'m [Module<'m>]) -> Result<Vec<(&'m [Module<'m>], Step)>, Error> {
-    let reflections: Vec<_> = modules.iter().map(|module| module.reflection).collect();
-    let steps = maxrec_pipeline::steps(&reflections)?.into_iter().map(|(range, step)| {
-        self.device.host.limits().check(&step.layout, reflections[range.clone()].iter().copied())?;
-        Ok((&modules[range], step))
-    });
-    steps.collect()
-}
+    pub(crate) fn checked_steps<'m>(&self, modules: &'m [Module<'m>]) -> Result<Vec<(&'m [Module<'m>], Step)>, Error> {
+        let reflections: Vec<_> = modules.iter().map(|module| module.reflection).collect();
+        let steps = maxrec_pipeline::steps(&reflections)?.into_iter().map(|(range, step)| {
+            self.device.host.limits().check(&step.layout, reflections[range.clone()].iter().copied())?;
+            Ok((&modules[range], step))
+        });
+        steps.collect()
+    }
 
-pub(crate) fn pipeline_layout(
+    pub(crate) fn pipeline_layout(
         &self,
         layout: &PipelineLayout,
     ) -> Result<(vk::PipelineLayout, Vec<vk::DescriptorSetLayout>), Error> {

@@ -42,11 +42,11 @@ pub(crate) struct Device {
     /// The queue binds sparse memory.
     pub(crate) sparse_queue: bool,
     pub(crate) has_last_provoking: bool,
-/// An index can restart a list of primitives, and a list of patches.
-pub(crate) restarts_lists: [bool; 2],
-/// How long it may work on one case.
-pub(crate) timeout: Duration,
-/// What every pipeline is created with.
+    /// An index can restart a list of primitives, and a list of patches.
+    pub(crate) restarts_lists: [bool; 2],
+    /// How long it may work on one case.
+    pub(crate) timeout: Duration,
+    /// What every pipeline is created with.
     pub(crate) pipeline_flags: vk::PipelineCreateFlags,
     /// Submitted work never finished. What it uses is leaked, and the device serves no further case.
     pub(crate) lost: Cell<bool>,
@@ -55,9 +55,9 @@ pub(crate) timeout: Duration,
 }
 
 impl Instance {
-    fn new(validate: bool) -> Result<Self, Error> {
-        // SAFETY: the system's Vulkan loader is trusted to be one.
-        let entry = unsafe { ash::Entry::load() }
+    fn new(&Settings { validate, ref library, .. }: &Settings) -> Result<Self, Error> {
+        // SAFETY: the system's Vulkan loader is trusted to be one, and so is the caller's.
+        let entry = unsafe { library.as_ref().map_or_else(|| ash::Entry::load(), |path| ash::Entry::load_from(path)) }
             .map_err(|error| Error::Unavailable(format!("the Vulkan loader is not installed: {error}")))?;
         let application = vk::ApplicationInfo::default().application_name(c"maxrec").api_version(vk::API_VERSION_1_3);
         let (layers, extensions) =
@@ -128,7 +128,7 @@ unsafe extern "system" fn record_error(
 
 impl Device {
     pub(crate) fn open(settings: &Settings) -> Result<Self, Error> {
-        let instance = Instance::new(settings.validate)?;
+        let instance = Instance::new(settings)?;
         let (physical, queue_family, queue_flags) =
             instance.choose().ok_or_else(|| Error::Unavailable("no device has Vulkan 1.3".into()))?;
 
@@ -160,35 +160,40 @@ impl Device {
         let mut statistics =
             vk::PhysicalDevicePipelineExecutablePropertiesFeaturesKHR::default().pipeline_executable_info(true);
         let mut extensions = Vec::new();
-let mut provoking = vk::PhysicalDeviceProvokingVertexFeaturesEXT::default();
-let mut list_restart = vk::PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT::default();
-// SAFETY: these are queries of one of the instance's devices, which passes over a structure that it does not know.
-let listed = unsafe {
-    let mut chain = vk::PhysicalDeviceFeatures2::default().push_next(&mut provoking).push_next(&mut list_restart);
-    instance.raw.get_physical_device_features2(physical, &mut chain);
-    instance.raw.enumerate_device_extension_properties(physical).map_err(driver)?
-};
-(provoking.p_next, list_restart.p_next) = (std::ptr::null_mut(), std::ptr::null_mut());
-let mut enable = |name: &'static CStr| {
-    let is_listed = listed.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
-    extensions.extend(is_listed.then_some(name.as_ptr()));
-    is_listed
-};
-let has_last_provoking = provoking.provoking_vertex_last == vk::TRUE && enable(ash::ext::provoking_vertex::NAME);
-let restarts = [list_restart.primitive_topology_list_restart, list_restart.primitive_topology_patch_list_restart];
-let has_restart = restarts[0] == vk::TRUE && enable(ash::ext::primitive_topology_list_restart::NAME);
-let has_statistics = settings.statistics && enable(ash::khr::pipeline_executable_properties::NAME);
-provoking.transform_feedback_preserves_provoking_vertex &= u32::from(host.profile().has(Features::TRANSFORM_FEEDBACK));
+        let mut provoking = vk::PhysicalDeviceProvokingVertexFeaturesEXT::default();
+        let mut list_restart = vk::PhysicalDevicePrimitiveTopologyListRestartFeaturesEXT::default();
+        // SAFETY: these are queries of one of the instance's devices, which passes over a structure that it does not know.
+        let listed = unsafe {
+            let mut chain =
+                vk::PhysicalDeviceFeatures2::default().push_next(&mut provoking).push_next(&mut list_restart);
+            instance.raw.get_physical_device_features2(physical, &mut chain);
+            instance.raw.enumerate_device_extension_properties(physical).map_err(driver)?
+        };
+        (provoking.p_next, list_restart.p_next) = (std::ptr::null_mut(), std::ptr::null_mut());
+        let mut enable = |name: &'static CStr| {
+            let is_listed = listed.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
+            extensions.extend(is_listed.then_some(name.as_ptr()));
+            is_listed
+        };
+        let has_last_provoking =
+            provoking.provoking_vertex_last == vk::TRUE && enable(ash::ext::provoking_vertex::NAME);
+        let restarts =
+            [list_restart.primitive_topology_list_restart, list_restart.primitive_topology_patch_list_restart];
+        let has_restart = restarts[0] == vk::TRUE && enable(ash::ext::primitive_topology_list_restart::NAME);
+        let has_statistics = settings.statistics && enable(ash::khr::pipeline_executable_properties::NAME);
+        provoking.transform_feedback_preserves_provoking_vertex &=
+            u32::from(host.profile().has(Features::TRANSFORM_FEEDBACK));
 
         let queues = [vk::DeviceQueueCreateInfo::default().queue_family_index(queue_family).queue_priorities(&[1.0])];
         let mut info = vk::DeviceCreateInfo::default()
             .queue_create_infos(&queues)
-            .enabled_features(&enabled).enabled_extension_names(&extensions)
+            .enabled_features(&enabled)
+            .enabled_extension_names(&extensions)
             .push_next(&mut rendering);
         let mut pipeline_flags = vk::PipelineCreateFlags::empty();
         info = if has_last_provoking { info.push_next(&mut provoking) } else { info };
-info = if has_restart { info.push_next(&mut list_restart) } else { info };
-if has_statistics {
+        info = if has_restart { info.push_next(&mut list_restart) } else { info };
+        if has_statistics {
             info = info.push_next(&mut statistics);
             pipeline_flags = vk::PipelineCreateFlags::CAPTURE_STATISTICS_KHR;
         }
@@ -203,7 +208,11 @@ if has_statistics {
             enabled,
             limits: properties.limits,
             sparse_queue: queue_flags.contains(vk::QueueFlags::SPARSE_BINDING),
-            pipeline_flags, has_last_provoking, restarts_lists: restarts.map(|it| has_restart && it == vk::TRUE), timeout: settings.timeout.unwrap_or(Settings::USUAL_TIMEOUT), lost: Cell::new(false),
+            pipeline_flags,
+            has_last_provoking,
+            restarts_lists: restarts.map(|it| has_restart && it == vk::TRUE),
+            timeout: settings.timeout.unwrap_or(Settings::USUAL_TIMEOUT),
+            lost: Cell::new(false),
             pipeline_time: Cell::default(),
             raw,
             instance,

@@ -32,12 +32,17 @@ pub(crate) fn programs(case: &Case, options: Options) -> Vec<(Request, Shader<'_
 pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Result<Outcome, Error> {
     let job = Job::new(device)?;
     let (steps, mut programs) = (job.checked_steps(modules)?, programs(case, Options::default()));
-    let (whole, calls) = case.draw.as_ref().map_or((Cow::Borrowed(case), Vec::new()), |draw| draw_calls(case, draw, steps.len() > 1));
+    let (whole, calls) =
+        case.draw.as_ref().map_or((Cow::Borrowed(case), Vec::new()), |draw| draw_calls(case, draw, steps.len() > 1));
     let is_scaled = |handle| case.find_texture(handle).is_some_and(|at| case.textures[at].scaled);
     let ranges = case.draw.iter().flat_map(|draw| draw.ranges()).map(Some);
     let mut commands = Vec::new();
-    for (work, range) in calls.iter().map(Work::Draw).zip(ranges).chain(case.dispatch.map(|groups| (Work::Dispatch(groups), None))) {
-        for (parameters, range) in programs.iter_mut().filter_map(|(request, _)| Some((&mut request.parameters, range?))) {
+    for (work, range) in
+        calls.iter().map(Work::Draw).zip(ranges).chain(case.dispatch.map(|groups| (Work::Dispatch(groups), None)))
+    {
+        for (parameters, range) in
+            programs.iter_mut().filter_map(|(request, _)| Some((&mut request.parameters, range?)))
+        {
             (parameters.base_vertex.value, parameters.base_instance.value) = (range.first_vertex, range.first_instance);
         }
         for (modules, step) in &steps {
@@ -47,7 +52,12 @@ pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Resul
 
     let mut binder = Binder::new(&job, &whole, commands.iter().flat_map(|(.., command)| &command.resources.writes))?;
     let targets = case.draw.as_ref().map_or(Ok(Vec::new()), |draw| job.targets(draw))?;
-    let mut pass = Pass { targets: &targets, first_layer: 0, layers: case.draw.as_ref().map_or(1, |draw| draw.layers), clears: true };
+    let mut pass = Pass {
+        targets: &targets,
+        first_layer: 0,
+        layers: case.draw.as_ref().map_or(1, |draw| draw.layers),
+        clears: true,
+    };
     let mut pipelines = Vec::new();
     device.pipeline_time.set(Duration::ZERO);
     for (modules, step, range, Command { resources, action, .. }) in &commands {
@@ -74,7 +84,13 @@ pub(crate) fn execute(device: &Device, case: &Case, modules: &[Module]) -> Resul
                 for first_layer in 0..draw.layers {
                     let mut range = DrawRange::new(vertices);
                     range.first_instance = first_layer;
-                    job.draw(pipeline, &list_of(primitives, draw), range, Pass { first_layer, layers: 1, ..pass }, None)?;
+                    job.draw(
+                        pipeline,
+                        &list_of(primitives, draw),
+                        range,
+                        Pass { first_layer, layers: 1, ..pass },
+                        None,
+                    )?;
                 }
             }
             (_, Some((draw, range)), _) => {
@@ -121,9 +137,12 @@ impl Job<'_> {
     ) -> Result<vk::Pipeline, Error> {
         let start = Instant::now();
         let pipeline = match (modules, &case.draw) {
-            ([module], _) if module.reflection.stage == maxrec::Stage::Compute => self.compute_pipeline(module, constants, layout),
+            ([module], _) if module.reflection.stage == maxrec::Stage::Compute => {
+                self.compute_pipeline(module, constants, layout)
+            }
             (_, Some(draw)) => {
-                let draw = step.primitives.map_or(Cow::Borrowed(draw), |primitives| Cow::Owned(list_of(primitives, draw)));
+                let draw =
+                    step.primitives.map_or(Cow::Borrowed(draw), |primitives| Cow::Owned(list_of(primitives, draw)));
                 self.graphics_pipeline(modules, constants, layout, &draw, FixedState::of(case, &draw))
             }
             (_, None) => Err(Error::Binding("a dispatch has one module".into())),

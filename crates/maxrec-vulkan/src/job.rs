@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::slice;
 
-
 use ash::prelude::VkResult;
 use ash::vk;
 use maxrec::Features;
@@ -95,7 +94,10 @@ impl<'a> Job<'a> {
             Usage::UNIFORM_BUFFER | Usage::STORAGE_BUFFER | Usage::UNIFORM_TEXEL_BUFFER | Usage::STORAGE_TEXEL_BUFFER;
         let optional = [
             (Features::DEVICE_ADDRESSES, Usage::SHADER_DEVICE_ADDRESS),
-            (Features::TRANSFORM_FEEDBACK, Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT),
+            (
+                Features::TRANSFORM_FEEDBACK,
+                Usage::TRANSFORM_FEEDBACK_BUFFER_EXT | Usage::TRANSFORM_FEEDBACK_COUNTER_BUFFER_EXT,
+            ),
         ];
         let usage = optional
             .into_iter()
@@ -132,9 +134,10 @@ impl<'a> Job<'a> {
         // SAFETY: the fence is freed with the job, unless the work never ends.
         let fence = unsafe { self.own(self.raw.create_fence(&Default::default(), None), ash::Device::destroy_fence)? };
         let timeout = self.device.timeout;
-// SAFETY: the fence is the device's.
-        let ended = submit(fence)
-            .and_then(|()| unsafe { self.raw.wait_for_fences(&[fence], true, timeout.as_nanos().try_into().unwrap_or(u64::MAX)) });
+        // SAFETY: the fence is the device's.
+        let ended = submit(fence).and_then(|()| unsafe {
+            self.raw.wait_for_fences(&[fence], true, timeout.as_nanos().try_into().unwrap_or(u64::MAX))
+        });
         self.device.lost.set(ended.is_err());
         ended.map_err(|result| match result {
             vk::Result::TIMEOUT => Error::Driver(format!("the device did not finish in {timeout:?}")),

@@ -112,8 +112,8 @@ impl Runner {
         let stages = || case.programs.iter().map(|it| it.request.stage);
         let is_own = |stage: &Stage| *stage != Stage::Geometry || stages().any(|own| own == *stage);
         // Emulation adds modules, and may do without that of a geometry program.
-let is_emulated = modules.iter().any(|it| it.reflection.guest_stage.is_some());
-if !is_emulated && !modules.iter().map(|it| it.reflection.stage).filter(is_own).eq(stages()) {
+        let is_emulated = modules.iter().any(|it| it.reflection.guest_stage.is_some());
+        if !is_emulated && !modules.iter().map(|it| it.reflection.stage).filter(is_own).eq(stages()) {
             return Err(Error::Binding("the modules are not for the stages of the case's programs".into()));
         }
         if self.device.lost.get() {

@@ -54,7 +54,7 @@ impl Job<'_> {
             let state = FixedState { samples, sample_mask: 1 << (plane / layers), ..FixedState::USUAL };
             let pipeline = self.graphics_pipeline(&modules, &[], layout, &draw, state)?;
             let pass = Pass { targets: &[*image], first_layer: plane % layers, layers: 1, clears: false };
-self.draw(pipeline, &draw, DrawRange::new(draw.vertices), pass, None)?;
+            self.draw(pipeline, &draw, DrawRange::new(draw.vertices), pass, None)?;
             self.barrier(&[]);
         }
         Ok(())

@@ -114,18 +114,23 @@ impl Job<'_> {
             let fits = location < limits.max_vertex_input_attributes && binding < limits.max_vertex_input_bindings;
             host_has(fits, format_args!("vertex attribute {location}"))?;
             buffers.push(
-                vk::VertexInputBindingDescription::default().binding(binding).stride(attribute.format.bytes() as u32).input_rate(vk::VertexInputRate::from_raw(attribute.per_instance.into())),
+                vk::VertexInputBindingDescription::default()
+                    .binding(binding)
+                    .stride(attribute.format.bytes() as u32)
+                    .input_rate(vk::VertexInputRate::from_raw(attribute.per_instance.into())),
             );
             attributes.push(vk::VertexInputAttributeDescription { location, binding, format, offset: 0 });
         }
         let input = vk::PipelineVertexInputStateCreateInfo::default()
             .vertex_binding_descriptions(&buffers)
             .vertex_attribute_descriptions(&attributes);
-        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default().topology(self.topology(draw.topology)?).primitive_restart_enable(state.restarts);
-let [first, step, _] = PrimitiveTopology::from(draw.topology).steps();
-let can_restart = first != step || self.device.restarts_lists[usize::from(draw.topology == Topology::Patches)];
-host_has(can_restart || !state.restarts, "restarts in a list of primitives")?;
-host_has(self.device.has_last_provoking || !state.last_provokes, "the last provoking vertex")?;
+        let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
+            .topology(self.topology(draw.topology)?)
+            .primitive_restart_enable(state.restarts);
+        let [first, step, _] = PrimitiveTopology::from(draw.topology).steps();
+        let can_restart = first != step || self.device.restarts_lists[usize::from(draw.topology == Topology::Patches)];
+        host_has(can_restart || !state.restarts, "restarts in a list of primitives")?;
+        host_has(self.device.has_last_provoking || !state.last_provokes, "the last provoking vertex")?;
         let tessellation = vk::PipelineTessellationStateCreateInfo::default().patch_control_points(draw.patch_size);
 
         let [width, height] = draw.size;
@@ -134,8 +139,9 @@ host_has(self.device.has_last_provoking || !state.last_provokes, "the last provo
         let viewport = vk::PipelineViewportStateCreateInfo::default().viewports(&viewports).scissors(&scissors);
         let rasterization =
             vk::PipelineRasterizationStateCreateInfo::default().front_face(vk::FrontFace::CLOCKWISE).line_width(1.0);
-let mut provoking = vk::PipelineRasterizationProvokingVertexStateCreateInfoEXT::default().provoking_vertex_mode(vk::ProvokingVertexModeEXT::LAST_VERTEX);
-let rasterization = if state.last_provokes { rasterization.push_next(&mut provoking) } else { rasterization };
+        let mut provoking = vk::PipelineRasterizationProvokingVertexStateCreateInfoEXT::default()
+            .provoking_vertex_mode(vk::ProvokingVertexModeEXT::LAST_VERTEX);
+        let rasterization = if state.last_provokes { rasterization.push_next(&mut provoking) } else { rasterization };
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::from_raw(state.samples))
             .sample_mask(slice::from_ref(&state.sample_mask))
@@ -189,7 +195,7 @@ let rasterization = if state.last_provokes { rasterization.push_next(&mut provok
 
     fn topology(&self, topology: Topology) -> Result<vk::PrimitiveTopology, Error> {
         let input = PrimitiveTopology::from(topology).input_topology();
-if input != input.without_adjacency() {
+        if input != input.without_adjacency() {
             host_has(self.has(Features::GEOMETRY), Features::GEOMETRY)?;
         }
         Ok(match topology {
@@ -202,9 +208,9 @@ if input != input.without_adjacency() {
             Topology::TrianglesAdjacency => vk::PrimitiveTopology::TRIANGLE_LIST_WITH_ADJACENCY,
             Topology::Patches => vk::PrimitiveTopology::PATCH_LIST,
             Topology::TriangleFan => vk::PrimitiveTopology::TRIANGLE_FAN,
-Topology::LineStripAdjacency => vk::PrimitiveTopology::LINE_STRIP_WITH_ADJACENCY,
-Topology::TriangleStripAdjacency => vk::PrimitiveTopology::TRIANGLE_STRIP_WITH_ADJACENCY,
-other => return Err(Error::Lacks(format!("the topology {other:?}"))),
+            Topology::LineStripAdjacency => vk::PrimitiveTopology::LINE_STRIP_WITH_ADJACENCY,
+            Topology::TriangleStripAdjacency => vk::PrimitiveTopology::TRIANGLE_STRIP_WITH_ADJACENCY,
+            other => return Err(Error::Lacks(format!("the topology {other:?}"))),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! The caller's choices for a device.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use maxrec::Profile;
@@ -15,12 +16,14 @@ pub struct Settings {
     pub validate: bool,
     /// How long the device may work on one case, if not [`USUAL_TIMEOUT`](Self::USUAL_TIMEOUT).
     pub timeout: Option<Duration>,
+    /// A library to open in place of the system's Vulkan loader, such as one driver's own.
+    pub library: Option<PathBuf>,
     /// Let the driver describe the code that it makes, for the project's benchmark.
     #[doc(hidden)]
     pub statistics: bool,
 }
 
 impl Settings {
-/// A software driver compiles shaders within this time too.
-pub const USUAL_TIMEOUT: Duration = Duration::from_secs(300);
+    /// A software driver compiles shaders within this time too.
+    pub const USUAL_TIMEOUT: Duration = Duration::from_secs(300);
 }

@@ -22,16 +22,16 @@ pub struct Statistic {
 pub(crate) fn compile(device: &Device, case: &Case, modules: &[Module]) -> Result<Vec<Statistic>, Error> {
     let job = Job::new(device)?;
     let mut counts = Vec::new();
-for (modules, step) in job.checked_steps(modules)? {
-    let (layout, _) = job.pipeline_layout(&step.layout)?;
-    counts.extend(of_pipeline(device, job.step_pipeline(case, modules, &step, &[], layout)?)?);
-}
-Ok(counts)
+    for (modules, step) in job.checked_steps(modules)? {
+        let (layout, _) = job.pipeline_layout(&step.layout)?;
+        counts.extend(of_pipeline(device, job.step_pipeline(case, modules, &step, &[], layout)?)?);
+    }
+    Ok(counts)
 }
 
 fn of_pipeline(device: &Device, pipeline: vk::Pipeline) -> Result<Vec<Statistic>, Error> {
-let (extension, mut counts) = (executables::Device::new(&device.instance.raw, &device.raw), Vec::new());
-// SAFETY: the extension is enabled, the pipeline keeps its statistics, and each value is read as its format says.
+    let (extension, mut counts) = (executables::Device::new(&device.instance.raw, &device.raw), Vec::new());
+    // SAFETY: the extension is enabled, the pipeline keeps its statistics, and each value is read as its format says.
     unsafe {
         let all = extension.get_pipeline_executable_properties(&vk::PipelineInfoKHR::default().pipeline(pipeline));
         for executable_index in 0..all.map_err(driver)?.len() as u32 {

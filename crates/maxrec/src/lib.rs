@@ -24,18 +24,19 @@ mod translator;
 
 #[doc(hidden)]
 pub use deprecated::*;
+#[doc(hidden)]
+pub use maxrec_interface::emulation;
 pub use maxrec_interface::{
     Access, Approximation, ApproximationKind, AttributeType, Attributes, Binding, Bindings, CONSTANT_BUFFER_BYTES,
     CONSTANT_SLOTS, Capture, Comparison, ConservativeDepth, ConstantBuffer, ConstantWord, Context, Decorated,
-    DirectoryEntry, DrawBuffer, DrawCall, PrimitiveTopology, VertexAttribute, VertexNumber, DrawParameter, Error, ErrorKind, Execution, Extras, Features, Feedback, Float, Guest, Handle,
-    HandleArray, HandlePart, HostLimits, Image, ImageFormat, Info, InputTopology, Interface, Launch, Layout, Limit,
-    Limits, NumberType, OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter, Parameters, PipelineState,
-    PoolSizes, Profile, Record, Reflection, Refusal, Request, Scaling, Setting, Snapshot, SpirvVersion, Stage, Stages,
-    StorageBuffer, Supplied, Supply, Tessellation, TessellationDomain, TessellationOutput, TessellationSpacing,
-    Texture, TextureClasses, TextureInfo, TextureKind, Uses, Views, Workarounds, attribute,
+    DirectoryEntry, DrawBuffer, DrawCall, DrawParameter, Error, ErrorKind, Execution, Extras, Features, Feedback,
+    Float, Guest, Handle, HandleArray, HandlePart, HostLimits, Image, ImageFormat, Info, InputTopology, Interface,
+    Launch, Layout, Limit, Limits, NumberType, OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter,
+    Parameters, PipelineState, PoolSizes, PrimitiveTopology, Profile, Record, Reflection, Refusal, Request, Scaling,
+    Setting, Snapshot, SpirvVersion, Stage, Stages, StorageBuffer, Supplied, Supply, Tessellation, TessellationDomain,
+    TessellationOutput, TessellationSpacing, Texture, TextureClasses, TextureInfo, TextureKind, Uses, VertexAttribute,
+    VertexNumber, Views, Workarounds, attribute,
 };
-#[doc(hidden)]
-pub use maxrec_interface::emulation;
 #[cfg(feature = "serde")]
 pub use maxrec_interface::{JsonError, Setup, Stored};
 pub use maxrec_ir as ir;

@@ -9,6 +9,7 @@ mod flow;
 mod forms;
 mod generate;
 mod generator;
+mod geometry;
 mod instruction;
 mod memory;
 mod nvidia;
@@ -18,5 +19,6 @@ mod values;
 
 pub use compare::{Cause, Failure, Tally, check};
 pub use forms::Coverage;
+pub use geometry::{compare_emulation, geometry_pipeline};
 pub use program::Program;
 pub use shrink::shrink;

@@ -1,13 +1,12 @@
 //! Mesa's drivers for real GPUs, which compile without one on their drm-shims. They come from Debian's packages, which
 //! are unpacked under the target folder with all their libraries.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::process::{output, run};
+use crate::debian;
 use crate::workspace::{files_in, target};
 
 const SUITE: &str = "trixie";
@@ -52,18 +51,9 @@ pub(super) struct Drivers(PathBuf);
 
 impl Drivers {
     pub(super) fn find_or_install() -> Result<Self> {
-        let (root, work) = (target()?.join("gpu-drivers"), target()?.join("gpu-packages"));
-        if !root.exists() {
-            eprintln!("xtask: unpacking Debian's Mesa in {}", root.display());
-            download(&work).context("the drivers need Debian's apt")?;
-            for package in
-                files_in(&work.join("archives")).filter(|path| path.extension().is_some_and(|it| it == "deb"))
-            {
-                run(Command::new("dpkg-deb").arg("--extract").arg(package).arg(work.join("root")))?;
-            }
-            fs::rename(work.join("root"), &root)?;
-            fs::remove_dir_all(work)?;
-        }
+        let (root, backports) = (target()?.join("gpu-drivers"), format!("{SUITE}-backports"));
+        let with_libraries = ["install", "--download-only", "--no-install-recommends", "--target-release", &backports];
+        debian::unpack(&root, &[SUITE, &backports], &with_libraries, &PACKAGES)?;
         Ok(Self(root))
     }
 
@@ -81,35 +71,4 @@ impl Drivers {
         command.env("MESA_SHADER_CACHE_DISABLE", "true");
         Ok(command)
     }
-}
-
-/// Asks the system's own mirror, with lists of its own, as if nothing were installed.
-fn download(work: &Path) -> Result<()> {
-    let mirrors =
-        output(Command::new("apt-get").args(["indextargets", "--no-release-info", "--format", "$(REPO_URI)"]))?;
-    let mirror = mirrors.lines().find(|mirror| !mirror.contains("security")).context("apt has no mirror")?;
-    let source =
-        |suite| format!("deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {mirror} {suite} main\n");
-    let backports = format!("{SUITE}-backports");
-    ["lists/partial", "archives/partial"].iter().try_for_each(|folder| fs::create_dir_all(work.join(folder)))?;
-    fs::write(work.join("sources"), source(SUITE) + &source(&backports))?;
-    fs::write(work.join("status"), "")?;
-
-    let apt = || {
-        let mut command = Command::new("apt-get");
-        let places = [
-            ("Etc::SourceList", "sources"),
-            ("Etc::SourceParts", "none"),
-            ("State::Lists", "lists"),
-            ("State::status", "status"),
-            ("Cache", ""),
-        ];
-        command.args(places.map(|(name, path)| format!("-oDir::{name}={}", work.join(path).display())));
-        command.args(["-qq", "--yes", "-oDebug::NoLocking=1", "-oAcquire::Languages=none"]);
-        command
-    };
-    run(apt().arg("update"))?;
-    run(apt()
-        .args(["install", "--download-only", "--no-install-recommends", "--target-release", &backports])
-        .args(PACKAGES))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
@@ -9,7 +10,7 @@ use super::drivers::{Drivers, GPUS};
 use super::table::Table;
 use crate::process::{output, run};
 use crate::tools::Tools;
-use crate::workspace::{cargo, root, target};
+use crate::workspace::{cargo, cases, root, target};
 
 const FILE: &str = "tests/gpu/baseline.json";
 const FOLDERS: [&str; 4] = ["scenes", "texture", "memory", "stages"];
@@ -20,14 +21,27 @@ const TOLERANCE: f64 = 1.03;
 /// Our machine instructions over the original's, by GPU, folder and variant.
 type Baseline = BTreeMap<String, f64>;
 
+fn built() -> Result<PathBuf> {
+    run(cargo().args(["build", "--quiet", "--profile", "test", "--package", "maxrec-tests", "--bin", "gpu"]))?;
+    Ok(target()?.join("debug/gpu"))
+}
+
+pub(super) fn try_profiles() -> Result<()> {
+    let (drivers, program) = (Drivers::find_or_install()?, built()?);
+    GPUS.iter().try_for_each(|gpu| {
+        println!("{}", gpu.name);
+        run(drivers.command(gpu, &program)?.args([gpu.statistic, "--profiles"]).arg(cases()))
+    })
+}
+
 pub(super) fn compare(stores: bool) -> Result<()> {
     let (drivers, glslang) =
         (Drivers::find_or_install()?, Tools::find_or_install(&target()?)?.program("glslangValidator"));
-    run(cargo().args(["build", "--quiet", "--profile", "test", "--package", "maxrec-tests", "--bin", "gpu"]))?;
+    let program = built()?;
     let stored: Baseline = serde_json::from_slice(&fs::read(root().join(FILE))?)?;
     let (mut measured, mut grown) = (Baseline::new(), Vec::new());
     for gpu in &GPUS {
-        let mut command = drivers.command(gpu, &target()?.join("debug/gpu"))?;
+        let mut command = drivers.command(gpu, &program)?;
         command.arg(gpu.statistic).arg(&glslang).args(FOLDERS.map(|folder| root().join("tests/cases").join(folder)));
         let table = Table(output(&mut command)?);
         let (folders, originals) = (table.column("folder")?, table.numbers("original")?);

@@ -44,6 +44,8 @@ pub(crate) enum Part {
     Gpu,
     /// Write that baseline anew
     StoreGpu,
+    /// Whether every case compiles under the profile that each of those drivers gives, and the cost of emulation there
+    Devices,
     /// Fail if the repository's shaders cost more than the baseline says
     Check,
     /// Write the baseline anew
@@ -62,6 +64,7 @@ pub(crate) fn main(parts: &[Part]) -> Result<()> {
             Part::Modules => modules()?,
             Part::Bombs => bombs(&command()?)?,
             Part::Cache => cache()?,
+            Part::Devices => gpu::try_profiles()?,
             Part::Gpu | Part::StoreGpu => gpu::compare(*part == Part::StoreGpu)?,
             Part::Check | Part::Store => baseline::compare(*part == Part::Store)?,
         }

@@ -156,11 +156,96 @@ public unsafe struct MaxrecLoaded
     public uint unreadable;
 }
 
+/// <summary>The lengths of the arrays of the bindless heap.</summary>
+public unsafe struct MaxrecPoolSizes
+{
+    /// <summary>The slots for textures and images, which the descriptor table leads to.</summary>
+    public uint textures;
+    /// <summary>The samplers.</summary>
+    public uint samplers;
+}
+
+/// <summary>The 3D or the compute engine, as it stands at a draw or a dispatch.</summary>
+public unsafe struct MaxrecEngine
+{
+    /// <summary>sizeof(MaxrecEngine)</summary>
+    public uint size;
+    /// <summary>The guest's driver, or `MAXREC_NONE`.</summary>
+    public uint layout;
+    /// <summary>The draw is indirect, so its parameters come from the host and not from constant memory.</summary>
+    public uint indirect;
+    /// <summary>The number of registers.</summary>
+    public uint register_count;
+    /// <summary>The sizes of the renderer's bindless heap, or zeros for the usual ones.</summary>
+    public MaxrecPoolSizes pool_sizes;
+    /// <summary>Register `n` holds the last argument of the method at offset `4 * n`.</summary>
+    public uint* registers;
+    /// <summary>The first argument of `read`. Both must stay valid as long as the programs that are made with them.</summary>
+    public void* context;
+    /// <summary>Copies up to `length` bytes of the GPU's memory, and returns how many there were before one that is not mapped.</summary>
+    public delegate* unmanaged[Cdecl]<void*, ulong, byte*, nuint, nuint> read;
+}
+
 /// <summary>A 64-bit address of the guest's GPU, in two words so that every struct has one alignment on all systems.</summary>
 public unsafe struct MaxrecAddress
 {
     public uint low;
     public uint high;
+}
+
+/// <summary>A buffer of vertices or of transform feedback, in the guest's memory.</summary>
+public unsafe struct MaxrecDrawBuffer
+{
+    /// <summary>Its first byte.</summary>
+    public MaxrecAddress address;
+    /// <summary>Its length.</summary>
+    public uint bytes;
+    /// <summary>For vertices: the bytes from one to the next.</summary>
+    public uint stride;
+    /// <summary>For vertices: the instances that share one. With 0, each vertex of the draw has its own.</summary>
+    public uint divisor;
+}
+
+/// <summary>The values of one draw.</summary>
+public unsafe struct MaxrecDrawCall
+{
+    /// <summary>sizeof(MaxrecDrawCall)</summary>
+    public uint size;
+    /// <summary>The vertices or the indices of each instance.</summary>
+    public uint count;
+    /// <summary>The number of instances.</summary>
+    public uint instances;
+    /// <summary>The first vertex, or what is added to each index.</summary>
+    public uint base_vertex;
+    /// <summary>The first instance.</summary>
+    public uint base_instance;
+    /// <summary>The draw's number within a multi-draw.</summary>
+    public uint draw_index;
+    /// <summary>The bytes of an index: 1, 2 or 4. With 0, the draw is not indexed.</summary>
+    public uint index_bytes;
+    /// <summary>The address of the draw's first index.</summary>
+    public MaxrecAddress indices;
+    /// <summary>The index that starts a new strip, if the state has `primitive_restart`. Only as many bits count as an index has.</summary>
+    public uint restart_index;
+    /// <summary>The vertices of a patch.</summary>
+    public uint patch_vertices;
+    /// <summary>The vertex buffers.</summary>
+    public Array32<MaxrecDrawBuffer> vertex_buffers;
+    /// <summary>The buffers of transform feedback.</summary>
+    public Array4<MaxrecDrawBuffer> feedback_buffers;
+    /// <summary>The scratch memory that tessellated primitives may take, or 0 for 64 MiB. Those that do not fit are dropped.</summary>
+    public uint tessellation_bytes;
+}
+
+/// <summary>The command that runs a step.</summary>
+public unsafe struct MaxrecAction
+{
+    /// <summary>sizeof(MaxrecAction)</summary>
+    public uint size;
+    /// <summary>The command.</summary>
+    public uint kind;
+    /// <summary>Its arguments.</summary>
+    public Array3<uint> counts;
 }
 
 /// <summary>An entry of the texture header pool. Numbers that are not decoded further are those of open-gpu-doc's `clb197tex.h`.</summary>
@@ -345,6 +430,8 @@ public unsafe struct MaxrecStep
     public uint push_stages;
     public uint push_offset;
     public uint push_size;
+    /// <summary>What an emulated draw draws, or `MAXREC_NONE`.</summary>
+    public uint primitives;
 }
 
 /// <summary>A module and what goes with it. Only the library makes one. `maxrec_translation_free` frees all its parts.</summary>
@@ -386,36 +473,6 @@ public unsafe struct MaxrecDescriptor
     public uint stage;
     /// <summary>What it is for. The entry with its binding in the reflection of its module says more.</summary>
     public uint resource;
-}
-
-/// <summary>The lengths of the arrays of the bindless heap.</summary>
-public unsafe struct MaxrecPoolSizes
-{
-    /// <summary>The slots for textures and images, which the descriptor table leads to.</summary>
-    public uint textures;
-    /// <summary>The samplers.</summary>
-    public uint samplers;
-}
-
-/// <summary>The 3D or the compute engine, as it stands at a draw or a dispatch.</summary>
-public unsafe struct MaxrecEngine
-{
-    /// <summary>sizeof(MaxrecEngine)</summary>
-    public uint size;
-    /// <summary>The guest's driver, or `MAXREC_NONE`.</summary>
-    public uint layout;
-    /// <summary>The draw is indirect, so its parameters come from the host and not from constant memory.</summary>
-    public uint indirect;
-    /// <summary>The number of registers.</summary>
-    public uint register_count;
-    /// <summary>The sizes of the renderer's bindless heap, or zeros for the usual ones.</summary>
-    public MaxrecPoolSizes pool_sizes;
-    /// <summary>Register `n` holds the last argument of the method at offset `4 * n`.</summary>
-    public uint* registers;
-    /// <summary>The first argument of `read`. Both must stay valid as long as the programs that are made with them.</summary>
-    public void* context;
-    /// <summary>Copies up to `length` bytes of the GPU's memory, and returns how many there were before one that is not mapped.</summary>
-    public delegate* unmanaged[Cdecl]<void*, ulong, byte*, nuint, nuint> read;
 }
 
 /// <summary>One term of a handle: `(word &amp; mask) &lt;&lt; shift`. An absent one has the slot `MAXREC_NONE` and the mask 0.</summary>
@@ -639,6 +696,8 @@ public unsafe struct MaxrecExecution
     public uint post_depth_coverage;
     /// <summary>Conservative depth, as in the layout of `gl_FragDepth`.</summary>
     public uint depth_promise;
+    /// <summary>Bytes of the scratch buffer that each workgroup takes in place of shared memory.</summary>
+    public uint spilled_shared_bytes;
 }
 
 /// <summary>A uniform buffer that holds one slot of constant memory.</summary>
@@ -838,6 +897,23 @@ public unsafe struct MaxrecFeedback
     public Array128<byte> words;
 }
 
+/// <summary>Where a vertex attribute lies, and its format.</summary>
+public unsafe struct MaxrecVertexAttribute
+{
+    /// <summary>The generic attribute that it feeds.</summary>
+    public uint location;
+    /// <summary>The vertex buffer, below 32.</summary>
+    public uint buffer;
+    /// <summary>Bytes from the start of the vertex.</summary>
+    public uint offset;
+    /// <summary>The bits of each component, from the lowest bit of its first byte on. An absent one has 0.</summary>
+    public Array4<byte> bits;
+    /// <summary>What the bits stand for.</summary>
+    public uint number;
+    /// <summary>The first and the third component change places.</summary>
+    public uint swaps_red_and_blue;
+}
+
 /// <summary>
 /// The pipeline state that changes a translation. Each stage looks only at the fields that concern it.
 ///
@@ -907,6 +983,27 @@ public unsafe struct MaxrecPipelineState
     public uint has_next_patch_inputs;
     /// <summary>Tessellation control: the per-patch inputs of the evaluation stage. Those that the program leaves out are 0.</summary>
     public MaxrecAttributes next_patch_inputs;
+    /// <summary>Without this, `primitive_topology` is unknown.</summary>
+    public uint has_primitive_topology;
+    /// <summary>Vertex, if stages are emulated: how the draw's vertices form primitives.</summary>
+    public uint primitive_topology;
+    /// <summary>Vertex, if stages are emulated: an index may start a new strip.</summary>
+    public uint primitive_restart;
+    /// <summary>Vertex, if stages are emulated: flat outputs come from a primitive's last vertex, and not from its first.</summary>
+    public uint last_provoking_vertex;
+    /// <summary>The number of `vertex_attributes` in use.</summary>
+    public uint vertex_attribute_count;
+    /// <summary>Vertex, if stages are emulated: the place and the format of each attribute that is not disabled.</summary>
+    public Array32<MaxrecVertexAttribute> vertex_attributes;
+    /// <summary>Fragment: on a back face, the front colours read as the back ones.</summary>
+    public uint two_sided_color;
+    /// <summary>
+    /// Fragment, if points are drawn: one bit for each of the 10 legacy texture coordinates that reads as (s, t, 0, 1)
+    /// of the point.
+    /// </summary>
+    public uint point_sprite_coords;
+    /// <summary>Fragment: t of those, and of the point coordinate, rises towards row 0.</summary>
+    public uint point_origin_lower_left;
 }
 
 /// <summary>
@@ -961,6 +1058,13 @@ public unsafe struct MaxrecOptions
     /// high. The reflection then gives the kind to bind.
     /// </summary>
     public uint promote_1d;
+    /// <summary>
+    /// Let a pipeline run its stages before the rasterizer as compute, where the host lacks geometry programs,
+    /// tessellation, transform feedback or stores in those stages. The renderer must then run all of its steps.
+    /// </summary>
+    public uint emulate_stages;
+    /// <summary>Keep shared memory in a scratch buffer if the host has too little, instead of cutting it off.</summary>
+    public uint spill_shared_memory;
 }
 
 /// <summary>
@@ -1129,6 +1233,27 @@ public static unsafe class Native
     /// <summary>`Trunc` and `RoundEven` are wrong for doubles (lavapipe). Integer operations stand in.</summary>
     public const uint MAXREC_FAULT_DOUBLE_ROUNDING = 0x200;
 
+    /// <summary>The tessellator makes only triangles (Metal). Isolines and points count as tessellation that the host lacks.</summary>
+    public const uint MAXREC_FAULT_TESSELLATED_TRIANGLES = 0x400;
+
+    /// <summary>A stage before the rasterizer must have its position in a block (Qualcomm).</summary>
+    public const uint MAXREC_FAULT_POSITION_BLOCK = 0x800;
+
+    /// <summary>A value that leaves a loop with no phi is lost in lanes that have left early (SwiftShader). It gets one.</summary>
+    public const uint MAXREC_FAULT_LOOP_EXIT_VALUES = 0x1000;
+
+    /// <summary>The module is to become WGSL, which has no size of points and no coherent memory, among others.</summary>
+    public const uint MAXREC_FAULT_WGSL = 0x2000;
+
+    /// <summary>`Exp2` and `Log2` of a NaN give a number (SwiftShader). A select gives the NaN.</summary>
+    public const uint MAXREC_FAULT_EXP_LOG_NANS = 0x4000;
+
+    /// <summary>That of NVIDIA's driver for games.</summary>
+    public const uint MAXREC_LAYOUT_NVN = 0;
+
+    /// <summary>That of deko3d, for homebrew.</summary>
+    public const uint MAXREC_LAYOUT_DEKO3D = 1;
+
     /// <summary>One dimension.</summary>
     public const uint MAXREC_TEXTURE_D1 = 0;
 
@@ -1284,12 +1409,6 @@ public static unsafe class Native
     /// <summary>Runs in workgroups, outside the graphics pipeline.</summary>
     public const uint MAXREC_STAGE_COMPUTE = 5;
 
-    /// <summary>That of NVIDIA's driver for games.</summary>
-    public const uint MAXREC_LAYOUT_NVN = 0;
-
-    /// <summary>That of deko3d, for homebrew.</summary>
-    public const uint MAXREC_LAYOUT_DEKO3D = 1;
-
     /// <summary>The draw's first vertex.</summary>
     public const uint MAXREC_DRAW_BASE_VERTEX = 0;
 
@@ -1298,6 +1417,21 @@ public static unsafe class Native
 
     /// <summary>The draw's number within a multi-draw.</summary>
     public const uint MAXREC_DRAW_DRAW_INDEX = 2;
+
+    /// <summary>One vertex.</summary>
+    public const uint MAXREC_INPUT_POINTS = 0;
+
+    /// <summary>Two vertices.</summary>
+    public const uint MAXREC_INPUT_LINES = 1;
+
+    /// <summary>Four vertices.</summary>
+    public const uint MAXREC_INPUT_LINES_ADJACENCY = 2;
+
+    /// <summary>Three vertices.</summary>
+    public const uint MAXREC_INPUT_TRIANGLES = 3;
+
+    /// <summary>Six vertices.</summary>
+    public const uint MAXREC_INPUT_TRIANGLES_ADJACENCY = 4;
 
     /// <summary>`geometryShader`.</summary>
     public const uint MAXREC_FEATURE_GEOMETRY = 0;
@@ -1404,7 +1538,7 @@ public static unsafe class Native
     /// <summary>The driver rounds `Fma` once. Vulkan does not promise it, and no query tells.</summary>
     public const uint MAXREC_FEATURE_FUSED_MULTIPLY_ADD = 34;
 
-    /// <summary>`shaderFloat16`, with `shaderSignedZeroInfNanPreserveFloat16`.</summary>
+    /// <summary>`shaderFloat16`. Beside `FLOAT32_SPECIALS`, also `shaderSignedZeroInfNanPreserveFloat16`.</summary>
     public const uint MAXREC_FEATURE_FLOAT16 = 35;
 
     /// <summary>`shaderImageInt64Atomics`.</summary>
@@ -1481,6 +1615,9 @@ public static unsafe class Native
 
     /// <summary>`shaderRoundingModeRTEFloat32`, with a `roundingModeIndependence` other than none.</summary>
     public const uint MAXREC_FEATURE_FLOAT32_NEAREST = 60;
+
+    /// <summary>`fragmentShaderPixelInterlock`.</summary>
+    public const uint MAXREC_FEATURE_FRAGMENT_INTERLOCK = 61;
 
     /// <summary>Half precision.</summary>
     public const uint MAXREC_USES_FLOAT16 = 0x1;
@@ -1568,21 +1705,6 @@ public static unsafe class Native
 
     /// <summary>Halves, for atomics.</summary>
     public const uint MAXREC_VIEW_F16 = 0x80;
-
-    /// <summary>One vertex.</summary>
-    public const uint MAXREC_INPUT_POINTS = 0;
-
-    /// <summary>Two vertices.</summary>
-    public const uint MAXREC_INPUT_LINES = 1;
-
-    /// <summary>Four vertices.</summary>
-    public const uint MAXREC_INPUT_LINES_ADJACENCY = 2;
-
-    /// <summary>Three vertices.</summary>
-    public const uint MAXREC_INPUT_TRIANGLES = 3;
-
-    /// <summary>Six vertices.</summary>
-    public const uint MAXREC_INPUT_TRIANGLES_ADJACENCY = 4;
 
     /// <summary>Separate points.</summary>
     public const uint MAXREC_OUTPUT_POINTS = 0;
@@ -1791,6 +1913,21 @@ public static unsafe class Native
     /// <summary>`Options::relaxed` lets the driver fuse and simplify floats.</summary>
     public const uint MAXREC_APPROXIMATION_RELAXED_FLOATS = 22;
 
+    /// <summary>The host has no fragment interlock, so fragments enter the critical section together.</summary>
+    public const uint MAXREC_APPROXIMATION_INTERLOCK = 23;
+
+    /// <summary>The host does not promise to round to the nearest.</summary>
+    public const uint MAXREC_APPROXIMATION_ROUNDING = 24;
+
+    /// <summary>Emulated tessellation drops the primitives that are past `DrawCall::tessellation_bytes`.</summary>
+    public const uint MAXREC_APPROXIMATION_TESSELLATION_ROOM = 25;
+
+    /// <summary>The host has no coherent memory, so other invocations may see an access late.</summary>
+    public const uint MAXREC_APPROXIMATION_COHERENCE = 26;
+
+    /// <summary>An input is interpolated near the place that was asked for, and not at it.</summary>
+    public const uint MAXREC_APPROXIMATION_INTERPOLATION = 27;
+
     /// <summary>As floats: the float and normalized formats, and scaled formats that the host has.</summary>
     public const uint MAXREC_ATTRIBUTE_FLOAT = 0;
 
@@ -1808,6 +1945,72 @@ public static unsafe class Native
 
     /// <summary>Not at all: it reads as (0, 0, 0, 1).</summary>
     public const uint MAXREC_ATTRIBUTE_DISABLED = 5;
+
+    /// <summary>One vertex each.</summary>
+    public const uint MAXREC_TOPOLOGY_POINTS = 0;
+
+    /// <summary>Two vertices each.</summary>
+    public const uint MAXREC_TOPOLOGY_LINES = 1;
+
+    /// <summary>A strip of lines whose last vertex leads back to its first.</summary>
+    public const uint MAXREC_TOPOLOGY_LINE_LOOP = 2;
+
+    /// <summary>Lines that share a vertex.</summary>
+    public const uint MAXREC_TOPOLOGY_LINE_STRIP = 3;
+
+    /// <summary>Three vertices each.</summary>
+    public const uint MAXREC_TOPOLOGY_TRIANGLES = 4;
+
+    /// <summary>Triangles that share an edge.</summary>
+    public const uint MAXREC_TOPOLOGY_TRIANGLE_STRIP = 5;
+
+    /// <summary>Triangles that share the first vertex.</summary>
+    public const uint MAXREC_TOPOLOGY_TRIANGLE_FAN = 6;
+
+    /// <summary>Four vertices each, which make two triangles.</summary>
+    public const uint MAXREC_TOPOLOGY_QUADS = 7;
+
+    /// <summary>Quads that share an edge.</summary>
+    public const uint MAXREC_TOPOLOGY_QUAD_STRIP = 8;
+
+    /// <summary>One convex polygon.</summary>
+    public const uint MAXREC_TOPOLOGY_POLYGON = 9;
+
+    /// <summary>Four vertices each.</summary>
+    public const uint MAXREC_TOPOLOGY_LINES_ADJACENCY = 10;
+
+    /// <summary>Lines that share three vertices.</summary>
+    public const uint MAXREC_TOPOLOGY_LINE_STRIP_ADJACENCY = 11;
+
+    /// <summary>Six vertices each.</summary>
+    public const uint MAXREC_TOPOLOGY_TRIANGLES_ADJACENCY = 12;
+
+    /// <summary>A strip of triangles, with an adjacent vertex after each of its own.</summary>
+    public const uint MAXREC_TOPOLOGY_TRIANGLE_STRIP_ADJACENCY = 13;
+
+    /// <summary>Patches, for tessellation.</summary>
+    public const uint MAXREC_TOPOLOGY_PATCHES = 14;
+
+    /// <summary>A float of 32, 16, 11 or 10 bits.</summary>
+    public const uint MAXREC_VERTEX_FLOAT = 0;
+
+    /// <summary>A fraction from -1 to 1.</summary>
+    public const uint MAXREC_VERTEX_SNORM = 1;
+
+    /// <summary>A fraction from 0 to 1.</summary>
+    public const uint MAXREC_VERTEX_UNORM = 2;
+
+    /// <summary>A signed integer.</summary>
+    public const uint MAXREC_VERTEX_SIGNED = 3;
+
+    /// <summary>An unsigned integer.</summary>
+    public const uint MAXREC_VERTEX_UNSIGNED = 4;
+
+    /// <summary>A signed integer that is read as a float.</summary>
+    public const uint MAXREC_VERTEX_SIGNED_SCALED = 5;
+
+    /// <summary>An unsigned integer that is read as a float.</summary>
+    public const uint MAXREC_VERTEX_UNSIGNED_SCALED = 6;
 
     /// <summary>`TextureKind::D1`.</summary>
     public const uint MAXREC_CLASS_D1 = 0x1;
@@ -1911,6 +2114,18 @@ public static unsafe class Native
     /// <summary>In the per-patch space: the first word of a program's own data.</summary>
     public const uint MAXREC_ADDRESS_PATCH_GENERIC = 0x18;
 
+    /// <summary>The guest's own draw or dispatch.</summary>
+    public const uint MAXREC_ACTION_GUEST = 0;
+
+    /// <summary>`vkCmdDispatch`, with `counts` workgroups.</summary>
+    public const uint MAXREC_ACTION_DISPATCH = 1;
+
+    /// <summary>`vkCmdDraw`, with `counts[0]` vertices and one instance.</summary>
+    public const uint MAXREC_ACTION_DRAW = 2;
+
+    /// <summary>The same for each layer of the targets, on a view of that layer alone, and with its number as the first instance.</summary>
+    public const uint MAXREC_ACTION_DRAW_EACH_LAYER = 3;
+
     /// <summary>An argument, the request, the profile or an answer of the guest is null or impossible.</summary>
     public const uint MAXREC_ERROR_ARGUMENT = 1;
 
@@ -1949,6 +2164,12 @@ public static unsafe class Native
 
     /// <summary>The guest's dispatch.</summary>
     public const uint MAXREC_STEP_DISPATCH = 1;
+
+    /// <summary>A dispatch that does the work of a stage before the rasterizer.</summary>
+    public const uint MAXREC_STEP_EMULATED_STAGE = 2;
+
+    /// <summary>A draw of what those have made: a list of the step's `primitives`, with no vertex input, indices or transform feedback.</summary>
+    public const uint MAXREC_STEP_EMULATED_DRAW = 3;
 
     /// <summary>A slot of constant memory.</summary>
     public const uint MAXREC_RESOURCE_CONSTANT_BUFFER = 0;
@@ -1992,6 +2213,12 @@ public static unsafe class Native
     /// <summary>The renderer's page table or descriptor table.</summary>
     public const uint MAXREC_CONTENTS_OWN = 5;
 
+    /// <summary>A buffer of at least `bytes`, with any contents. All steps of one draw must get the same.</summary>
+    public const uint MAXREC_CONTENTS_SCRATCH = 6;
+
+    /// <summary>A buffer of four words: the bytes that each buffer of transform feedback holds.</summary>
+    public const uint MAXREC_CONTENTS_FEEDBACK_COUNTERS = 7;
+
     /// <summary>Makes an empty cache that has no store.</summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
     public static extern MaxrecError* maxrec_cache_new(MaxrecProfile* profile, MaxrecCache** result);
@@ -2034,6 +2261,20 @@ public static unsafe class Native
     /// <summary>Frees a cache, after it has tried to commit. Its pipelines stay valid.</summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
     public static extern void maxrec_cache_free(MaxrecCache* cache);
+
+    /// <summary>
+    /// Gives the values of a draw from the 3D class's registers. `first` is its first index if it is indexed, and otherwise its
+    /// first vertex.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+    public static extern MaxrecError* maxrec_engine_draw_call(MaxrecEngine* engine, uint first, uint count, uint instances, byte is_indexed, MaxrecDrawCall* result);
+
+    /// <summary>
+    /// As `maxrec_pipeline_resources`, with the buffers of emulation, and also gives what to run. Pass `draw` for a graphics
+    /// pipeline, or the three counts of `groups` for a compute pipeline, and NULL for the other.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+    public static extern MaxrecError* maxrec_pipeline_command(MaxrecPipeline* pipeline, uint step, MaxrecPrograms* programs, MaxrecDrawCall* draw, uint* groups, delegate* unmanaged[Cdecl]<void*, uint, byte> is_scaled, void* context, MaxrecAction* action, MaxrecResources** result);
 
     /// <summary>Decodes the 8 words of a texture header.</summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]

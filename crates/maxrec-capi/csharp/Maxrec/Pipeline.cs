@@ -88,6 +88,40 @@ public sealed unsafe class Pipeline : Owned<MaxrecPipeline>
         }
     }
 
+    /// <summary>What to bind and to run for a step of a draw, which may be emulated.</summary>
+    public (Resources Resources, MaxrecAction Action) Command(uint step, Programs programs, MaxrecDrawCall draw, Func<uint, bool>? isScaled = null)
+    {
+        draw = Sized(draw);
+        return Command(step, programs, &draw, null, isScaled);
+    }
+
+    /// <summary>The same for a dispatch of so many workgroups.</summary>
+    public (Resources Resources, MaxrecAction Action) Command(uint step, Programs programs, (uint X, uint Y, uint Z) groups, Func<uint, bool>? isScaled = null)
+    {
+        uint* counts = stackalloc uint[] { groups.X, groups.Y, groups.Z };
+        return Command(step, programs, null, counts, isScaled);
+    }
+
+    private (Resources, MaxrecAction) Command(uint step, Programs programs, MaxrecDrawCall* draw, uint* groups, Func<uint, bool>? isScaled)
+    {
+        using var own = Lend();
+        using var all = programs.Lend();
+        GCHandle callback = GCHandle.Alloc(isScaled ?? (_ => false));
+        MaxrecResources* resources = null;
+        MaxrecAction action = Sized(new MaxrecAction());
+        try
+        {
+            Check(maxrec_pipeline_command(
+                own, step, all, draw, groups, &Callbacks.IsScaled, (void*)GCHandle.ToIntPtr(callback), &action, &resources));
+            return (Copy(resources), action);
+        }
+        finally
+        {
+            maxrec_resources_free(resources);
+            callback.Free();
+        }
+    }
+
     private static Resources Copy(MaxrecResources* from)
     {
         var summary = One<MaxrecResourcesSummary>((_, result) => maxrec_resources_summary(from, result));

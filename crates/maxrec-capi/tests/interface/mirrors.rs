@@ -14,10 +14,11 @@ fn keys(value: impl serde::Serialize) -> Vec<String> {
 #[test]
 fn every_field_has_a_place_in_the_header() {
     let mut request = keys(Request::default());
-    request
-        .retain(|key| !["launch", "state", "parameters", "bindings", "options", "extras", "limits"].contains(&&**key));
+    request.retain(|key| {
+        !["launch", "state", "parameters", "bindings", "options", "extras", "limits", "emulation"].contains(&&**key)
+    });
     let mut reflection = keys(Reflection::default());
-    reflection.retain(|key| !["interface", "execution", "info"].contains(&&**key));
+    reflection.retain(|key| !["interface", "execution", "info", "emulation"].contains(&&**key));
     for (name, fields) in [
         ("Program", [request, keys(Launch::default())].concat()),
         ("Summary", [reflection, keys(Info::default())].concat()),
@@ -72,6 +73,7 @@ fn each_field_of_a_request_crosses_alone() {
         json!({ "domain": "quads", "spacing": "fractional_odd", "output": "points" }),
         json!([{ "stream": 1, "stride": 8, "words": [32, 255] }, { "stride": 4, "words": [33] }]),
         json!("SIGNED | RECTANGLE"),
+        json!([{ "location": 3, "buffer": 2, "offset": 8, "bits": [10, 10, 10, 2], "number": "snorm", "swaps_red_and_blue": true }]),
         json!(true),
         json!(false),
     ];

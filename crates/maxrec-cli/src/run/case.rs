@@ -65,7 +65,6 @@ impl From<maxrec_vulkan::Error> for Miss {
     }
 }
 
-
 pub(super) struct Backend {
     setup: Setup,
     /// The interpreter needs none.
@@ -76,7 +75,8 @@ impl Backend {
     pub(super) fn new(setup: Setup) -> Result<Self> {
         let mut settings = maxrec_vulkan::Settings::default();
         // The parent's clock ends a case. This one only keeps the driver's from running out first.
-        (settings.profile, settings.validate, settings.timeout) = (setup.profile.clone(), setup.validate, Some(Duration::MAX));
+        (settings.profile, settings.validate, settings.timeout) =
+            (setup.profile.clone(), setup.validate, Some(Duration::MAX));
         Ok(Self { runner: (setup.host != Host::Interpreter).then(|| Runner::new(settings)).transpose()?, setup })
     }
 
@@ -109,7 +109,11 @@ impl Backend {
             Err(error) => Err(Miss::Failed(error.to_string())),
             Ok(case) => self.outcome(&case).and_then(|(outcome, translations)| {
                 if let Some(draw) = case.draw.as_ref().filter(|_| self.setup.pictures) {
-                    let encoded = draw.targets.iter().zip(&outcome.targets).map(|(target, words)| picture::encode(draw, target.format, words));
+                    let encoded = draw
+                        .targets
+                        .iter()
+                        .zip(&outcome.targets)
+                        .map(|(target, words)| picture::encode(draw, target.format, words));
                     pictures.extend(encoded.map(|picture| picture.map_err(|error| format!("{error:#}"))));
                 }
                 Ok(maxrec_vulkan::judge(&case, &translations, &outcome)?)

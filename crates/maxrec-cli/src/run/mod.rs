@@ -32,9 +32,9 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "DIR")]
     png: Option<PathBuf>,
     /// Fail a case that takes longer, and go on
-#[arg(long, value_name = "SECONDS", default_value = "300", value_parser = parse_seconds)]
-timeout: Duration,
-#[command(flatten)]
+    #[arg(long, value_name = "SECONDS", default_value = "300", value_parser = parse_seconds)]
+    timeout: Duration,
+    #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     workers: Workers,
@@ -57,15 +57,18 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let (mut passed, mut failed, mut skipped) =
         (0, arguments.cases.iter().filter(|&path| path != STANDARD && !path.exists()).count(), 0);
     let setup = arguments.setup();
-arguments.workers.for_each(
+    arguments.workers.for_each(
         inputs.iter(),
-        || Worker::new(&setup), |worker, input| (input, run(worker, input)),
+        || Worker::new(&setup),
+        |worker, input| (input, run(worker, input)),
         |(input, report)| {
             let Some(Report { verdict, pictures }) = report else { return Ok(()) };
             for (target, (picture, folder)) in pictures.into_iter().zip(arguments.png.iter().cycle()).enumerate() {
                 let extension = if target == 0 { "png".into() } else { format!("{target}.png") };
                 let path = folder.join(&input.relative).with_extension(extension);
-                console.ok(picture.map_err(|reason| anyhow!(reason)).and_then(|picture| outputs.write(input, &path, &picture)));
+                console.ok(picture
+                    .map_err(|reason| anyhow!(reason))
+                    .and_then(|picture| outputs.write(input, &path, &picture)));
             }
             match verdict {
                 Ok(()) => passed += 1,
@@ -89,14 +92,26 @@ arguments.workers.for_each(
 
 impl Arguments {
     fn setup(&self) -> Setup {
-        let profile = if self.on == Host::Naga { Some(self.settings.portable_profile()) } else { self.settings.given_profile() };
+        let profile =
+            if self.on == Host::Naga { Some(self.settings.portable_profile()) } else { self.settings.given_profile() };
         let mut options = self.settings.options(Default::default());
         (options.emulate_stages, options.spill_shared_memory) = (true, true);
-        Setup { host: self.on, profile, options, validate: self.validate, pictures: self.png.is_some(), timeout: self.timeout }
+        Setup {
+            host: self.on,
+            profile,
+            options,
+            validate: self.validate,
+            pictures: self.png.is_some(),
+            timeout: self.timeout,
+        }
     }
 }
 
 fn run(worker: &mut Worker, input: &Input) -> Option<Report> {
-    let task = if input.is_standard() { input.bytes().map(Task::Text) } else { Ok(Task::File(input.path.clone().into(), input.named)) };
+    let task = if input.is_standard() {
+        input.bytes().map(Task::Text)
+    } else {
+        Ok(Task::File(input.path.clone().into(), input.named))
+    };
     task.and_then(|task| worker.run(&task)).unwrap_or_else(|error| Some(Report::failed(format!("{error:#}"))))
 }

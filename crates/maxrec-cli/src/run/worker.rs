@@ -28,11 +28,17 @@ struct Process {
 impl Process {
     fn start(setup: &Setup) -> Result<Self> {
         let mut command = Command::new(env::current_exe()?);
-        let mut child = command.arg(COMMAND).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().context("cannot start a worker")?;
+        let mut child = command
+            .arg(COMMAND)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .context("cannot start a worker")?;
         let (output, (sender, answers)) = (child.stdout.take().context("a worker has no output")?, mpsc::channel());
         thread::Builder::new().spawn(move || {
             let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
-            let mut answers = lines.filter_map(|line| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned()));
+            let mut answers =
+                lines.filter_map(|line| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned()));
             answers.try_for_each(|answer| sender.send(answer))
         })?;
         let mut process = Self { child, answers };

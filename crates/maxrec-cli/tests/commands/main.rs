@@ -259,8 +259,10 @@ fn run_reports_each_failure_and_skip_and_sums_up() {
     assert!(wrong.starts_with("FAIL cases/warp.json: 1 of ") && wrong.ends_with("not 0bad0bad"), "{wrong}");
     assert_eq!(summary, "1 passed, 3 failed, 0 skipped");
 
-    let call = finish(sandbox.command("run --profile cases/profile.json").arg(scene("terrain.json")));
-    assert_has(&call.stdout, "the host lacks TESSELLATION");
+    let call = finish(
+        sandbox.command("run --profile cases/profile.json").arg(scene("../memory/ssbo_store_after_discard.json")),
+    );
+    assert_has(&call.stdout, "the host lacks FRAGMENT_STORES");
     assert_has(&call.stdout, "0 passed, 0 failed, 1 skipped");
 }
 

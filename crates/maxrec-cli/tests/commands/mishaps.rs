@@ -81,3 +81,15 @@ fn a_full_standard_output_is_named() {
     assert_eq!(call.status, 1);
     assert_has(&call.stderr, "cannot write standard output: ");
 }
+
+#[test]
+fn a_case_that_never_ends_is_named_and_the_next_one_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.write("b.json", fs::read(scene("prefix_sum.json")).unwrap());
+    sandbox.write("prefix_sum.comp.dksh", fs::read(scene("prefix_sum.comp.dksh")).unwrap());
+    // Nothing ever writes to it.
+    assert!(Command::new("mkfifo").arg(sandbox.0.path().join("a.json")).status().unwrap().success());
+    let stdout = sandbox.call("run a.json b.json --on interpreter --timeout 2 -j 1", 1).stdout;
+    assert_has(&stdout, "a.json: it did not end within 2s");
+    assert_has(&stdout, "1 passed, 1 failed");
+}

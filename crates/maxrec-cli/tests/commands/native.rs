@@ -73,7 +73,7 @@ fn a_new_users_slips_are_explained() {
     for (line, status, message) in [
         ("info case.json", 1, "case.json: as a request file: "),
         ("info request.json", 1, "give it to --request"),
-        ("info in --profile mobil", 2, "(desktop, mobile, minimal, portable)"),
+        ("info in --profile mobil", 2, "(desktop, mobile, minimal, portable, moltenvk, webgpu)"),
         ("translate vulkan.bin -o out", 1, "the inputs hold no program"),
         ("translate patch.dksh -o - --emit glsl", 1, "the portable profile: patch.dksh: the host lacks TESSELLATION"),
     ] {

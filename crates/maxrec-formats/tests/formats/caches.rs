@@ -144,7 +144,8 @@ fn state_goes_to_the_stage_that_it_concerns() {
     geometry.request.parameters.point_size.value = 2.0.into();
     let mut fragment = samples::fragment();
     fragment.request.state.dual_source = true;
-    let pipeline = [samples::vertex(), geometry, fragment];
+    let mut pipeline = [samples::vertex(), geometry, fragment];
+    pipeline[0].request.state.primitive_topology = Some(maxrec_interface::PrimitiveTopology::Quads);
     for found in through_both(&pipeline) {
         assert!(found.iter().map(|it| &it.request).eq(pipeline.iter().map(|it| &it.request)));
     }

@@ -12,8 +12,14 @@ impl Field {
     #[inline]
     pub const fn new(low: u32, count: u32) -> Self {
         let low = if low < 32 { low } else { 31 };
-let count = if count > 32 - low { 32 - low } else if count == 0 { 1 } else { count };
-Self(count << 8 | low)
+        let count = if count > 32 - low {
+            32 - low
+        } else if count == 0 {
+            1
+        } else {
+            count
+        };
+        Self(count << 8 | low)
     }
 
     /// The lowest bit's place.

@@ -61,13 +61,18 @@ impl Kernel<'_> {
     /// The vertices of the first step and of each later one.
     fn step_lengths(&mut self, topology: Topology) -> [Value; 2] {
         let [first, step, _] = topology.steps();
-        if topology == Topology::Patches { [self.word(Word::PatchVertices); 2] } else { [first, step].map(|it| self.literal(it)) }
+        if topology == Topology::Patches {
+            [self.word(Word::PatchVertices); 2]
+        } else {
+            [first, step].map(|it| self.literal(it))
+        }
     }
 
     fn primitives_in(&mut self, topology: Topology, length: Value) -> Value {
         let [first, step] = self.step_lengths(topology);
         let later = nested!(self, divide(isub(length, first), step)).0;
-        let count = nested!(self, imul(iadd(later, (1 + u32::from(topology == Topology::LineLoop))), (topology.steps()[2])));
+        let count =
+            nested!(self, imul(iadd(later, (1 + u32::from(topology == Topology::LineLoop))), (topology.steps()[2])));
         nested!(self, select(ult(length, first), 0, count))
     }
 
@@ -85,7 +90,8 @@ impl Kernel<'_> {
             k.when(restarts, |k| k.write(strips.starts, after, next));
             Value::ZERO
         });
-        let (number, is_first) = (nested!(self, iadd(read((strips.restarts), count), 1)), nested!(self, ieq(lane_in_group(), 0)));
+        let (number, is_first) =
+            (nested!(self, iadd(read((strips.restarts), count), 1)), nested!(self, ieq(lane_in_group(), 0)));
         self.when(is_first, |k| {
             k.write(strips.count, 0, number);
             k.write(strips.starts, 0, 0);
@@ -111,13 +117,15 @@ impl Kernel<'_> {
         let (topology, exists) = (records.topology, nested!(self, ult(number, assembled_count(records))));
         let ((start, length), within) = if records.restarts {
             let strips = self.strips();
-            let (strip, within) = nested!(self, search((strips.sums), read((strips.count), 0), select(exists, number, 0)));
+            let (strip, within) =
+                nested!(self, search((strips.sums), read((strips.count), 0), select(exists, number, 0)));
             (self.strip(&strips, strip), within)
         } else {
             ((Value::ZERO, self.word(Word::Count)), number)
         };
         let step = self.step_lengths(topology)[1];
-        let (first, is_odd) = (nested!(self, imul(udiv(within, (topology.steps()[2])), step)), nested!(self, ine(and(within, 1), 0)));
+        let (first, is_odd) =
+            (nested!(self, imul(udiv(within, (topology.steps()[2])), step)), nested!(self, ine(and(within, 1), 0)));
 
         let place = |k: &mut Self, offset: i32| {
             let plain = k.iadd(first, offset.cast_unsigned());
@@ -126,7 +134,9 @@ impl Kernel<'_> {
                 (Topology::LineLoop, 1) => nested!(k, select(ieq(plain, length), 0, plain)),
                 // At the ends of the strip, the adjacent vertex is the one beside its own.
                 (Topology::TriangleStripAdjacency, -2) => nested!(k, select(ieq(within, 0), 1, plain)),
-                (Topology::TriangleStripAdjacency, 6) => nested!(k, select(ult(iadd(plain, 1), length), plain, isub(plain, 1))),
+                (Topology::TriangleStripAdjacency, 6) => {
+                    nested!(k, select(ult(iadd(plain, 1), length), plain, isub(plain, 1)))
+                }
                 _ => plain,
             }
         };

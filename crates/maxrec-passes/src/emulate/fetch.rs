@@ -29,19 +29,28 @@ impl Kernel<'_> {
     pub(super) fn index(&mut self, position: Value) -> (Value, Value) {
         let bytes = self.word(Word::IndexBytes);
         let mask = nested!(self, ushr((u32::MAX), and(imul(bytes, 24), 31)));
-        let index = nested!(self, and(unaligned((OwnBuffer::Indices), mad(position, bytes, word((Word::IndexOffset)))), mask));
+        let index =
+            nested!(self, and(unaligned((OwnBuffer::Indices), mad(position, bytes, word((Word::IndexOffset)))), mask));
         let is_indexed = self.ine(bytes, 0);
         let restarts = nested!(self, logical_and(is_indexed, ieq(index, and(word((Word::RestartIndex)), mask))));
         (self.select(is_indexed, index, position), restarts)
     }
 
     /// One component of an attribute, as the host's vertex fetch would give it for an input of some type.
-    pub(super) fn fetch(&mut self, vertex: Vertex, location: u32, component: u32, input: NumberType) -> Result<Value, Error> {
+    pub(super) fn fetch(
+        &mut self,
+        vertex: Vertex,
+        location: u32,
+        component: u32,
+        input: NumberType,
+    ) -> Result<Value, Error> {
         let attribute = described(self.cx.vertex_attributes(), location)?;
-        let component = if attribute.swaps_red_and_blue && component.is_multiple_of(2) { 2 - component } else { component };
+        let component =
+            if attribute.swaps_red_and_blue && component.is_multiple_of(2) { 2 - component } else { component };
         let (before, [bits, ..]) = attribute.bits.split_at(component as usize % 4) else { return Ok(Value::ZERO) };
         let (first_bit, bits) = (before.iter().map(|&bits| u32::from(bits)).sum::<u32>(), u32::from(*bits));
-        let is_float = input == NumberType::Float && !matches!(attribute.number, VertexNumber::Signed | VertexNumber::Unsigned);
+        let is_float =
+            input == NumberType::Float && !matches!(attribute.number, VertexNumber::Signed | VertexNumber::Unsigned);
         if bits == 0 {
             return Ok(self.literal(u32::from(component == 3) * if is_float { 1f32.to_bits() } else { 1 }));
         }
@@ -49,17 +58,30 @@ impl Kernel<'_> {
         let buffer = OwnBuffer::vertices(attribute.buffer);
         let row = self.buffer_row(buffer);
         let of_instance = self.divide(vertex.instance, row.divisor).0;
-        let element = nested!(self, select(ieq((row.divisor), 0), (vertex.index), iadd(of_instance, word((Word::BaseInstance)))));
-        let byte = nested!(self, iadd(mad(element, (row.stride), (row.offset)), (attribute.offset.wrapping_add(first_bit / 32 * 4))));
+        let element =
+            nested!(self, select(ieq((row.divisor), 0), (vertex.index), iadd(of_instance, word((Word::BaseInstance)))));
+        let byte = nested!(
+            self,
+            iadd(mad(element, (row.stride), (row.offset)), (attribute.offset.wrapping_add(first_bit / 32 * 4)))
+        );
         let word = self.unaligned(buffer, byte);
 
-        let is_signed = matches!(attribute.number, VertexNumber::Snorm | VertexNumber::Signed | VertexNumber::SignedScaled);
+        let is_signed =
+            matches!(attribute.number, VertexNumber::Snorm | VertexNumber::Signed | VertexNumber::SignedScaled);
         let field = Field::new(first_bit % 32, bits);
-        let integer = if bits == 32 { word } else if is_signed { self.sfield(word, field) } else { self.ufield(word, field) };
+        let integer = if bits == 32 {
+            word
+        } else if is_signed {
+            self.sfield(word, field)
+        } else {
+            self.ufield(word, field)
+        };
         let most = (u32::MAX >> (32 - bits) >> u32::from(is_signed)) as f32;
         Ok(match attribute.number {
             // The smaller floats are halves without a sign and the last bits.
-            VertexNumber::Float if bits < 32 => nested!(self, extract(unpack_half2(shl(integer, (15 - bits.min(15)))), 0)),
+            VertexNumber::Float if bits < 32 => {
+                nested!(self, extract(unpack_half2(shl(integer, (15 - bits.min(15)))), 0))
+            }
             VertexNumber::Snorm => nested!(self, fmax(fdiv(s_to_f(integer), most), (-1.0), (FloatMode::LOOSE))),
             VertexNumber::Unorm => nested!(self, fdiv(u_to_f(integer), most)),
             VertexNumber::SignedScaled if is_float => self.s_to_f(integer),

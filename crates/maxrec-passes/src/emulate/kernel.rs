@@ -153,7 +153,11 @@ impl<'a> Kernel<'a> {
     }
 
     /// The sum of what `body` gives for each number from `start` to before `end`. It also gets the sum so far.
-    pub(super) fn sum(&mut self, [start, end]: [Value; 2], body: impl FnOnce(&mut Self, Value, Value) -> Value) -> Value {
+    pub(super) fn sum(
+        &mut self,
+        [start, end]: [Value; 2],
+        body: impl FnOnce(&mut Self, Value, Value) -> Value,
+    ) -> Value {
         let step = |k: &mut Self, [at, sum]: [Value; 2]| {
             let term = body(k, at, sum);
             [k.iadd(at, 1), k.iadd(sum, term)]
@@ -184,7 +188,8 @@ impl<'a> Kernel<'a> {
         let (lane, shared) = (self.lane_in_group(), Array(Space::Shared, View::U32));
         nested!(self, store(element(lane, None, shared), own, (Width::WORD)));
         self.barrier();
-        let before = self.sum([Value::ZERO, lane], |k, at, _| nested!(k, load(element(at, None, shared), (Width::WORD))));
+        let before =
+            self.sum([Value::ZERO, lane], |k, at, _| nested!(k, load(element(at, None, shared), (Width::WORD))));
         self.share(count, |k, at, _| {
             nested!(k, write(sums, at, iadd(read(sums, at), before)));
             Value::ZERO

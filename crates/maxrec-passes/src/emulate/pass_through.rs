@@ -44,7 +44,11 @@ pub(super) fn recognize(rw: &Rewriter, records: &Records) -> Option<PassThrough>
                         _ => None,
                     };
                     let default = IoSlot::attribute(address, false)?.default_bits();
-                    let unchanged = if records.outputs.contains(address) { Selector::Attribute(address) } else { Selector::Literal(default) };
+                    let unchanged = if records.outputs.contains(address) {
+                        Selector::Attribute(address)
+                    } else {
+                        Selector::Literal(default)
+                    };
                     match SELECTED.iter().position(|&selected| selected == address) {
                         // Only the provoking vertex counts.
                         Some(which) if emitted == if records.last_provokes { corners.len() as u32 - 1 } else { 0 } => {
@@ -75,7 +79,9 @@ pub(crate) fn absorb(rw: &mut Rewriter, PassThrough(selectors): PassThrough) -> 
         }
         for (stored, word) in stored_words(rw, inst) {
             let source = stored.address().map(|(address, _)| Selector::Attribute(address));
-            selected().filter(|&(_, selector)| Some(selector) == source).for_each(|(slot, _)| _ = rw.store_output(word, slot));
+            selected()
+                .filter(|&(_, selector)| Some(selector) == source)
+                .for_each(|(slot, _)| _ = rw.store_output(word, slot));
         }
         // The geometry program could not read these, so they had no effect.
         if slots.contains(&Some(inst.immediate())) { Outcome::Drop } else { Outcome::Keep }
@@ -86,6 +92,6 @@ pub(crate) fn absorb(rw: &mut Rewriter, PassThrough(selectors): PassThrough) -> 
         }
     });
     rw.changes |= Changes::DEAD_CODE;
-rw.f.program.guest_stage = Some(rw.f.program.stage);
+    rw.f.program.guest_stage = Some(rw.f.program.stage);
     Ok(())
 }

@@ -45,7 +45,10 @@ impl Kernel<'_> {
     pub(super) fn primitive_count(&mut self, records: &Records, stream: u32) -> Value {
         match records.stage {
             Stage::Geometry => nested!(self, read(capture_sums(literal(stream)), word((Word::Invocations)))),
-            Stage::TessEval => nested!(self, umin(read(word((Word::PatchSums)), word((Word::Patches))), word((Word::TessellatedPrimitives)))),
+            Stage::TessEval => nested!(
+                self,
+                umin(read(word((Word::PatchSums)), word((Word::Patches))), word((Word::TessellatedPrimitives)))
+            ),
             _ => nested!(self, imul(assembled_count(records), word((Word::Instances)))),
         }
     }
@@ -63,7 +66,8 @@ impl Kernel<'_> {
     fn drawn(&mut self, records: &Records, slot: Value) -> Primitive {
         let (instance, number) = nested!(self, divide(slot, word((Word::PrimitivesPerInstance))));
         let (assembled, first) = (self.assemble(records, number), nested!(self, imul(instance, word((Word::Count)))));
-        let vertices = assembled.positions.iter().map(|&at| nested!(self, input_item(records, iadd(first, at)))).collect();
+        let vertices =
+            assembled.positions.iter().map(|&at| nested!(self, input_item(records, iadd(first, at)))).collect();
         let ordinal = nested!(self, mad(instance, assembled_count(records), number));
         Primitive { exists: assembled.exists, number, vertices, stream: Value::ZERO, ordinal }
     }
@@ -78,7 +82,9 @@ impl Kernel<'_> {
     fn emitted(&mut self, records: &Records, slot: Value) -> Primitive {
         let (invocation, first) = self.divide(slot, records.most_primitives());
         let (header, count) = (self.input_item(records, invocation), records.kind.vertices());
-        let record = |k: &mut Self, at: u32| nested!(k, mad(iadd(first, at), (records.vertex_words()), iadd(header, INVOCATION_HEADER)));
+        let record = |k: &mut Self, at: u32| {
+            nested!(k, mad(iadd(first, at), (records.vertex_words()), iadd(header, INVOCATION_HEADER)))
+        };
         let mut vertices: Words = (0..count).map(|at| record(self, at)).collect();
         let tag = self.read(vertices[count as usize - 1], 0);
         if count == 3 {

@@ -2,8 +2,8 @@
 
 use maxrec_interface::emulation::{Emulation, GROUP, INVOCATION_HEADER, Records, Role, Word};
 use maxrec_interface::{
-    ApproximationKind, Attributes, Context, Error, ErrorKind, InputTopology, NumberType, OutputTopology, PrimitiveTopology,
-    STREAMS, Stage,
+    ApproximationKind, Attributes, Context, Error, ErrorKind, InputTopology, NumberType, OutputTopology,
+    PrimitiveTopology, STREAMS, Stage,
 };
 use maxrec_ir::{Build, Builtin, Inst, IoSlot, Location, Op, PrivateVariable, Traits, Value};
 
@@ -39,11 +39,14 @@ fn written(rw: &Rewriter, cx: &Context, read: &Records) -> Result<Records, Error
     let (program, bad) = (&rw.f.program, |reason| Error::from(ErrorKind::BadRequest(reason)));
     let (outputs, patch_outputs) = Default::default();
     let (vertices, invocations) = (program.execution.output_vertices, program.execution.invocations);
-    let mut records = Records { stage: program.stage, outputs, patch_outputs, vertices, invocations, passes_through: None, ..*read };
+    let mut records =
+        Records { stage: program.stage, outputs, patch_outputs, vertices, invocations, passes_through: None, ..*read };
     let has_patches = read.topology == PrimitiveTopology::Patches;
     match (read.stage, program.stage) {
         (_, Stage::Vertex) => {
-            records.topology = cx.primitive_topology().ok_or_else(|| bad("an emulated vertex stage needs the `primitive_topology`"))?;
+            records.topology = cx
+                .primitive_topology()
+                .ok_or_else(|| bad("an emulated vertex stage needs the `primitive_topology`"))?;
             (records.restarts, records.last_provokes) = (*cx.primitive_restart(), *cx.last_provoking_vertex());
             records.kind = records.topology.input_topology();
         }
@@ -131,13 +134,16 @@ impl Invocation {
         let is_idle = match written.stage {
             Stage::TessControl | Stage::Geometry => {
                 let slot;
-                (slot, self.id) = if is_control { (item, k.lane_in_group()) } else { k.divide(item, written.invocations) };
+                (slot, self.id) =
+                    if is_control { (item, k.lane_in_group()) } else { k.divide(item, written.invocations) };
                 let primitive = k.primitive(read, slot);
                 (self.inputs, self.primitive_number) = (primitive.vertices, primitive.number);
                 if is_control {
                     nested!(k, write((self.output), 0, select((primitive.exists), (primitive.number), NO_PATCH)));
                 } else {
-                    (0..INVOCATION_HEADER).for_each(|at| k.write(self.output, at, if at == INPUT_NUMBER { primitive.number } else { Value::ZERO }));
+                    (0..INVOCATION_HEADER).for_each(|at| {
+                        k.write(self.output, at, if at == INPUT_NUMBER { primitive.number } else { Value::ZERO })
+                    });
                 }
                 k.logical_not(primitive.exists)
             }
@@ -166,14 +172,20 @@ impl Invocation {
     }
 
     fn patch_vertices(&self, k: &mut Kernel) -> Value {
-        if self.written.stage == Stage::TessControl { k.word(Word::PatchVertices) } else { k.literal(self.read.vertices) }
+        if self.written.stage == Stage::TessControl {
+            k.word(Word::PatchVertices)
+        } else {
+            k.literal(self.read.vertices)
+        }
     }
 
     fn input(&self, k: &mut Kernel, inst: Inst) -> Result<Value, Error> {
         let (slot, stage) = (inst.immediate::<IoSlot>(), self.written.stage);
         Ok(match (slot.location(), slot.address()) {
             (Location::Builtin(Builtin::VertexIndex | Builtin::InvocationId), _) => self.id,
-            (Location::Builtin(Builtin::InstanceIndex), _) => nested!(k, iadd((self.instance), word((Word::BaseInstance)))),
+            (Location::Builtin(Builtin::InstanceIndex), _) => {
+                nested!(k, iadd((self.instance), word((Word::BaseInstance))))
+            }
             (Location::Builtin(Builtin::BaseVertex), _) => k.word(Word::BaseVertex),
             (Location::Builtin(Builtin::BaseInstance), _) => k.word(Word::BaseInstance),
             (Location::Builtin(Builtin::DrawIndex), _) => k.word(Word::DrawIndex),
@@ -184,7 +196,9 @@ impl Invocation {
                 let vertex = Vertex { index: self.id, instance: self.instance };
                 k.fetch(vertex, location, slot.component(), self.input_types[location as usize])?
             }
-            (_, Some((address, true))) if stage == Stage::TessEval => patch_word(k, self.patch, self.read.patch_outputs, address),
+            (_, Some((address, true))) if stage == Stage::TessEval => {
+                patch_word(k, self.patch, self.read.patch_outputs, address)
+            }
             (_, Some((address, false))) if stage != Stage::Vertex => {
                 let vertex = inst.args[0].present().unwrap_or(Value::ZERO);
                 let record = match (stage, k.f.as_literal(vertex).and_then(|at| self.inputs.get(at as usize))) {
@@ -243,12 +257,16 @@ impl Invocation {
         let (emitted, count) = (k.load_private(PrivateVariable::EMITTED), self.written.kind.vertices());
         let has_room = k.ult(emitted, self.written.vertices);
         k.when(has_room, |k| {
-            let record = nested!(k, mad(emitted, (self.written.vertex_words()), iadd((self.output), INVOCATION_HEADER)));
+            let record =
+                nested!(k, mad(emitted, (self.written.vertex_words()), iadd((self.output), INVOCATION_HEADER)));
             self.write_vertex(k, record);
             let length = nested!(k, iadd(load_private((PrivateVariable::STRIP)), 1));
             let completes = nested!(k, select(ule(count, length), 1, 0));
             let place = nested!(k, iadd(load_private((PrivateVariable::primitives(stream))), completes));
-            let tag = nested!(k, insert(insert((stream << STREAM.low()), imul(place, completes), PLACE), isub(length, count), ODD));
+            let tag = nested!(
+                k,
+                insert(insert((stream << STREAM.low()), imul(place, completes), PLACE), isub(length, count), ODD)
+            );
             k.write(record, 0, tag);
             k.store_private(length, PrivateVariable::STRIP);
             k.store_private(place, PrivateVariable::primitives(stream));

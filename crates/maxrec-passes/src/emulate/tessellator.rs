@@ -7,7 +7,9 @@ use std::array;
 
 use maxrec_interface::attribute::{PATCH_INNER, PATCH_OUTER};
 use maxrec_interface::emulation::Records;
-use maxrec_interface::{Tessellation, TessellationDomain as Domain, TessellationOutput, TessellationSpacing as Spacing};
+use maxrec_interface::{
+    Tessellation, TessellationDomain as Domain, TessellationOutput, TessellationSpacing as Spacing,
+};
 use maxrec_ir::{Build, FloatMode, Rounding, Value};
 
 use super::kernel::Kernel;
@@ -63,7 +65,13 @@ impl Kernel<'_> {
             Domain::Triangles => (&[0, 1, 2], &[0]),
             Domain::Quads => (&[1, 2, 3, 0], &[0, 1]),
         };
-        let mut levels = Levels { mode, outer: [Value::ZERO; 4], inner: [Value::ZERO; 2], is_culled: Value::FALSE, is_whole: Value::TRUE };
+        let mut levels = Levels {
+            mode,
+            outer: [Value::ZERO; 4],
+            inner: [Value::ZERO; 2],
+            is_culled: Value::FALSE,
+            is_whole: Value::TRUE,
+        };
         let level = |k: &mut Self, address: u32| match records.patch_outputs.contains(address) {
             true => k.attribute(patch, records.patch_outputs, address),
             false => Value::ZERO,
@@ -121,12 +129,15 @@ impl Kernel<'_> {
 
     /// The segments along u and v of the first inner ring, or of the only ring.
     fn interior(&mut self, levels: &Levels) -> [Value; 2] {
-        levels.inner.map(|level| nested!(self, select((levels.is_whole), 1, isub(segments(level, (levels.mode.spacing)), 2))))
+        levels
+            .inner
+            .map(|level| nested!(self, select((levels.is_whole), 1, isub(segments(level, (levels.mode.spacing)), 2))))
     }
 
     /// For each side: its outer and its inner segments, and the primitives between them.
     fn band(&mut self, levels: &Levels) -> [[Value; 4]; 3] {
-        let (outer, interior) = (levels.outer.map(|level| self.segments(level, levels.mode.spacing)), self.interior(levels));
+        let (outer, interior) =
+            (levels.outer.map(|level| self.segments(level, levels.mode.spacing)), self.interior(levels));
         let inner: [_; 4] = array::from_fn(|side| interior[if levels.sides() == 4 { side % 2 } else { 0 }]);
         let primitives = array::from_fn(|side| {
             let count = if levels.makes_points() { outer[side] } else { self.iadd(outer[side], inner[side]) };
@@ -141,7 +152,10 @@ impl Kernel<'_> {
 
     pub(super) fn tessellated_count(&mut self, levels: &Levels) -> Value {
         let count = if levels.mode.domain == Domain::Isolines {
-            let along = nested!(self, iadd(segments((levels.outer[1]), (levels.mode.spacing)), (u32::from(levels.makes_points()))));
+            let along = nested!(
+                self,
+                iadd(segments((levels.outer[1]), (levels.mode.spacing)), (u32::from(levels.makes_points())))
+            );
             nested!(self, imul(ushr((levels.outer[0]), 16), along))
         } else {
             let ([u, v], [.., band]) = (self.interior(levels), self.band(levels));
@@ -157,16 +171,29 @@ impl Kernel<'_> {
     }
 
     /// A corner of one of the triangles between two rows of segments, which advance evenly.
-    fn stitch(&mut self, levels: &Levels, side: Value, [outer, inner]: [Value; 2], triangle: Value, corner: Value) -> OnRing {
+    fn stitch(
+        &mut self,
+        levels: &Levels,
+        side: Value,
+        [outer, inner]: [Value; 2],
+        triangle: Value,
+        corner: Value,
+    ) -> OnRing {
         if levels.makes_points() {
             return OnRing { side, inwards: Value::ZERO, step: triangle };
         }
         let all = self.iadd(outer, inner);
-        let [before, after] = [0u32, 1].map(|more| nested!(self, divide(mad(iadd(triangle, more), outer, ushr(all, 1)), all)).0);
+        let [before, after] =
+            [0u32, 1].map(|more| nested!(self, divide(mad(iadd(triangle, more), outer, ushr(all, 1)), all)).0);
         let (inside, is_on_outer) = (self.isub(triangle, before), self.ine(before, after));
-        let (second, second_inwards) = (nested!(self, select(is_on_outer, after, iadd(inside, 1))), self.select(is_on_outer, 0, 1));
+        let (second, second_inwards) =
+            (nested!(self, select(is_on_outer, after, iadd(inside, 1))), self.select(is_on_outer, 0, 1));
         let one = self.literal(1);
-        OnRing { side, inwards: self.pick(corner, &[Value::ZERO, second_inwards, one]), step: self.pick(corner, &[before, second, inside]) }
+        OnRing {
+            side,
+            inwards: self.pick(corner, &[Value::ZERO, second_inwards, one]),
+            step: self.pick(corner, &[before, second, inside]),
+        }
     }
 
     /// The vertex if its primitive lies along the outer edge; whether it does; and otherwise its primitive's number inside.
@@ -176,7 +203,10 @@ impl Kernel<'_> {
         for next in 1..levels.sides() {
             start = self.iadd(start, counts[next - 1]);
             let is_past = self.ule(start, primitive);
-            (side, within) = (self.select(is_past, next as u32, side), nested!(self, select(is_past, isub(primitive, start), within)));
+            (side, within) = (
+                self.select(is_past, next as u32, side),
+                nested!(self, select(is_past, isub(primitive, start), within)),
+            );
         }
         let (rows, all) = ([outer, inner].map(|row| self.pick(side, &row)), self.total(counts));
         (self.stitch(levels, side, rows, within, corner), self.ult(primitive, all), self.isub(primitive, all))
@@ -190,13 +220,14 @@ impl Kernel<'_> {
             [x, y]
         } else {
             // The corners of a cell's two triangles, with a bit for each that is on the far side.
-            let ((y, x), which) = (nested!(self, divide(ushr(inside, 1), width)), nested!(self, mad(and(inside, 1), 3, corner)));
+            let ((y, x), which) =
+                (nested!(self, divide(ushr(inside, 1), width)), nested!(self, mad(and(inside, 1), 3, corner)));
             [(x, 0b010_110u32), (y, 0b110_100)].map(|(cell, far)| nested!(self, iadd(cell, and(ushr(far, which), 1))))
         };
         let (side, first) = (self.select(is_in_band, vertex.side, 0), self.select(levels.is_whole, 0, 1));
         let (along_step, across_step) = (self.iadd(vertex.step, vertex.inwards), vertex.inwards);
-        let [along_step, across_step] =
-            [(along_step, x), (across_step, y)].map(|(step, cell)| nested!(self, select(is_in_band, step, iadd(cell, first))));
+        let [along_step, across_step] = [(along_step, x), (across_step, y)]
+            .map(|(step, cell)| nested!(self, select(is_in_band, step, iadd(cell, first))));
         let is_on_edge = nested!(self, logical_and(is_in_band, ieq((vertex.inwards), 0)));
         let [along, across] = [0u32, 1].map(|turn| nested!(self, pick(and(iadd(side, turn), 1), (&levels.inner))));
         let along = nested!(self, place(select(is_on_edge, pick(side, (&levels.outer)), along), spacing, along_step));
@@ -207,7 +238,9 @@ impl Kernel<'_> {
 
     fn in_triangle(&mut self, levels: &Levels, primitive: Value, corner: Value) -> [Value; 2] {
         let ((outer, is_in_band, inside), spacing) = (self.in_band(levels, primitive, corner), levels.mode.spacing);
-        let per_side = |k: &mut Self, length: Value| if levels.makes_points() { length } else { nested!(k, shl(isub(length, 1), 1)) };
+        let per_side = |k: &mut Self, length: Value| {
+            if levels.makes_points() { length } else { nested!(k, shl(isub(length, 1), 1)) }
+        };
         let start = [self.select(is_in_band, 0, inside), self.interior(levels)[0], self.select(levels.is_whole, 0, 1)];
         let [inside, length, ring] = self.repeat(
             start,
@@ -225,8 +258,13 @@ impl Kernel<'_> {
         let inner = self.stitch(levels, side, [length, shorter], within, corner);
         // The last ring is one triangle or one point.
         let (is_last, last_side) = (self.ult(length, 2), if levels.makes_points() { inside } else { corner });
-        let choices = [(outer.side, last_side, inner.side), (outer.inwards, ring, self.iadd(ring, inner.inwards)), (outer.step, Value::ZERO, inner.step)];
-        let [side, ring, step] = choices.map(|(outer, last, inner)| nested!(self, select(is_in_band, outer, select(is_last, last, inner))));
+        let choices = [
+            (outer.side, last_side, inner.side),
+            (outer.inwards, ring, self.iadd(ring, inner.inwards)),
+            (outer.step, Value::ZERO, inner.step),
+        ];
+        let [side, ring, step] =
+            choices.map(|(outer, last, inner)| nested!(self, select(is_in_band, outer, select(is_last, last, inner))));
 
         let level = nested!(self, select(ieq(ring, 0), pick(side, (&levels.outer[..3])), (levels.inner[0])));
         let length = nested!(self, isub(segments(level, spacing), shl(ring, 1)));
@@ -237,11 +275,17 @@ impl Kernel<'_> {
         let along = nested!(self, isub(place(level, spacing, iadd(ring, step)), ushr(iadd(across, 1), 1)));
         let along = nested!(self, select(logical_or(is_end, ieq(step, 0)), across, along));
         let (rest, is_centre) = (nested!(self, isub(ONE, iadd(along, across))), self.ieq(length, 0));
-        [[across, along, rest], [rest, across, along]].map(|turned| nested!(self, select(is_centre, (ONE / 3), pick(side, (&turned)))))
+        [[across, along, rest], [rest, across, along]]
+            .map(|turned| nested!(self, select(is_centre, (ONE / 3), pick(side, (&turned)))))
     }
 
     /// The coordinates u and v of a corner of a patch's primitive.
-    pub(super) fn tessellation_coordinates(&mut self, levels: &Levels, primitive: Value, mut corner: Value) -> [Value; 2] {
+    pub(super) fn tessellation_coordinates(
+        &mut self,
+        levels: &Levels,
+        primitive: Value,
+        mut corner: Value,
+    ) -> [Value; 2] {
         if levels.mode.output == TessellationOutput::CounterClockwise && levels.mode.domain != Domain::Isolines {
             corner = self.pick(corner, &[0u32, 2, 1]);
         }
@@ -250,7 +294,10 @@ impl Kernel<'_> {
             Domain::Quads => self.in_quad(levels, primitive, corner),
             Domain::Isolines => {
                 let ([lines, level, ..], spacing) = (levels.outer, levels.mode.spacing);
-                let (line, step) = nested!(self, divide(primitive, iadd(segments(level, spacing), (u32::from(levels.makes_points())))));
+                let (line, step) = nested!(
+                    self,
+                    divide(primitive, iadd(segments(level, spacing), (u32::from(levels.makes_points()))))
+                );
                 [nested!(self, place(level, spacing, iadd(step, corner))), self.place(lines, Spacing::Equal, line)]
             }
         };

@@ -1,8 +1,8 @@
 //! The walk, and what follows from all that it has found.
 
 use maxrec_interface::{
-    Access, Approximation, ApproximationKind, Binding, ConstantWord, Context, Dialect, Error, ErrorKind, Tessellation, Workarounds, Features, Parameter,
-    Reflection, Stage, Supplied, TextureKind, Uses, Views,
+    Access, Approximation, ApproximationKind, Binding, ConstantWord, Context, Dialect, Error, ErrorKind, Features,
+    Parameter, Reflection, Stage, Supplied, Tessellation, TextureKind, Uses, Views, Workarounds,
 };
 use maxrec_ir::{
     Array, AtomicOp, Builtin, Function, Inst, IoSlot, Op, Table, TextureOperands, Traits, Type, Value, View, Width,
@@ -34,7 +34,9 @@ pub(crate) fn run(function: &Function, cx: &Context) -> Result<Reflection, Error
         _ => Features::empty(),
     });
     collector.check_features(None)?;
-    if function.program.execution.tessellation.is_some_and(Tessellation::is_not_triangles) && cx.needs(Workarounds::TESSELLATED_TRIANGLES) {
+    if function.program.execution.tessellation.is_some_and(Tessellation::is_not_triangles)
+        && cx.needs(Workarounds::TESSELLATED_TRIANGLES)
+    {
         return Err(ErrorKind::MissingFeature(Features::TESSELLATION).into());
     }
     let (insts, mut known) = (function.insts(), KnownArithmetic::default());

@@ -75,7 +75,7 @@ impl Collector<'_> {
     pub(super) fn choose_float_controls(&mut self) {
         use ApproximationKind::{Denormals, FloatSpecials, Rounding, UnfusedMultiplyAdd};
         let FloatUses { single, flushing, keeping, double, half, fused, extreme, packing } = self.floats;
-let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
+        let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
         // A module has one mode for each size, so a program that mixes them gets the mode of flushing.
         let keeps = flushing.is_none().then_some(Features::FLOAT32_DENORMALS);
         let demands = [
@@ -86,9 +86,9 @@ let has_doubles = self.reflection.info.features.contains(Features::FLOAT64);
             (double, Some(Features::FLOAT64_DENORMALS), Denormals),
             (half, None, Denormals),
             (extreme.filter(|_| self.cx.has(Features::FLOAT32_SPECIALS) || single.is_none()), None, FloatSpecials),
-// Vulkan lets a driver round towards zero. None is known to in arithmetic, but RADV does when it packs halves.
-(single.filter(|_| self.cx.options().exact), Some(Features::FLOAT32_NEAREST), Rounding),
-(packing, None, Rounding),
+            // Vulkan lets a driver round towards zero. None is known to in arithmetic, but RADV does when it packs halves.
+            (single.filter(|_| self.cx.options().exact), Some(Features::FLOAT32_NEAREST), Rounding),
+            (packing, None, Rounding),
             (fused, Some(Features::FUSED_MULTIPLY_ADD), UnfusedMultiplyAdd),
         ];
         let is_relaxed = self.cx.options().relaxed;

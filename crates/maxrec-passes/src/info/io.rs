@@ -45,10 +45,10 @@ impl Collector<'_> {
             Builtin::ViewportMask => VIEWPORT_MASKS,
             Builtin::PointSize if stage != Stage::Vertex => Features::LATE_POINT_SIZE,
             Builtin::PrimitiveId | Builtin::Layer if stage == Stage::Fragment => {
-    // Either of two capabilities allows each.
-    let other = if builtin == Builtin::Layer { Features::VERTEX_LAYER } else { Features::TESSELLATION };
-    if !self.cx.has(Features::GEOMETRY) && self.cx.has(other) { other } else { Features::GEOMETRY }
-}
+                // Either of two capabilities allows each.
+                let other = if builtin == Builtin::Layer { Features::VERTEX_LAYER } else { Features::TESSELLATION };
+                if !self.cx.has(Features::GEOMETRY) && self.cx.has(other) { other } else { Features::GEOMETRY }
+            }
             Builtin::Layer => before_geometry,
             Builtin::ViewportIndex => before_geometry | Features::MULTI_VIEWPORT,
             _ => return,

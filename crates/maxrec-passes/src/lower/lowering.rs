@@ -23,6 +23,8 @@ pub(crate) struct Memory {
     /// For doubles that were computed as floats, those floats.
     pub(super) singles: FxHashMap<Value, Value>,
     pub(super) spreading: Spreading,
+    /// The vectors of which a word is used.
+    pub(super) extracted: FxHashSet<Value>,
     /// For writing subroutines, while the walk over their caller has its own.
     pub(super) rewrite: Option<Box<rewrite::Memory>>,
     pub(super) pooled_sizes: Vec<PooledSizes>,

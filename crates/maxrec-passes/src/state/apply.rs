@@ -7,11 +7,11 @@ use maxrec_ir::{Op, Traits};
 use super::defaults::write_defaults;
 use super::fragment::FragmentPlan;
 use super::inputs::InputPlan;
-use super::{legacy, patch};
 use super::survey::Survey;
 use super::vertex::VertexPlan;
-use crate::emulate::pass_through::absorb;
+use super::{legacy, patch};
 use crate::changes::Changes;
+use crate::emulate::pass_through::absorb;
 use crate::rewrite::{Outcome, Rewriter};
 
 #[inline(never)]

@@ -31,9 +31,16 @@ pub(crate) fn check_layout(buffers: &[Feedback]) -> Result<(), Error> {
 
 /// Fills `captures`. Of the `outputs`, only those in `whole` may be captured in place.
 #[cold]
-pub(super) fn cut(buffers: &[Feedback], outputs: Attributes, whole: Attributes, has_streams: bool, captures: &mut Vec<Capture>) -> Result<Vec<Copied>, Error> {
+pub(super) fn cut(
+    buffers: &[Feedback],
+    outputs: Attributes,
+    whole: Attributes,
+    has_streams: bool,
+    captures: &mut Vec<Capture>,
+) -> Result<Vec<Copied>, Error> {
     check_layout(buffers)?;
-    let legacy = attribute::MOVED.iter().filter(|&&address| (outputs & Attributes::LEGACY).vector(address) != 0).count();
+    let legacy =
+        attribute::MOVED.iter().filter(|&&address| (outputs & Attributes::LEGACY).vector(address) != 0).count();
     let mut copies = cut_runs(buffers, whole, has_streams, false, captures);
     if !copies.is_empty() && outputs.locations().count_ones() as usize + legacy + copies.len() > USUAL_LOCATIONS {
         captures.clear();
@@ -46,7 +53,13 @@ pub(super) fn cut(buffers: &[Feedback], outputs: Attributes, whole: Attributes, 
 }
 
 /// With `by_word`, single words of generic vectors are captured in place too. Each then is a variable of its own.
-fn cut_runs(buffers: &[Feedback], mut whole: Attributes, has_streams: bool, by_word: bool, captures: &mut Vec<Capture>) -> Vec<Copied> {
+fn cut_runs(
+    buffers: &[Feedback],
+    mut whole: Attributes,
+    has_streams: bool,
+    by_word: bool,
+    captures: &mut Vec<Capture>,
+) -> Vec<Copied> {
     let mut copies = Vec::new();
     for (buffer, Feedback { stream, stride, words, .. }) in
         (0..).zip(buffers).filter(|(_, it)| has_streams || it.stream == 0)
@@ -61,14 +74,17 @@ fn cut_runs(buffers: &[Feedback], mut whole: Attributes, has_streams: bool, by_w
                     words.len() >= 4 && (0..4).all(|at| usize::from(words[at]) == usize::from(words[0]) + at);
                 *stream == 0 && is_vector && is_in_order && whole.vector(first) == 15
             };
-            let is_single = |word: u8| by_word && *stream == 0 && (whole & Attributes::GENERIC).contains(4 * u32::from(word));
-let ends_run = |&at: &usize| at == rest.len() || rest[at] == Feedback::SKIP || is_whole(&rest[at..]) || is_single(rest[at]);
+            let is_single =
+                |word: u8| by_word && *stream == 0 && (whole & Attributes::GENERIC).contains(4 * u32::from(word));
+            let ends_run = |&at: &usize| {
+                at == rest.len() || rest[at] == Feedback::SKIP || is_whole(&rest[at..]) || is_single(rest[at])
+            };
             let (in_place, length) = match is_whole(rest) {
-true => (true, 4),
-false if first == Feedback::SKIP || is_single(first) => (is_single(first), 1),
-false => (false, (1..4).find(ends_run).unwrap_or(4)),
-};
-let addresses: Vec<_> = rest[..length].iter().map(|&word| 4 * u32::from(word)).collect();
+                true => (true, 4),
+                false if first == Feedback::SKIP || is_single(first) => (is_single(first), 1),
+                false => (false, (1..4).find(ends_run).unwrap_or(4)),
+            };
+            let addresses: Vec<_> = rest[..length].iter().map(|&word| 4 * u32::from(word)).collect();
             let mut capture = Capture::default();
             (capture.buffer, capture.stream, capture.stride) = (buffer, *stream, *stride);
             (capture.offset, capture.words) = (4 * (words.len() - rest.len()) as u32, length as u32);

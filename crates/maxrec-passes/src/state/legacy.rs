@@ -40,13 +40,17 @@ pub(super) fn replace_inputs(rw: &mut Rewriter, cx: &Context, inputs: Attributes
     }
     rw.visit_all(Traits::REFLECTED, |rw, _, inst| {
         let slot: IoSlot = inst.immediate();
-        let Some((address, _)) = slot.address().filter(|_| matches!(inst.op, Op::Input | Op::Interpolate)) else { return Outcome::Keep };
+        let Some((address, _)) = slot.address().filter(|_| matches!(inst.op, Op::Input | Op::Interpolate)) else {
+            return Outcome::Keep;
+        };
         let replacement = match (address, IoSlot::attribute(address + BACK, false)) {
             (_, Some(back)) if is_two_sided && is_front(&address) => {
                 let [front, back] = [slot, back].map(|side| rw.build(inst.op, inst.args, side.encode()));
                 nested!(rw, select(input_bool((IoSlot::builtin(Builtin::FrontFacing, 0))), front, back))
             }
-            (TEXTURE_COORDS..TEXTURE_COORDS_END, _) if cx.point_sprite_coords() >> ((address - TEXTURE_COORDS) / 16) & 1 != 0 => {
+            (TEXTURE_COORDS..TEXTURE_COORDS_END, _)
+                if cx.point_sprite_coords() >> ((address - TEXTURE_COORDS) / 16) & 1 != 0 =>
+            {
                 point_coordinate(rw, cx, slot)
             }
             _ if address == POINT_COORD + 4 && *cx.point_origin_lower_left() => point_coordinate(rw, cx, slot),

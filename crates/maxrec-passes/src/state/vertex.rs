@@ -1,10 +1,10 @@
 //! What becomes of the outputs of a stage before the rasterizer. Those that are needed again when a vertex is done are
 //! kept in private variables, as a geometry program's outputs do not outlive an emitted vertex.
 
-use maxrec_interface::emulation::Role;
 use maxrec_interface::attribute::{
     CLIP_DISTANCE, LAYER, POINT_SIZE, POSITION, PRIMITIVE_ID, VIEWPORT_INDEX, VIEWPORT_MASK,
 };
+use maxrec_interface::emulation::Role;
 use maxrec_interface::{ApproximationKind, Attributes, Context, Error, InputTopology, Parameter, Stage};
 use maxrec_ir::{Build, Builtin, FloatMode, Inst, IoSlot, Location, Op, PrivateVariable, Program, Value};
 use smallvec::SmallVec;
@@ -111,7 +111,11 @@ impl<'a> VertexPlan<'a> {
         let varyings = Attributes::VARYINGS;
         let wanted = next_inputs.unwrap_or(written) & varyings;
         // The invocations of a patch read each other's outputs. Any other reads its own, for which private variables stand in.
-        let (recalled, shared) = if stage != Stage::TessControl { (survey.reread, Attributes::default()) } else { (Attributes::default(), survey.reread) };
+        let (recalled, shared) = if stage != Stage::TessControl {
+            (survey.reread, Attributes::default())
+        } else {
+            (Attributes::default(), survey.reread)
+        };
         let (mut dropped, mut defaults) = ((written & varyings) - wanted - shared, (wanted | built_ins) - written);
         let in_the_way =
             if (wanted & Attributes::LEGACY).is_empty() { Attributes::default() } else { (shared & varyings) - wanted };
@@ -141,13 +145,19 @@ impl<'a> VertexPlan<'a> {
 
         let moved = if moves_depth || takes_pixels { position() } else { Attributes::default() };
         let whole = ((written - dropped) | defaults) - moved;
-        let copies = cut(buffers, (written - dropped) | defaults, whole, stage == Stage::Geometry, &mut program.interface.captures)?;
+        let copies = cut(
+            buffers,
+            (written - dropped) | defaults,
+            whole,
+            stage == Stage::Geometry,
+            &mut program.interface.captures,
+        )?;
         let mut noted = moved | recalled | copies.iter().flat_map(|(_, addresses)| addresses.iter().copied()).collect();
         if scales_point_size {
             noted.insert(POINT_SIZE);
         }
         let kept = if role == Some(Role::Program) { u32::MAX } else { 1 };
-let streams = copies.iter().fold(kept, |streams, (stream, _)| streams | 1 << stream);
+        let streams = copies.iter().fold(kept, |streams, (stream, _)| streams | 1 << stream);
         Ok(Some(Self {
             cx,
             written,

@@ -15,6 +15,11 @@ pub(super) fn may_be_rectangle(lookup: Lookup) -> bool {
     lookup.filters && matches!(lookup.kind, Some(TextureKind::D1 | TextureKind::D2))
 }
 
+/// Whether the instruction has two dimensions, and could do with a texture of one.
+pub(super) fn may_be_row(lookup: Lookup) -> bool {
+    lookup.kind.is_some_and(TextureKind::is_scalable) && !lookup.multisample
+}
+
 /// Adds the texture or image that a `find` instruction uses to the program's, and gives its number.
 pub(super) fn declare(
     rw: &mut Rewriter,
@@ -27,6 +32,10 @@ pub(super) fn declare(
     let is_buffer = lookup.may_be_buffer && info.kind == TextureKind::Buffer;
     (texture.kind, texture.number) =
         (lookup.kind.filter(|_| !is_buffer).unwrap_or(info.kind), fixed_type(lookup).unwrap_or(info.number));
+    if may_be_row(lookup) && !named.pooled && matches!(info.kind, TextureKind::D1 | TextureKind::D1Array) {
+        texture.kind = if texture.kind.is_array() { TextureKind::D1Array } else { TextureKind::D1 };
+        rw.f.program.has_rows_for_planes = true;
+    }
     let is_flat = matches!(texture.kind, TextureKind::D2 | TextureKind::D2Array);
     if find.op == Op::FindImage {
         let mut image = Image::default();

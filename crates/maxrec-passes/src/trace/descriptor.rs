@@ -12,7 +12,7 @@ use rustc_hash::FxBuildHasher;
 use smallvec::{SmallVec, smallvec};
 
 use super::bindless::{choose_from_heap, holds_signed};
-use super::declare::{declare, fixed_type, may_be_rectangle};
+use super::declare::{declare, fixed_type, may_be_rectangle, may_be_row};
 use super::handle::{Handles, Recipe, STEPS, compute_handle};
 use super::index::Index;
 use super::origins::Origins;
@@ -35,6 +35,7 @@ fn facts_for(cx: &Context, find: Inst) -> TextureFacts {
     facts.set(TextureFacts::NUMBER, fixed_type(lookup).is_none());
     facts.set(TextureFacts::SHAPE, lookup.kind.is_none());
     facts.set(TextureFacts::BUFFER, lookup.may_be_buffer);
+    facts.set(TextureFacts::ROW, may_be_row(lookup));
     facts.set(TextureFacts::RECTANGLE, may_be_rectangle(lookup));
     facts.set(TextureFacts::FORMAT, find.op == Op::FindImage && lookup.format.is_none() && !cx.has(formatless));
     facts

@@ -9,6 +9,7 @@ use smallvec::smallvec;
 use crate::lower::fallback::{Fallback, FunctionFallback};
 use crate::lower::float::soft_float::SINGLE;
 use crate::lower::ops::Ops;
+use crate::nested::nested;
 use crate::rewrite::Rewriter;
 use crate::wide::Wide;
 
@@ -144,6 +145,19 @@ fn rewrite(rw: &mut Rewriter, value: Value, inst: Inst) -> Result<Option<Value>,
         Op::Atomic if rw.f.as_literal(b).is_none() => {
             let zero = rw.load_private(PrivateVariable::ZERO);
             rw.f.operands_mut(value)[1] = rw.or(zero, b);
+            return Ok(None);
+        }
+        // naga moves what follows a kill out of its branch, so nothing must.
+        Op::Kill => {
+            let is_reached = nested!(rw, ieq(load_private((PrivateVariable::ZERO)), 0));
+            rw.if_(is_reached);
+            rw.kill();
+            rw.end()
+        }
+        // It refuses a coherent image.
+        Op::ImageLoad | Op::ImageStore if inst.imm & Op::COHERENT != 0 => {
+            rw.f.approximate(ApproximationKind::Coherence);
+            rw.f.replace(value, inst.op, inst.args, inst.imm & !Op::COHERENT);
             return Ok(None);
         }
         Op::FIsNan => is_nan(rw, a),

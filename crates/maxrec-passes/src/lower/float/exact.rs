@@ -37,8 +37,8 @@ impl Lowering<'_> {
 
         let has_denormals = match inst.immediate::<FloatMode>().denormals() {
             _ if matches!(inst.op, Op::PackHalves | Op::FToD | Op::DToF) => false,
-// No float control covers `NClamp`.
-_ if inst.op == Op::FSaturate => false,
+            // No float control covers `NClamp`.
+            _ if inst.op == Op::FSaturate => false,
             FloatMode::LOOSE => true,
             _ if is_extreme && may_order_zeros(f, &inst) => false,
             _ if is_double => self.has(Features::FLOAT64_DENORMALS),

@@ -11,6 +11,7 @@ use smallvec::smallvec;
 use super::denormal_mode::host_mode;
 use super::soft_float::SINGLE;
 use crate::lower::lowering::Lowering;
+use crate::nested::nested;
 use crate::rewrite::Rewriter;
 use crate::wide::Wide;
 
@@ -75,9 +76,11 @@ fn rounded(rw: &mut Rewriter, magnitude: &Wide, exponent: Value) -> Value {
     let exponent = rw.iadd(exponent, highest);
     let exponent = rw.isub(exponent, base);
 
-    let (float, scale) = (rw.u_to_f(word), rw.isub(exponent, BIAS + 31));
-    let scale = rw.shl(scale, 23);
-    let (normal, overflows) = (rw.iadd(float, scale), rw.slt(254, exponent));
+    // The host's own conversion may not round to nearest. The hidden bit and a carry both count up the exponent.
+    let (kept, dropped) = (rw.ushr(word, 8), rw.and(word, 0xff));
+    let increment = nested!(rw, ushr(iadd(iadd(dropped, 0x7f), and(kept, 1)), 8));
+    let normal = nested!(rw, iadd(iadd(shl(isub(exponent, 1), 23), kept), increment));
+    let overflows = rw.slt(254, exponent);
     let normal = rw.select(overflows, INFINITY, normal);
     let (is_just_below, is_nearly_two) = (rw.ieq(exponent, 0), rw.ule(NEARLY_TWO, word));
     let rounds_up = rw.logical_and(is_just_below, is_nearly_two);

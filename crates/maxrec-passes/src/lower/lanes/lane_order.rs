@@ -35,7 +35,8 @@ pub(crate) const SURVEY: FunctionFallback = FunctionFallback {
 fn needs_whole_warps(f: &Function, cx: &Context) -> bool {
     const ACROSS_LANES: Ops = Ops::of(&[Op::Ballot, Op::Shuffle, Op::Lane, Op::QuadLane, Op::SwizzleAdd]);
     let [_, rows, slices] = f.program.execution.workgroup_size;
-    (ACROSS_LANES.is_in(f) || rows.max(slices) > 1 && has_exchange_without_barrier(f)) && lanes_with(&f.program, cx, Features::empty()) > 1
+    (ACROSS_LANES.is_in(f) || rows.max(slices) > 1 && has_exchange_without_barrier(f))
+        && lanes_with(&f.program, cx, Features::empty()) > 1
 }
 
 fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
@@ -51,7 +52,8 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
         if !is_by_lane {
             return builtin(rw, Builtin::LocalInvocationIndex, 0);
         }
-        let [subgroup, lanes, lane] = [Builtin::SubgroupId, Builtin::SubgroupSize, Builtin::SubgroupLane].map(|it| builtin(rw, it, 0));
+        let [subgroup, lanes, lane] =
+            [Builtin::SubgroupId, Builtin::SubgroupSize, Builtin::SubgroupLane].map(|it| builtin(rw, it, 0));
         nested!(rw, iadd(imul(subgroup, lanes), lane))
     };
     rw.visit_all(Traits::REFLECTED, |rw, _, inst| {
@@ -61,7 +63,11 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
             (Op::Input, Location::Builtin(Builtin::LocalInvocationId)) => {
                 let (axis, index) = (slot.component() as usize % 3, index(rw));
                 let [before, through] = [axis, axis + 1].map(|axes| size[..axes].iter().product::<u32>().max(1));
-                let within = if through == count { index } else { nested!(rw, isub(index, imul(udiv(index, through), through))) };
+                let within = if through == count {
+                    index
+                } else {
+                    nested!(rw, isub(index, imul(udiv(index, through), through)))
+                };
                 if before == 1 { within } else { rw.udiv(within, before) }
             }
             _ => return Outcome::Keep,

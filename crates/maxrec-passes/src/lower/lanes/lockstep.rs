@@ -1,7 +1,7 @@
 //! Runs a workgroup in lockstep where a warp spans several of the host's subgroups, or where the driver hangs on a
 //! barrier within control flow.
 
-use maxrec_interface::{Error, Stage, Workarounds};
+use maxrec_interface::{Context, Error, Stage, Workarounds};
 use maxrec_ir::{Function, Op};
 
 use super::exchange::{Exchange, invocations};
@@ -18,11 +18,14 @@ use crate::rewrite::Rewriter;
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     name: "lockstep",
     matches: Ops::of(&[Op::Ballot, Op::Shuffle, Op::Barrier, Op::Address]),
-    applies: |program, cx| {
-        program.stage == Stage::Compute && (is_narrow(program, cx) || cx.needs(Workarounds::DIVERGENT_BARRIER))
-    },
+    applies: |program, cx| program.stage == Stage::Compute && (is_narrow(program, cx) || needs_uniform_barriers(cx)),
     run,
 };
+
+/// WGSL refuses a barrier that it cannot prove to be uniform.
+fn needs_uniform_barriers(cx: &Context) -> bool {
+    cx.needs(Workarounds::DIVERGENT_BARRIER) || cx.needs(Workarounds::WGSL)
+}
 
 fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     let cx = l.cx;
@@ -34,7 +37,7 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     let f = &mut *rw.f;
     let spans_subgroups =
         is_narrow(&f.program, cx) && f.body().iter().any(|&value| reaches_past_subgroup(f, cx, &f[value]));
-    if !(spans_subgroups || (needs_order || cx.needs(Workarounds::DIVERGENT_BARRIER)) && has_barrier_in_flow(f)) {
+    if !(spans_subgroups || (needs_order || needs_uniform_barriers(cx)) && has_barrier_in_flow(f)) {
         return Ok(());
     }
     let reserved = Exchange::new(&f.program, cx).bytes();
@@ -44,7 +47,7 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
         (Some(f.program.execution.shared_bytes), spans_subgroups);
     let exchange = Exchange::new(&f.program, cx);
     f.program.execution.shared_bytes = exchange.end();
-    rw.changes |= Changes::DEAD_CODE;
+    rw.changes |= Changes::DEAD_CODE | Changes::FOLDS;
     predicate(f, exchange, |f, inst| spans_subgroups && reaches_past_subgroup(f, cx, inst))
 }
 

@@ -4,9 +4,9 @@ use maxrec_interface::{Context, Features, Stage};
 use maxrec_ir::{Build, Builtin, Field, Inst, Op, ShuffleMode, Value};
 
 use super::subgroup::{builtin, lanes_with, quad_lane, report_narrow, shuffle_source, size_is_sure};
-use crate::nested::nested;
 use crate::lower::fallback::Fallback;
 use crate::lower::ops::Ops;
+use crate::nested::nested;
 use crate::quad::QUAD_CONTROL;
 use crate::rewrite::{Outcome, Rewriter};
 

@@ -58,7 +58,9 @@ pub(super) fn unreported_lane(rw: &mut Rewriter, cx: &Context) -> Value {
             return rw.or(x, y);
         }
         _ if lanes == 1 => return Value::ZERO,
-        _ if lanes == cx.options().warp_size && size_is_sure(&rw.f.program) => return builtin(rw, Builtin::SubgroupLane, 0),
+        _ if lanes == cx.options().warp_size && size_is_sure(&rw.f.program) => {
+            return builtin(rw, Builtin::SubgroupLane, 0);
+        }
         _ => builtin(rw, Builtin::SubgroupLane, 0),
     };
     rw.and(number, cx.options().warp_size - 1)

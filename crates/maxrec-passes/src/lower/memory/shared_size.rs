@@ -5,11 +5,11 @@ use maxrec_interface::{ApproximationKind, Context, Error};
 use maxrec_ir::{Build, Builtin, Function, Immediate, Inst, IoSlot, Op, Space, Value, Width};
 
 use super::zero_shared::clear;
-use crate::rewrite::{Outcome, Rewriter};
-use crate::nested::nested;
-use crate::lower::lanes::exchange::invocations;
 use crate::lower::fallback::FunctionFallback;
+use crate::lower::lanes::exchange::invocations;
 use crate::lower::ops::Ops;
+use crate::nested::nested;
+use crate::rewrite::{Outcome, Rewriter};
 
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     name: "shared_memory_size",
@@ -53,10 +53,12 @@ fn spill(rw: &mut Rewriter, cx: &Context) -> Result<(), Error> {
     let program = &mut rw.f.program;
     let bytes = std::mem::take(&mut program.execution.shared_bytes).next_multiple_of(16);
     program.execution.spilled_shared_bytes = bytes;
-    let (space, lanes, mut start) = (program.own_buffer(OwnBuffer::Scratch.number()), invocations(program), Value::NONE);
+    let (space, lanes, mut start) =
+        (program.own_buffer(OwnBuffer::Scratch.number()), invocations(program), Value::NONE);
     rw.prepend(|f| {
         let group = (0..3).rfold(Value::ZERO, |outer, axis| {
-            let [id, count] = [Builtin::WorkgroupId, Builtin::NumWorkgroups].map(|it| f.input(None, IoSlot::builtin(it, axis)));
+            let [id, count] =
+                [Builtin::WorkgroupId, Builtin::NumWorkgroups].map(|it| f.input(None, IoSlot::builtin(it, axis)));
             nested!(f, iadd(imul(outer, count), id))
         });
         start = f.imul(group, bytes);
@@ -67,7 +69,10 @@ fn spill(rw: &mut Rewriter, cx: &Context) -> Result<(), Error> {
     });
     rw.visit_each(|rw, value, inst| {
         if is_shared_address(inst) {
-            return Ok(Outcome::Replace(nested!(rw, address(iadd((inst.args[0]), start), (inst.args[1]), None, space))));
+            return Ok(Outcome::Replace(nested!(
+                rw,
+                address(iadd((inst.args[0]), start), (inst.args[1]), None, space)
+            )));
         }
         let is_plain = matches!(inst.op, Op::Load | Op::Store | Op::LoadWords | Op::StoreWords);
         if is_plain && rw.f[inst.args[0]].immediate::<Space>() == space {

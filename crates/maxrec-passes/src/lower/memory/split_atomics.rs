@@ -2,7 +2,6 @@
 
 use maxrec_interface::{ApproximationKind, Error, Features, ImageFormat};
 use maxrec_ir::{AtomicOp, Bits, Build, FloatMode, Inst, Op, Space, Traits, Value, View, Width};
-use rustc_hash::FxHashSet;
 
 use crate::lower::fallback::FunctionFallback;
 use crate::lower::lowering::Lowering;
@@ -25,7 +24,8 @@ const ON_ALL_MEMORY: Features = ON_IMAGES
 
 fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     let extracts = rw.f.body().iter().map(|&value| rw.f[value]).filter(|inst| inst.op == Op::Extract);
-    let read: FxHashSet<Value> = extracts.map(|inst| inst.args[0]).collect();
+    l.memory.extracted.clear();
+    l.memory.extracted.extend(extracts.map(|inst| inst.args[0]));
     rw.visit_all(Traits::ACCESS, |rw, atomic, inst| {
         let address = rw.f[inst.args[0]];
         let needed = match (address.op, address.immediate()) {
@@ -35,7 +35,8 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
             (Op::Address, space @ (Space::Shared | Space::Device)) => View::U64.features(space),
             _ => return Outcome::Keep,
         };
-        (!l.has(needed)).then(|| split_atomic(l, rw, atomic, l.cx.lacking(needed), read.contains(&atomic))).into()
+        let is_read = l.memory.extracted.contains(&atomic);
+        (!l.has(needed)).then(|| split_atomic(l, rw, atomic, l.cx.lacking(needed), is_read)).into()
     })
 }
 

@@ -1,5 +1,7 @@
 //! On Maxwell a discarded lane goes on as a helper. Where the host cannot demote and the quad may still need the lane,
 //! it is only marked: it then writes no memory, and is killed when it ends, or soon after it has stayed in a loop.
+//!
+//! A discard within a loop is never a demotion, as the helper might stay in that loop for ever.
 
 use maxrec_interface::{Error, Stage};
 use maxrec_ir::{Build, Function, Inst, Op, PrivateVariable, Space, Traits, Value};
@@ -7,18 +9,47 @@ use smallvec::SmallVec;
 
 use super::demote::can_demote;
 use crate::lower::fallback::FunctionFallback;
+use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
 use crate::rewrite::{Outcome, Rewriter};
 
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     name: "deferred_discard",
     matches: Ops::of(&[Op::Discard]),
-    applies: |program, cx| program.stage == Stage::Fragment && !can_demote(cx),
-    run: |_, rw| if needs_discarded_lanes(rw.f) { defer_discards(rw) } else { Ok(()) },
+    applies: |program, _| program.stage == Stage::Fragment,
+    run,
 };
 
 /// The iterations for which a marked lane still serves its quad. A loop may have no other way out than its discard.
 const GRACE_ITERATIONS: u32 = 256;
+
+fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
+    if can_demote(l.cx) && !(rw.f.may_have(Op::Loop) && discards_in_loop(rw.f)) {
+        Ok(())
+    } else if needs_discarded_lanes(rw.f) {
+        defer_discards(rw)
+    } else {
+        rw.visit_all(
+            Traits::COMPOUND,
+            |rw, _, inst| {
+                if inst.op == Op::Discard { Outcome::Replace(rw.kill()) } else { Outcome::Keep }
+            },
+        )
+    }
+}
+
+fn discards_in_loop(f: &Function) -> bool {
+    let (mut depth, mut outermost_loop) = (0, None);
+    f.body().iter().any(|&value| {
+        match f[value].op {
+            Op::If | Op::Scope | Op::Switch => depth += 1,
+            Op::Loop => (outermost_loop, depth) = (outermost_loop.or(Some(depth)), depth + 1),
+            Op::End => (outermost_loop, depth) = (outermost_loop.filter(|&at| at != depth - 1), depth - 1),
+            _ => {}
+        }
+        f[value].op == Op::Discard && outermost_loop.is_some()
+    })
+}
 
 /// Whether lanes may read each other after one was discarded.
 fn needs_discarded_lanes(f: &Function) -> bool {

@@ -12,7 +12,8 @@ use crate::rewrite::{Outcome, Rewriter};
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     name: "patch_barriers",
     matches: Ops::of(&[Op::Output]),
-    applies: |program, _| program.stage == Stage::TessControl, run: |_, rw| add_barriers(rw),
+    applies: |program, _| program.stage == Stage::TessControl,
+    run: |_, rw| add_barriers(rw),
 };
 
 pub(crate) fn add_barriers(rw: &mut Rewriter) -> Result<(), Error> {

@@ -1,7 +1,8 @@
-//! One-dimensional textures and images, for a renderer that binds them as two-dimensional ones of one row.
+//! One-dimensional textures and images, for a renderer that binds them as two-dimensional ones of one row, and
+//! where WGSL has no such use of them.
 
-use maxrec_interface::{Error, Scaling, TextureKind};
-use maxrec_ir::{Build, Inst, Op, Value};
+use maxrec_interface::{Error, Scaling, TextureKind, Workarounds};
+use maxrec_ir::{Build, Function, Inst, Op, TextureOperands, Value};
 
 use super::operands::with_operands;
 use crate::lower::fallback::FunctionFallback;
@@ -12,7 +13,7 @@ use crate::rewrite::{Outcome, Rewriter};
 pub(crate) const FALLBACK: FunctionFallback = FunctionFallback {
     name: "promote_1d",
     matches: Ops::of(&[Op::Texture, Op::Image]),
-    applies: |_, cx| cx.options().promote_1d,
+    applies: |_, cx| cx.options().promote_1d || cx.needs(Workarounds::WGSL),
     run,
 };
 
@@ -24,12 +25,48 @@ fn promoted(kind: TextureKind) -> Option<TextureKind> {
     })
 }
 
-fn run(_: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
-    rw.visit_each(|rw, value, inst| Ok(widen(rw, value, inst)))?;
+/// The number of the texture or the image that an instruction uses. Images follow the textures.
+fn used(f: &Function, value: Value) -> Option<usize> {
+    let descriptor = f[*f.operands(value).first()?];
+    let first = match descriptor.op {
+        Op::Texture => 0,
+        Op::Image => f.program.textures.len(),
+        _ => return None,
+    };
+    Some(first + descriptor.imm as usize)
+}
+
+/// WGSL samples one dimension only in the plainest way.
+fn is_beyond_wgsl(f: &Function, value: Value) -> bool {
+    let is_plain = || f.operands(value).iter().skip(2).all(|&operand| operand == Value::NONE);
+    match f[value].op {
+        Op::Sample => !is_plain(),
+        Op::Fetch => TextureOperands::from_list(f.operands(value)).offset != Value::NONE,
+        op => matches!(op, Op::SampleLevel | Op::QueryLevel),
+    }
+}
+
+fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
+    let program = &rw.f.program;
+    let kinds = program.textures.iter().map(|it| it.kind).chain(program.images.iter().map(|it| it.kind));
+    let mut chosen: Vec<_> = kinds.map(|kind| (promoted(kind), l.cx.options().promote_1d || kind.is_array())).collect();
+    for &value in rw.f.body().iter().filter(|&&value| is_beyond_wgsl(rw.f, value)) {
+        used(rw.f, value)
+            .and_then(|number| chosen.get_mut(number))
+            .into_iter()
+            .for_each(|(_, is_wanted)| *is_wanted = true);
+    }
+    let new_kind = |number: usize| chosen.get(number).and_then(|&(kind, is_wanted)| kind.filter(|_| is_wanted));
+    rw.visit_each(|rw, value, inst| {
+        Ok(if used(rw.f, value).and_then(new_kind).is_some() { widen(rw, value, inst) } else { Outcome::Keep })
+    })?;
+
     let program = &mut rw.f.program;
     let textures = program.textures.iter_mut().map(|it| (&mut it.kind, &mut it.scaling));
-    for (kind, scaling) in textures.chain(program.images.iter_mut().map(|it| (&mut it.kind, &mut it.scaling))) {
-        if let Some(new) = promoted(*kind) {
+    for (number, (kind, scaling)) in
+        textures.chain(program.images.iter_mut().map(|it| (&mut it.kind, &mut it.scaling))).enumerate()
+    {
+        if let Some(new) = new_kind(number) {
             (*kind, *scaling) = (new, Scaling::Unscalable);
         }
     }
@@ -38,15 +75,6 @@ fn run(_: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
 
 /// Gives an instruction that uses such a descriptor its second axis.
 fn widen(rw: &mut Rewriter, value: Value, inst: Inst) -> Outcome {
-    let Some(descriptor) = rw.f.operands(value).first().map(|&first| rw.f[first]) else { return Outcome::Keep };
-    let kind = match descriptor.op {
-        Op::Texture => rw.f.program.textures.get(descriptor.imm as usize).map(|it| it.kind),
-        Op::Image => rw.f.program.images.get(descriptor.imm as usize).map(|it| it.kind),
-        _ => None,
-    };
-    if kind.and_then(promoted).is_none() {
-        return Outcome::Keep;
-    }
     // No filter reaches past the row from its middle.
     let middle = rw.literal(0.5f32.to_bits());
     match inst.op {
