@@ -11,6 +11,7 @@ mod tools;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/emulation.md")]
 #[doc = include_str!("../../docs/extending.md")]
 #[doc = include_str!("../../docs/limits.md")]
 #[doc = include_str!("../../docs/tutorial.md")]
