@@ -47,6 +47,10 @@ fn affected(fault: Workarounds) -> (Case, &'static str) {
             let body = "MOV R1, RZ; top: LDC R16, c[3][R1]; IADD R1, R1, 4; ISETP.LE P0, R1, R0; @P0 BRA top";
             (with_table(compute(body, (0..4).map(|at| [4 * at]), |[at]| [10 + at / 4])), "")
         }
+        Workarounds::SIGNED_ATOMICS => {
+            let body = ".shared_bytes 4; STS [RZ], RZ; ATOMS.MIN.S32 R1, [RZ], R0; LDS R16, [RZ]";
+            (compute(body, [[u32::MAX]], |row| row), "OpAtomicSMin")
+        }
         Workarounds::EXP_LOG_NANS => (compute("MUFU.EX2.SAT R16, R0", [bits([f32::NAN])], |_| [0]), ""),
         other => panic!("{other} has no test"),
     }

@@ -4,6 +4,7 @@ mod asm;
 mod bench;
 mod check;
 mod console;
+mod decompile;
 mod disasm;
 mod dot;
 mod excerpt;
@@ -58,6 +59,11 @@ enum Command {
     Run(run::Arguments),
     #[command(name = run::worker::COMMAND, hide = true)]
     RunWorker,
+    /// Write programs as GLSL that people can read
+    #[command(after_help = "Examples:
+  maxrec decompile shader.frag.dksh
+  maxrec decompile shaders/ -o glsl/ --for opengl")]
+    Decompile(decompile::Arguments),
     /// Print programs as assembly text
     #[command(after_help = "Examples:
   maxrec disasm shader.dksh
@@ -106,6 +112,7 @@ fn main() -> ExitCode {
         Command::Check(arguments) => check::main(&arguments, &mut console),
         Command::Run(arguments) => run::main(&arguments, &mut console),
         Command::RunWorker => run::worker::serve(),
+        Command::Decompile(arguments) => decompile::main(&arguments, &mut console),
         Command::Disasm(arguments) => disasm::main(&arguments, &mut console),
         Command::Asm(arguments) => asm::main(&arguments, &mut console),
         Command::Info(arguments) => info::main(&arguments, &mut console),

@@ -1,6 +1,6 @@
 //! One program of a file.
 
-use maxrec_interface::{ConstantWord, Layout, Request, Snapshot, Stage};
+use maxrec_interface::{ConstantWord, Layout, Names, Request, Snapshot, Stage};
 use maxrec_isa::{Header, Instruction};
 
 use crate::bytes::word;
@@ -28,6 +28,8 @@ pub struct Program {
     pub registers: u32,
     /// The barriers that each workgroup is given.
     pub barriers: u32,
+    /// The real names of its resources, if its file has them.
+    pub names: Names,
 }
 
 impl Program {
@@ -40,6 +42,7 @@ impl Program {
             guest: Snapshot::new(code),
             registers: 255,
             barriers: if stage == Stage::Compute { 16 } else { 0 },
+            names: Names::default(),
         }
     }
 

@@ -81,6 +81,14 @@ data! {
     }
 }
 
+impl ApproximationKind {
+    /// Whether it concerns only the last bits of results, or unusual values.
+    pub fn is_slight(self) -> bool {
+        use ApproximationKind::*;
+        matches!(self, Denormals | UnfusedMultiplyAdd | FloatSpecials | PixelCentre | Rounding | RelaxedFloats)
+    }
+}
+
 impl Approximation {
     /// Adds an approximation of the instruction at `address` to a list, unless it was the last to be added.
     #[doc(hidden)]

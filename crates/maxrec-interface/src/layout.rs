@@ -4,6 +4,9 @@ use crate::{ConstantWord, DrawParameter, Stage};
 
 /// The storage buffers of a stage.
 const BUFFERS: u32 = 16;
+/// Its textures, and the images whose handles follow theirs.
+const TEXTURES: u32 = 32;
+const IMAGES: u32 = 8;
 
 data! {
     /// A driver's layout of constant memory, from which a [`Guest`](crate::Guest) can answer. Tracing needs none.
@@ -23,6 +26,8 @@ struct Row {
     draw_parameters: u32,
     /// For each stage, the offset of its first storage buffer's address.
     buffers: [u32; 6],
+    /// For each stage, the offset of its first handle; and the bytes from one handle to the next.
+    handles: ([u32; 6], u32),
 }
 
 impl Layout {
@@ -33,12 +38,14 @@ impl Layout {
                 first_uniform_slot: 3,
                 draw_parameters: 0x640,
                 buffers: [0x110, 0x210, 0x310, 0x410, 0x510, 0x310],
+                handles: ([0x20; 6], 8),
             },
             Self::Deko3d => Row {
                 handle_slot: 0,
                 first_uniform_slot: 2,
                 draw_parameters: 0,
                 buffers: [0x0b0, 0x250, 0x3f0, 0x590, 0x730, 0x140],
+                handles: ([0x010, 0x1b0, 0x350, 0x4f0, 0x690, 0x0a0], 4),
             },
         }
     }
@@ -57,6 +64,21 @@ impl Layout {
     pub fn draw_parameter(self, word: ConstantWord) -> Option<DrawParameter> {
         let place = word.offset.checked_sub(self.row().draw_parameters).filter(|_| word.slot == 0)? as usize / 4;
         [DrawParameter::BaseVertex, DrawParameter::BaseInstance, DrawParameter::DrawIndex].get(place).copied()
+    }
+
+    /// Where the handle of a stage's texture is.
+    pub fn texture_handle(self, stage: Stage, index: u32) -> Option<ConstantWord> {
+        (index < TEXTURES).then(|| self.handle(stage, index))
+    }
+
+    /// Where the handle of a stage's storage image is.
+    pub fn image_handle(self, stage: Stage, index: u32) -> Option<ConstantWord> {
+        (index < IMAGES).then(|| self.handle(stage, TEXTURES + index))
+    }
+
+    fn handle(self, stage: Stage, index: u32) -> ConstantWord {
+        let (first, stride) = self.row().handles;
+        ConstantWord { slot: self.handle_slot(), offset: first[stage as usize] + stride * index }
     }
 
     /// Where the address of a stage's storage buffer is. Its size follows it.

@@ -48,6 +48,7 @@ mod info;
 #[cfg(feature = "serde")]
 mod json;
 mod layout;
+mod names;
 mod options;
 #[cfg(feature = "serde")]
 mod padded;
@@ -105,6 +106,7 @@ pub use texture_classes::TextureClasses;
 pub use vertex_input::{PrimitiveTopology, VertexAttribute, VertexNumber};
 pub use workarounds::Workarounds;
 // What only maxrec's own stages need.
+pub use crate::names::Names;
 #[doc(hidden)]
 pub use {
     context::{Log, Part},

@@ -40,6 +40,7 @@ mod table;
 #[cfg(feature = "text")]
 mod text;
 mod value;
+mod varying;
 mod verify;
 mod work;
 

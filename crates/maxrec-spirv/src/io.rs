@@ -1,6 +1,6 @@
 //! Input and output variables, each declared at its first use.
 
-use maxrec_interface::{Capture, Decorated, Features, Interface, Stage, Workarounds, attribute};
+use maxrec_interface::{Capture, Decorated, Features, Stage, Workarounds};
 use maxrec_ir::{Builtin, IoSlot, Location, Op, Shape, Type, Value};
 use rspirv::spirv::{Capability, Decoration, GlslStd450Op as Glsl, Op as Spv, StorageClass};
 
@@ -11,15 +11,6 @@ use crate::writer::Writer;
 
 /// The length that arrays of a tessellation stage's input vertices have in Vulkan.
 const PATCH_VERTICES: u32 = 32;
-/// The highest location that Vulkan's least limit on per-patch components allows.
-const LAST_PATCH_LOCATION: u32 = 29;
-
-/// Whether the components of a generic input that are read differ in their interpolation.
-fn is_mixed(interface: &Interface, address: u32) -> bool {
-    let read = interface.inputs.vector(address);
-    [interface.flat, interface.screen_linear].iter().any(|mode| ![0, read].contains(&(mode.vector(address) & read)))
-}
-
 impl Writer<'_> {
     fn variable(&mut self, slot: IoSlot, class: StorageClass) -> Variable {
         let side = usize::from(class == StorageClass::Output);
@@ -30,7 +21,7 @@ impl Writer<'_> {
         if let Some(&(_, variable)) = self.resources.io.split.iter().find(|&&(split, _)| split == (slot, side)) {
             return variable;
         }
-        let is_split = self.is_split(slot, class);
+        let is_split = slot.is_split(self.reflection, class == StorageClass::Output);
         let variable = self.declare_slot(slot, class, is_split);
         if is_split {
             self.resources.io.split.push(((slot, side), variable));
@@ -43,18 +34,6 @@ impl Writer<'_> {
             self.io.numbers[side][slot.location_index()] = self.resources.io.whole.len() as u8;
         }
         variable
-    }
-
-    /// Whether each component of a vector needs a variable of its own, for its interpolation or its capture.
-    fn is_split(&self, slot: IoSlot, class: StorageClass) -> bool {
-        let interface = &self.reflection.interface;
-        let Some((address, _)) = slot.address().filter(|_| slot.location().is_varying()) else { return false };
-        match class {
-            StorageClass::Input => self.reflection.stage == Stage::Fragment && is_mixed(interface, address),
-            _ => {
-                interface.captures.iter().any(|it| it.words == 1 && it.output.is_some_and(|at| at / 16 == address / 16))
-            }
-        }
     }
 
     /// The number of vertices that a variable is an array of, if it is one.
@@ -88,38 +67,13 @@ impl Writer<'_> {
                 (interface.input_types[location as usize].into(), Shape::Vector(4))
             }
             Location::Target(target) => (interface.target_types[target as usize].into(), Shape::Vector(4)),
-            Location::Capture(_) => match self.capture(IoSlot::new(location, 0)).map_or(4, |capture| capture.words) {
-                1 => (Ty::F32, Shape::Scalar),
-                words => (Ty::F32, Shape::Vector(words)),
-            },
+            Location::Capture(_) => {
+                match IoSlot::new(location, 0).capture(interface).map_or(4, |capture| capture.words) {
+                    1 => (Ty::F32, Shape::Scalar),
+                    words => (Ty::F32, Shape::Vector(words)),
+                }
+            }
             _ => (Ty::F32, Shape::Vector(4)),
-        }
-    }
-
-    /// What transform feedback does with an output.
-    fn capture(&self, slot: IoSlot) -> Option<Capture> {
-        let mut captures = self.reflection.interface.captures.iter().copied();
-        match slot.location() {
-            Location::Capture(index) => captures.filter(|capture| capture.output.is_none()).nth(index as usize),
-            _ => captures.find(|capture| {
-                capture
-                    .output
-                    .zip(slot.address())
-                    .is_some_and(|(first, (address, _))| (first..first + 4 * capture.words).contains(&address))
-            }),
-        }
-    }
-
-    fn location(&self, location: Location, class: StorageClass) -> u32 {
-        let interface = &self.reflection.interface;
-        let moved = if class == StorageClass::Input { &interface.moved_inputs } else { &interface.moved_outputs };
-        match location {
-            Location::Target(_) if interface.dual_source => 0,
-            Location::Generic(location) | Location::Target(location) => location,
-            // They share their numbers with the per-vertex variables, which count up from 0.
-            Location::Patch(vector) => LAST_PATCH_LOCATION.wrapping_sub(vector) % attribute::LOCATIONS,
-            Location::Moved(index) => moved[index as usize].unwrap_or_default().into(),
-            _ => self.capture(IoSlot::new(location, 0)).and_then(|capture| capture.location).unwrap_or_default().into(),
         }
     }
 
@@ -194,7 +148,8 @@ impl Writer<'_> {
                 }
             }
             _ => {
-                let location = self.location(location, class);
+                let location =
+                    IoSlot::new(location, 0).host_location(&self.reflection.interface, class == StorageClass::Output);
                 self.m.decorate_with(id, Decoration::Location, location);
                 let target =
                     if class == StorageClass::Input { Decorated::Input(location) } else { Decorated::Output(location) };
@@ -209,7 +164,7 @@ impl Writer<'_> {
             self.m.decorate_with(id, Decoration::Index, source);
         }
         if let Some(Capture { buffer, stream, stride, offset, .. }) =
-            self.capture(slot).filter(|_| class == StorageClass::Output)
+            slot.capture(&self.reflection.interface).filter(|_| class == StorageClass::Output)
         {
             let layout =
                 [(Decoration::XfbBuffer, buffer), (Decoration::XfbStride, stride), (Decoration::Offset, offset)];

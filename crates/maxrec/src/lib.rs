@@ -17,13 +17,16 @@
 //! ```
 //!
 //! The `serde` feature makes requests, profiles and reflection serializable, and adds the text of the IR. The
-//! `naga` feature adds the module of that name, which checks portable modules and writes other shading languages.
+//! `naga` feature adds the module of that name, which checks portable modules and writes other shading languages. The
+//! `glsl` feature adds the decompiler, `Translator::decompile`.
 
 mod deprecated;
 mod translator;
 
 #[doc(hidden)]
 pub use deprecated::*;
+#[cfg(feature = "glsl")]
+pub use maxrec_glsl as glsl;
 #[doc(hidden)]
 pub use maxrec_interface::emulation;
 pub use maxrec_interface::{
@@ -31,7 +34,7 @@ pub use maxrec_interface::{
     CONSTANT_SLOTS, Capture, Comparison, ConservativeDepth, ConstantBuffer, ConstantWord, Context, Decorated,
     DirectoryEntry, DrawBuffer, DrawCall, DrawParameter, Error, ErrorKind, Execution, Extras, Features, Feedback,
     Float, Guest, Handle, HandleArray, HandlePart, HostLimits, Image, ImageFormat, Info, InputTopology, Interface,
-    Launch, Layout, Limit, Limits, NumberType, OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter,
+    Launch, Layout, Limit, Limits, Names, NumberType, OUTPUT_VERSION, Options, OutputTopology, PageTable, Parameter,
     Parameters, PipelineState, PoolSizes, PrimitiveTopology, Profile, Record, Reflection, Refusal, Request, Scaling,
     Setting, Snapshot, SpirvVersion, Stage, Stages, StorageBuffer, Supplied, Supply, Tessellation, TessellationDomain,
     TessellationOutput, TessellationSpacing, Texture, TextureClasses, TextureInfo, TextureKind, Uses, VertexAttribute,
@@ -45,4 +48,6 @@ pub use maxrec_naga as naga;
 pub use maxrec_passes::Pass;
 pub use maxrec_spirv::{Missing, TargetEnvironment, disassemble, missing};
 
+#[cfg(feature = "glsl")]
+pub use crate::translator::Decompilation;
 pub use crate::translator::{Translation, Translator};

@@ -21,6 +21,19 @@ pub struct Translation {
     pub record: Record,
 }
 
+/// A program as GLSL, and what a renderer must know to run it.
+#[cfg(feature = "glsl")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Decompilation {
+    /// The text.
+    pub text: String,
+    /// How to bind and run it. The text for uam has the guest's own bindings instead.
+    pub reflection: Reflection,
+    /// All that has shaped it besides the settings, with the request and the profile as the target has narrowed them.
+    pub record: Record,
+}
+
 /// One thread's pipeline, with the memory that its translations reuse.
 #[derive(Debug)]
 pub struct Translator {
@@ -159,6 +172,38 @@ impl Translator {
             return Err(ErrorKind::BadRequest("the record was made with a pass that this translator lacks").into());
         }
         Ok(())
+    }
+
+    /// Writes one program as GLSL, for a host with as much of a profile as the settings' target can use.
+    ///
+    /// ```
+    /// use maxrec::glsl::{Settings, Target};
+    /// use maxrec::{Profile, Translator};
+    ///
+    /// let listing = maxrec_isa::assemble(".stage fragment; .targets 0x1; FADD R0, RZ, c[3][4]; EXIT")?;
+    /// let (settings, profile) = (Settings::new(Target::Uam), Profile::desktop());
+    /// let shader = Translator::new().decompile(&listing.request, &listing.snapshot(), &profile, &settings)?;
+    /// assert!(shader.text.contains("target0.x = c3_4;"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`translate`](Self::translate), or the target's GLSL cannot express an instruction.
+    #[cfg(feature = "glsl")]
+    pub fn decompile(
+        &mut self,
+        request: &Request,
+        guest: &dyn Guest,
+        profile: &Profile,
+        settings: &maxrec_glsl::Settings,
+    ) -> Result<Decompilation, Error> {
+        let (request, profile) = (settings.target.request(request), settings.target.profile(profile));
+        let context = Context::new(&request, guest, &profile);
+        self.prepare(&context, None)?;
+        let reflection = self.passes.reflect(&self.function, &context)?;
+        let text = maxrec_glsl::write(&self.function, &reflection, &context, settings)?;
+        Ok(Decompilation { text, reflection, record: context.record() })
     }
 
     /// The text of the IR from which [`translate`](Self::translate) would write its module.

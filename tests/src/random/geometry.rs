@@ -40,8 +40,9 @@ fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
-/// R8 has the invocation's information, R10 its number and R13 the primitive's.
-fn emit(text: &mut String, rng: &mut Rng, corners: u32, has_layers: bool, streams: u32) -> std::fmt::Result {
+/// R8 has the invocation's information, R10 its number and R13 the primitive's. Without `streams`, the vertex surely
+/// goes to stream 0.
+fn emit(text: &mut String, rng: &mut Rng, corners: u32, has_layers: bool, streams: Option<u32>) -> std::fmt::Result {
     let select = |rng: &mut Rng| {
         format!("MOV32I R9, {}; VMAD.U8.U8 R11, R8.B0, R8.B2, R9; ISBERD R11, [R11]", rng.u32(..corners))
     };
@@ -54,10 +55,10 @@ fn emit(text: &mut String, rng: &mut Rng, corners: u32, has_layers: bool, stream
     if has_layers {
         writeln!(text, "AST a[0x64], R14, R12")?;
     }
-    let guard = if rng.u32(..3) == 0 { "@P0" } else { "" };
+    let guard = if streams.is_some() && rng.u32(..3) == 0 { "@P0" } else { "" };
     writeln!(text, "LOP.AND R4, R1, {}; ISETP.NE.AND P0, PT, R4, RZ, PT", rng.u32(1..8))?;
     let kind = if rng.u32(..6) == 0 { "EMIT_THEN_CUT" } else { "EMIT" };
-    writeln!(text, "{guard} OUT.{kind} R12, R12, {}", rng.u32(..streams))
+    writeln!(text, "{guard} OUT.{kind} R12, R12, {}", rng.u32(..streams.unwrap_or(1)))
 }
 
 fn geometry(rng: &mut Rng, input: InputTopology, output: &str, has_layers: bool, streams: u32) -> String {
@@ -72,8 +73,9 @@ fn geometry(rng: &mut Rng, input: InputTopology, output: &str, has_layers: bool,
         emits + rng.u32(2..5),
         LAYERS - 1,
     );
+    // lavapipe draws from stale memory if stream 0 stays empty.
     (0..emits)
-        .try_for_each(|_| emit(&mut text, rng, input.vertices(), has_layers, streams))
+        .try_for_each(|at| emit(&mut text, rng, input.vertices(), has_layers, (at > 0).then_some(streams)))
         .expect("a string takes it");
     text + "MOV R0, R12; EXIT"
 }

@@ -40,10 +40,9 @@ impl Finding {
     }
 
     pub(super) fn approximation(approximation: &Approximation) -> Self {
-        use ApproximationKind::*;
         let severity = match approximation.kind {
-            Denormals | UnfusedMultiplyAdd | FloatSpecials | PixelCentre => Severity::Slight,
-            UnconfirmedMeaning => Severity::Assumed,
+            kind if kind.is_slight() => Severity::Slight,
+            ApproximationKind::UnconfirmedMeaning => Severity::Assumed,
             _ => Severity::Harmful,
         };
         let Approximation { kind, lacking, .. } = approximation;

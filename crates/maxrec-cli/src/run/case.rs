@@ -18,6 +18,8 @@ pub(super) enum Host {
     Vulkan,
     /// As `vulkan`, after each module has gone through naga and back to SPIR-V
     Naga,
+    /// As `vulkan`, after each program has been decompiled, and compiled by glslang
+    Glsl,
     /// The Maxwell code itself, untranslated; a case that draws or samples a texture is skipped
     Interpreter,
 }
@@ -92,6 +94,9 @@ impl Backend {
         let mut translations = runner.translate(case, self.setup.options)?;
         for Translation { words, reflection, .. } in translations.iter_mut().filter(|_| self.setup.host == Host::Naga) {
             *words = maxrec::naga::round_trip(words, reflection).map_err(|error| Miss::Failed(error.to_string()))?;
+        }
+        for translation in translations.iter_mut().filter(|_| self.setup.host == Host::Glsl) {
+            super::glslang::recompile(translation).map_err(|error| Miss::Failed(format!("{error:#}")))?;
         }
         let modules: Vec<_> = translations.iter().map(Module::from).collect();
         Ok((runner.execute(case, &modules)?, translations))

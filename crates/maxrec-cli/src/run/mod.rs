@@ -1,6 +1,7 @@
 //! `maxrec run`.
 
 mod case;
+mod glslang;
 pub(crate) mod worker;
 
 use std::path::PathBuf;
@@ -92,8 +93,11 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 
 impl Arguments {
     fn setup(&self) -> Setup {
-        let profile =
-            if self.on == Host::Naga { Some(self.settings.portable_profile()) } else { self.settings.given_profile() };
+        let profile = match self.on {
+            Host::Naga => Some(self.settings.portable_profile()),
+            Host::Glsl => Some(maxrec::glsl::Target::Vulkan.profile(&self.settings.profile())),
+            Host::Vulkan | Host::Interpreter => self.settings.given_profile(),
+        };
         let mut options = self.settings.options(Default::default());
         (options.emulate_stages, options.spill_shared_memory) = (true, true);
         Setup {

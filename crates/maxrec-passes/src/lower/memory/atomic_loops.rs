@@ -1,6 +1,6 @@
 //! Atomics that the host lacks are loops around a compare-and-swap.
 
-use maxrec_interface::{Dialect, Error, Features};
+use maxrec_interface::{Dialect, Error, Features, Workarounds};
 use maxrec_ir::{AtomicOp, Build, FloatMode, HalfOp, Inst, Op, Value};
 
 use crate::lower::fallback::Fallback;
@@ -14,7 +14,8 @@ pub(crate) const FALLBACK: Fallback =
 
 fn lower(l: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Outcome, Error> {
     let ([target, value, _], op) = (inst.args, inst.immediate::<AtomicOp>());
-    let is_misread = matches!(op, AtomicOp::SMin | AtomicOp::SMax) && l.cx.keeps_to(Dialect::SIGN_BY_TYPE);
+    let is_misread = matches!(op, AtomicOp::SMin | AtomicOp::SMax)
+        && (l.cx.keeps_to(Dialect::SIGN_BY_TYPE) || l.cx.needs(Workarounds::SIGNED_ATOMICS));
     if op.is_native() && !is_misread {
         return Ok(Outcome::Keep);
     }

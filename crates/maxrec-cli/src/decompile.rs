@@ -1,0 +1,107 @@
+//! `maxrec decompile`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use maxrec::glsl::{self, Settings};
+use maxrec::{Profile, Stage, Translator};
+use maxrec_formats::Program;
+
+use crate::console::{self, Console};
+use crate::input::STANDARD;
+use crate::output::{Destination, Outputs};
+use crate::programs::Programs;
+use crate::settings::ProgramSettings;
+use crate::source::Source;
+use crate::workers::Workers;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    programs: Programs,
+    /// The file for one program, or the folder for several [default: standard output]
+    #[arg(short, long, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// The compiler that is to read the text
+    #[arg(long = "for", value_enum, ignore_case = true, default_value_t = Target::Uam)]
+    target: Target,
+    /// Give each statement its Maxwell address, in a comment
+    #[arg(long)]
+    addresses: bool,
+    #[command(flatten)]
+    settings: ProgramSettings,
+    #[command(flatten)]
+    workers: Workers,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Target {
+    /// With the guest's bindings, so that the compiled result can replace the original
+    Uam,
+    /// OpenGL 4.5, with the reflection's bindings and the pipeline state applied
+    Opengl,
+    /// The same for Vulkan
+    Vulkan,
+}
+
+/// The extension by which glslang and uam's users know a stage.
+pub(crate) fn extension(stage: Stage) -> &'static str {
+    ["vert", "tesc", "tese", "geom", "frag", "comp"][stage as usize]
+}
+
+pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
+    let inputs = arguments.programs.find(console);
+    let (mut outputs, profile) =
+        (Outputs::new(&inputs, arguments.settings.files()), arguments.settings.common.profile());
+    let mut is_empty = !inputs.is_empty();
+    arguments.workers.for_each(
+        arguments.programs.read(&inputs),
+        || Ok(Translator::new()),
+        |translator, source| {
+            let source = arguments.settings.apply(source?)?;
+            Ok((arguments.text(translator, &source, &profile), source))
+        },
+        |result| {
+            is_empty = false;
+            let Some((text, source)) = console.ok(result) else { return Ok(()) };
+            console.notes(&source);
+            let Some(text) = console.ok(text) else { return Ok(()) };
+            if let Some(path) = arguments.destination(&source)? {
+                console.ok(outputs.write(source.input, &path, text.as_bytes()));
+                return Ok(());
+            }
+            if inputs.len() > 1 || source.program.name.is_some() {
+                // A backslash at its end would take the next line into the comment.
+                console.line(format_args!("// {source}:"))?;
+            }
+            Ok(console::print(text.as_bytes())?)
+        },
+    )?;
+    ensure!(!is_empty, "the inputs hold no program, so nothing was written");
+    Ok(())
+}
+
+impl Arguments {
+    fn text(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Result<String> {
+        let Program { request, guest, names, .. } = &source.program;
+        let mut settings = Settings::new(match self.target {
+            Target::Uam => glsl::Target::Uam,
+            Target::Opengl => glsl::Target::OpenGl,
+            Target::Vulkan => glsl::Target::Vulkan,
+        });
+        (settings.layout, settings.addresses, settings.names) = (guest.layout, self.addresses, names.clone());
+        Ok(translator.decompile(request, guest, profile, &settings).map_err(|error| source.refusal(error))?.text)
+    }
+
+    fn destination(&self, source: &Source) -> Result<Option<PathBuf>> {
+        let Some(output) = self.output.as_ref().filter(|output| *output != STANDARD) else { return Ok(None) };
+        let (destination, extension) =
+            (Destination { output, arguments: &self.programs.inputs }, extension(source.program.request.stage));
+        let path = destination
+            .path(source.input, source.program.name.as_deref(), extension)
+            .with_context(|| source.to_string())?;
+        // `x.frag.dksh` gives `x.frag`.
+        let shorter = path.with_extension("");
+        Ok(Some(if path != *output && shorter.extension() == path.extension() { shorter } else { path }))
+    }
+}
