@@ -42,3 +42,17 @@ pub(crate) fn word_at(bytes: &[u8], offset: usize) -> u32 {
 pub(crate) fn words_at<const N: usize>(bytes: &[u8], offset: usize) -> [u32; N] {
     std::array::from_fn(|index| word_at(bytes, offset + 4 * index))
 }
+
+/// Writes a word, if it lies within the bytes.
+pub(crate) fn set_word(bytes: &mut [u8], offset: usize, word: u32) {
+    bytes
+        .get_mut(offset..)
+        .and_then(|rest| rest.first_chunk_mut())
+        .into_iter()
+        .for_each(|own| *own = word.to_le_bytes());
+}
+
+/// Puts new contents into a part, and zeros after them.
+pub(crate) fn fill(part: &mut [u8], contents: &[u8]) {
+    part.iter_mut().zip(contents.iter().chain(std::iter::repeat(&0))).for_each(|(own, &byte)| *own = byte);
+}

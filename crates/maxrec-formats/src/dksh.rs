@@ -8,8 +8,8 @@ use std::array;
 use maxrec_interface::{Attributes, CONSTANT_BUFFER_BYTES, Stage, Tessellation};
 use maxrec_isa::Header;
 
-use crate::bytes::{word, words_at};
-use crate::program::{ALIGNMENT, OWN_CONSTANTS};
+use crate::bytes::{fill, set_word, word, words_at};
+use crate::program::{ALIGNMENT, COMPUTE_STACK_BYTES, OWN_CONSTANTS};
 use crate::{Error, MAX_FILE_BYTES, Program};
 
 pub(crate) const MAGIC: &[u8; 4] = b"DKSH";
@@ -206,7 +206,7 @@ pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
     head[header::RECORDS] = head[header::SIZE];
     head[header::COUNT] = 1;
 
-    let mut record = stage_record(program, &guest.code[request.address as usize..]);
+    let mut record = stage_record(program);
     record[record::ENTRY] = entry as u32 + (request.address - start);
     if let Some(first) = request.first_half() {
         record[record::FIRST_HALF_ENTRY] = entry as u32 + (first - start);
@@ -226,22 +226,62 @@ pub fn write(program: &Program) -> Result<Vec<u8>, Error> {
     Ok(file)
 }
 
+/// A copy of a file in which the program with a number is replaced.
+pub(crate) fn replace(original: &[u8], number: usize, program: &Program) -> Result<Vec<u8>, Error> {
+    let (programs, head) = (read(original)?, words_at::<{ header::WORDS }>(original, 0).map(|word| word as usize));
+    let place = |number: usize| head[header::RECORDS] + 4 * record::WORDS * number;
+    let records: Vec<[u32; record::WORDS]> =
+        (0..programs.len()).map(|number| words_at(original, place(number))).collect();
+    let old = programs.get(number).filter(|old| old.request.vertex_a.is_none());
+    let old = old.ok_or(Error::Unusable("a vertex program of two halves cannot be replaced"))?;
+    let (mut file, mut own, mut code_bytes) = (original.to_vec(), records[number], head[header::CODE_BYTES]);
+    let entry = if program.request.stage == Stage::Compute { 0 } else { GRAPHICS_ENTRY };
+    let (constants, old_constants) = (program.own_constants(), old.own_constants());
+
+    let parts = [
+        (record::ENTRY, program.unpadded_code(), old.unpadded_code(), old.guest.code.len(), entry),
+        (record::CONSTANTS, &constants, &old_constants, own[record::CONSTANT_BYTES] as usize, 0),
+    ];
+    for (field, new, _, room, lead) in parts.into_iter().filter(|part| part.1 != part.2) {
+        let is_shared = records
+            .iter()
+            .filter(|it| it[field] == own[field] && (field == record::ENTRY || it[record::CONSTANT_BYTES] != 0))
+            .count()
+            > 1;
+        if new.len() <= room && !is_shared {
+            fill(&mut file[head[header::CONTROL_BYTES] + own[field] as usize..][..room], new);
+        } else {
+            let (start, end) =
+                (code_bytes.next_multiple_of(ALIGNMENT) + lead, head[header::CONTROL_BYTES] + code_bytes);
+            let mut added = vec![0; (start + new.len()).next_multiple_of(ALIGNMENT) - code_bytes];
+            fill(&mut added[start - code_bytes..], new);
+            (own[field], code_bytes) = (start as u32, code_bytes + added.len());
+            file.splice(end..end, added);
+        }
+    }
+    if constants != old_constants {
+        own[record::CONSTANT_BYTES] = constants.len() as u32;
+    }
+    let mut new = program.clone();
+    new.guest.passed_through = new.guest.passed_through.or(old.guest.passed_through);
+    for (index, (before, after)) in stage_record(old).into_iter().zip(stage_record(&new)).enumerate() {
+        // A word that says the same of both stays as it was.
+        set_word(&mut file, place(number) + 4 * index, if before == after { own[index] } else { after });
+    }
+    set_word(&mut file, 4 * header::CODE_BYTES, code_bytes as u32);
+    Ok(file)
+}
+
 /// The parts of a record that do not depend on the file's layout.
-fn stage_record(program: &Program, code: &[u8]) -> [u32; record::WORDS] {
-    // The values that uam, deko3d's compiler, gives an ordinary program.
-    const COMPUTE_STACK_BYTES: u32 = 0x800;
+fn stage_record(program: &Program) -> [u32; record::WORDS] {
+    // The value that uam, deko3d's compiler, gives an ordinary program.
     const FRAGMENT_SCHEDULING: u32 = 0x087f_6080;
 
     let (stage, launch, state) = (program.request.stage, &program.request.launch, &program.request.state);
     let mut record = [0; record::WORDS];
     record[record::STAGE] = STAGES.iter().take_while(|&&other| other != stage).count() as u32;
     record[record::REGISTERS] = program.registers;
-    let (local_bytes, stack_bytes) = if stage == Stage::Compute {
-        (launch.local_bytes, COMPUTE_STACK_BYTES)
-    } else {
-        Header::parse(code).map_or((0, 0), |it| (it.local_low_bytes() + it.local_high_bytes(), it.stack_bytes()))
-    };
-    record[record::WARP_SCRATCH_BYTES] = local_bytes.saturating_mul(32).saturating_add(stack_bytes);
+    record[record::WARP_SCRATCH_BYTES] = program.warp_scratch_bytes();
     match stage {
         Stage::Fragment => {
             let flags = [false, state.early_tests, state.post_depth_coverage, state.per_sample];
@@ -255,8 +295,8 @@ fn stage_record(program: &Program, code: &[u8]) -> [u32; record::WORDS] {
         Stage::Compute => {
             record[record::WORKGROUP_SIZE..][..3].copy_from_slice(&launch.workgroup_size);
             record[record::SHARED_BYTES] = launch.shared_bytes;
-            record[record::LOCAL_BYTES] = local_bytes;
-            record[record::STACK_BYTES] = stack_bytes;
+            record[record::LOCAL_BYTES] = launch.local_bytes;
+            record[record::STACK_BYTES] = COMPUTE_STACK_BYTES;
             record[record::BARRIERS] = program.barriers;
         }
         Stage::Geometry => {

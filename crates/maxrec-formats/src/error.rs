@@ -86,3 +86,13 @@ pub enum Error {
     #[error("the format cannot hold {0}")]
     Unwritable(&'static str),
 }
+
+impl Error {
+    /// The error of a part that starts at an offset of its file.
+    pub(crate) fn within(self, start: usize) -> Self {
+        match self {
+            Self::Field { offset, reason } => Self::Field { offset: start + offset, reason },
+            other => other,
+        }
+    }
+}

@@ -18,15 +18,22 @@ pub enum Format {
     Yuzu,
     /// The shader cache of Ryujinx, which is four files.
     Ryujinx,
+    /// A shader file of Nintendo's graphics library.
+    Bnsh,
+    /// A shader archive of Nintendo's model library.
+    Bfsha,
+    /// The file in which mod frameworks keep a vertex and a fragment program.
+    Mod,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: &[Self] = &[Self::Dksh, Self::Nvn, Self::Dump, Self::Code, Self::Yuzu, Self::Ryujinx];
+    pub const ALL: &[Self] =
+        &[Self::Dksh, Self::Nvn, Self::Dump, Self::Code, Self::Yuzu, Self::Ryujinx, Self::Bnsh, Self::Bfsha, Self::Mod];
 
     /// The name that `--format` takes, such as `dksh`.
     pub const fn name(self) -> &'static str {
-        ["dksh", "nvn", "dump", "code", "yuzu", "ryujinx"][self as usize]
+        ["dksh", "nvn", "dump", "code", "yuzu", "ryujinx", "bnsh", "bfsha", "mod"][self as usize]
     }
 }
 

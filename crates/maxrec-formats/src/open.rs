@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::bytes::read_rest;
 use crate::cache::{ryujinx, yuzu};
-use crate::{Error, Format, Hints, MAX_FILE_BYTES, Programs, code, dksh, dump, names, nvn};
+use crate::{Error, Format, Hints, MAX_FILE_BYTES, Programs, code, dksh, dump, mod_file, names, nn, nvn};
 
 /// Enough to tell any format, and to see past an NVN control blob.
 const HEAD_BYTES: u64 = 8 << 10;
@@ -24,15 +24,17 @@ fn head_at(path: &Path) -> Vec<u8> {
     File::open(path).and_then(|mut file| head(&mut file)).unwrap_or_default()
 }
 
-fn by_signature(head: &[u8]) -> Option<Format> {
-    let signatures: [(&[u8], _); 4] = [
+pub(crate) fn by_signature(head: &[u8]) -> Option<Format> {
+    let signatures: [(&[u8], _); 6] = [
+        (nn::bnsh::MAGIC, Format::Bnsh),
+        (nn::bfsha::MAGIC, Format::Bfsha),
         (dksh::MAGIC, Format::Dksh),
         (yuzu::MAGIC, Format::Yuzu),
         (ryujinx::GUEST_MAGIC, Format::Ryujinx),
         (ryujinx::SHARED_MAGIC, Format::Ryujinx),
     ];
     let found = signatures.into_iter().find(|(magic, _)| head.starts_with(magic)).map(|(_, format)| format);
-    found.or(nvn::has_signature(head).then_some(Format::Nvn))
+    found.or(nvn::has_signature(head).then_some(Format::Nvn)).or(mod_file::has_signature(head).then_some(Format::Mod))
 }
 
 /// Whether a file that is met while searching a folder is one to [`open`].
@@ -61,7 +63,7 @@ pub fn recognise(path: &Path) -> bool {
     }
 }
 
-/// Whether a file is a cache or a part of one, an NVN blob or an emulator's dump.
+/// Whether a file is a cache or a part of one, a file with NVN blobs or an emulator's dump.
 ///
 /// A tool should not write over one: [`open`] may read it for a neighbour's sake, and nothing here can make it again.
 pub fn is_original(path: &Path) -> bool {
@@ -120,7 +122,8 @@ pub fn read(bytes: Vec<u8>, hints: Hints) -> Result<Programs, Error> {
 }
 
 fn read_whole(bytes: Vec<u8>, format: Option<Format>, hints: Hints, path: Option<&Path>) -> Result<Programs, Error> {
-    match format {
+    // The first blob of a mod file may lie past the head.
+    match format.or_else(|| by_signature(&bytes)) {
         Some(Format::Yuzu) => {
             let length = bytes.len() as u64;
             Ok(Programs::of_cache(Format::Yuzu, yuzu::Reader::new(Cursor::new(bytes), Some(length))?))
@@ -131,6 +134,10 @@ fn read_whole(bytes: Vec<u8>, format: Option<Format>, hints: Hints, path: Option
         _ if bytes.len() > MAX_FILE_BYTES => Err(Error::TooLarge),
         Some(Format::Dksh) => Ok(Programs::new(Format::Dksh, dksh::read(&bytes)?)),
         Some(Format::Nvn) => Ok(Programs::new(Format::Nvn, vec![nvn::read(&bytes, hints, path)?])),
+        Some(format @ (Format::Bnsh | Format::Bfsha)) => {
+            Ok(Programs::of_cache(format, nn::Reader::new(bytes, format)?))
+        }
+        Some(Format::Mod) => Ok(Programs::new(Format::Mod, mod_file::read(&bytes)?)),
         Some(Format::Dump | Format::Code) | None => {
             dump::read(bytes, hints, path).map(|(format, program)| Programs::new(format, vec![program]))
         }

@@ -11,6 +11,9 @@ pub(crate) const OWN_CONSTANTS: ConstantWord = ConstantWord { slot: 1, offset: 0
 /// Compilers put programs and their constants at multiples of this.
 pub(crate) const ALIGNMENT: usize = 256;
 
+/// The control stack that uam, deko3d's compiler, gives each warp of a compute program.
+pub(crate) const COMPUTE_STACK_BYTES: u32 = 0x800;
+
 /// One program, with what its file says of it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -54,6 +57,32 @@ impl Program {
         let halves = <[&[u8]; 2]>::from(split.unwrap_or((bytes, &[])));
         let halves = halves.into_iter().filter_map(move |half| half.get(header_bytes..));
         halves.flat_map(code::instructions).map(|(_, instruction)| instruction)
+    }
+
+    /// Its header and code, without the words of zeros that pad them.
+    pub(crate) fn unpadded_code(&self) -> &[u8] {
+        let code = self.guest.code.get(self.request.address as usize..).unwrap_or_default();
+        &code[..code
+            .iter()
+            .rposition(|&byte| byte != 0)
+            .map_or(0, |last| (last + 1).next_multiple_of(8))
+            .min(code.len())]
+    }
+
+    /// The local memory and the control stack of a warp.
+    pub(crate) fn warp_scratch_bytes(&self) -> u32 {
+        let (local_bytes, stack_bytes) = if self.request.stage == Stage::Compute {
+            (self.request.launch.local_bytes, COMPUTE_STACK_BYTES)
+        } else {
+            let header = Header::parse(self.guest.code.get(self.request.address as usize..).unwrap_or_default());
+            header.map_or((0, 0), |it| (it.local_low_bytes() + it.local_high_bytes(), it.stack_bytes()))
+        };
+        local_bytes.saturating_mul(32).saturating_add(stack_bytes)
+    }
+
+    pub(crate) fn own_constants(&self) -> Vec<u8> {
+        let own = self.guest.constants.iter().filter(|(first, _)| *first == OWN_CONSTANTS);
+        own.flat_map(|(_, words)| words.iter().flat_map(|word| word.to_le_bytes())).collect()
     }
 
     pub(crate) fn set_own_constants(&mut self, bytes: &[u8]) {

@@ -33,7 +33,7 @@ impl Programs {
         self.format
     }
 
-    /// The programs of a cache's next record, in the order of their stages. In any other file, each stands alone.
+    /// The programs of a cache's next record or of the next variation, in the order of their stages. In any other file, each stands alone.
     pub fn next_pipeline(&mut self) -> Option<Result<Vec<Program>, Error>> {
         let first = self.next()?;
         let rest = if self.cache.is_some() { self.ready.len() } else { 0 };

@@ -8,6 +8,8 @@ mod dksh;
 mod dumps;
 mod files;
 mod import;
+mod modders;
+mod nn_writer;
 mod nvn;
 mod samples;
 mod writers;

@@ -1,40 +1,21 @@
-//! Programs for NVN, NVIDIA's driver for games.
-//!
-//! The program blob holds the header, the code and the compiler's constants. The control blob says where they are,
-//! and adds the stage and the launch.
+//! Reads the two blobs, or one alone.
 
 use std::path::Path;
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, Layout, Stage};
 use maxrec_isa::Header;
 
+use super::control;
 use crate::bytes::{word_at, words_at};
 use crate::program::ALIGNMENT;
 use crate::{Error, Hints, Program, code, dksh, infer, names, note, read_file};
 
 const PROGRAM_MAGIC: [u8; 4] = 0x1234_5678_u32.to_le_bytes();
-const CONTROL_MAGIC: [u8; 4] = 0x9876_1234_u32.to_le_bytes();
+pub(crate) const CONTROL_MAGIC: [u8; 4] = 0x9876_1234_u32.to_le_bytes();
 /// Where the header is in a program blob.
 const ENTRY: usize = 0x30;
 /// uam-nvn can write both blobs to one file, each after its size in this many bytes.
-const SIZE_BYTES: usize = 8;
-
-/// The offsets in a control blob.
-mod control {
-    pub(super) const PROGRAM_BYTES: usize = 0x6f8;
-    pub(super) const CONSTANT_BYTES: usize = 0x6fc;
-    pub(super) const CONSTANTS: usize = 0x700;
-    pub(super) const BLOB_BYTES: usize = 0x704;
-    pub(super) const ENTRY: usize = 0x708;
-    pub(super) const REGISTERS: usize = 0x70c;
-    pub(super) const STAGE: usize = 0x714;
-    pub(super) const EARLY_TESTS: usize = 0x718;
-    pub(super) const POST_DEPTH_COVERAGE: usize = 0x719;
-    pub(super) const PER_SAMPLE: usize = 0x74a;
-    /// Where uam-nvn has the launch, and where ShaderLibrary has it.
-    pub(super) const LAUNCHES: [usize; 2] = [0x748, 0x742];
-    pub(super) const LEAST_BYTES: usize = 0x720;
-}
+pub(super) const SIZE_BYTES: usize = 8;
 
 /// Whether a file starts with either blob.
 pub(crate) fn has_signature(file: &[u8]) -> bool {
@@ -48,7 +29,7 @@ pub(crate) fn has_program(file: &[u8]) -> bool {
 }
 
 /// The control blob and the program blob of a file that has either or both.
-fn split(file: &[u8]) -> (Option<&[u8]>, Option<&[u8]>) {
+pub(super) fn split(file: &[u8]) -> (Option<&[u8]>, Option<&[u8]>) {
     let starts = |from: usize, magic: [u8; 4]| (from..file.len()).filter(move |&at| file[at..].starts_with(&magic));
     if file.starts_with(&CONTROL_MAGIC) {
         let start = starts(control::LEAST_BYTES, PROGRAM_MAGIC).next();
@@ -61,7 +42,7 @@ fn split(file: &[u8]) -> (Option<&[u8]>, Option<&[u8]>) {
 }
 
 /// Whether a control blob states the stage of a program blob, and its size with or without padding.
-fn belong_together(control: &[u8], program: &[u8]) -> bool {
+pub(super) fn belong_together(control: &[u8], program: &[u8]) -> bool {
     let padded = |bytes: u64| bytes.next_multiple_of(ALIGNMENT as u64);
     let stage = program.get(ENTRY..).and_then(code::header).map(|header| header.stage());
     control.starts_with(&CONTROL_MAGIC)
@@ -75,9 +56,8 @@ pub(crate) fn read(file: &[u8], hints: Hints, path: Option<&Path>) -> Result<Pro
     if !has_signature(file) {
         return Err(Error::Foreign("NVN program"));
     }
-    let partners = path.filter(|path| path.is_file()).into_iter().flat_map(names::partners);
-    let mut partners = partners.filter(|other| other.is_file()).filter_map(|other| read_file(&other).ok());
-    let mut program = match split(file) {
+    let mut partners = partners(path);
+    let program = match split(file) {
         (Some(control), Some(blob)) => with_control(control, blob)?,
         (None, Some(blob)) => match partners.find(|other| belong_together(other, blob)) {
             Some(control) => with_control(&control, blob)?,
@@ -88,11 +68,26 @@ pub(crate) fn read(file: &[u8], hints: Hints, path: Option<&Path>) -> Result<Pro
             with_control(file, &partners.find(|other| belong_together(file, other)).ok_or(Error::Unusable(reason))?)?
         }
     };
-    program.guest.layout = Some(Layout::Nvn);
-    if program.request.stage == Stage::TessEval {
-        program.notes.push(note::TESSELLATION);
+    Ok(for_nvn(program))
+}
+
+/// The contents of the files that may be the other blob.
+pub(super) fn partners(path: Option<&Path>) -> impl Iterator<Item = Vec<u8>> {
+    let partners = path.filter(|path| path.is_file()).into_iter().flat_map(names::partners);
+    partners.filter(|other| other.is_file()).filter_map(|other| read_file(&other).ok())
+}
+
+pub(crate) fn from_blobs(control: &[u8], blob: &[u8]) -> Result<Program, Error> {
+    if !control.starts_with(&CONTROL_MAGIC) {
+        return Err(Error::Field { offset: 0, reason: "no NVN control blob is there" });
     }
-    Ok(program)
+    with_control(control, blob).map(for_nvn)
+}
+
+fn for_nvn(mut program: Program) -> Program {
+    program.guest.layout = Some(Layout::Nvn);
+    program.notes.extend((program.request.stage == Stage::TessEval).then_some(note::TESSELLATION));
+    program
 }
 
 fn with_control(control: &[u8], blob: &[u8]) -> Result<Program, Error> {
@@ -135,9 +130,8 @@ fn with_control(control: &[u8], blob: &[u8]) -> Result<Program, Error> {
 fn compute(control: &[u8], code: &[u8]) -> Result<Program, Error> {
     // uam-nvn leaves room for a header, though compute has none.
     let code = code.get(Header::BYTES..).filter(|_| !code::starts_well(code)).unwrap_or(code);
-    let mut launches = control::LAUNCHES.into_iter().map(|offset| words_at(control, offset));
-    let is_possible = |[x, y, z, ..]: &[u32; 8]| (1..=1024).contains(&x.saturating_mul(*y).saturating_mul(*z));
-    let Some([x, y, z, shared_bytes, local_bytes, _, _, barriers]) = launches.find(is_possible) else {
+    let Some([x, y, z, shared_bytes, local_bytes, _, _, barriers]) = launch(control).map(|at| words_at(control, at))
+    else {
         return infer::program(Stage::Compute, code.to_vec());
     };
     let mut program = Program::new(Stage::Compute, code);
@@ -145,6 +139,12 @@ fn compute(control: &[u8], code: &[u8]) -> Result<Program, Error> {
     (launch.workgroup_size, launch.shared_bytes, launch.local_bytes) = ([x, y, z], shared_bytes, local_bytes);
     program.barriers = barriers;
     Ok(program)
+}
+
+/// Where a control blob has a launch that is possible.
+pub(super) fn launch(control: &[u8]) -> Option<usize> {
+    let is_possible = |[x, y, z]: [u32; 3]| (1..=1024).contains(&x.saturating_mul(y).saturating_mul(z));
+    control::LAUNCHES.into_iter().find(|&offset| is_possible(words_at(control, offset)))
 }
 
 /// Reads a program blob without its control blob.
