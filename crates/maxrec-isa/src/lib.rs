@@ -37,7 +37,7 @@ pub use instruction::Instruction;
 pub use layout::Kind;
 pub use opcode::Opcode;
 pub use operand::{Condition, Pred, Reg, Source, Target};
-pub use text::{Listing, SyntaxError, assemble, assemble_word, disassemble, disassemble_word};
+pub use text::{Listing, SyntaxError, assemble, assemble_for_gpu, assemble_word, disassemble, disassemble_word};
 
 pub mod ops {
     //! A typed view of each family. A field that a form lacks reads as its neutral value.

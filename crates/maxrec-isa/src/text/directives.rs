@@ -47,7 +47,7 @@ fn name_of<T: PartialEq>(table: &[(T, &'static str)], value: T) -> &'static str 
     table.iter().find(|(known, _)| *known == value).map_or("", |&(_, name)| name)
 }
 
-fn exactly<const N: usize>(arguments: &str) -> Parsed<'_, [&str; N]> {
+pub(super) fn exactly<const N: usize>(arguments: &str) -> Parsed<'_, [&str; N]> {
     let items: Vec<_> = source::items(arguments).collect();
     items.try_into().map_err(|_| ParseError::expected(&format!("{N} values with commas between them"), arguments))
 }

@@ -53,7 +53,17 @@ pub(super) fn assemble<'a>(text: &'a str, address: u32, labels: &Labels) -> Pars
             Err(_) => {}
         }
     }
-    Err(nearest.map_or_else(|| ParseError::expected("a mnemonic", head), |miss| miss.error))
+    let Miss { mut error, progress } = nearest.ok_or_else(|| ParseError::expected("a mnemonic", head))?;
+    // Another form of the family may have room for what this one has not.
+    let mut others = encodings_named(head)
+        .flat_map(|(own, modifiers)| own.opcode().encodings().map(move |other| (other, modifiers)));
+    let is_number = error.at.trim_start_matches(['-', '+']).starts_with(|first: char| first.is_ascii_digit());
+    match others.find(|(other, modifiers)| line.matching(other, modifiers).is_ok()) {
+        Some((other, _)) => error.message += &format!(": {} would fit", other.mnemonic()),
+        None if progress.0 == Stage::Encoding && is_number => error.message += ": put it into a register with MOV32I",
+        None => {}
+    }
+    Err(error)
 }
 
 /// The encodings whose mnemonic starts `head`, each with the modifiers that follow.

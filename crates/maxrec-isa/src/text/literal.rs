@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use half::f16;
 
-use super::source::{ParseError, Parsed, quote, strip_prefix_ignoring_case};
+use super::source::{ParseError, Parsed, items, quote, strip_prefix_ignoring_case};
 use crate::{Pred, Reg};
 
 /// The address of each label, by its name in lower case.
@@ -52,8 +52,16 @@ pub(super) fn unsigned(text: &str) -> Parsed<'_, u64> {
     number.map_err(|_| ParseError::expected("an integer of up to 64 bits", text))
 }
 
-/// A sum of numbers and labels, signed or unsigned, or the bits of a float that ends in `f`.
+/// A sum of numbers and labels, signed or unsigned, the bits of a float that ends in `f`, a barrier such as
+/// `SB1`, or a set of bits in braces.
 pub(super) fn integer<'a>(text: &'a str, labels: &Labels) -> Parsed<'a, u32> {
+    if let Some(set) = text.strip_prefix('{').and_then(|set| set.strip_suffix('}')) {
+        let bit = |number| unsigned(number).map(|bit| 1u32.unbounded_shl(bit.min(32) as u32));
+        return items(set).try_fold(0, |mask, number| Ok(mask | bit(number)?));
+    }
+    if let Some(barrier) = numbered(text, "SB", "SB7", 7).filter(|_| !labels.contains_key(&text.to_ascii_lowercase())) {
+        return Ok(barrier.into());
+    }
     let suffixed = text.strip_suffix(['f', 'F']).filter(|digits| digits.contains('.') && digits.parse::<f32>().is_ok());
     if let Some(digits) = suffixed {
         return float(digits);
@@ -85,6 +93,8 @@ pub(super) fn integer<'a>(text: &'a str, labels: &Labels) -> Parsed<'a, u32> {
 fn float_bits<'a>(text: &'a str, width: u32, convert: fn(&str) -> Option<(u64, bool)>) -> Parsed<'a, u64> {
     let bits = if is_hexadecimal(text) {
         Some(unsigned(text)?).filter(|bits| bits.unbounded_shr(width) == 0)
+    } else if let Some(sign) = ["+QNAN", "-QNAN"].iter().position(|name| name.eq_ignore_ascii_case(text)) {
+        convert("NaN").map(|(bits, _)| bits | (sign as u64) << (width - 1))
     } else {
         let has_digits = text.contains(|character: char| character.is_ascii_digit());
         convert(text).filter(|&(_, finite)| finite || !has_digits).map(|(bits, _)| bits)

@@ -23,11 +23,15 @@ pub(super) struct Address {
 
 /// A minus before a number is part of the number.
 fn is_number(text: &str) -> bool {
-    text.starts_with(|first: char| first.is_ascii_digit()) || text.parse::<f32>().is_ok()
+    text.starts_with(|first: char| first.is_ascii_digit())
+        || text.parse::<f32>().is_ok()
+        || text.eq_ignore_ascii_case("QNAN")
 }
 
 impl<'a> Operand<'a> {
     pub(super) fn parse(text: &'a str) -> Parsed<'a, Self> {
+        // nvdisasm writes a label as `` `(name) ``.
+        let text = text.strip_prefix('`').unwrap_or(text);
         let mut operand = Self { text, core: text, ..Self::default() };
         if let Some(rest) = text.strip_prefix('-').map(str::trim_start).filter(|rest| !is_number(rest)) {
             (operand.negated, operand.core) = (true, rest);
@@ -55,7 +59,8 @@ impl<'a> Operand<'a> {
 
     fn take_suffixes(&mut self, text: &'a str) -> Parsed<'a, ()> {
         match text.trim().strip_prefix('.') {
-            Some(suffixes) => self.suffixes.extend(suffixes.split('.')),
+            // Reuse is a hint in the scheduling word.
+            Some(suffixes) => self.suffixes.extend(suffixes.split('.').filter(|it| !it.eq_ignore_ascii_case("reuse"))),
             None if text.trim().is_empty() => {}
             None => return Err(ParseError::expected("a comma", text.trim())),
         }

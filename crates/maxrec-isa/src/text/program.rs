@@ -1,20 +1,34 @@
-//! Whole programs: labels, scheduling words and constant data.
+//! Assembles whole programs: labels, scheduling words and constant data.
 
-use std::collections::BTreeSet;
-
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ErrorKind, Stage};
+use maxrec_interface::CONSTANT_BUFFER_BYTES;
 
 use super::directives::{self, Settings};
+use super::disassembly::{PADDING_NOP, checksum};
+use super::header_check::Declared;
 use super::literal::{self, Labels};
 use super::source::{self, ParseError, Parsed, Statement, SyntaxError, quote};
-use super::{Listing, instruction, print};
-use crate::Header;
-use crate::schedule::{NEUTRAL, is_scheduling_word};
+use super::{Listing, instruction};
+use crate::schedule::{NEUTRAL, is_scheduling_word, safe_word};
+use crate::{Header, decode};
 
 const NOP: &str = "NOP";
 /// As many words as a relative branch can span.
 const MAX_WORDS: usize = 1 << 21;
-const CONSTANTS_PER_LINE: usize = 8;
+/// What a disassembly of an ELF file says of its sections and symbols.
+const ELF_DIRECTIVES: [&str; 12] = [
+    ".section",
+    ".sectioninfo",
+    ".sectionflags",
+    ".align",
+    ".global",
+    ".weak",
+    ".type",
+    ".size",
+    ".other",
+    ".headerflags",
+    ".elftype",
+    ".target",
+];
 
 /// Assembles a program.
 ///
@@ -35,10 +49,45 @@ const CONSTANTS_PER_LINE: usize = 8;
 ///
 /// The first error found, with its line and column.
 pub fn assemble(text: &str) -> Result<Listing, SyntaxError> {
-    assemble_text(text).map_err(|error| error.locate(text))
+    assemble_text(text).map(|(listing, _)| listing).map_err(|error| error.locate(text))
 }
 
-fn assemble_text(text: &str) -> Parsed<'_, Listing> {
+/// As [`assemble`], for code that a GPU is to run. Unless the text is an unchanged disassembly, it must agree with its
+/// header. Unless it is that, or has no `.checksum` and all of its scheduling words, those are worked out anew.
+///
+/// ```
+/// let error = maxrec_isa::assemble_for_gpu(".registers 4; MOV R4, RZ; EXIT").unwrap_err();
+/// assert!(error.message.contains("raise .registers to 5"));
+/// ```
+///
+/// # Errors
+///
+/// As [`assemble`], or an instruction contradicts the header.
+pub fn assemble_for_gpu(text: &str) -> Result<Listing, SyntaxError> {
+    let checked = assemble_text(text).and_then(|(mut listing, placed)| {
+        let start = Header::bytes_in(listing.request.stage) as usize;
+        if placed.checksum == Some(checksum(&listing)) {
+            return Ok(listing);
+        }
+        let (header, is_edited) = (Header::parse(&listing.code[..start]).ok(), placed.checksum.is_some());
+        let declared = Declared { header, registers: listing.registers, is_complete: is_edited };
+        let words = listing.code[start..].as_chunks_mut::<8>().0;
+        for (word, bits) in placed.words.iter().zip(&*words) {
+            if let (Word::Instruction(at), Some(instruction)) = (word, decode(u64::from_le_bytes(*bits))) {
+                declared.contradiction(instruction).map_or(Ok(()), |message| Err(ParseError::new(at, message)))?;
+            }
+        }
+        let end = placed.padding_start.unwrap_or(words.len()).min(words.len());
+        for bundle in words[..end].chunks_mut(4).filter(|_| is_edited || placed.lacks_scheduling) {
+            bundle[0] =
+                safe_word([1, 2, 3].map(|at| bundle.get(at).copied().map_or(0, u64::from_le_bytes))).to_le_bytes();
+        }
+        Ok(listing)
+    });
+    checked.map_err(|error| error.locate(text))
+}
+
+fn assemble_text(text: &str) -> Parsed<'_, (Listing, Placed<'_>)> {
     let statements = source::statements(text)?;
     let mut settings = Settings::new(&statements)?;
     let mut placed = Placed::default();
@@ -50,7 +99,10 @@ fn assemble_text(text: &str) -> Parsed<'_, Listing> {
             Statement::Directive(name, arguments) => match &*name.to_ascii_lowercase() {
                 ".word" => placed.instruction(name, Word::Bits(literal::unsigned(arguments)?))?,
                 ".sched" => placed.scheduling_word(name, literal::unsigned(arguments)?)?,
+                ".padding" => placed.padding(name, arguments)?,
+                ".checksum" => placed.checksum = Some(literal::unsigned(arguments)?),
                 ".constants" => constants.extend(source::items(arguments)),
+                name if ELF_DIRECTIVES.contains(&name) => {}
                 _ => settings.apply(name, arguments)?,
             },
         }
@@ -70,7 +122,7 @@ fn assemble_text(text: &str) -> Parsed<'_, Listing> {
     }
     listing.constants =
         constants.iter().map(|text| literal::integer(text, &placed.labels)).collect::<Parsed<'_, _>>()?;
-    Ok(listing)
+    Ok((listing, placed))
 }
 
 enum Word<'a> {
@@ -85,6 +137,11 @@ struct Placed<'a> {
     labels: Labels,
     /// Labels of the next word that the text gives.
     waiting: Vec<&'a str>,
+    checksum: Option<u64>,
+    /// The text has left out a scheduling word, or has put one too early.
+    lacks_scheduling: bool,
+    /// Where the words of a `.padding` start, if no instruction follows that.
+    padding_start: Option<usize>,
 }
 
 impl<'a> Placed<'a> {
@@ -93,16 +150,29 @@ impl<'a> Placed<'a> {
     }
 
     fn instruction(&mut self, at: &'a str, word: Word<'a>) -> Parsed<'a, ()> {
+        self.padding_start = None;
         if is_scheduling_word(self.address()) {
             self.words.push(Word::Bits(NEUTRAL));
+            self.lacks_scheduling = true;
         }
         self.push(at, word)
+    }
+
+    /// So many NOPs, with neutral scheduling words among them, and then so many words of zeros.
+    fn padding(&mut self, at: &'a str, arguments: &'a str) -> Parsed<'a, ()> {
+        let [nops, zeros] = directives::exactly(arguments)?;
+        let (start, lacked) = (self.words.len(), self.lacks_scheduling);
+        (0..literal::unsigned(nops)?).try_for_each(|_| self.instruction(at, Word::Bits(PADDING_NOP)))?;
+        (0..literal::unsigned(zeros)?).try_for_each(|_| self.push(at, Word::Bits(0)))?;
+        (self.padding_start, self.lacks_scheduling) = (Some(start), lacked);
+        Ok(())
     }
 
     /// Padding lets a person add and remove instructions without moving every `.sched`.
     fn scheduling_word(&mut self, at: &'a str, bits: u64) -> Parsed<'a, ()> {
         while !is_scheduling_word(self.address()) {
             self.words.push(Word::Instruction(NOP));
+            self.lacks_scheduling = true;
         }
         self.push(at, Word::Bits(bits))
     }
@@ -128,46 +198,4 @@ impl<'a> Placed<'a> {
         }
         Ok(())
     }
-}
-
-/// The text of a program, which [`assemble`] turns into the same bytes. A last word cut short is filled with zeros.
-///
-/// # Errors
-///
-/// If a graphics program's header is bad, or is that of another stage.
-pub fn disassemble(listing: &Listing) -> Result<String, ErrorKind> {
-    let (header, code) = match listing.request.stage {
-        Stage::Compute => (None, &listing.code[..]),
-        requested => match Header::parse(&listing.code)? {
-            header if header.stage() == requested => (Some(header), &listing.code[Header::BYTES..]),
-            header => return Err(ErrorKind::WrongStage { requested, found: header.stage() }),
-        },
-    };
-    let mut text = directives::print(listing, header.as_ref());
-    for line in listing.constants.chunks(CONSTANTS_PER_LINE) {
-        let words: Vec<_> = line.iter().map(|word| format!("{word:#010x}")).collect();
-        text += &format!(".constants {}\n", words.join(", "));
-    }
-    text.push('\n');
-
-    let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    let words = || code.chunks(8).map(word).zip((0..=u32::MAX).step_by(8));
-    let instructions = words().filter(|&(_, address)| !is_scheduling_word(address));
-    let targets = instructions.filter_map(|(word, address)| print::relative_target(word, address));
-    let targets: BTreeSet<_> =
-        targets.filter(|target| target % 8 == 0 && (0..code.len() as i64).contains(target)).collect();
-    let label = |address: i64| targets.contains(&address).then(|| format!("L_{address:04x}"));
-
-    for (word, address) in words() {
-        if let Some(name) = label(address.into()) {
-            text += &format!("{name}:\n");
-        }
-        let line = if is_scheduling_word(address) {
-            format!(".sched {word:#018x}")
-        } else {
-            print::labelled(word, address, &label)
-        };
-        text += &format!("    /*{address:04x}*/  {line}\n");
-    }
-    Ok(text)
 }

@@ -71,7 +71,12 @@ pub(super) fn first_word(text: &str) -> (&str, &str) {
 
 /// The items of a list with commas.
 pub(super) fn items(text: &str) -> impl Iterator<Item = &str> {
-    text.split(',').map(str::trim).filter(move |_| !text.is_empty())
+    let mut is_in_set = false;
+    let separates = move |letter| {
+        is_in_set = letter == '{' || is_in_set && letter != '}';
+        letter == ',' && !is_in_set
+    };
+    text.split(separates).map(str::trim).filter(move |_| !text.is_empty())
 }
 
 #[derive(Clone, Copy)]
@@ -82,6 +87,13 @@ pub(super) enum Statement<'a> {
     Instruction(&'a str),
 }
 
+/// nvdisasm puts braces round two instructions that issue together. Those of a set of barriers stay.
+fn without_braces(piece: &str) -> &str {
+    let piece = piece.strip_prefix('{').unwrap_or(piece).trim_start();
+    let is_unmatched = piece.matches('}').count() > piece.matches('{').count();
+    piece.strip_suffix('}').filter(|_| is_unmatched).unwrap_or(piece).trim_end()
+}
+
 pub(super) fn statements(text: &str) -> Parsed<'_, Vec<Statement<'_>>> {
     if text.len() > MAX_BYTES {
         return Err(ParseError::new(text, format!("the text is past the limit of {} MiB", MAX_BYTES >> 20)));
@@ -90,7 +102,7 @@ pub(super) fn statements(text: &str) -> Parsed<'_, Vec<Statement<'_>>> {
     let mut rest = without_mark(text);
     while !rest.is_empty() {
         let (piece, tail) = rest.split_at(rest.find(['\n', '\r', ';', ':', '/', '#']).unwrap_or(rest.len()));
-        let piece = piece.trim();
+        let piece = without_braces(piece.trim());
         if tail.starts_with(':') {
             statements.push(Statement::Label(piece));
         } else if piece.starts_with('.') {
