@@ -2,6 +2,7 @@
 
 #![cfg(test)]
 
+mod decompiled;
 mod excuses;
 mod hosts;
 mod other_compilers;

@@ -27,7 +27,7 @@ use walkdir::WalkDir;
 
 pub use crate::report::notice;
 use crate::report::{available, passed};
-pub use crate::tools::{check_translation, glslang, spirv_as, spirv_cross, spirv_opt, spirv_val};
+pub use crate::tools::{check_translation, glslang, glslang_module, spirv_as, spirv_cross, spirv_opt, spirv_val};
 
 /// The runners that no test is using, each with the profile that it was opened for.
 static IDLE: Mutex<Vec<(Profile, Runner)>> = Mutex::new(Vec::new());

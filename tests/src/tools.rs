@@ -9,6 +9,8 @@ use maxrec::{Features, Profile, Stage, Translation};
 
 use crate::report::{available, passed};
 
+const STAGE_EXTENSIONS: [&str; 6] = ["vert", "tesc", "tese", "geom", "frag", "comp"];
+
 static TOOLS: LazyLock<bool> = LazyLock::new(|| {
     let probe =
         |name| Command::new(name).arg("--version").output().map(drop).map_err(|error| format!("{name}: {error}"));
@@ -69,7 +71,11 @@ fn bytes_of(words: &[u32]) -> Vec<u8> {
 
 #[track_caller]
 fn make_module(tool: &str, arguments: &[&str], input: &[u8]) -> Option<Vec<u32>> {
-    Some(passed(run(tool, arguments, input)?).as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+    Some(words_of(&passed(run(tool, arguments, input)?)))
+}
+
+fn words_of(bytes: &[u8]) -> Vec<u32> {
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
 }
 
 /// Compiles GLSL for OpenGL, if glslang is installed.
@@ -77,8 +83,20 @@ fn make_module(tool: &str, arguments: &[&str], input: &[u8]) -> Option<Vec<u32>>
 /// # Errors
 /// The compiler's message.
 pub fn glslang(text: &str, stage: Stage) -> Result<(), String> {
-    let stage = ["vert", "tesc", "tese", "geom", "frag", "comp"][stage as usize];
-    run("glslangValidator", &["--stdin", "-S", stage], text.as_bytes()).transpose().map(drop)
+    run("glslangValidator", &["--stdin", "-S", STAGE_EXTENSIONS[stage as usize]], text.as_bytes()).transpose().map(drop)
+}
+
+/// Compiles GLSL for Vulkan, or gives `None` without glslang.
+///
+/// # Panics
+/// If the text is refused.
+#[track_caller]
+pub fn glslang_module(text: &str, stage: Stage) -> Option<Vec<u32>> {
+    let module = tempfile::NamedTempFile::new().expect("a temporary file can be made");
+    let path = module.path().to_string_lossy();
+    let arguments = ["--stdin", "-S", STAGE_EXTENSIONS[stage as usize], "--target-env", "vulkan1.1", "-o", &path];
+    passed(run("glslangValidator", &arguments, text.as_bytes())?.map_err(|error| format!("{error}\n{text}")));
+    Some(words_of(&passed(std::fs::read(&module))))
 }
 
 /// Has the spirv-cross that `cargo xtask portability` provides write MSL.

@@ -9,6 +9,7 @@ mod attributes;
 mod bindings;
 mod cost;
 mod coverage;
+mod decompiler;
 mod defined;
 mod emulation;
 mod errors;

@@ -142,6 +142,8 @@ enum {
   MAXREC_FAULT_WGSL = 0x2000,
   // `Exp2` and `Log2` of a NaN give a number (SwiftShader). A select gives the NaN.
   MAXREC_FAULT_EXP_LOG_NANS = 0x4000,
+  // Memory has only unsigned atomics (GLSL). A signed minimum or maximum loops round a compare-and-swap.
+  MAXREC_FAULT_SIGNED_ATOMICS = 0x8000,
 };
 
 // False if 0, else true.
@@ -284,6 +286,34 @@ typedef struct MaxrecAction {
   uint32_t counts[3];
 } MaxrecAction;
 
+// The place of a word in constant memory.
+typedef struct MaxrecConstantWord {
+  // The constant buffer's slot.
+  uint32_t slot;
+  // The word's offset in bytes.
+  uint32_t offset;
+} MaxrecConstantWord;
+
+// One term of a handle: `(word & mask) << shift`. An absent one has the slot `MAXREC_NONE` and the mask 0.
+typedef struct MaxrecHandlePart {
+  // Where the word is.
+  struct MaxrecConstantWord word;
+  // The bits that are kept.
+  uint32_t mask;
+  // How far they move left.
+  uint32_t shift;
+} MaxrecHandlePart;
+
+// How to compute a handle from constant memory: the OR of the parts and the literal.
+//
+// A handle has the texture's index in bits 0 to 19 and the sampler's in bits 20 to 31.
+typedef struct MaxrecHandle {
+  // The words that go into it.
+  struct MaxrecHandlePart parts[2];
+  // The bits that the code supplies.
+  uint32_t literal;
+} MaxrecHandle;
+
 // The view type of a texture or an image.
 typedef uint32_t MaxrecTextureKind;
 enum {
@@ -360,6 +390,102 @@ enum {
   MAXREC_FORMAT_R8_UINT = 39,
   MAXREC_FORMAT_R64_UINT = 40,
 };
+
+// What a translation needs to know of a texture.
+typedef struct MaxrecTextureInfo {
+  // sizeof(MaxrecTextureInfo)
+  uint32_t size;
+  // Its view type.
+  MaxrecTextureKind kind;
+  // The type of its components.
+  MaxrecNumberType number;
+  // It has several samples.
+  MaxrecBool multisample;
+  // Its format, which a host may need to know of a storage image, or `MAXREC_NONE`.
+  MaxrecImageFormat format;
+  // Its coordinates are texels, and not fractions of its size.
+  MaxrecBool rectangle;
+} MaxrecTextureInfo;
+
+// A value that a driver keeps in constant memory, and that the host has as a built-in.
+typedef uint32_t MaxrecDrawParameter;
+enum {
+  // The draw's first vertex.
+  MAXREC_DRAW_BASE_VERTEX = 0,
+  // The draw's first instance.
+  MAXREC_DRAW_BASE_INSTANCE = 1,
+  // The draw's number within a multi-draw.
+  MAXREC_DRAW_DRAW_INDEX = 2,
+};
+
+// A set of attribute components.
+typedef struct MaxrecAttributes {
+  // Bit `n`, lowest word first, stands for the byte address `4 * n`.
+  uint32_t words[8];
+} MaxrecAttributes;
+
+// A stage of the pipeline.
+typedef uint32_t MaxrecStage;
+enum {
+  // Runs for each vertex.
+  MAXREC_STAGE_VERTEX = 0,
+  // Runs for each output vertex of a patch.
+  MAXREC_STAGE_TESS_CONTROL = 1,
+  // Runs for each tessellated vertex.
+  MAXREC_STAGE_TESS_EVAL = 2,
+  // Runs for each primitive.
+  MAXREC_STAGE_GEOMETRY = 3,
+  // Runs for each pixel or sample.
+  MAXREC_STAGE_FRAGMENT = 4,
+  // Runs in workgroups, outside the graphics pipeline.
+  MAXREC_STAGE_COMPUTE = 5,
+};
+
+// The questions that a translation asks. A callback writes `answer` and returns true, or returns false for "unknown".
+// A null one always means "unknown". Callbacks run on the calling thread, and must not throw or jump out.
+typedef struct MaxrecGuest {
+  // sizeof(MaxrecGuest)
+  uint32_t size;
+  // The first argument of every callback.
+  void *context;
+  // Copies up to `length` bytes of the code region from `address` on, and returns how many there were. A piece may
+  // reach past the program's end. This is the only callback that must not be null.
+  size_t (*read_code)(void *context, uint32_t address, uint8_t *buffer, size_t length);
+  // A word of constant memory that shapes the translation, such as an entry of a jump table.
+  bool (*constant)(void *context, struct MaxrecConstantWord word, uint32_t *answer);
+  // The slot from which bound texture instructions read their handles: 2 under NVN, 0 under deko3d. If unknown, 0.
+  bool (*handle_slot)(void *context, uint32_t *answer);
+  // The slots that hold a buffer, one bit each, for a program that computes the slot. If unknown, all of them.
+  bool (*bound_slots)(void *context, uint32_t *answer);
+  // The texture that a handle names now. If unknown, it holds floats and has the kind that the instruction states.
+  // `answer` arrives with the defaults. Write no field that lies past its `size`.
+  bool (*texture)(void *context, const struct MaxrecHandle *handle, struct MaxrecTextureInfo *answer);
+  // The length of the array of handles or pointers that starts at `first`, with `stride` bytes to each. If unknown,
+  // there are 32 handles or 16 pointers.
+  bool (*handle_count)(void *context, struct MaxrecConstantWord first, uint32_t stride, uint32_t *answer);
+  // The built-in that a word of slot 0 is to come from, as after an indirect draw. If unknown, it is read as it is.
+  bool (*draw_parameter)(void *context, struct MaxrecConstantWord word, MaxrecDrawParameter *answer);
+  // Whether the address at `pointer` is no multiple of `alignment`, so that the host cannot bind it as it is.
+  bool (*is_misaligned)(void *context, struct MaxrecConstantWord pointer, uint32_t alignment);
+  // The attributes that a passthrough geometry program passes on: those whose bit is clear in the hardware's mask.
+  // If unknown, all of `previous_outputs`, or without those what the header, the state and the next stage call for.
+  bool (*passed_through)(void *context, struct MaxrecAttributes *answer);
+  // Where the driver keeps the address of a stage's storage buffer `index`. Return false past the last.
+  bool (*buffer_pointer)(void *context, MaxrecStage stage, uint32_t index, struct MaxrecConstantWord *answer);
+  // The bindless heap, for handles that cannot be traced. If unknown, they are `PoolSizes::USUAL`.
+  bool (*pool_sizes)(void *context, struct MaxrecPoolSizes *answer);
+} MaxrecGuest;
+
+// The compiler that is to read the text.
+typedef uint32_t MaxrecGlslTarget;
+
+// UTF-8 that the library has made. Free it with `maxrec_text_free`.
+typedef struct MaxrecText {
+  // The bytes, with a NUL after them.
+  const char *bytes;
+  // Their number, without the NUL.
+  size_t length;
+} MaxrecText;
 
 // An entry of the texture header pool. Numbers that are not decoded further are those of open-gpu-doc's `clb197tex.h`.
 typedef struct MaxrecTextureHeader {
@@ -504,50 +630,6 @@ typedef struct MaxrecDeviceLimits {
   // `maxComputeSharedMemorySize`.
   uint32_t shared_bytes;
 } MaxrecDeviceLimits;
-
-// A stage of the pipeline.
-typedef uint32_t MaxrecStage;
-enum {
-  // Runs for each vertex.
-  MAXREC_STAGE_VERTEX = 0,
-  // Runs for each output vertex of a patch.
-  MAXREC_STAGE_TESS_CONTROL = 1,
-  // Runs for each tessellated vertex.
-  MAXREC_STAGE_TESS_EVAL = 2,
-  // Runs for each primitive.
-  MAXREC_STAGE_GEOMETRY = 3,
-  // Runs for each pixel or sample.
-  MAXREC_STAGE_FRAGMENT = 4,
-  // Runs in workgroups, outside the graphics pipeline.
-  MAXREC_STAGE_COMPUTE = 5,
-};
-
-// The place of a word in constant memory.
-typedef struct MaxrecConstantWord {
-  // The constant buffer's slot.
-  uint32_t slot;
-  // The word's offset in bytes.
-  uint32_t offset;
-} MaxrecConstantWord;
-
-// A value that a driver keeps in constant memory, and that the host has as a built-in.
-typedef uint32_t MaxrecDrawParameter;
-enum {
-  // The draw's first vertex.
-  MAXREC_DRAW_BASE_VERTEX = 0,
-  // The draw's first instance.
-  MAXREC_DRAW_BASE_INSTANCE = 1,
-  // The draw's number within a multi-draw.
-  MAXREC_DRAW_DRAW_INDEX = 2,
-};
-
-// UTF-8 that the library has made. Free it with `maxrec_text_free`.
-typedef struct MaxrecText {
-  // The bytes, with a NUL after them.
-  const char *bytes;
-  // Their number, without the NUL.
-  size_t length;
-} MaxrecText;
 
 // A BLAKE3 hash. A guest cannot make two things have the same, so it can stand for what it was made of.
 typedef struct MaxrecDigest {
@@ -771,83 +853,6 @@ enum {
   // `fragmentShaderPixelInterlock`.
   MAXREC_FEATURE_FRAGMENT_INTERLOCK = 61,
 };
-
-// One term of a handle: `(word & mask) << shift`. An absent one has the slot `MAXREC_NONE` and the mask 0.
-typedef struct MaxrecHandlePart {
-  // Where the word is.
-  struct MaxrecConstantWord word;
-  // The bits that are kept.
-  uint32_t mask;
-  // How far they move left.
-  uint32_t shift;
-} MaxrecHandlePart;
-
-// How to compute a handle from constant memory: the OR of the parts and the literal.
-//
-// A handle has the texture's index in bits 0 to 19 and the sampler's in bits 20 to 31.
-typedef struct MaxrecHandle {
-  // The words that go into it.
-  struct MaxrecHandlePart parts[2];
-  // The bits that the code supplies.
-  uint32_t literal;
-} MaxrecHandle;
-
-// What a translation needs to know of a texture.
-typedef struct MaxrecTextureInfo {
-  // sizeof(MaxrecTextureInfo)
-  uint32_t size;
-  // Its view type.
-  MaxrecTextureKind kind;
-  // The type of its components.
-  MaxrecNumberType number;
-  // It has several samples.
-  MaxrecBool multisample;
-  // Its format, which a host may need to know of a storage image, or `MAXREC_NONE`.
-  MaxrecImageFormat format;
-  // Its coordinates are texels, and not fractions of its size.
-  MaxrecBool rectangle;
-} MaxrecTextureInfo;
-
-// A set of attribute components.
-typedef struct MaxrecAttributes {
-  // Bit `n`, lowest word first, stands for the byte address `4 * n`.
-  uint32_t words[8];
-} MaxrecAttributes;
-
-// The questions that a translation asks. A callback writes `answer` and returns true, or returns false for "unknown".
-// A null one always means "unknown". Callbacks run on the calling thread, and must not throw or jump out.
-typedef struct MaxrecGuest {
-  // sizeof(MaxrecGuest)
-  uint32_t size;
-  // The first argument of every callback.
-  void *context;
-  // Copies up to `length` bytes of the code region from `address` on, and returns how many there were. A piece may
-  // reach past the program's end. This is the only callback that must not be null.
-  size_t (*read_code)(void *context, uint32_t address, uint8_t *buffer, size_t length);
-  // A word of constant memory that shapes the translation, such as an entry of a jump table.
-  bool (*constant)(void *context, struct MaxrecConstantWord word, uint32_t *answer);
-  // The slot from which bound texture instructions read their handles: 2 under NVN, 0 under deko3d. If unknown, 0.
-  bool (*handle_slot)(void *context, uint32_t *answer);
-  // The slots that hold a buffer, one bit each, for a program that computes the slot. If unknown, all of them.
-  bool (*bound_slots)(void *context, uint32_t *answer);
-  // The texture that a handle names now. If unknown, it holds floats and has the kind that the instruction states.
-  // `answer` arrives with the defaults. Write no field that lies past its `size`.
-  bool (*texture)(void *context, const struct MaxrecHandle *handle, struct MaxrecTextureInfo *answer);
-  // The length of the array of handles or pointers that starts at `first`, with `stride` bytes to each. If unknown,
-  // there are 32 handles or 16 pointers.
-  bool (*handle_count)(void *context, struct MaxrecConstantWord first, uint32_t stride, uint32_t *answer);
-  // The built-in that a word of slot 0 is to come from, as after an indirect draw. If unknown, it is read as it is.
-  bool (*draw_parameter)(void *context, struct MaxrecConstantWord word, MaxrecDrawParameter *answer);
-  // Whether the address at `pointer` is no multiple of `alignment`, so that the host cannot bind it as it is.
-  bool (*is_misaligned)(void *context, struct MaxrecConstantWord pointer, uint32_t alignment);
-  // The attributes that a passthrough geometry program passes on: those whose bit is clear in the hardware's mask.
-  // If unknown, all of `previous_outputs`, or without those what the header, the state and the next stage call for.
-  bool (*passed_through)(void *context, struct MaxrecAttributes *answer);
-  // Where the driver keeps the address of a stage's storage buffer `index`. Return false past the last.
-  bool (*buffer_pointer)(void *context, MaxrecStage stage, uint32_t index, struct MaxrecConstantWord *answer);
-  // The bindless heap, for handles that cannot be traced. If unknown, they are `PoolSizes::USUAL`.
-  bool (*pool_sizes)(void *context, struct MaxrecPoolSizes *answer);
-} MaxrecGuest;
 
 // What a program does that hosts differ in. A conversion, an access or an atomic counts for each of its types.
 typedef uint32_t MaxrecUses;
@@ -1824,6 +1829,18 @@ enum {
 // The same for each layer of the targets, on a view of that layer alone, and with its number as the first instance.
 #define MAXREC_ACTION_DRAW_EACH_LAYER 3
 
+// uam, with the bindings that deko3d's layout gives.
+#define MAXREC_GLSL_UAM 0
+
+// OpenGL 4.5, with the reflection's bindings.
+#define MAXREC_GLSL_OPENGL 1
+
+// Vulkan's GLSL, with the reflection's sets and bindings.
+#define MAXREC_GLSL_VULKAN 2
+
+// uam, with the bindings that NVN's layout gives.
+#define MAXREC_GLSL_UAM_NVN 3
+
 // An argument, the request, the profile or an answer of the guest is null or impossible.
 #define MAXREC_ERROR_ARGUMENT 1
 
@@ -1987,6 +2004,18 @@ struct MaxrecError *maxrec_pipeline_command(const struct MaxrecPipeline *pipelin
                                             void *context,
                                             struct MaxrecAction *action,
                                             struct MaxrecResources **result);
+
+// Writes one program as GLSL. With `addresses`, each statement gets a comment with its Maxwell address. `reflection` and
+// `record` may be NULL; the caller frees those that it asks for.
+struct MaxrecError *maxrec_decompile(struct MaxrecTranslator *translator,
+                                     const struct MaxrecRequest *request,
+                                     const struct MaxrecGuest *guest,
+                                     const struct MaxrecProfile *profile,
+                                     MaxrecGlslTarget target,
+                                     bool addresses,
+                                     struct MaxrecReflection **reflection,
+                                     struct MaxrecRecord **record,
+                                     struct MaxrecText **result);
 
 // Decodes the 8 words of a texture header.
 struct MaxrecError *maxrec_texture_header_decode(const uint32_t *words, struct MaxrecTextureHeader *result);

@@ -14,6 +14,7 @@
 mod cache;
 mod command;
 mod convert;
+mod decompile;
 mod descriptors;
 mod engine;
 mod error;
@@ -41,7 +42,7 @@ mod translator;
 mod values;
 
 pub use {
-    cache::*, command::*, descriptors::*, engine::*, error::*, guest::*, host::*, layout::*, none::*, pipeline::*,
-    profile::*, programs::*, record::*, reflection::*, request::*, resource::*, resources::*, state::*, tables::*,
-    text::*, translator::*, values::*,
+    cache::*, command::*, decompile::*, descriptors::*, engine::*, error::*, guest::*, host::*, layout::*, none::*,
+    pipeline::*, profile::*, programs::*, record::*, reflection::*, request::*, resource::*, resources::*, state::*,
+    tables::*, text::*, translator::*, values::*,
 };

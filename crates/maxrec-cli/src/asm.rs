@@ -1,26 +1,30 @@
 //! `maxrec asm`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use maxrec_formats::{Program, dksh};
+use anyhow::{Context, Result, bail, ensure};
+use maxrec_formats::{Hints, Program, dksh, read_file};
 
 use crate::console::Console;
-use crate::input::Input;
+use crate::input::{Input, STANDARD};
 use crate::output::{Destination, Outputs};
+use crate::sass::{self, EXTENSION};
 use crate::{search, words};
-
-/// The extension of the files in a folder that hold assembly text.
-const EXTENSION: &str = "sass";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Assembly text, or folders to search for .sass files (`-` is standard input)
+    /// Assembly text, or folders to search for .sass files (`-` is standard input); with --into, also a compiled program
     #[arg(required = true, value_name = "IN")]
     inputs: Vec<PathBuf>,
-    /// The DKSH file to write, or for several inputs a folder
+    /// The file to write, or for several inputs a folder
     #[arg(short, long, value_name = "OUT", required_unless_present = "words")]
     output: Option<PathBuf>,
+    /// Write a copy of this DKSH, NVN, BNSH, BFSHA or mod file, with one program replaced
+    #[arg(long, value_name = "ORIGINAL", conflicts_with = "words")]
+    into: Option<PathBuf>,
+    /// The program to replace, such as `3.fragment`, if the file has several of that stage
+    #[arg(long, value_name = "NAME", requires = "into")]
+    program: Option<String>,
     /// Read an instruction from each line, and print a hexadecimal word for each
     #[arg(long, conflicts_with = "output")]
     words: bool,
@@ -31,22 +35,53 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
         return words::assemble(&search::with_extension(&arguments.inputs, words::EXTENSION, console), console);
     };
     let inputs = search::with_extension(&arguments.inputs, EXTENSION, console);
-    let mut outputs = Outputs::new(&inputs, []);
+    let mut outputs = Outputs::new(&inputs, arguments.into.as_deref());
+    if let Some(original) = &arguments.into {
+        ensure!(inputs.len() < 2, "--into takes one program at a time");
+        return inputs.iter().try_for_each(|input| arguments.replace(input, original, output, &mut outputs));
+    }
     let destination = Destination { output, arguments: &arguments.inputs };
     for input in &inputs {
         let path = destination.path(input, None, "dksh")?;
-        console.ok(assemble(input).and_then(|file| outputs.write(input, &path, &file)));
+        let program = input.text().and_then(|text| assemble(input, &text));
+        let file = program.and_then(|program| dksh::write(&program).with_context(|| input.to_string()));
+        console.ok(file.and_then(|file| outputs.write(input, &path, &file)));
     }
     Ok(())
 }
 
-fn assemble(input: &Input) -> Result<Vec<u8>> {
-    let listing = maxrec_isa::assemble(&input.text()?).with_context(|| input.to_string())?;
-    let mut program = Program::new(listing.request.stage, []);
-    program.guest = listing.snapshot();
-    program.request = listing.request;
-    program.registers = listing.registers.unwrap_or(program.registers);
-    program.barriers = listing.barriers.unwrap_or(program.barriers);
+fn assemble(input: &Input, text: &str) -> Result<Program> {
+    maxrec_isa::assemble_for_gpu(text).map(sass::program).with_context(|| input.to_string())
+}
 
-    dksh::write(&program).with_context(|| input.to_string())
+/// The one program of a compiler's file, or else that of assembly text.
+fn read_program(input: &Input) -> Result<Program> {
+    if input.is_standard() || !maxrec_formats::recognise(&input.path) {
+        return assemble(input, &input.text()?);
+    }
+    let mut programs = maxrec_formats::open(&input.path, Hints::default()).with_context(|| input.to_string())?;
+    let (Some(program), None) = (programs.next(), programs.next()) else {
+        bail!("{input}: it must hold exactly one program")
+    };
+    program.with_context(|| input.to_string())
+}
+
+impl Arguments {
+    fn replace(&self, input: &Input, original: &Path, output: &Path, outputs: &mut Outputs) -> Result<()> {
+        let program = read_program(input)?;
+        let replace = |file: Vec<u8>| maxrec_formats::replace(&file, Some(original), self.program.as_deref(), &program);
+        let replaced = read_file(original).and_then(replace).with_context(|| original.display().to_string())?;
+        let output = if output.is_dir() { &output.join(original.file_name().unwrap_or_default()) } else { output };
+        ensure!(
+            replaced.control.is_none() || output != STANDARD,
+            "the control blob is a second file, so -o must name one"
+        );
+        // A modder writes the same copy again after each edit.
+        outputs.allow_copies_of(original);
+        if let Some(control) = &replaced.control {
+            let path = output.with_added_extension("control");
+            outputs.check(input, output).and_then(|_| outputs.write(input, &path, control))?;
+        }
+        outputs.write(input, output, &replaced.file)
+    }
 }

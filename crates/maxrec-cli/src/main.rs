@@ -16,6 +16,7 @@ mod output;
 mod picture;
 mod programs;
 mod run;
+mod sass;
 mod search;
 mod settings;
 mod source;
@@ -69,9 +70,10 @@ enum Command {
   maxrec disasm shader.dksh
   echo e30000000007000f | maxrec disasm --words -")]
     Disasm(disasm::Arguments),
-    /// Assemble text into a DKSH file
+    /// Assemble text into a DKSH file, or into a copy of the file that it came from
     #[command(after_help = "Examples:
   maxrec asm shader.sass -o shader.dksh
+  maxrec asm shader.sass --into game.bnsh --program 3.fragment -o mod.bnsh
   echo EXIT | maxrec asm --words -")]
     Asm(asm::Arguments),
     /// Print what a program's file, header and translation say of it

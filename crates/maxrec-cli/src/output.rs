@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{self, Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use maxrec_formats::is_original;
+use maxrec_formats::{Format, Hints, is_original};
 
 use crate::input::{Input, STANDARD};
 use crate::{console, interrupts};
@@ -42,13 +42,19 @@ impl Destination<'_> {
 pub(crate) struct Outputs {
     /// Each file that is spoken for, with the input that it was made from if it is an output.
     taken: HashMap<PathBuf, Option<PathBuf>>,
+    /// The format of the files that may be replaced although they could be a game's.
+    replaceable: Option<Format>,
 }
 
 impl Outputs {
     /// `settings` are the files that flags name.
     pub(crate) fn new<'a>(inputs: &'a [Input], settings: impl IntoIterator<Item = &'a Path>) -> Self {
         let read = inputs.iter().map(Input::file).chain(settings).filter(|path| path.is_file());
-        Self { taken: read.map(|path| (resolve(path), None)).collect() }
+        Self { taken: read.map(|path| (resolve(path), None)).collect(), replaceable: None }
+    }
+
+    pub(crate) fn allow_copies_of(&mut self, original: &Path) {
+        self.replaceable = format_of(original);
     }
 
     /// Writes what was made from `input`, creating the folders on the way.
@@ -56,20 +62,32 @@ impl Outputs {
         if path == STANDARD {
             return Ok(console::print(bytes)?);
         }
-        let (source, target) = (resolve(input.file()), resolve(path));
-        match self.taken.get(&target) {
-            Some(None) => bail!("{input}: the output {} is one of the inputs", path.display()),
-            Some(Some(other)) if *other != source => {
-                bail!("{input}: {} is already the output of {}", path.display(), other.display())
-            }
-            None if is_original(path) || is_original(&target) => {
-                bail!("{input}: the output {} would replace a cache, an NVN blob or an emulator's dump", path.display())
-            }
-            _ => replace(&target, bytes).with_context(|| format!("cannot write {}", path.display()))?,
-        }
-        self.taken.insert(target, Some(source));
+        let target = self.check(input, path)?;
+        replace(&target, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        self.taken.insert(target, Some(resolve(input.file())));
         Ok(())
     }
+
+    /// The file that an output would be written to, unless that must not be replaced.
+    pub(crate) fn check(&self, input: &Input, path: &Path) -> Result<PathBuf> {
+        let target = resolve(path);
+        let is_precious =
+            |path: &Path| is_original(path) && format_of(path).is_none_or(|it| Some(it) != self.replaceable);
+        match self.taken.get(&target) {
+            Some(None) => bail!("{input}: the output {} is one of the inputs", path.display()),
+            Some(Some(other)) if *other != resolve(input.file()) => {
+                bail!("{input}: {} is already the output of {}", path.display(), other.display())
+            }
+            None if is_precious(path) || is_precious(&target) => {
+                bail!("{input}: the output {} would replace a cache, an NVN blob or an emulator's dump", path.display())
+            }
+            _ => Ok(target),
+        }
+    }
+}
+
+fn format_of(path: &Path) -> Option<Format> {
+    maxrec_formats::open(path, Hints::default()).ok().map(|programs| programs.format())
 }
 
 /// Where a path leads once its folders exist: `new/../x` is `x`.

@@ -10,12 +10,12 @@ use maxrec_formats::{Format, Hints, Program, full_dump, recognise, stage_words};
 
 use crate::console::Console;
 use crate::input::Input;
-use crate::search;
 use crate::source::Source;
+use crate::{sass, search};
 
 #[derive(clap::Args)]
 pub(crate) struct Programs {
-    /// Shader files, emulators' caches, or folders to search for them (`-` is standard input)
+    /// Shader files, .sass files, emulators' caches, or folders to search for them (`-` is standard input)
     #[arg(required = true, value_name = "IN")]
     pub(crate) inputs: Vec<PathBuf>,
     /// The stage of dumps that do not say it
@@ -28,6 +28,9 @@ pub(crate) struct Programs {
         |&format| (PossibleValue::new(format.name()), format),
     )))]
     format: Option<Format>,
+    /// Take only the program of this name, such as `3.fragment`, from a file that has several
+    #[arg(long, value_name = "NAME")]
+    program: Option<String>,
 }
 
 fn one_of<T: Copy + Send + Sync + 'static>(
@@ -53,11 +56,20 @@ impl Programs {
     /// Each program of the files, or what kept some from being read.
     pub(crate) fn read<'a>(&'a self, inputs: &'a [Input]) -> impl Iterator<Item = Result<Source<'a>>> + Send {
         (0..).zip(inputs).flat_map(|(before, input)| {
-            let programs = self.open(input).unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
+            let programs = self
+                .open(input)
+                .and_then(|programs| self.chosen(input, programs))
+                .unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
             programs.map(move |read| {
                 read.map(|(program, share)| Source { input, program, progress: f64::from(before) + share })
             })
         })
+    }
+
+    fn chosen<'a>(&self, input: &Input, mut programs: Stream<'a>) -> Result<Stream<'a>> {
+        let Some(name) = &self.program else { return Ok(programs) };
+        let found = programs.find(|read| read.as_ref().is_ok_and(|(program, _)| program.name.as_ref() == Some(name)));
+        Ok(Box::new([found.with_context(|| format!("{input}: it has no program named {name}"))?].into_iter()))
     }
 
     fn open<'a>(&self, input: &'a Input) -> Result<Stream<'a>> {
@@ -69,6 +81,10 @@ impl Programs {
             let mut program = Program::new(request.stage, []);
             (program.request, program.guest) = (request, guest);
             return Ok(Box::new([Ok((program, 1.0))].into_iter()));
+        }
+        if self.format.is_none() && search::has_extension(&input.path, sass::EXTENSION) {
+            let listing = maxrec_isa::assemble(&input.text()?).with_context(named)?;
+            return Ok(Box::new([Ok((sass::program(listing), 1.0))].into_iter()));
         }
         let mut hints = Hints::default();
         (hints.stage, hints.format) = (self.stage, self.format);

@@ -34,7 +34,7 @@ impl Adapter<'_> {
     fn block(&mut self, old: Block) -> Block {
         let is_barrier = |statement: &Statement| matches!(statement, Statement::ControlBarrier(_));
         let is_emit = |statement: &Statement| matches!(statement, Statement::Emit(_));
-        let (mut new, mut follows_barrier, mut statements) = (Block::new(), false, old.to_vec().into_iter());
+        let (mut new, mut follows_barrier, mut statements) = (Block::new(), false, Vec::from(&old[..]).into_iter());
         while let Some(mut statement) = statements.next() {
             if !is_emit(&statement) {
                 follows_barrier = is_barrier(&statement);

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use maxrec::glsl::{Settings, Target};
 use maxrec::{Error, ErrorKind, Guest, Profile, Record, Request, Snapshot, Translation, Translator};
 
 use crate::choices::Choices;
@@ -37,6 +38,12 @@ fn judged(result: Result<Translation, Error>, profile: Profile) -> Made {
 pub(crate) fn translate(request: &Request, guest: &dyn Guest, profile: Profile, choices: &mut Choices) -> Made {
     let mut translator = Translator::new();
     let made = judged(translator.translate(request, guest, &profile), profile);
+    if let Some((_, profile)) = &made {
+        let settings = Settings::new(choices.of(&[Target::Uam, Target::OpenGl, Target::Vulkan]));
+        if let Err(error) = translator.decompile(request, guest, profile, &settings) {
+            assert!(!matches!(error.kind(), ErrorKind::Bug { .. } | ErrorKind::PassOrder { .. }), "as GLSL: {error}");
+        }
+    }
     match &made {
         _ if !choices.one_in(4) => {}
         Some((translation, profile)) => {

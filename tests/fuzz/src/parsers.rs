@@ -37,6 +37,11 @@ pub fn containers(bytes: &[u8]) -> Made {
     };
     let is_plain = |name: &String| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte));
     let program = programs.ok()?.flatten().inspect(|program| assert!(program.name.iter().all(is_plain))).last()?;
+    let mut longer = program.clone();
+    longer.guest.code.extend([1; 0x200]);
+    for program in [&program, &longer] {
+        let _ = maxrec_formats::replace(file, None, program.name.as_deref(), program);
+    }
     oracle::translate_stored(program.request, &program.guest, Profile::desktop())
 }
 
@@ -45,6 +50,7 @@ pub fn assembly(bytes: &[u8]) -> Made {
     if let Some(word) = bytes.first_chunk().copied().map(u64::from_le_bytes) {
         assert_eq!(assemble_word(&disassemble_word(word, 8), 8), Ok(word));
     }
+    let _ = maxrec_isa::assemble_for_gpu(&String::from_utf8_lossy(bytes));
     let listing = assemble(&String::from_utf8_lossy(bytes)).ok()?;
     let text = disassemble(&listing).ok()?;
     let again = assemble(&text).unwrap_or_else(|error| panic!("{error} in\n{text}"));

@@ -248,6 +248,118 @@ public unsafe struct MaxrecAction
     public Array3<uint> counts;
 }
 
+/// <summary>The place of a word in constant memory.</summary>
+public unsafe struct MaxrecConstantWord
+{
+    /// <summary>The constant buffer's slot.</summary>
+    public uint slot;
+    /// <summary>The word's offset in bytes.</summary>
+    public uint offset;
+}
+
+/// <summary>One term of a handle: `(word &amp; mask) &lt;&lt; shift`. An absent one has the slot `MAXREC_NONE` and the mask 0.</summary>
+public unsafe struct MaxrecHandlePart
+{
+    /// <summary>Where the word is.</summary>
+    public MaxrecConstantWord word;
+    /// <summary>The bits that are kept.</summary>
+    public uint mask;
+    /// <summary>How far they move left.</summary>
+    public uint shift;
+}
+
+/// <summary>
+/// How to compute a handle from constant memory: the OR of the parts and the literal.
+///
+/// A handle has the texture's index in bits 0 to 19 and the sampler's in bits 20 to 31.
+/// </summary>
+public unsafe struct MaxrecHandle
+{
+    /// <summary>The words that go into it.</summary>
+    public Array2<MaxrecHandlePart> parts;
+    /// <summary>The bits that the code supplies.</summary>
+    public uint literal;
+}
+
+/// <summary>What a translation needs to know of a texture.</summary>
+public unsafe struct MaxrecTextureInfo
+{
+    /// <summary>sizeof(MaxrecTextureInfo)</summary>
+    public uint size;
+    /// <summary>Its view type.</summary>
+    public uint kind;
+    /// <summary>The type of its components.</summary>
+    public uint number;
+    /// <summary>It has several samples.</summary>
+    public uint multisample;
+    /// <summary>Its format, which a host may need to know of a storage image, or `MAXREC_NONE`.</summary>
+    public uint format;
+    /// <summary>Its coordinates are texels, and not fractions of its size.</summary>
+    public uint rectangle;
+}
+
+/// <summary>A set of attribute components.</summary>
+public unsafe struct MaxrecAttributes
+{
+    /// <summary>Bit `n`, lowest word first, stands for the byte address `4 * n`.</summary>
+    public Array8<uint> words;
+}
+
+/// <summary>
+/// The questions that a translation asks. A callback writes `answer` and returns true, or returns false for "unknown".
+/// A null one always means "unknown". Callbacks run on the calling thread, and must not throw or jump out.
+/// </summary>
+public unsafe struct MaxrecGuest
+{
+    /// <summary>sizeof(MaxrecGuest)</summary>
+    public uint size;
+    /// <summary>The first argument of every callback.</summary>
+    public void* context;
+    /// <summary>
+    /// Copies up to `length` bytes of the code region from `address` on, and returns how many there were. A piece may
+    /// reach past the program's end. This is the only callback that must not be null.
+    /// </summary>
+    public delegate* unmanaged[Cdecl]<void*, uint, byte*, nuint, nuint> read_code;
+    /// <summary>A word of constant memory that shapes the translation, such as an entry of a jump table.</summary>
+    public delegate* unmanaged[Cdecl]<void*, MaxrecConstantWord, uint*, byte> constant;
+    /// <summary>The slot from which bound texture instructions read their handles: 2 under NVN, 0 under deko3d. If unknown, 0.</summary>
+    public delegate* unmanaged[Cdecl]<void*, uint*, byte> handle_slot;
+    /// <summary>The slots that hold a buffer, one bit each, for a program that computes the slot. If unknown, all of them.</summary>
+    public delegate* unmanaged[Cdecl]<void*, uint*, byte> bound_slots;
+    /// <summary>
+    /// The texture that a handle names now. If unknown, it holds floats and has the kind that the instruction states.
+    /// `answer` arrives with the defaults. Write no field that lies past its `size`.
+    /// </summary>
+    public delegate* unmanaged[Cdecl]<void*, MaxrecHandle*, MaxrecTextureInfo*, byte> texture;
+    /// <summary>
+    /// The length of the array of handles or pointers that starts at `first`, with `stride` bytes to each. If unknown,
+    /// there are 32 handles or 16 pointers.
+    /// </summary>
+    public delegate* unmanaged[Cdecl]<void*, MaxrecConstantWord, uint, uint*, byte> handle_count;
+    /// <summary>The built-in that a word of slot 0 is to come from, as after an indirect draw. If unknown, it is read as it is.</summary>
+    public delegate* unmanaged[Cdecl]<void*, MaxrecConstantWord, uint*, byte> draw_parameter;
+    /// <summary>Whether the address at `pointer` is no multiple of `alignment`, so that the host cannot bind it as it is.</summary>
+    public delegate* unmanaged[Cdecl]<void*, MaxrecConstantWord, uint, byte> is_misaligned;
+    /// <summary>
+    /// The attributes that a passthrough geometry program passes on: those whose bit is clear in the hardware's mask.
+    /// If unknown, all of `previous_outputs`, or without those what the header, the state and the next stage call for.
+    /// </summary>
+    public delegate* unmanaged[Cdecl]<void*, MaxrecAttributes*, byte> passed_through;
+    /// <summary>Where the driver keeps the address of a stage's storage buffer `index`. Return false past the last.</summary>
+    public delegate* unmanaged[Cdecl]<void*, uint, uint, MaxrecConstantWord*, byte> buffer_pointer;
+    /// <summary>The bindless heap, for handles that cannot be traced. If unknown, they are `PoolSizes::USUAL`.</summary>
+    public delegate* unmanaged[Cdecl]<void*, MaxrecPoolSizes*, byte> pool_sizes;
+}
+
+/// <summary>UTF-8 that the library has made. Free it with `maxrec_text_free`.</summary>
+public unsafe struct MaxrecText
+{
+    /// <summary>The bytes, with a NUL after them.</summary>
+    public byte* bytes;
+    /// <summary>Their number, without the NUL.</summary>
+    public nuint length;
+}
+
 /// <summary>An entry of the texture header pool. Numbers that are not decoded further are those of open-gpu-doc's `clb197tex.h`.</summary>
 public unsafe struct MaxrecTextureHeader
 {
@@ -378,24 +490,6 @@ public unsafe struct MaxrecDeviceLimits
     public uint shared_bytes;
 }
 
-/// <summary>The place of a word in constant memory.</summary>
-public unsafe struct MaxrecConstantWord
-{
-    /// <summary>The constant buffer's slot.</summary>
-    public uint slot;
-    /// <summary>The word's offset in bytes.</summary>
-    public uint offset;
-}
-
-/// <summary>UTF-8 that the library has made. Free it with `maxrec_text_free`.</summary>
-public unsafe struct MaxrecText
-{
-    /// <summary>The bytes, with a NUL after them.</summary>
-    public byte* bytes;
-    /// <summary>Their number, without the NUL.</summary>
-    public nuint length;
-}
-
 /// <summary>A BLAKE3 hash. A guest cannot make two things have the same, so it can stand for what it was made of.</summary>
 public unsafe struct MaxrecDigest
 {
@@ -473,100 +567,6 @@ public unsafe struct MaxrecDescriptor
     public uint stage;
     /// <summary>What it is for. The entry with its binding in the reflection of its module says more.</summary>
     public uint resource;
-}
-
-/// <summary>One term of a handle: `(word &amp; mask) &lt;&lt; shift`. An absent one has the slot `MAXREC_NONE` and the mask 0.</summary>
-public unsafe struct MaxrecHandlePart
-{
-    /// <summary>Where the word is.</summary>
-    public MaxrecConstantWord word;
-    /// <summary>The bits that are kept.</summary>
-    public uint mask;
-    /// <summary>How far they move left.</summary>
-    public uint shift;
-}
-
-/// <summary>
-/// How to compute a handle from constant memory: the OR of the parts and the literal.
-///
-/// A handle has the texture's index in bits 0 to 19 and the sampler's in bits 20 to 31.
-/// </summary>
-public unsafe struct MaxrecHandle
-{
-    /// <summary>The words that go into it.</summary>
-    public Array2<MaxrecHandlePart> parts;
-    /// <summary>The bits that the code supplies.</summary>
-    public uint literal;
-}
-
-/// <summary>What a translation needs to know of a texture.</summary>
-public unsafe struct MaxrecTextureInfo
-{
-    /// <summary>sizeof(MaxrecTextureInfo)</summary>
-    public uint size;
-    /// <summary>Its view type.</summary>
-    public uint kind;
-    /// <summary>The type of its components.</summary>
-    public uint number;
-    /// <summary>It has several samples.</summary>
-    public uint multisample;
-    /// <summary>Its format, which a host may need to know of a storage image, or `MAXREC_NONE`.</summary>
-    public uint format;
-    /// <summary>Its coordinates are texels, and not fractions of its size.</summary>
-    public uint rectangle;
-}
-
-/// <summary>A set of attribute components.</summary>
-public unsafe struct MaxrecAttributes
-{
-    /// <summary>Bit `n`, lowest word first, stands for the byte address `4 * n`.</summary>
-    public Array8<uint> words;
-}
-
-/// <summary>
-/// The questions that a translation asks. A callback writes `answer` and returns true, or returns false for "unknown".
-/// A null one always means "unknown". Callbacks run on the calling thread, and must not throw or jump out.
-/// </summary>
-public unsafe struct MaxrecGuest
-{
-    /// <summary>sizeof(MaxrecGuest)</summary>
-    public uint size;
-    /// <summary>The first argument of every callback.</summary>
-    public void* context;
-    /// <summary>
-    /// Copies up to `length` bytes of the code region from `address` on, and returns how many there were. A piece may
-    /// reach past the program's end. This is the only callback that must not be null.
-    /// </summary>
-    public delegate* unmanaged[Cdecl]<void*, uint, byte*, nuint, nuint> read_code;
-    /// <summary>A word of constant memory that shapes the translation, such as an entry of a jump table.</summary>
-    public delegate* unmanaged[Cdecl]<void*, MaxrecConstantWord, uint*, byte> constant;
-    /// <summary>The slot from which bound texture instructions read their handles: 2 under NVN, 0 under deko3d. If unknown, 0.</summary>
-    public delegate* unmanaged[Cdecl]<void*, uint*, byte> handle_slot;
-    /// <summary>The slots that hold a buffer, one bit each, for a program that computes the slot. If unknown, all of them.</summary>
-    public delegate* unmanaged[Cdecl]<void*, uint*, byte> bound_slots;
-    /// <summary>
-    /// The texture that a handle names now. If unknown, it holds floats and has the kind that the instruction states.
-    /// `answer` arrives with the defaults. Write no field that lies past its `size`.
-    /// </summary>
-    public delegate* unmanaged[Cdecl]<void*, MaxrecHandle*, MaxrecTextureInfo*, byte> texture;
-    /// <summary>
-    /// The length of the array of handles or pointers that starts at `first`, with `stride` bytes to each. If unknown,
-    /// there are 32 handles or 16 pointers.
-    /// </summary>
-    public delegate* unmanaged[Cdecl]<void*, MaxrecConstantWord, uint, uint*, byte> handle_count;
-    /// <summary>The built-in that a word of slot 0 is to come from, as after an indirect draw. If unknown, it is read as it is.</summary>
-    public delegate* unmanaged[Cdecl]<void*, MaxrecConstantWord, uint*, byte> draw_parameter;
-    /// <summary>Whether the address at `pointer` is no multiple of `alignment`, so that the host cannot bind it as it is.</summary>
-    public delegate* unmanaged[Cdecl]<void*, MaxrecConstantWord, uint, byte> is_misaligned;
-    /// <summary>
-    /// The attributes that a passthrough geometry program passes on: those whose bit is clear in the hardware's mask.
-    /// If unknown, all of `previous_outputs`, or without those what the header, the state and the next stage call for.
-    /// </summary>
-    public delegate* unmanaged[Cdecl]<void*, MaxrecAttributes*, byte> passed_through;
-    /// <summary>Where the driver keeps the address of a stage's storage buffer `index`. Return false past the last.</summary>
-    public delegate* unmanaged[Cdecl]<void*, uint, uint, MaxrecConstantWord*, byte> buffer_pointer;
-    /// <summary>The bindless heap, for handles that cannot be traced. If unknown, they are `PoolSizes::USUAL`.</summary>
-    public delegate* unmanaged[Cdecl]<void*, MaxrecPoolSizes*, byte> pool_sizes;
 }
 
 /// <summary>The lengths of a reflection's lists, the library's own buffers, which are optional, and what the module uses.</summary>
@@ -1248,6 +1248,9 @@ public static unsafe class Native
     /// <summary>`Exp2` and `Log2` of a NaN give a number (SwiftShader). A select gives the NaN.</summary>
     public const uint MAXREC_FAULT_EXP_LOG_NANS = 0x4000;
 
+    /// <summary>Memory has only unsigned atomics (GLSL). A signed minimum or maximum loops round a compare-and-swap.</summary>
+    public const uint MAXREC_FAULT_SIGNED_ATOMICS = 0x8000;
+
     /// <summary>That of NVIDIA's driver for games.</summary>
     public const uint MAXREC_LAYOUT_NVN = 0;
 
@@ -1367,6 +1370,33 @@ public static unsafe class Native
 
     public const uint MAXREC_FORMAT_R64_UINT = 40;
 
+    /// <summary>The draw's first vertex.</summary>
+    public const uint MAXREC_DRAW_BASE_VERTEX = 0;
+
+    /// <summary>The draw's first instance.</summary>
+    public const uint MAXREC_DRAW_BASE_INSTANCE = 1;
+
+    /// <summary>The draw's number within a multi-draw.</summary>
+    public const uint MAXREC_DRAW_DRAW_INDEX = 2;
+
+    /// <summary>Runs for each vertex.</summary>
+    public const uint MAXREC_STAGE_VERTEX = 0;
+
+    /// <summary>Runs for each output vertex of a patch.</summary>
+    public const uint MAXREC_STAGE_TESS_CONTROL = 1;
+
+    /// <summary>Runs for each tessellated vertex.</summary>
+    public const uint MAXREC_STAGE_TESS_EVAL = 2;
+
+    /// <summary>Runs for each primitive.</summary>
+    public const uint MAXREC_STAGE_GEOMETRY = 3;
+
+    /// <summary>Runs for each pixel or sample.</summary>
+    public const uint MAXREC_STAGE_FRAGMENT = 4;
+
+    /// <summary>Runs in workgroups, outside the graphics pipeline.</summary>
+    public const uint MAXREC_STAGE_COMPUTE = 5;
+
     /// <summary>It never passes.</summary>
     public const uint MAXREC_COMPARISON_NEVER = 0;
 
@@ -1390,33 +1420,6 @@ public static unsafe class Native
 
     /// <summary>It always passes.</summary>
     public const uint MAXREC_COMPARISON_ALWAYS = 7;
-
-    /// <summary>Runs for each vertex.</summary>
-    public const uint MAXREC_STAGE_VERTEX = 0;
-
-    /// <summary>Runs for each output vertex of a patch.</summary>
-    public const uint MAXREC_STAGE_TESS_CONTROL = 1;
-
-    /// <summary>Runs for each tessellated vertex.</summary>
-    public const uint MAXREC_STAGE_TESS_EVAL = 2;
-
-    /// <summary>Runs for each primitive.</summary>
-    public const uint MAXREC_STAGE_GEOMETRY = 3;
-
-    /// <summary>Runs for each pixel or sample.</summary>
-    public const uint MAXREC_STAGE_FRAGMENT = 4;
-
-    /// <summary>Runs in workgroups, outside the graphics pipeline.</summary>
-    public const uint MAXREC_STAGE_COMPUTE = 5;
-
-    /// <summary>The draw's first vertex.</summary>
-    public const uint MAXREC_DRAW_BASE_VERTEX = 0;
-
-    /// <summary>The draw's first instance.</summary>
-    public const uint MAXREC_DRAW_BASE_INSTANCE = 1;
-
-    /// <summary>The draw's number within a multi-draw.</summary>
-    public const uint MAXREC_DRAW_DRAW_INDEX = 2;
 
     /// <summary>One vertex.</summary>
     public const uint MAXREC_INPUT_POINTS = 0;
@@ -2126,6 +2129,18 @@ public static unsafe class Native
     /// <summary>The same for each layer of the targets, on a view of that layer alone, and with its number as the first instance.</summary>
     public const uint MAXREC_ACTION_DRAW_EACH_LAYER = 3;
 
+    /// <summary>uam, with the bindings that deko3d's layout gives.</summary>
+    public const uint MAXREC_GLSL_UAM = 0;
+
+    /// <summary>OpenGL 4.5, with the reflection's bindings.</summary>
+    public const uint MAXREC_GLSL_OPENGL = 1;
+
+    /// <summary>Vulkan's GLSL, with the reflection's sets and bindings.</summary>
+    public const uint MAXREC_GLSL_VULKAN = 2;
+
+    /// <summary>uam, with the bindings that NVN's layout gives.</summary>
+    public const uint MAXREC_GLSL_UAM_NVN = 3;
+
     /// <summary>An argument, the request, the profile or an answer of the guest is null or impossible.</summary>
     public const uint MAXREC_ERROR_ARGUMENT = 1;
 
@@ -2275,6 +2290,13 @@ public static unsafe class Native
     /// </summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
     public static extern MaxrecError* maxrec_pipeline_command(MaxrecPipeline* pipeline, uint step, MaxrecPrograms* programs, MaxrecDrawCall* draw, uint* groups, delegate* unmanaged[Cdecl]<void*, uint, byte> is_scaled, void* context, MaxrecAction* action, MaxrecResources** result);
+
+    /// <summary>
+    /// Writes one program as GLSL. With `addresses`, each statement gets a comment with its Maxwell address. `reflection` and
+    /// `record` may be NULL; the caller frees those that it asks for.
+    /// </summary>
+    [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+    public static extern MaxrecError* maxrec_decompile(MaxrecTranslator* translator, MaxrecRequest* request, MaxrecGuest* guest, MaxrecProfile* profile, uint target, byte addresses, MaxrecReflection** reflection, MaxrecRecord** record, MaxrecText** result);
 
     /// <summary>Decodes the 8 words of a texture header.</summary>
     [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]

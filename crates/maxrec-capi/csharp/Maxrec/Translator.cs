@@ -7,7 +7,7 @@ namespace Maxrec;
 /// <summary>The reused memory of translations. Keep one for each thread: calls to one take turns.</summary>
 public sealed unsafe class Translator() : Owned<MaxrecTranslator>(New())
 {
-    /// <summary>The profile <c>desktop</c>, <c>mobile</c>, <c>minimal</c> or <c>portable</c>.</summary>
+    /// <summary>The profile of a name, such as <c>desktop</c>, <c>mobile</c> or <c>moltenvk</c>.</summary>
     public static MaxrecProfile Preset(string name)
     {
         MaxrecProfile profile = Sized<MaxrecProfile>();

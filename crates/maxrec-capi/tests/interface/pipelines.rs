@@ -12,6 +12,40 @@ unsafe extern "C" fn read(context: *mut c_void, address: u64, buffer: *mut u8, l
 }
 
 #[test]
+fn a_program_is_decompiled_with_its_reflection() {
+    unsafe extern "C" fn read_code(context: *mut c_void, address: u32, buffer: *mut u8, length: usize) -> usize {
+        unsafe { read(context, address.into(), buffer, length) }
+    }
+    let mut code = maxrec_isa::assemble(".stage fragment; .targets 1; MOV R0, c[4][0]; EXIT").unwrap().snapshot();
+    let size = size_of::<MaxrecGuest>() as u32;
+    let guest = MaxrecGuest {
+        size,
+        context: (&raw mut code).cast(),
+        read_code: Some(read_code),
+        ..unsafe { std::mem::zeroed() }
+    };
+    let (mut translator, request) = (result(|out| maxrec_translator_new(out)), new_request(maxrec::Stage::Fragment));
+    let mut reflection = MaybeUninit::uninit();
+    let glsl = text(|out| unsafe {
+        let (translator, reflection) = (translator.as_deref_mut(), Some(&mut reflection));
+        maxrec_decompile(
+            translator,
+            Some(&request),
+            &guest,
+            &desktop(),
+            MAXREC_GLSL_UAM_NVN,
+            false,
+            reflection,
+            None,
+            out,
+        )
+    });
+    assert!(glsl.contains("binding = 1) uniform Slot4"), "{glsl}");
+    let reflection = unsafe { reflection.assume_init() };
+    assert_eq!(filled(|out| unsafe { maxrec_reflection_summary(reflection.as_deref(), out) }).constant_buffer_count, 1);
+}
+
+#[test]
 fn a_dispatch_goes_from_its_descriptor_to_its_writes() {
     let code = "MOV R0, c[0][0x10]; MOV R1, c[0][0x14]; TEXS RZ, R4, R0, R1, 0x8, 2D, R; STG.E [R0], R4; EXIT";
     let mut memory = Snapshot::new(maxrec_isa::assemble(code).unwrap().code);

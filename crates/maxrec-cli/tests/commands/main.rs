@@ -5,6 +5,7 @@
 mod caches;
 mod manual;
 mod mishaps;
+mod modding;
 mod native;
 #[path = "../../../maxrec-formats/tests/formats/writers.rs"]
 #[allow(dead_code, reason = "the tests of the formats use the rest")]

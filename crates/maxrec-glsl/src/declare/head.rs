@@ -1,6 +1,6 @@
 //! The text before the functions: notes, extensions, the stage's layout and the declarations.
 
-use maxrec_interface::attribute::{CLIP_DISTANCE, POINT_SIZE, POSITION};
+use maxrec_interface::attribute::{CLIP_DISTANCE, GENERIC_END, POINT_SIZE, POSITION};
 use maxrec_interface::{
     ConservativeDepth, InputTopology, OutputTopology, Stage, TessellationDomain, TessellationOutput,
     TessellationSpacing,
@@ -8,6 +8,7 @@ use maxrec_interface::{
 
 use super::globals::Globals;
 use super::io::capture_layout;
+use crate::Target;
 
 impl Globals<'_> {
     pub(crate) fn into_text(mut self) -> String {
@@ -96,7 +97,7 @@ impl Globals<'_> {
         lines
     }
 
-    /// The built-in outputs are declared again if they are captured or invariant.
+    /// The built-in outputs are declared again if they are captured or invariant, or if unused ones would take needed room.
     fn builtin_outputs(&self) -> Vec<String> {
         let (interface, mut lines) = (&self.reflection.interface, Vec::new());
         let distances =
@@ -109,6 +110,17 @@ impl Globals<'_> {
                 Some(capture) => format!("    layout(xfb_offset = {}) {member};", capture.offset),
                 None => format!("    {member};"),
             }));
+            lines.push("};".into());
+        } else if self.target() == Target::Vulkan
+            && self.reflection.stage != Stage::TessControl
+            && interface.outputs.vector(GENERIC_END - 32) != 0
+        {
+            let is_written = |address| match address {
+                CLIP_DISTANCE => interface.outputs.clip_distances() != 0,
+                _ => address == POSITION || interface.outputs.contains(address),
+            };
+            lines.push("out gl_PerVertex {".into());
+            lines.extend(members.iter().filter(|it| is_written(it.0)).map(|(_, member)| format!("    {member};")));
             lines.push("};".into());
         }
         let has_position = interface.outputs.vector(POSITION) != 0 && self.reflection.stage != Stage::TessControl;
