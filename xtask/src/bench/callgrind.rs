@@ -12,15 +12,15 @@ use crate::process::output;
 
 /// Each stage, with the functions whose calls make it up.
 pub(super) const STAGES: [(&str, &[&str]); 9] = [
-    ("lift", &["maxrec_lift::Lifter::lift"]),
-    ("structure", &["maxrec_passes::Passes::structure"]),
-    ("SSA, folds", &["maxrec_passes::Passes::rewrite_ssa", "maxrec_passes::Passes::fold"]),
-    ("dead code", &["maxrec_passes::Passes::remove_dead_code"]),
-    ("state", &["maxrec_passes::Passes::apply_state"]),
-    ("trace", &["maxrec_passes::Passes::trace_resources"]),
-    ("lower", &["maxrec_passes::Passes::lower"]),
-    ("info", &["maxrec_passes::Passes::collect_info"]),
-    ("emit", &["maxrec_spirv::Emitter::emit"]),
+    ("lift", &["maxrec_lift::Lifter::run"]),
+    ("structure", &["maxrec_passes::structure::Memory::run", "maxrec_passes::simplify_cfg::run::Memory::run"]),
+    ("SSA, folds", &["maxrec_passes::ssa::Memory::run", "maxrec_passes::fold::walk::fold"]),
+    ("dead code", &["maxrec_passes::dead_code::Memory::run"]),
+    ("state", &["maxrec_passes::state::apply::run"]),
+    ("trace", &["maxrec_passes::trace::walk::run"]),
+    ("lower", &["maxrec_passes::lower::fallback::Group::run"]),
+    ("info", &["maxrec_passes::passes::Passes::reflect"]),
+    ("emit", &["maxrec_spirv::Emitter::run"]),
 ];
 
 /// One warm translation of each of some programs.

@@ -109,8 +109,11 @@ impl Globals<'_> {
 
     /// The name of a parameter's 32 bits. All that are supplied alike are declared together.
     pub(crate) fn parameter(&mut self, parameter: Parameter) -> String {
-        let (all, name) = (&self.reflection.parameters, |parameter: Parameter| format!("parameter{parameter:?}"));
+        let all = &self.reflection.parameters;
         let supply = all.iter().find(|it| it.parameter == parameter).map_or(Supply::Baked, |it| it.supply);
+        // A plain uniform has one location in all stages, and so needs one name.
+        let prefix = if supply == Supply::Buffered { self.identifiers.prefix } else { "" };
+        let name = |parameter: Parameter| format!("{prefix}parameter{parameter:?}");
         self.declare((Section::Parameters, supply as u32), |this| {
             let alike = all
                 .iter()
@@ -132,7 +135,7 @@ impl Globals<'_> {
                         this.reflection.parameter_buffer.unwrap_or_default(),
                         None,
                     );
-                    format!("layout(std140, {binding}) uniform bufferedParameters {{\n{}}};", members())
+                    format!("layout(std140, {binding}) uniform {prefix}bufferedParameters {{\n{}}};", members())
                 }
                 (Supply::Pushed, Target::Vulkan) => {
                     format!("layout(push_constant) uniform pushedParameters {{\n{}}};", members())

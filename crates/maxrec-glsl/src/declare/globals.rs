@@ -58,12 +58,12 @@ pub(crate) struct Globals<'a> {
 
 impl<'a> Globals<'a> {
     pub(crate) fn new(reflection: &'a Reflection, cx: &'a Context<'a>, settings: &'a Settings) -> Self {
-        let (identifiers, extensions, notes, declarations, members, row_counts, spare_bindings) = Default::default();
+        let (extensions, notes, declarations, members, row_counts, spare_bindings) = Default::default();
         Self {
             reflection,
             cx,
             settings,
-            identifiers,
+            identifiers: Identifiers::new(settings.target, reflection.stage),
             extensions,
             notes,
             declarations,

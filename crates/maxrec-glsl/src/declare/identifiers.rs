@@ -2,10 +2,15 @@
 
 use std::collections::{HashMap, HashSet};
 
+use maxrec_interface::Stage;
+
+use crate::Target;
+
 const LONGEST: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Identifiers {
+    pub(super) prefix: &'static str,
     taken: HashSet<String>,
     /// How often each was asked for.
     counts: HashMap<String, u32>,
@@ -35,9 +40,24 @@ fn identifier(real: &str) -> Option<String> {
 }
 
 impl Identifiers {
+    /// OpenGL links the uniforms and blocks of a program's stages by name, so each stage needs names of its own.
+    pub(super) fn new(target: Target, stage: Stage) -> Self {
+        let prefix = match stage {
+            _ if target != Target::OpenGl => "",
+            Stage::Vertex => "vs_",
+            Stage::TessControl => "tcs_",
+            Stage::TessEval => "tes_",
+            Stage::Geometry => "gs_",
+            Stage::Fragment => "fs_",
+            Stage::Compute => "",
+        };
+        Self { prefix, ..Self::default() }
+    }
+
     /// A new identifier: the real name if there is one, and else the usual one.
     pub(super) fn add(&mut self, real: Option<&String>, usual: String) -> String {
         let base = real.and_then(|real| identifier(real)).unwrap_or(usual);
+        let base = if self.prefix.is_empty() { base } else { [self.prefix, base.trim_start_matches('_')].concat() };
         let (count, mut name) = (self.counts.entry(base.clone()).or_default(), base.clone());
         while !self.taken.insert(name.clone()) {
             *count += 1;
