@@ -109,6 +109,7 @@ static LOWERING: Group = group![
     float::saturating::FALLBACK,
     float::rounding::FALLBACK,
     float::half::FALLBACK,
+    driver::literal_halves::FALLBACK,
     float::nearest::FALLBACK,
     float::exact::FALLBACK,
     memory::constant_rows::FALLBACK,

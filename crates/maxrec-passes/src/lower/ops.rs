@@ -90,7 +90,10 @@ impl Ops {
     }
 
     pub(crate) fn is_in(&self, f: &Function) -> bool {
-        let Some(cover) = self.cover else { return f.body().iter().any(|&value| self.contains(f[value].op)) };
+        // Of a few operations, one that the function may have is nearly always there, and the search ends at it.
+        let Some(cover) = self.cover.filter(|_| self.count > self.first.len()) else {
+            return self.may_be_in(f) && f.body().iter().any(|&value| self.contains(f[value].op));
+        };
         let mut is_found = false;
         if self.may_be_in(f) {
             f.for_each_with(cover, |_, inst| is_found |= self.contains(inst.op));

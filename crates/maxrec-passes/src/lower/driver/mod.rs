@@ -7,6 +7,7 @@ pub(crate) mod double_rounding;
 pub(crate) mod exp_log_nans;
 pub(crate) mod front_facing;
 pub(crate) mod gather_rounding;
+pub(crate) mod literal_halves;
 pub(crate) mod loop_exits;
 pub(crate) mod naga;
 pub(crate) mod vector_index;

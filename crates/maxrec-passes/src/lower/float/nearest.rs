@@ -1,5 +1,4 @@
-//! Conversions that drivers get wrong: of integers to floats where rounding to nearest is not promised, and of literal
-//! halves.
+//! Converts an integer to a float exactly, where the host does not promise to round to nearest.
 
 use maxrec_interface::{Error, Features};
 use maxrec_ir::{Build, FloatMode, Inst, Op, Rounding, Value, upper_bound};
@@ -13,21 +12,15 @@ use crate::rewrite::{Outcome, Rewriter};
 use crate::wide::Wide;
 
 pub(crate) const FALLBACK: Fallback = Fallback {
-    name: "conversions",
-    matches: Ops::of(&[Op::SToF, Op::UToF, Op::UnpackHalves]),
-    applies: |_, _| true,
+    name: "nearest_conversions",
+    matches: Ops::of(&[Op::SToF, Op::UToF]),
+    applies: |_, cx| cx.options().exact && !cx.has(Features::FLOAT32_NEAREST),
     lower,
 };
 
 fn lower(l: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Outcome, Error> {
     let operand = inst.args[0];
-    if inst.op == Op::UnpackHalves {
-        let halves = rw.f.as_literal(operand).map(|word| [word as u16, (word >> 16) as u16]);
-        let floats =
-            halves.map(|halves| halves.map(|half| rw.literal(half::f16::from_bits(half).to_f32_const().to_bits())));
-        return Ok(floats.map(|floats| rw.vector(&floats)).into());
-    }
-    if !l.is_exact() || upper_bound(rw.f, operand) <= 1 << f32::MANTISSA_DIGITS || l.has(Features::FLOAT32_NEAREST) {
+    if upper_bound(rw.f, operand) <= 1 << f32::MANTISSA_DIGITS {
         return Ok(Outcome::Keep);
     }
     let (magnitude, is_negative) =

@@ -39,16 +39,15 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
 }
 
 fn discards_in_loop(f: &Function) -> bool {
-    let (mut depth, mut outermost_loop) = (0, None);
-    f.body().iter().any(|&value| {
-        match f[value].op {
-            Op::If | Op::Scope | Op::Switch => depth += 1,
-            Op::Loop => (outermost_loop, depth) = (outermost_loop.or(Some(depth)), depth + 1),
-            Op::End => (outermost_loop, depth) = (outermost_loop.filter(|&at| at != depth - 1), depth - 1),
-            _ => {}
-        }
-        f[value].op == Op::Discard && outermost_loop.is_some()
-    })
+    let (mut depth, mut outermost_loop, mut is_found) = (0, None, false);
+    f.for_each_with(Traits::FLOW | Traits::COMPOUND, |_, inst| match inst.op {
+        Op::If | Op::Scope | Op::Switch => depth += 1,
+        Op::Loop => (outermost_loop, depth) = (outermost_loop.or(Some(depth)), depth + 1),
+        Op::End => (outermost_loop, depth) = (outermost_loop.filter(|&at| at != depth - 1), depth - 1),
+        Op::Discard => is_found |= outermost_loop.is_some(),
+        _ => {}
+    });
+    is_found
 }
 
 /// Whether lanes may read each other after one was discarded.
