@@ -2,7 +2,7 @@
 
 use maxrec::{ApproximationKind, ErrorKind, Features, Options, Profile, Stage, Translator, attribute};
 use maxrec_cases::{Case, Constants, Expectation, Format, Memory, Texture};
-use maxrec_tests::{device_profile, runner_for};
+use maxrec_tests::runner_for;
 use maxrec_vulkan::{Error, Module};
 
 use crate::attributes::vertex;
@@ -16,7 +16,7 @@ const SHARED_WORD: u64 = 0x2_0000_0000;
 #[track_caller]
 fn both_ways(features: Features, case: &Case) -> Vec<ApproximationKind> {
     let native = passes_on(&without(Features::empty()), case, Options::default());
-    let offered = device_profile().map_or(features, |device| device.features & features);
+    let offered = without(Features::empty()).features & features;
     assert!(native.reflection.info.features.contains(offered), "{} does not use {offered}", case.about);
     let known = kinds(&native);
     kinds(&passes_on(&without(features), case, Options::default()))
