@@ -7,16 +7,17 @@
 
 mod original;
 mod profiles;
+mod statistics;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use maxrec::{Options, Profile, Translation};
-use maxrec_cases::Case;
+use anyhow::{Context, Result};
+use maxrec::{Options, Profile};
 use maxrec_tests::cases_in;
-use maxrec_vulkan::{Module, Runner, Settings};
+use maxrec_vulkan::{Runner, Settings};
 use serde_json::Value;
+use statistics::count;
 
 /// The GLSL beside each of a case's programs.
 fn sources(folder: &Path, name: &str) -> Result<Vec<PathBuf>> {
@@ -24,13 +25,6 @@ fn sources(folder: &Path, name: &str) -> Result<Vec<PathBuf>> {
     let case: Value = serde_json::from_slice(&fs::read(&path)?)?;
     let files = case["programs"].as_array().into_iter().flatten().filter_map(|program| program["file"].as_str());
     Ok(files.map(|file| path.with_file_name(file).with_extension("")).filter(|source| source.exists()).collect())
-}
-
-fn count(runner: &mut Runner, case: &Case, modules: &[Translation], statistic: &str) -> Result<u64> {
-    let statistics = runner.statistics(case, &modules.iter().map(Module::from).collect::<Vec<_>>())?;
-    let count = statistics.iter().filter(|it| it.name == statistic).map(|it| it.value).sum();
-    ensure!(count > 0, "the driver has no statistic named {statistic}");
-    Ok(count)
 }
 
 fn main() -> Result<()> {

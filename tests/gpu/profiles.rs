@@ -8,7 +8,7 @@ use maxrec::{Features, Options, Profile};
 use maxrec_tests::cases_in;
 use maxrec_vulkan::{Runner, Settings};
 
-use crate::count;
+use crate::statistics::count;
 
 pub(crate) fn report(statistic: &str, folders: impl Iterator<Item = PathBuf>) -> Result<()> {
     let (mut settings, mut emulating) = (Settings::default(), Options::default());

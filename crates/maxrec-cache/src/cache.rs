@@ -85,7 +85,7 @@ impl Cache {
             let outcome = memory.programs.find(request, guest, &self.profile);
             outcome.map_or_else(|| Err(ErrorKind::BadRequest("it is not in the cache").into()), Outcome::result)
         });
-        memory.pipelines.get(&key(&linked.ok()?, linking)).cloned()
+        memory.pipelines.get(&key(linked.as_ref().ok()?, linking)).cloned()
     }
 
     /// As [`Pipeline::translate`], but translates only the stages that it has not met in this state.

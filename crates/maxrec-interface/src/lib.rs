@@ -98,12 +98,12 @@ pub use resource::{
 };
 pub use snapshot::Snapshot;
 pub use state::{
-    AttributeType, Comparison, ConservativeDepth, Feedback, InputTopology, PipelineState, Tessellation,
-    TessellationDomain, TessellationOutput, TessellationSpacing,
+    AttributeType, Comparison, ConservativeDepth, Feedback, PipelineState, Tessellation, TessellationDomain,
+    TessellationOutput, TessellationSpacing,
 };
 pub use tables::{DirectoryEntry, PageTable};
 pub use texture_classes::TextureClasses;
-pub use vertex_input::{PrimitiveTopology, VertexAttribute, VertexNumber};
+pub use vertex_input::{InputTopology, PrimitiveTopology, VertexAttribute, VertexNumber};
 pub use workarounds::Workarounds;
 // What only maxrec's own stages need.
 pub use crate::names::Names;

@@ -1,5 +1,7 @@
 //! Which parts of a request have shaped a translation.
 
+use std::hash::{Hash, Hasher};
+
 use crate::state::with_state_fields;
 use crate::{Attributes, Parameter, Parameters, PipelineState, Request, Setting, Stage, Supply};
 
@@ -43,9 +45,9 @@ macro_rules! state_fields {
                 })*
             }
 
-            #[inline]
-            fn fields_agree(&self, a: &PipelineState, b: &PipelineState) -> bool {
-                true $(&& (self.fields & StateField::$field.bit() == 0 || a.$field == b.$field))*
+            #[inline(always)]
+            fn zip_fields(&self, a: &PipelineState, b: &PipelineState, each: &mut impl Pairs) -> bool {
+                true $(&& (self.fields & StateField::$field.bit() == 0 || each.pair(&a.$field, &b.$field)))*
             }
         }
     };
@@ -117,17 +119,54 @@ impl Reads {
     /// Whether a request is, in all that was read, the same as one that [`filter`](Self::filter) gave.
     #[inline]
     pub(crate) fn agree(&self, kept: &Request, request: &Request) -> bool {
+        self.zip(kept, request, &mut Compare)
+    }
+
+    /// Hashes what was read, so that requests which [`agree`](Self::agree) hash alike.
+    #[inline]
+    pub(crate) fn hash_request(&self, request: &Request, hasher: &mut impl Hasher) {
+        self.zip(request, request, &mut HashSecond(hasher));
+    }
+
+    /// Shows `each` the parts that were read, of both requests, until it gives false.
+    #[inline(always)]
+    fn zip(&self, kept: &Request, request: &Request, each: &mut impl Pairs) -> bool {
         let (a, b) = (&kept.state, &request.state);
-        (kept.stage, kept.vertex_a.is_some()) == (request.stage, request.first_half().is_some())
-            && (kept.options, kept.bindings, kept.sets_layer) == (request.options, request.bindings, request.sets_layer)
-            && kept.extras == request.extras
-            && kept.emulation == request.emulation
-            && (kept.stage != Stage::Compute || kept.launch == request.launch)
-            && (!self.address || (kept.address, kept.vertex_a) == (request.address, request.first_half()))
-            && set_bits(self.attributes).all(|index| a.attribute_types[index] == b.attribute_types[index])
-            && set_bits(self.targets.into()).all(|index| a.target_types[index] == b.target_types[index])
-            && [a.previous_outputs, a.next_inputs] == self.links(b)
-            && self.fields_agree(a, b)
-            && self.used_parameters().all(|it| kept.parameters.word(it) == shaping(&request.parameters, it))
+        each.pair(&(kept.stage, kept.vertex_a.is_some()), &(request.stage, request.first_half().is_some()))
+            && each.pair(&kept.bindings, &request.bindings)
+            && each.pair(&(kept.options, kept.sets_layer), &(request.options, request.sets_layer))
+            && each.pair(&kept.extras, &request.extras)
+            && each.pair(&kept.emulation, &request.emulation)
+            && (kept.stage != Stage::Compute || each.pair(&kept.launch, &request.launch))
+            && (!self.address || each.pair(&(kept.address, kept.vertex_a), &(request.address, request.first_half())))
+            && set_bits(self.attributes).all(|index| each.pair(&a.attribute_types[index], &b.attribute_types[index]))
+            && set_bits(self.targets.into()).all(|index| each.pair(&a.target_types[index], &b.target_types[index]))
+            && each.pair(&[a.previous_outputs, a.next_inputs], &self.links(b))
+            && self.zip_fields(a, b, each)
+            && self.used_parameters().all(|it| each.pair(&kept.parameters.word(it), &shaping(&request.parameters, it)))
+    }
+}
+
+/// What is done with the same part of two requests.
+trait Pairs {
+    fn pair<T: PartialEq + Hash>(&mut self, first: &T, second: &T) -> bool;
+}
+
+struct Compare;
+
+impl Pairs for Compare {
+    #[inline(always)]
+    fn pair<T: PartialEq + Hash>(&mut self, first: &T, second: &T) -> bool {
+        first == second
+    }
+}
+
+struct HashSecond<'a, H>(&'a mut H);
+
+impl<H: Hasher> Pairs for HashSecond<'_, H> {
+    #[inline(always)]
+    fn pair<T: PartialEq + Hash>(&mut self, _: &T, second: &T) -> bool {
+        second.hash(self.0);
+        true
     }
 }

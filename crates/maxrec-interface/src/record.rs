@@ -10,7 +10,7 @@ use crate::questions::{Answer, with_questions};
 use crate::reads::Reads;
 use crate::snapshot::copy_from;
 use crate::{
-    Attributes, ConstantWord, DrawParameter, Guest, Handle, Limits, PoolSizes, Profile, Request, Stage, TextureFacts,
+    Attributes, ConstantWord, DrawParameter, Guest, Handle, PoolSizes, Profile, Request, Stage, TextureFacts,
     TextureInfo,
 };
 
@@ -147,7 +147,7 @@ impl Record {
 
     /// A hash of the values that it has read, without the profile and the main program's code.
     pub fn variant(&self) -> u64 {
-        hash_variant(self.request.clone(), self.answers.iter().copied(), &self.code[1].0)
+        self.hash_variant(&self.request, self.answers.iter().copied(), &self.code[1].0)
     }
 
     /// The [`variant`](Self::variant) of any record that [reads the same](Self::reads_same) and holds now.
@@ -156,16 +156,16 @@ impl Record {
         if let Some(address) = request.first_half() {
             guest.read_code(address, &mut first_half);
         }
-        hash_variant(self.reads.filter(request), self.answers.iter().map(|answer| answer.ask(guest)), &first_half)
+        self.hash_variant(request, self.answers.iter().map(|answer| answer.ask(guest)), &first_half)
     }
-}
 
-fn hash_variant(mut kept: Request, answers: impl Iterator<Item = Answer>, first_half: &[u8]) -> u64 {
-    let mut hasher = FxHasher::default();
-    kept.limits = Limits::default();
-    (kept, first_half).hash(&mut hasher);
-    answers.for_each(|answer| answer.hash(&mut hasher));
-    hasher.finish()
+    fn hash_variant(&self, request: &Request, answers: impl Iterator<Item = Answer>, first_half: &[u8]) -> u64 {
+        let mut hasher = FxHasher::default();
+        self.reads.hash_request(request, &mut hasher);
+        first_half.hash(&mut hasher);
+        answers.for_each(|answer| answer.hash(&mut hasher));
+        hasher.finish()
+    }
 }
 
 struct Replay<'a> {

@@ -1,6 +1,6 @@
 //! The pipeline state that changes a translation.
 
-use crate::{Attributes, NumberType, PrimitiveTopology, VertexAttribute};
+use crate::{Attributes, InputTopology, NumberType, PrimitiveTopology, VertexAttribute};
 
 data! {
     /// How a vertex attribute reaches the host's shader.
@@ -20,22 +20,6 @@ data! {
         UnsignedScaled,
         /// Not at all: it reads as (0, 0, 0, 1).
         Disabled,
-    }
-
-    /// The primitives that reach a geometry program.
-    #[derive(Copy, Default)]
-    pub enum InputTopology {
-        /// One vertex.
-        Points,
-        /// Two vertices.
-        Lines,
-        /// Four vertices.
-        LinesAdjacency,
-        /// Three vertices.
-        #[default]
-        Triangles,
-        /// Six vertices.
-        TrianglesAdjacency,
     }
 
     /// The shape that the tessellator divides.
@@ -261,22 +245,6 @@ state! {
     /// Fragment: t of those, and of the point coordinate, rises towards row 0.
     #[doc(alias = "GL_POINT_SPRITE_COORD_ORIGIN")]
     point_origin_lower_left: bool;
-}
-
-impl InputTopology {
-    /// What is drawn of such a primitive.
-    pub const fn without_adjacency(self) -> Self {
-        match self {
-            Self::Points => Self::Points,
-            Self::Lines | Self::LinesAdjacency => Self::Lines,
-            Self::Triangles | Self::TrianglesAdjacency => Self::Triangles,
-        }
-    }
-
-    /// Vertices in one primitive.
-    pub const fn vertices(self) -> u32 {
-        [1, 2, 4, 3, 6][self as usize]
-    }
 }
 
 impl Tessellation {

@@ -1,8 +1,22 @@
-//! How a draw's vertices lie in memory and form primitives. Only an emulated stage needs to know.
-
-use crate::InputTopology;
+//! How a draw's vertices lie in memory and form primitives.
 
 data! {
+    /// The primitives that reach a geometry program.
+    #[derive(Copy, Default)]
+    pub enum InputTopology {
+        /// One vertex.
+        Points,
+        /// Two vertices.
+        Lines,
+        /// Four vertices.
+        LinesAdjacency,
+        /// Three vertices.
+        #[default]
+        Triangles,
+        /// Six vertices.
+        TrianglesAdjacency,
+    }
+
     /// How a draw's vertices form primitives. Each has the hardware's number.
     #[derive(Copy, Default)]
     #[non_exhaustive]
@@ -147,5 +161,21 @@ impl PrimitiveTopology {
             Self::TrianglesAdjacency => [6, 6, 1],
             Self::TriangleStripAdjacency => [6, 2, 1],
         }
+    }
+}
+
+impl InputTopology {
+    /// What is drawn of such a primitive.
+    pub const fn without_adjacency(self) -> Self {
+        match self {
+            Self::Points => Self::Points,
+            Self::Lines | Self::LinesAdjacency => Self::Lines,
+            Self::Triangles | Self::TrianglesAdjacency => Self::Triangles,
+        }
+    }
+
+    /// Vertices in one primitive.
+    pub const fn vertices(self) -> u32 {
+        [1, 2, 4, 3, 6][self as usize]
     }
 }

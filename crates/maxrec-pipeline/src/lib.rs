@@ -42,6 +42,7 @@ pub use pipeline::Pipeline;
 pub use program::Program;
 pub use record::PipelineRecord;
 pub use resources::{Contents, Resources, Specialization, Write};
-pub use step::{Action, Command, Step, StepKind, Work};
+pub use scratch::Action;
+pub use step::{Command, Step, StepKind, Work};
 #[doc(hidden)]
 pub use {emulate::link, link::Linked, linker::Source, step::steps};

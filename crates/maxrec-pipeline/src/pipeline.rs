@@ -78,7 +78,7 @@ impl Pipeline {
     }
 
     /// The digest of its modules and layouts. Pipelines with the same can share their Vulkan objects, but each has its
-    /// own [`resources`](PipelineLayout::resources).
+    /// own [`resources`](crate::PipelineLayout::resources).
     pub fn digest(&self) -> Digest {
         self.digest
     }

@@ -3,12 +3,26 @@
 use maxrec::emulation::{BUFFER_WORDS, CAPTURE_HEADER, Emulation, GROUP, OwnBuffer, ROW, Role, Word};
 use maxrec::{DrawBuffer, DrawCall, PrimitiveTopology, Stage};
 
-use crate::{Action, Error};
+use crate::Error;
 
 pub(crate) const MOST_BYTES: u32 = 1 << 31;
 /// The triangles of a quad at the highest levels.
 const MOST_PRIMITIVES_OF_A_PATCH: u64 = 2 * 64 * 64;
 const FIXED_WORDS: usize = Word::Buffers as usize;
+
+/// The command that runs a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Action {
+    /// The guest's own draw or dispatch.
+    Guest,
+    /// `vkCmdDispatch`, with these workgroups.
+    Dispatch([u32; 3]),
+    /// `vkCmdDraw`, with so many vertices and one instance.
+    Draw(u32),
+    /// The same for each layer of the targets, on a view of that layer alone, and with its number as the first instance.
+    DrawEachLayer(u32),
+}
 
 pub(crate) struct Plan {
     pub(crate) table: Vec<u32>,

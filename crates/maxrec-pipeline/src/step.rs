@@ -7,7 +7,7 @@ use maxrec::emulation::{Emulation, OwnBuffer, Role};
 use maxrec::{DrawBuffer, DrawCall, InputTopology, Reflection, Stage, attribute};
 
 use crate::scratch::{self, MOST_BYTES};
-use crate::{Contents, Error, Module, PipelineLayout, Program, Resource, Resources};
+use crate::{Action, Contents, Error, Module, PipelineLayout, Program, Resource, Resources};
 
 /// What a step runs as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,20 +50,6 @@ pub enum Work<'a> {
     Draw(&'a DrawCall),
     /// So many workgroups along x, y and z.
     Dispatch([u32; 3]),
-}
-
-/// The command that runs a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Action {
-    /// The guest's own draw or dispatch.
-    Guest,
-    /// `vkCmdDispatch`, with these workgroups.
-    Dispatch([u32; 3]),
-    /// `vkCmdDraw`, with so many vertices and one instance.
-    Draw(u32),
-    /// The same for each layer of the targets, on a view of that layer alone, and with its number as the first instance.
-    DrawEachLayer(u32),
 }
 
 /// What to record for a step, after a barrier on what the steps before have written.
