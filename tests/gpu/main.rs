@@ -1,7 +1,7 @@
 //! Counts the machine instructions that a driver makes of each case's modules, and of the GLSL that they came from.
 //!
 //! It prints a table with tabs. The arguments are the driver's name for the count, glslang, and folders of cases. With
-//! `--profiles` for glslang, it tries the device's own profile instead.
+//! `--profiles FOLDER FIRST END` after the name, it tries the device's own profile on a range of cases instead.
 
 #![allow(clippy::print_stdout, reason = "this is a command")]
 
@@ -12,7 +12,7 @@ mod statistics;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use maxrec::{Options, Profile};
 use maxrec_tests::cases_in;
 use maxrec_vulkan::{Runner, Settings};
@@ -32,7 +32,8 @@ fn main() -> Result<()> {
     let (statistic, glslang) =
         arguments.next().zip(arguments.next()).context("name a statistic, glslang and folders")?;
     if glslang == "--profiles" {
-        return profiles::report(&statistic, arguments.map(PathBuf::from));
+        let [folder, first, end] = &arguments.collect::<Vec<_>>()[..] else { bail!("name a folder and a range") };
+        return profiles::report(&statistic, folder.as_ref(), first.parse()?..end.parse()?);
     }
     let (mut settings, mut relaxed) = (Settings::default(), Options::default());
     (settings.profile, settings.statistics, relaxed.relaxed) = (Some(Profile::desktop()), true, true);

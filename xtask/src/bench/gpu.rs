@@ -10,13 +10,15 @@ use super::drivers::{Drivers, GPUS};
 use super::table::Table;
 use crate::process::{output, run};
 use crate::tools::Tools;
-use crate::workspace::{cargo, cases, root, target};
+use crate::workspace::{cargo, cases, files_in, root, target};
 
 const FILE: &str = "tests/gpu/baseline.json";
 const FOLDERS: [&str; 4] = ["scenes", "texture", "memory", "stages"];
 const VARIANTS: [&str; 2] = ["default", "relaxed"];
 /// A new Mesa changes both sides of a ratio alike, but not quite.
 const TOLERANCE: f64 = 1.03;
+/// RADV's shim never takes memory back, and has room for fewer than a thousand pipelines.
+const CASES_OF_A_PROCESS: usize = 500;
 
 /// Our machine instructions over the original's, by GPU, folder and variant.
 type Baseline = BTreeMap<String, f64>;
@@ -28,9 +30,13 @@ fn built() -> Result<PathBuf> {
 
 pub(super) fn try_profiles() -> Result<()> {
     let (drivers, program) = (Drivers::find_or_install()?, built()?);
+    let count = files_in(&cases()).filter(|path| path.extension().is_some_and(|it| it == "json")).count();
     GPUS.iter().try_for_each(|gpu| {
         println!("{}", gpu.name);
-        run(drivers.command(gpu, &program)?.args([gpu.statistic, "--profiles"]).arg(cases()))
+        (0..count).step_by(CASES_OF_A_PROCESS).try_for_each(|first| {
+            let range = [first, count.min(first + CASES_OF_A_PROCESS)].map(|number| number.to_string());
+            run(drivers.command(gpu, &program)?.args([gpu.statistic, "--profiles"]).arg(cases()).args(range))
+        })
     })
 }
 
