@@ -65,6 +65,17 @@ fn floats_add_up_atomically() {
 }
 
 #[test]
+fn exact_conversions_round_to_nearest_even_on_any_host() {
+    // Around each tie, at each number of dropped bits.
+    let ties = (0..8).flat_map(|shift| [0x100_0001u32, 0x100_0003, 0x1ff_ffff].map(|tie| tie << shift));
+    let words = ties.flat_map(|tie| [tie - 1, tie, tie + 1, tie.wrapping_neg()]).chain([0, 1, 1 << 31, u32::MAX]);
+    let case = compute("I2F.F32.U32 R16, R0; I2F.F32.S32 R17, R0", words.map(|word| [word]), |[word]| {
+        bits([word as f32, word.cast_signed() as f32])
+    });
+    passes_on(&without(Features::FLOAT32_NEAREST), &case, options(|it| it.exact = true));
+}
+
+#[test]
 fn narrow_and_wide_integers_convert() {
     let body = "I2F.F32.S8 R16, R0.B2; I2I.S32.U16 R17, R1.B2; I2F.F32.S64 R18, R0; F2I.S64.F32 R20, R18; MOV R19, R21";
     let rows = [0i64, -1, 0x12_3456_789a_bcde, i64::MIN, i64::MAX, (1 << 40) + (1 << 16) + 1, -0x80_0000];
