@@ -22,7 +22,7 @@ struct Tally {
 }
 
 impl Tally {
-    fn compile(&mut self, [own, lacking]: &mut [Runner; 2], case: &Case, statistic: &str) -> Result<()> {
+    fn compile(&mut self, [own, lacking]: &mut [Box<Runner>; 2], case: &Case, statistic: &str) -> Result<()> {
         let (modules, mut emulating) = (own.translate(case, Options::default())?, Options::default());
         if !self.seen.insert(modules.iter().flat_map(|it| it.words.clone()).collect()) {
             return Ok(());
@@ -37,14 +37,14 @@ impl Tally {
 }
 
 /// One with the device's own profile, and one that must emulate.
-fn runners() -> Result<[Runner; 2]> {
+fn runners() -> Result<[Box<Runner>; 2]> {
     let mut settings = Settings::default();
     settings.statistics = true;
-    let own = Runner::new(settings.clone())?;
+    let own = Box::new(Runner::new(settings.clone())?);
     let mut profile = own.profile().clone();
     profile.features -= Features::GEOMETRY | Features::TRANSFORM_FEEDBACK;
     settings.profile = Some(profile);
-    Ok([own, Runner::new(settings)?])
+    Ok([own, Box::new(Runner::new(settings)?)])
 }
 
 pub(crate) fn report(statistic: &str, folder: &Path, numbers: Range<usize>) -> Result<()> {
