@@ -7,7 +7,9 @@
 
 use maxrec_ir::{Build, FloatMode, Function, Operand, Rounding, Value};
 
-const SIGN: u32 = 1 << 31;
+use super::soft_float::SINGLE;
+
+const SIGN: u32 = SINGLE.sign();
 /// Below this, the error of a sum may be a denormal, so it is computed on a larger scale.
 const TINY: f32 = f32::from_bits((127 - 70) << 23);
 const TINY_SCALE: f32 = (1u64 << 48) as f32;

@@ -3,13 +3,14 @@
 use maxrec_interface::{Error, Features};
 use maxrec_ir::{Build, Inst, Op, Value, upper_bound};
 
+use super::soft_float::SINGLE;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
 use crate::nested::nested;
 use crate::rewrite::{Outcome, Rewriter};
 
-const SIGN: u32 = 1 << 31;
+const SIGN: u32 = SINGLE.sign();
 /// As a fraction of 32 bits.
 const HALF: u32 = 1 << 31;
 
