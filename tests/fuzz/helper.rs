@@ -17,19 +17,23 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use maxrec::Features;
-use maxrec_fuzz::{Made, Mutator, TARGETS, programs_in, seeds};
+use maxrec::glsl::{self, Target};
+use maxrec_fuzz::{Made, Mutator, Output, TARGETS, seeds};
 use rustc_hash::FxBuildHasher;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 /// Of the distinct modules from mutations, one in so many is kept for the validator.
 const KEPT_ONE_IN: usize = 7;
+/// glslang is so much slower than `spirv-val` that it gets a smaller share.
+const TEXTS_FOR_A_MODULE: usize = 8;
 
 #[derive(Default)]
 struct Tally {
     inputs: usize,
     modules: usize,
     distinct: HashSet<u64>,
+    texts: usize,
     panics: usize,
     slowest: (Duration, String),
 }
@@ -49,26 +53,41 @@ impl Tally {
             None
         });
         (self.inputs, self.slowest) = (self.inputs + 1, (start.elapsed(), name.clone()).max(self.slowest.clone()));
-        let Some((translation, profile)) = made else { return Ok(()) };
-        self.modules += 1;
-        if self.distinct.insert(FxBuildHasher.hash_one(&translation.words))
-            && self.distinct.len().is_multiple_of(kept_one_in)
+        let Some(Output { modules, profile, glsl }) = made else { return Ok(()) };
+        let keep = |validator: String, file: String, bytes: &[u8]| {
+            let folder = Path::new(folder).join(validator);
+            fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join(file), bytes))
+        };
+        self.modules += modules.len();
+        for (number, module) in modules.iter().enumerate() {
+            if self.distinct.insert(FxBuildHasher.hash_one(&module.words))
+                && self.distinct.len().is_multiple_of(kept_one_in)
+            {
+                let is_scalar = module.reflection.info.features.contains(Features::SCALAR_LAYOUT);
+                let layout = if is_scalar { " --scalar-block-layout" } else { "" };
+                let validator = format!("spirv-val --target-env {}{layout}", profile.spirv.target_environment());
+                let bytes = Vec::from_iter(module.words.iter().flat_map(|word| word.to_le_bytes()));
+                keep(validator, format!("{name}.{number}.spv"), &bytes)?;
+            }
+        }
+        self.texts += usize::from(glsl.is_some());
+        if let Some((text, stage, target)) =
+            glsl.filter(|_| self.texts.is_multiple_of(kept_one_in * TEXTS_FOR_A_MODULE))
         {
-            let environment = profile.spirv.target_environment();
-            let is_scalar = translation.reflection.info.features.contains(Features::SCALAR_LAYOUT);
-            let folder =
-                Path::new(folder).join(environment.to_owned() + if is_scalar { " --scalar-block-layout" } else { "" });
-            fs::create_dir_all(&folder)?;
-            let bytes: Vec<_> = translation.words.iter().flat_map(|word| word.to_le_bytes()).collect();
-            fs::write(folder.join(name + ".spv"), bytes)?;
+            let flags = if target == Target::Vulkan { " --target-env vulkan1.1" } else { "" };
+            keep(
+                format!("glslangValidator --quiet{flags}"),
+                format!("{name}.{}", glsl::extension(stage)),
+                text.as_bytes(),
+            )?;
         }
         Ok(())
     }
 
     fn report(self) -> Result {
-        let Self { inputs, modules, distinct, panics, slowest: (time, name) } = self;
+        let Self { inputs, modules, distinct, texts, panics, slowest: (time, name) } = self;
         println!(
-            "{inputs} inputs gave {modules} modules, {} of them distinct; {name} was slowest: {time:.0?}",
+            "{inputs} inputs gave {modules} modules, {} of them distinct, and {texts} texts; {name} was slowest: {time:.0?}",
             distinct.len()
         );
         if panics == 0 { Ok(()) } else { Err(format!("{panics} inputs panicked").into()) }
@@ -92,9 +111,9 @@ fn main() -> Result {
             }
         }
         ["--modules", folder, "mutate", cases, first, count] => {
-            let (mutator, first, count) = (Mutator(programs_in(cases.as_ref())), first.parse::<u64>()?, count.parse()?);
+            let (mutator, first, count) = (Mutator::new(cases.as_ref()), first.parse::<u64>()?, count.parse()?);
             for number in (first..).take(count) {
-                tally.run(format!("mutation-{number}"), folder, KEPT_ONE_IN, || mutator.translate(number))?;
+                tally.run(format!("mutation-{number}"), folder, KEPT_ONE_IN, || mutator.run(number))?;
             }
         }
         _ => return Err("the arguments are wrong; see the top of helper.rs".into()),

@@ -9,8 +9,6 @@ use maxrec::{Features, Profile, Stage, Translation};
 
 use crate::report::{available, passed};
 
-const STAGE_EXTENSIONS: [&str; 6] = ["vert", "tesc", "tese", "geom", "frag", "comp"];
-
 static TOOLS: LazyLock<bool> = LazyLock::new(|| {
     let probe =
         |name| Command::new(name).arg("--version").output().map(drop).map_err(|error| format!("{name}: {error}"));
@@ -83,7 +81,7 @@ fn words_of(bytes: &[u8]) -> Vec<u32> {
 /// # Errors
 /// The compiler's message.
 pub fn glslang(text: &str, stage: Stage) -> Result<(), String> {
-    run("glslangValidator", &["--stdin", "-S", STAGE_EXTENSIONS[stage as usize]], text.as_bytes()).transpose().map(drop)
+    run("glslangValidator", &["--stdin", "-S", maxrec::glsl::extension(stage)], text.as_bytes()).transpose().map(drop)
 }
 
 /// Compiles GLSL for Vulkan, or gives `None` without glslang.
@@ -94,7 +92,7 @@ pub fn glslang(text: &str, stage: Stage) -> Result<(), String> {
 pub fn glslang_module(text: &str, stage: Stage) -> Option<Vec<u32>> {
     let module = tempfile::NamedTempFile::new().expect("a temporary file can be made");
     let path = module.path().to_string_lossy();
-    let arguments = ["--stdin", "-S", STAGE_EXTENSIONS[stage as usize], "--target-env", "vulkan1.1", "-o", &path];
+    let arguments = ["--stdin", "-S", maxrec::glsl::extension(stage), "--target-env", "vulkan1.1", "-o", &path];
     passed(run("glslangValidator", &arguments, text.as_bytes())?.map_err(|error| format!("{error}\n{text}")));
     Some(words_of(&passed(std::fs::read(&module))))
 }

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::process::run;
 use crate::tools::Tools;
-use crate::workspace::{cargo, cases, root, target};
+use crate::workspace::{cargo, cases, files_in, root, target};
 
 /// The address space of the process that mutates.
 const MEMORY_BYTES: u32 = 512_000_000;
@@ -19,14 +19,20 @@ fn with_modules(name: &str, arguments: impl FnOnce(&mut Command) -> &mut Command
     let _ = fs::remove_dir_all(&folder);
     fs::create_dir_all(&folder)?;
     run(arguments(helper()?.arg("--modules").arg(&folder)))?;
-    // Each folder within is named after the validator's flags for its modules.
-    for entry in fs::read_dir(&folder)? {
-        let (entry, wrapper) = (entry?, Tools::find_or_install(&target()?)?.wrapper());
-        eprintln!("xtask: validating {} modules in {}", fs::read_dir(entry.path())?.count(), entry.path().display());
-        let mut command = Command::new(&wrapper[0]);
-        command.args(&wrapper[1..]).args(["spirv-val", "--target-env"]);
-        run(command.args(entry.file_name().to_string_lossy().split(' ')).arg(entry.path()))?;
+    // Each folder within is named after the command that validates its files.
+    let (wrapper, mut rejected) = (Tools::find_or_install(&target()?)?.wrapper(), 0);
+    for entry in fs::read_dir(&folder)?.collect::<Result<Vec<_>, _>>()? {
+        let (validator, files) =
+            (entry.file_name().to_string_lossy().into_owned(), Vec::from_iter(files_in(&entry.path())));
+        eprintln!("xtask: giving {} files to {validator}", files.len());
+        // Only spirv-val takes a whole folder.
+        for path in if validator.starts_with("spirv-val") { vec![entry.path()] } else { files } {
+            let mut command = Command::new(&wrapper[0]);
+            command.args(&wrapper[1..]).args(validator.split(' ')).arg(path).current_dir(&folder);
+            rejected += usize::from(run(&mut command).is_err());
+        }
     }
+    ensure!(rejected == 0, "the validators have rejected some of the files in {}", folder.display());
     Ok(())
 }
 

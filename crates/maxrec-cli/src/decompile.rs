@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use maxrec::glsl::{self, Settings};
-use maxrec::{Profile, Stage, Translator};
+use maxrec::{Profile, Translator};
 use maxrec_formats::Program;
 
 use crate::console::{self, Console};
@@ -42,11 +42,6 @@ enum Target {
     Opengl,
     /// The same for Vulkan
     Vulkan,
-}
-
-/// The extension by which glslang and uam's users know a stage.
-pub(crate) fn extension(stage: Stage) -> &'static str {
-    ["vert", "tesc", "tese", "geom", "frag", "comp"][stage as usize]
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
@@ -96,7 +91,7 @@ impl Arguments {
     fn destination(&self, source: &Source) -> Result<Option<PathBuf>> {
         let Some(output) = self.output.as_ref().filter(|output| *output != STANDARD) else { return Ok(None) };
         let (destination, extension) =
-            (Destination { output, arguments: &self.programs.inputs }, extension(source.program.request.stage));
+            (Destination { output, arguments: &self.programs.inputs }, glsl::extension(source.program.request.stage));
         let path = destination
             .path(source.input, source.program.name.as_deref(), extension)
             .with_context(|| source.to_string())?;

@@ -43,7 +43,7 @@ use maxrec_ir::{Function, Op};
 
 use crate::declare::Globals;
 use crate::schedule::Schedule;
-pub use crate::settings::{Settings, Target};
+pub use crate::settings::{Settings, Target, extension};
 
 /// Writes a shader. What its text cannot say of the program stands in comments at its top.
 ///

@@ -1,6 +1,6 @@
 //! What the text is for.
 
-use maxrec_interface::{Features, Layout, Names, PipelineState, Profile, Request, SpirvVersion, Workarounds};
+use maxrec_interface::{Features, Layout, Names, PipelineState, Profile, Request, SpirvVersion, Stage, Workarounds};
 
 /// The compiler that is to read the text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +34,11 @@ impl Settings {
     pub fn new(target: Target) -> Self {
         Self { target, ..Self::default() }
     }
+}
+
+/// The extension by which glslang and uam's users know the source of a stage, such as `frag`.
+pub const fn extension(stage: Stage) -> &'static str {
+    ["vert", "tesc", "tese", "geom", "frag", "comp"][stage as usize]
 }
 
 macro_rules! features {

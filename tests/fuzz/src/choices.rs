@@ -1,5 +1,26 @@
 //! Turns a fuzzer's bytes into choices. Zeros, and the end of the bytes, give the ordinary ones.
 
+/// The bytes at the start of an input that choose all but the code.
+pub(crate) const SETTINGS_BYTES: usize = 256;
+
+pub(crate) fn split(bytes: &[u8]) -> (Choices<'_>, &[u8]) {
+    let (settings, rest) = bytes.split_at(SETTINGS_BYTES.min(bytes.len()));
+    (Choices::new(settings), rest)
+}
+
+/// Takes a part that follows its length.
+pub(crate) fn sized<'a>(bytes: &mut &'a [u8]) -> &'a [u8] {
+    let (&length, rest) = bytes.split_first_chunk().unwrap_or((&[0; 2], &[]));
+    let part;
+    (part, *bytes) = rest.split_at(rest.len().min(u16::from_le_bytes(length).into()));
+    part
+}
+
+/// What [`sized`] reads.
+pub(crate) fn with_size(part: &[u8]) -> Vec<u8> {
+    [&(part.len() as u16).to_le_bytes(), part].concat()
+}
+
 pub(crate) struct Choices<'a>(std::slice::Iter<'a, u8>);
 
 impl<'a> Choices<'a> {
@@ -9,6 +30,10 @@ impl<'a> Choices<'a> {
 
     pub(crate) fn is_empty(&self) -> bool {
         self.0.len() == 0
+    }
+
+    pub(crate) fn rest(&self) -> &'a [u8] {
+        self.0.as_slice()
     }
 
     pub(crate) fn byte(&mut self) -> u8 {

@@ -24,6 +24,11 @@ impl Random {
         Self { known, answered: choices.bits(), seed: choices.bits() }
     }
 
+    /// A guest with the same answers.
+    pub(crate) fn with_code(&self, code: Vec<u8>) -> Self {
+        Self { known: Snapshot::new(code), ..*self }
+    }
+
     fn answer<T>(&self, kind: u32, question: impl Hash, make: impl FnOnce(&mut Choices) -> T) -> Option<T> {
         (self.answered >> kind & 1 != 0).then(|| {
             let mut bytes = [0; 40];

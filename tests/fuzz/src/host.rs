@@ -6,7 +6,7 @@ use crate::choices::Choices;
 
 pub(crate) const NUMBERS: [NumberType; 3] = [NumberType::Float, NumberType::Signed, NumberType::Unsigned];
 /// Far below the default, so that a fuzzer does not spend its time on large programs.
-const WORK: u32 = 60_000;
+pub(crate) const WORK: u32 = 60_000;
 
 pub(crate) fn attributes(choices: &mut Choices) -> Attributes {
     let pattern = choices.bits();
@@ -70,7 +70,7 @@ pub(crate) fn request(choices: &mut Choices) -> Request {
     request
 }
 
-fn options(choices: &mut Choices) -> Options {
+pub(crate) fn options(choices: &mut Choices) -> Options {
     let mut options = Options::default();
     (options.exact, options.folds, options.tracing) = (choices.one_in(3), !choices.one_in(4), !choices.one_in(8));
     if choices.one_in(3) {
@@ -80,8 +80,28 @@ fn options(choices: &mut Choices) -> Options {
         [options.vulkan_memory_model, options.uniform_control_flow, options.maximal_reconvergence] =
             [0; 3].map(|_| choices.one_in(4));
         (options.loop_budget, options.warp_size) = (choices.sometimes(2, Choices::word), 32 >> choices.below(4));
+        [options.relaxed, options.promote_1d, options.emulate_stages, options.spill_shared_memory] =
+            [0; 4].map(|_| choices.one_in(4));
+        options.absent_textures = TextureClasses::from_bits_truncate(choices.sometimes(4, Choices::bits).unwrap_or(0));
     }
     options
+}
+
+pub(crate) fn topology(choices: &mut Choices) -> PrimitiveTopology {
+    choices.of(PrimitiveTopology::ALL)
+}
+
+fn vertex_attribute(location: u32, choices: &mut Choices) -> VertexAttribute {
+    use VertexNumber::*;
+    let usual = [[32; 4], [32, 32, 0, 0], [16, 16, 16, 0], [8; 4], [0, 0, 0, 8], [10, 10, 10, 2], [11, 11, 10, 0]];
+    let number = choices.of(&[Float, Snorm, Unorm, Signed, Unsigned, SignedScaled, UnsignedScaled]);
+    let mut attribute = VertexAttribute::new(location, choices.below(4), choices.of(&usual), number);
+    (attribute.offset, attribute.swaps_red_and_blue) = (choices.word(), choices.flag());
+    if choices.one_in(8) {
+        (attribute.location, attribute.buffer) = (choices.word(), choices.word());
+        attribute.bits = [0; 4].map(|_| choices.word() as u8);
+    }
+    attribute
 }
 
 fn state(choices: &mut Choices) -> PipelineState {
@@ -99,12 +119,20 @@ fn state(choices: &mut Choices) -> PipelineState {
         state.mirrored_y,
         state.dual_source,
         state.scales_resolution,
+        state.scales_elements,
+        state.primitive_restart,
+        state.last_provoking_vertex,
+        state.two_sided_color,
+        state.point_origin_lower_left,
     ] = std::array::from_fn(|bit| flags >> bit & 1 != 0);
     let types = [A::Float, A::Signed, A::Unsigned, A::SignedScaled, A::UnsignedScaled, A::Disabled];
     let (attribute_types, target_types) = ([0; 4].map(|_| choices.of(&types)), [0; 4].map(|_| choices.of(&NUMBERS)));
     state.attribute_types = std::array::from_fn(|location| attribute_types[location % 4]);
     state.target_types = std::array::from_fn(|target| target_types[target % 4]);
     [state.previous_outputs, state.next_inputs] = [0; 2].map(|_| choices.sometimes(2, attributes));
+    [state.previous_patch_outputs, state.next_patch_inputs] = [0; 2].map(|_| choices.sometimes(4, attributes));
+    state.point_sprite_coords = choices.sometimes(4, Choices::word).unwrap_or(0);
+    state.vertex_attributes = (0..choices.below(4)).map(|location| vertex_attribute(location, choices)).collect();
     state.input_topology = choices.of(&[T::Triangles, T::Points, T::Lines, T::LinesAdjacency, T::TrianglesAdjacency]);
     state.tessellation = Tessellation::from_method(choices.bits()).unwrap_or_default();
     (state.clip_distances, state.single_color) =

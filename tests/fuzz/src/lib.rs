@@ -1,47 +1,52 @@
 //! The fuzz targets. Each takes any bytes, and panics if an invariant is broken.
 //!
-//! With debug assertions, the IR is verified after each pass. A target gives back the module that it made, if any, for
-//! `spirv-val`.
+//! With debug assertions, the IR is verified after each pass. A target gives back what it has made, for
+//! `spirv-val` and glslang.
 
 #![allow(clippy::expect_used, clippy::panic, clippy::missing_panics_doc, reason = "a target fails by panicking")]
 
+mod cache;
 mod choices;
+mod decompiler;
 mod guest;
 mod host;
+mod made;
 mod mutation;
 mod oracle;
 mod parsers;
+mod pipelines;
+mod registers;
 mod seeds;
 mod well_formed;
 
 use maxrec::Snapshot;
 
-use crate::choices::Choices;
-pub use crate::mutation::Mutator;
-pub use crate::oracle::Made;
+pub use crate::cache::cache;
+use crate::choices::{Choices, split};
+pub use crate::decompiler::decompiler;
+pub use crate::made::{Made, Output};
+pub use crate::mutation::{Mutator, changed_seed};
 pub use crate::parsers::{assembly, containers, stored};
-pub use crate::seeds::{programs_in, seeds};
-
-/// The bytes at the start of an input that choose all but the code.
-const SETTINGS_BYTES: usize = 192;
+pub use crate::pipelines::pipelines;
+pub use crate::registers::registers;
+pub use crate::seeds::seeds;
 
 /// A function that fuzzers call.
 pub type Target = fn(&[u8]) -> Made;
 
 /// Each target, by its name.
-pub const TARGETS: [(&str, Target); 6] = [
+pub const TARGETS: [(&str, Target); 10] = [
     ("assembly", assembly),
     ("c_interface", c_interface),
+    ("cache", cache),
     ("containers", containers),
+    ("decompiler", decompiler),
     ("instructions", instructions),
+    ("pipelines", pipelines),
+    ("registers", registers),
     ("stored", stored),
     ("translate", translate),
 ];
-
-fn split(bytes: &[u8]) -> (Choices<'_>, &[u8]) {
-    let (settings, rest) = bytes.split_at(SETTINGS_BYTES.min(bytes.len()));
-    (Choices::new(settings), rest)
-}
 
 /// Any code and header, with any request, answers and profile.
 pub fn translate(bytes: &[u8]) -> Made {

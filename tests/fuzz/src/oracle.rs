@@ -2,13 +2,10 @@
 
 use std::sync::LazyLock;
 
-use maxrec::glsl::{Settings, Target};
 use maxrec::{Error, ErrorKind, Guest, Profile, Record, Request, Snapshot, Translation, Translator};
 
 use crate::choices::Choices;
-
-/// A module, and the host that it is for.
-pub type Made = Option<(Translation, Profile)>;
+use crate::made::{Made, Output};
 
 /// It takes every pass, so that it would show anything that an error has left behind.
 const PROBE: &str = "
@@ -22,32 +19,17 @@ static PROBED: LazyLock<(Request, Snapshot, Translation)> = LazyLock::new(|| {
     (listing.request.clone(), listing.snapshot(), translation.expect("the probe translates"))
 });
 
-fn judged(result: Result<Translation, Error>, profile: Profile) -> Made {
-    match result {
-        Ok(translation) => {
-            assert_eq!(maxrec::missing(&translation.words, &profile), Some(Vec::new()), "the profile lacks these");
-            Some((translation, profile))
-        }
-        Err(error) => {
-            assert!(!matches!(error.kind(), ErrorKind::Bug { .. } | ErrorKind::PassOrder { .. }), "{error}");
-            None
-        }
-    }
+pub(crate) fn assert_no_bug(error: &Error) {
+    assert!(!matches!(error.kind(), ErrorKind::Bug { .. } | ErrorKind::PassOrder { .. }), "{error}");
 }
 
 pub(crate) fn translate(request: &Request, guest: &dyn Guest, profile: Profile, choices: &mut Choices) -> Made {
     let mut translator = Translator::new();
-    let made = judged(translator.translate(request, guest, &profile), profile);
-    if let Some((_, profile)) = &made {
-        let settings = Settings::new(choices.of(&[Target::Uam, Target::OpenGl, Target::Vulkan]));
-        if let Err(error) = translator.decompile(request, guest, profile, &settings) {
-            assert!(!matches!(error.kind(), ErrorKind::Bug { .. } | ErrorKind::PassOrder { .. }), "as GLSL: {error}");
-        }
-    }
+    let made = translator.translate(request, guest, &profile).inspect_err(assert_no_bug).ok();
     match &made {
         _ if !choices.one_in(4) => {}
-        Some((translation, profile)) => {
-            assert!(translation.record.holds(request, guest, profile), "the record does not hold");
+        Some(translation) => {
+            assert!(translation.record.holds(request, guest, &profile), "the record does not hold");
             let again = translator.replay(&translation.record).expect("the record replays");
             assert!((again.words, again.reflection) == (translation.words.clone(), translation.reflection.clone()));
         }
@@ -57,15 +39,19 @@ pub(crate) fn translate(request: &Request, guest: &dyn Guest, profile: Profile, 
             assert!(probed.as_ref() == Ok(expected), "an error has changed the next translation");
         }
     }
-    made
+    Some(Output::new(vec![made?], profile))
 }
 
-/// Translates what a file gave, as far as a fuzzer can afford.
-pub(crate) fn translate_stored(mut request: Request, guest: &dyn Guest, profile: Profile) -> Made {
+/// Cuts a request from a file down to what a fuzzer can afford.
+pub(crate) fn make_affordable(request: &mut Request) {
     request.limits = Default::default();
     request.limits.work = 20_000;
     // The caller answers for these.
     (request.extras, request.bindings) = Default::default();
+}
+
+pub(crate) fn translate_stored(mut request: Request, guest: &dyn Guest, profile: Profile) -> Made {
+    make_affordable(&mut request);
     translate(&request, guest, profile, &mut Choices::new(&[]))
 }
 

@@ -3,14 +3,16 @@
 use std::fmt::Debug;
 use std::path::Path;
 
-use maxrec::{Profile, Record, Reflection, Setup, Stage, Stored};
+use maxrec::glsl::Settings;
+use maxrec::{Profile, Record, Reflection, Setup, Stage, Stored, Translator};
 use maxrec_cases::Case;
 use maxrec_formats::{Format, Hints};
 use maxrec_ir::Function;
 use maxrec_isa::{Header, assemble, assemble_word, disassemble, disassemble_word};
 
-use crate::choices::Choices;
-use crate::{Made, oracle};
+use crate::choices::{Choices, sized};
+use crate::made::Made;
+use crate::{decompiler, oracle};
 
 /// The bytes before a file, which choose its hints.
 pub(crate) const HINT_BYTES: usize = 4;
@@ -25,13 +27,7 @@ pub fn containers(bytes: &[u8]) -> Made {
     hints.stage = choices.sometimes(2, |it| it.of(&Stage::ALL));
     let mut file = bytes.get(HINT_BYTES..)?;
     let programs = if hints.format == Some(Format::Ryujinx) {
-        // Each of the four files follows its length.
-        maxrec_formats::read_ryujinx([0; 4].map(|_| {
-            let Some((&length, rest)) = file.split_first_chunk() else { return Vec::new() };
-            let own;
-            (own, file) = rest.split_at(rest.len().min(u16::from_le_bytes(length).into()));
-            own.to_vec()
-        }))
+        maxrec_formats::read_ryujinx([0; 4].map(|_| sized(&mut file).to_vec()))
     } else {
         maxrec_formats::read(file.to_vec(), hints)
     };
@@ -42,7 +38,13 @@ pub fn containers(bytes: &[u8]) -> Made {
     for program in [&program, &longer] {
         let _ = maxrec_formats::replace(file, None, program.name.as_deref(), program);
     }
-    oracle::translate_stored(program.request, &program.guest, Profile::desktop())
+    let (mut request, mut settings) = (program.request, Settings::default());
+    oracle::make_affordable(&mut request);
+    (settings.layout, settings.names) = (program.guest.layout, program.names);
+    let mut made = oracle::translate(&request, &program.guest, Profile::desktop(), &mut choices)?;
+    let glsl = decompiler::decompile(&mut Translator::new(), &request, &program.guest, &made.profile, &settings);
+    made.glsl = glsl.map(|text| (text, request.stage, settings.target));
+    Some(made)
 }
 
 /// Assembly text, and the way from code to text and back.

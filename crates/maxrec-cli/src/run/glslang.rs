@@ -4,10 +4,8 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use maxrec::glsl::{Settings, Target};
+use maxrec::glsl::{Settings, Target, extension};
 use maxrec::{Translation, Translator};
-
-use crate::decompile::extension;
 
 /// Replaces a translation's module by what glslang makes of the same program, decompiled.
 pub(super) fn recompile(translation: &mut Translation) -> Result<()> {
