@@ -50,11 +50,24 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Cache {
     /// An empty cache that has no store.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let cache = Cache::new(Profile::mobile());
+    /// assert!(cache.pipelines().is_empty() && *cache.profile() == Profile::mobile());
+    /// ```
     pub fn new(profile: Profile) -> Self {
         Self { profile, memory: RwLock::default(), uncommitted: Mutex::default(), store: None }
     }
 
     /// A cache with a store, which is made if there is no file. It is empty until [`warm_up`](Self::warm_up).
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let cache = Cache::open(&path, Profile::desktop())?;
+    /// assert!(matches!(Cache::open(&path, Profile::desktop()), Err(maxrec_cache::Error::InUse { .. })));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -79,6 +92,18 @@ impl Cache {
     }
 
     /// The pipeline that holds for some programs, if it is in memory. Nothing is translated.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let cache = Cache::new(Profile::desktop());
+    /// if cache.find(&programs, Linking::Forward).is_none() {
+    ///     // Skip this draw, and let another thread translate.
+    ///     std::thread::scope(|scope| {
+    ///         scope.spawn(|| cache.pipeline(&mut Translator::new(), &programs, Linking::Forward));
+    ///     });
+    /// }
+    /// assert!(cache.find(&programs, Linking::Forward).is_some());
+    /// ```
     pub fn find(&self, programs: &[impl Program], linking: Linking) -> Option<Arc<Pipeline>> {
         let memory = self.read();
         let linked = link(programs, linking, &self.profile, |request: &Request, guest: &dyn Guest| {
@@ -89,6 +114,15 @@ impl Cache {
     }
 
     /// As [`Pipeline::translate`], but translates only the stages that it has not met in this state.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let cache = Cache::new(Profile::desktop());
+    /// let first = cache.pipeline(&mut translator, &programs, Linking::Forward)?;
+    /// let second = cache.pipeline(&mut translator, &programs, Linking::Forward)?;
+    /// assert!(std::sync::Arc::ptr_eq(&first, &second));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -159,11 +193,29 @@ impl Cache {
     }
 
     /// Every pipeline in memory, in no order, as for compiling them after [`warm_up`](Self::warm_up).
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let cache = Cache::open(&path, Profile::desktop())?;
+    /// cache.warm_up(Translator::new)?;
+    /// for pipeline in cache.pipelines() {
+    ///     println!("compile {:?} behind the loading screen", pipeline.digest());
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn pipelines(&self) -> Vec<Arc<Pipeline>> {
         self.read().pipelines.values().cloned().collect()
     }
 
     /// Writes what is new to the store, and waits for the disk. Other threads may draw meanwhile.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let cache = Cache::open(&path, Profile::desktop())?;
+    /// cache.pipeline(&mut translator, &programs, Linking::Forward)?;
+    /// cache.commit()?; // From here on, a crash does not lose that pipeline.
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///

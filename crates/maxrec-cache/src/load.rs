@@ -31,6 +31,18 @@ pub struct Loaded {
 impl Cache {
     /// Translates all that the store holds for this host, on all cores. Other threads may draw meanwhile.
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// # let earlier = Cache::open(&path, Profile::desktop())?;
+    /// # earlier.pipeline(&mut translator, &programs, Linking::Forward)?;
+    /// # earlier.commit()?;
+    /// # drop(earlier);
+    /// let cache = Cache::open(&path, Profile::desktop())?;
+    /// let loaded = cache.warm_up(Translator::new)?;
+    /// assert_eq!((loaded.translated, loaded.refused, loaded.unreadable), (1, 0, 0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The store cannot be read. What was translated until then stays.
@@ -40,16 +52,36 @@ impl Cache {
 
     /// Takes in another store, which may come from any host. What is new waits for [`commit`](Self::commit).
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// # let earlier = Cache::open(&path, Profile::desktop())?;
+    /// # earlier.pipeline(&mut translator, &programs, Linking::Forward)?;
+    /// # earlier.commit()?;
+    /// # drop(earlier);
+    /// // The store at `path` was written on a desktop.
+    /// let cache = Cache::new(Profile::mobile());
+    /// assert_eq!(cache.merge(&path, Translator::new)?.translated, 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The other store cannot be opened or read.
     pub fn merge(&self, path: impl AsRef<Path>, translator: impl Fn() -> Translator + Sync) -> Result<Loaded, Error> {
-        let (store, _copy) = Store::open_copy(path.as_ref())?;
-        self.replay(&store.into(), Origin::New, translator)
+        self.replay(&Store::open_copy(path.as_ref())?.into(), Origin::New, translator)
     }
 
     /// Takes in a cache of yuzu or Ryujinx, or any other file that [`maxrec_formats::open`] reads. A pipeline is found
     /// only by requests like its own, so `adapt` must set the options, bindings and supplies that the renderer uses.
+    ///
+    /// ```no_run
+    #[doc = include_str!("example_setup.txt")]
+    /// let cache = Cache::open(&path, Profile::desktop())?;
+    /// let adapt = |request: &mut maxrec::Request| request.options.invariant_position = true;
+    /// cache.import("shader/0100000000010000/vulkan.bin", Linking::Forward, adapt, Translator::new)?;
+    /// cache.commit()?;
+    /// # Ok::<(), maxrec_cache::Error>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -5,8 +5,8 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use redb::{Database, ReadableDatabase, ReadableTable, TableDefinition, TableError};
-use tempfile::NamedTempFile;
+use redb::backends::FileBackend;
+use redb::{Builder, Database, ReadableDatabase, ReadableTable, TableDefinition, TableError};
 
 use crate::Error;
 use crate::entry::Entry;
@@ -30,12 +30,14 @@ impl Store {
         Self::open(path)
     }
 
-    /// Opens a copy of a store, since opening may write. The copy goes with the second result.
-    pub(crate) fn open_copy(path: &Path) -> Result<(Self, NamedTempFile), Error> {
+    /// Opens a copy of a store, since opening may write. The copy has no name, so not even a kill leaves it behind.
+    pub(crate) fn open_copy(path: &Path) -> Result<Self, Error> {
         guarded(path, || {
-            let mut copy = NamedTempFile::new()?;
-            io::copy(&mut File::open(path)?, &mut copy)?;
-            Ok((Self { path: path.into(), database: Some(open_checked(copy.path())?) }, copy))
+            let mut copy = tempfile::tempfile()?;
+            if io::copy(&mut File::open(path)?, &mut copy)? == 0 {
+                return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "the file is empty").into());
+            }
+            Ok(Self { path: path.into(), database: Some(checking().create_with_backend(FileBackend::new(copy))?) })
         })
     }
 
@@ -47,7 +49,7 @@ impl Store {
 
     fn with_database<T>(&mut self, work: impl FnOnce(&Database) -> Result<T, redb::Error>) -> Result<T, Error> {
         guarded(&self.path, || {
-            let database = self.database.take().map_or_else(|| open_checked(&self.path), Ok)?;
+            let database = self.database.take().map_or_else(|| checking().open(&self.path), Ok)?;
             let result = work(&database)?;
             self.database = Some(database);
             Ok(result)
@@ -81,7 +83,7 @@ impl Store {
 
 /// A kill while redb writes its first header would leave a file that never opens, so that happens under another name.
 fn make_empty(path: &Path) -> Result<(), redb::Error> {
-    let file = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+    let file = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |path| File::create_new(path))?;
     Database::create(file.path())?.close()?;
     match file.persist_noclobber(path) {
         Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => Err(failed.error.into()),
@@ -90,8 +92,10 @@ fn make_empty(path: &Path) -> Result<(), redb::Error> {
 }
 
 /// redb trusts a page unless it is asked to compare the checksums.
-fn open_checked(path: &Path) -> Result<Database, redb::Error> {
-    Ok(Database::builder().set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true).open(path)?)
+fn checking() -> Builder {
+    let mut builder = Database::builder();
+    builder.set_cache_size(CACHE_BYTES).set_check_integrity_on_open(true);
+    builder
 }
 
 /// redb panics on some damage to the pages that it reads before any checksum.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use maxrec_formats::{dksh, read_file};
+use maxrec_interface::text::{NotText, decode, name_json_mistake};
 use maxrec_interface::{Parameters, PipelineState, Stage};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -92,9 +93,10 @@ impl Case {
     /// # Errors
     /// If the text is not a valid case, or a program cannot be read.
     pub fn from_json(text: &[u8], folder: &Path) -> Result<Self, Error> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-        let mut stored: StoredCase =
-            serde_json::from_slice(text).map_err(|error| diagnose(text).unwrap_or(error.into()))?;
+        let text =
+            decode(text).map_err(|error| Error::invalid(format_args!("line {}", error.line), NotText::REASON))?;
+        let mut stored: StoredCase = serde_json::from_str(&text)
+            .map_err(|error| diagnose(&text).unwrap_or_else(|| name_json_mistake(&text, error).into()))?;
         if stored.version != VERSION {
             return Err(other_version(stored.version));
         }
@@ -121,22 +123,19 @@ impl Case {
     }
 }
 
-/// Tells another encoding, other JSON, and a case of another version, from an invalid case.
-fn diagnose(text: &[u8]) -> Option<Error> {
+/// Tells other JSON, and a case of another version, from an invalid case.
+fn diagnose(text: &str) -> Option<Error> {
     #[derive(Deserialize)]
     struct Versioned {
         version: u32,
     }
 
-    if let Err(error) = str::from_utf8(text) {
-        return Some(Error::invalid(format_args!("byte {}", error.valid_up_to()), "not UTF-8 text"));
-    }
-    serde_json::from_slice::<IgnoredAny>(text).ok()?;
-    let keys: HashMap<String, IgnoredAny> = serde_json::from_slice(text).unwrap_or_default();
+    serde_json::from_str::<IgnoredAny>(text).ok()?;
+    let keys: HashMap<String, IgnoredAny> = serde_json::from_str(text).unwrap_or_default();
     if !keys.keys().any(|key| ["programs", "dispatch", "draw"].iter().any(|own| key.eq_ignore_ascii_case(own))) {
         return Some(Error::Foreign);
     }
-    let Versioned { version } = serde_json::from_slice(text).ok()?;
+    let Versioned { version } = serde_json::from_str(text).ok()?;
     (version != VERSION).then(|| other_version(version))
 }
 

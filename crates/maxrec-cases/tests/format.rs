@@ -66,12 +66,14 @@ fn text_as_people_save_it_gives_the_same_case() {
 }
 
 #[test]
-fn another_letter_case_or_encoding_is_named() {
+fn another_letter_case_or_an_unknown_encoding_is_named() {
     let text = compute().to_string();
     let capitals = text.replace("programs", "Programs").replace("dispatch", "Dispatch");
     assert!(parse(capitals).unwrap_err().to_string().starts_with("unknown field `"));
     let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    assert_eq!(Case::from_json(&utf16, ".".as_ref()).unwrap_err().to_string(), "byte 0: not UTF-8 text");
+    assert_eq!(Case::from_json(&utf16, ".".as_ref()).unwrap(), parse(text).unwrap());
+    let error = Case::from_json(b"{\n\"caf\xe9\": 1}", ".".as_ref()).unwrap_err();
+    assert_eq!(error.to_string(), "line 2: not UTF-8 text, nor UTF-16 with a byte-order mark");
 }
 
 #[test]

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use maxrec_formats::{Hints, Program, dksh, read_file};
+use maxrec_formats::{Format, Hints, Program, dksh, read_file};
 
 use crate::console::Console;
 use crate::input::{Input, STANDARD};
-use crate::output::{Destination, Outputs};
+use crate::output::{Contents, Destination, Outputs, is_folder};
 use crate::sass::{self, EXTENSION};
 use crate::{search, words};
 
@@ -40,6 +40,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
         ensure!(inputs.len() < 2, "--into takes one program at a time");
         return inputs.iter().try_for_each(|input| arguments.replace(input, original, output, &mut outputs));
     }
+    outputs.allow(&[Contents::Shader(Some(Format::Dksh))]);
     let destination = Destination { output, arguments: &arguments.inputs };
     for input in &inputs {
         let path = destination.path(input, None, "dksh")?;
@@ -71,17 +72,21 @@ impl Arguments {
         let program = read_program(input)?;
         let replace = |file: Vec<u8>| maxrec_formats::replace(&file, Some(original), self.program.as_deref(), &program);
         let replaced = read_file(original).and_then(replace).with_context(|| original.display().to_string())?;
-        let output = if output.is_dir() { &output.join(original.file_name().unwrap_or_default()) } else { output };
+        let output = if is_folder(output) { &output.join(original.file_name().unwrap_or_default()) } else { output };
         ensure!(
             replaced.control.is_none() || output != STANDARD,
             "the control blob is a second file, so -o must name one"
         );
         // A modder writes the same copy again after each edit.
-        outputs.allow_copies_of(original);
-        if let Some(control) = &replaced.control {
-            let path = output.with_added_extension("control");
-            outputs.check(input, output).and_then(|_| outputs.write(input, &path, control))?;
-        }
-        outputs.write(input, output, &replaced.file)
+        outputs.allow(Contents::of(original).as_slice());
+        let Some(control) = &replaced.control else { return outputs.write(input, output, &replaced.file) };
+        let beside = output.with_added_extension("control");
+        // An earlier copy has both files.
+        ensure!(
+            output.exists() || !beside.exists(),
+            "{input}: the output {} would replace another program's control blob",
+            beside.display()
+        );
+        outputs.write_together(input, &[(output, &replaced.file), (&beside, control)])
     }
 }

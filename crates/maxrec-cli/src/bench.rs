@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use maxrec::{Record, Translation, Translator};
-use maxrec_formats::Program;
 
 use crate::console::{self, Console};
 use crate::programs::Programs;
@@ -46,7 +45,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 
 impl Arguments {
     fn row(&self, translator: &mut Translator, source: &Source) -> Result<String> {
-        let (Program { request, guest, .. }, profile) = (&source.program, &self.settings.common.profile());
+        let (request, guest, profile) = (&source.program.request, source.guest(), &self.settings.common.profile());
         let (translation, best) = self.best(|| translator.translate(request, guest, profile));
         let Translation { words, reflection, record, .. } = translation.map_err(|error| source.refusal(error))?;
         let mut figures = format!("{}\t{}\t{}", reflection.instructions, best.as_nanos(), words.len());

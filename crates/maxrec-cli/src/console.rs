@@ -86,6 +86,19 @@ pub(crate) fn print(bytes: &[u8]) -> io::Result<()> {
     }
 }
 
+/// [`print()`] as a stream.
+pub(crate) struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        print(bytes).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 /// Text with its control characters escaped, so that a file's name cannot break a line or a table.
 pub(crate) fn plain(text: impl Display) -> String {
     let mut plain = String::new();

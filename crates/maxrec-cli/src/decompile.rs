@@ -1,11 +1,11 @@
 //! `maxrec decompile`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use maxrec::glsl::{self, Settings};
 use maxrec::{Profile, Translator};
-use maxrec_formats::Program;
+use maxrec_formats::{Program, read_file};
 
 use crate::console::{self, Console};
 use crate::input::STANDARD;
@@ -62,7 +62,8 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
             console.notes(&source);
             let Some(text) = console.ok(text) else { return Ok(()) };
             if let Some(path) = arguments.destination(&source)? {
-                console.ok(outputs.write(source.input, &path, text.as_bytes()));
+                let kept = arguments.keep_source(&source, &path, &text);
+                console.ok(kept.and_then(|()| outputs.write(source.input, &path, text.as_bytes())));
                 return Ok(());
             }
             if inputs.len() > 1 || source.program.name.is_some() {
@@ -85,7 +86,24 @@ impl Arguments {
             Target::Vulkan => glsl::Target::Vulkan,
         });
         (settings.layout, settings.addresses, settings.names) = (guest.layout, self.addresses, names.clone());
-        Ok(translator.decompile(request, guest, profile, &settings).map_err(|error| source.refusal(error))?.text)
+        Ok(translator
+            .decompile(request, source.guest(), profile, &settings)
+            .map_err(|error| source.refusal(error))?
+            .text)
+    }
+
+    /// In the input's own folder, `x.frag` is likely to be what `x.frag.dksh` was compiled from, or has been edited.
+    fn keep_source(&self, source: &Source, path: &Path, text: &str) -> Result<()> {
+        let is_beside =
+            path.is_file() && same_file::is_same_file(path, source.input.path.with_extension("")).unwrap_or(false);
+        ensure!(
+            !is_beside
+                || self.output.as_deref() == Some(path)
+                || read_file(path).is_ok_and(|old| old == text.as_bytes()),
+            "{source}: the output {} would replace its source: give -o another folder, or that file",
+            path.display()
+        );
+        Ok(())
     }
 
     fn destination(&self, source: &Source) -> Result<Option<PathBuf>> {

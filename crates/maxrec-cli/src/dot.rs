@@ -1,14 +1,15 @@
 //! A program's control flow, for Graphviz.
 
+use maxrec::Guest;
 use maxrec_formats::Program;
 use maxrec_lift::{Edge, Lifter};
 
 use crate::excerpt;
 
-pub(crate) fn draw(program: &Program) -> Result<String, maxrec::Error> {
+pub(crate) fn draw(program: &Program, guest: &dyn Guest) -> Result<String, maxrec::Error> {
     let mut text =
         format!("digraph {} {{\n  node [shape=box, fontname=monospace];\n  end [shape=oval];\n", program.request.stage);
-    for (number, run) in Lifter::new().control_flow(&program.request, &program.guest)?.into_iter().enumerate() {
+    for (number, run) in Lifter::new().control_flow(&program.request, guest)?.into_iter().enumerate() {
         let lines = excerpt::lines(program, run.code).map(|line| format!("{}\\l", line.to_string().escape_default()));
         text += &format!("  {number} [label=\"{}\"];\n", lines.collect::<String>());
         for edge in run.edges {

@@ -5,6 +5,7 @@ use std::{fmt, io};
 
 use anyhow::{Context, Result};
 use maxrec_formats::{read_file, read_stream};
+use maxrec_interface::text;
 
 /// The path that stands for standard input or output.
 pub(crate) const STANDARD: &str = "-";
@@ -34,7 +35,7 @@ impl Input {
     }
 
     pub(crate) fn text(&self) -> Result<String> {
-        String::from_utf8(self.bytes()?).with_context(|| format!("{self}: not UTF-8 text"))
+        Ok(text::decode(&self.bytes()?).with_context(|| self.to_string())?.into_owned())
     }
 }
 

@@ -1,39 +1,40 @@
 //! Lets a file be finished or removed before a signal ends the process.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, LazyLock};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::{flag, low_level};
+/// Runs `work` to its end, and only then acts on a signal that has come. A thread that `work` starts never takes one.
+///
+/// The main thread writes the files, and must start every other thread in this way.
+#[cfg(unix)]
+pub(crate) fn deferred<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 
-struct Handlers {
-    /// Signals act at once.
-    is_idle: Arc<AtomicBool>,
-    /// The last signal that has come.
-    pending: Arc<AtomicUsize>,
+    // A mask, unlike a handler, leaves a signal ignored if the caller has ignored it, as `nohup` does.
+    let mut all = SigSet::all();
+    [Signal::SIGSEGV, Signal::SIGBUS].into_iter().for_each(|crash| all.remove(crash));
+    let before = all.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let result = work();
+    // While this one stays blocked, a write past the limit on a file's size is an error like that of a full disk.
+    (before | Signal::SIGXFSZ).thread_set_mask()?;
+    result
 }
 
-static HANDLERS: LazyLock<io::Result<Handlers>> = LazyLock::new(|| {
-    let handlers = Handlers { is_idle: Arc::new(true.into()), pending: Arc::default() };
-    for signal in [SIGINT, SIGTERM] {
-        flag::register_usize(signal, handlers.pending.clone(), signal as usize)?;
-        flag::register_conditional_default(signal, handlers.is_idle.clone())?;
-    }
-    // With a handler, a write past the limit on a file's size is an error like that of a full disk.
-    #[cfg(unix)]
-    flag::register(signal_hook::consts::SIGXFSZ, Arc::default())?;
-    Ok(handlers)
-});
-
-/// Runs `work` to its end, and only then acts on an interrupt that has come. One thread at a time may call this.
+/// Runs `work` to its end, and only then acts on a Ctrl-C or a Ctrl-Break that has come.
+#[cfg(windows)]
 pub(crate) fn deferred<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    let Handlers { is_idle, pending } = HANDLERS.as_ref().map_err(|error| error.kind())?;
-    is_idle.store(false, SeqCst);
-    let result = work();
-    is_idle.store(true, SeqCst);
-    match pending.load(SeqCst) {
-        0 => result,
-        signal => low_level::emulate_default_handler(signal as i32).and(result),
-    }
+    use std::sync::{LazyLock, Mutex};
+
+    const STATUS_CONTROL_C_EXIT: u32 = 0xc000_013a;
+    static WORKING: Mutex<()> = Mutex::new(());
+    static HANDLER: LazyLock<Result<(), ctrlc::Error>> = LazyLock::new(|| {
+        ctrlc::set_handler(|| {
+            let _idle = WORKING.lock();
+            #[allow(clippy::exit, reason = "this is what Windows does without a handler")]
+            std::process::exit(STATUS_CONTROL_C_EXIT.cast_signed())
+        })
+    });
+
+    HANDLER.as_ref().map_err(io::Error::other)?;
+    let _working = WORKING.lock();
+    work()
 }

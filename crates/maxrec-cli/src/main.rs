@@ -15,6 +15,7 @@ mod json;
 mod output;
 mod picture;
 mod programs;
+mod request_file;
 mod run;
 mod sass;
 mod search;
@@ -27,7 +28,6 @@ mod workers;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-
 use console::Console;
 
 /// Recompiles NVIDIA Maxwell shader binaries to SPIR-V
@@ -109,7 +109,8 @@ fn main() -> ExitCode {
         }
     }));
     let mut console = Console::default();
-    let result = match Command::parse() {
+    // The shells of Windows leave `*.dksh` to the program.
+    let result = match Command::parse_from(wild::args_os()) {
         Command::Translate(arguments) => translate::main(&arguments, &mut console),
         Command::Check(arguments) => check::main(&arguments, &mut console),
         Command::Run(arguments) => run::main(&arguments, &mut console),

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use maxrec::{Setup, Stage, Stored};
-use maxrec_formats::{Format, Hints, Program, full_dump, recognise, stage_words};
+use maxrec::{Record, Setup, Stage, Stored};
+use maxrec_formats::{Format, Hints, Opener, Program, full_dump, recognise, stage_words};
 
 use crate::console::Console;
 use crate::input::Input;
@@ -55,13 +55,19 @@ impl Programs {
 
     /// Each program of the files, or what kept some from being read.
     pub(crate) fn read<'a>(&'a self, inputs: &'a [Input]) -> impl Iterator<Item = Result<Source<'a>>> + Send {
-        (0..).zip(inputs).flat_map(|(before, input)| {
+        let mut opener = Opener::new();
+        (0..).zip(inputs).flat_map(move |(before, input)| {
             let programs = self
-                .open(input)
+                .open(input, &mut opener)
                 .and_then(|programs| self.chosen(input, programs))
                 .unwrap_or_else(|error| Box::new([Err(error)].into_iter()));
             programs.map(move |read| {
-                read.map(|(program, share)| Source { input, program, progress: f64::from(before) + share })
+                read.map(|(program, share)| Source {
+                    input,
+                    program,
+                    request_file: None,
+                    progress: f64::from(before) + share,
+                })
             })
         })
     }
@@ -72,15 +78,10 @@ impl Programs {
         Ok(Box::new([found.with_context(|| format!("{input}: it has no program named {name}"))?].into_iter()))
     }
 
-    fn open<'a>(&self, input: &'a Input) -> Result<Stream<'a>> {
+    fn open<'a>(&self, input: &'a Input, opener: &mut Opener) -> Result<Stream<'a>> {
         let named = || input.to_string();
         if self.format.is_none() && search::has_extension(&input.path, "json") {
-            let Setup { request, guest, .. } =
-                Setup::from_json(&input.bytes()?).with_context(|| format!("{input}: as a request file"))?;
-            ensure!(!guest.code.is_empty(), "{input}: it has no guest.code, so give it to --request beside a program");
-            let mut program = Program::new(request.stage, []);
-            (program.request, program.guest) = (request, guest);
-            return Ok(Box::new([Ok((program, 1.0))].into_iter()));
+            return Ok(Box::new([Ok((stored_program(input)?, 1.0))].into_iter()));
         }
         if self.format.is_none() && search::has_extension(&input.path, sass::EXTENSION) {
             let listing = maxrec_isa::assemble(&input.text()?).with_context(named)?;
@@ -91,11 +92,32 @@ impl Programs {
         let programs = if input.is_standard() {
             maxrec_formats::read(input.bytes()?, hints)
         } else {
-            maxrec_formats::open(&input.path, hints)
+            opener.open(&input.path, hints)
         };
         let mut programs = programs.with_context(named)?;
         Ok(Box::new(std::iter::from_fn(move || {
             Some(programs.next()?.with_context(|| input.to_string()).map(|program| (program, programs.progress())))
         })))
     }
+}
+
+/// The program of a record, or of a request file that holds its code.
+fn stored_program(input: &Input) -> Result<Program> {
+    let bytes = input.bytes()?;
+    let (request, guest) = match Record::from_json(&bytes) {
+        Ok(record) => {
+            let reason = "its code lies past 64 MiB, or its guest keeps buffers where neither NVN nor deko3d does";
+            (record.request().clone(), record.snapshot().with_context(|| format!("{input}: {reason}"))?)
+        }
+        Err(error) if search::has_extension(&input.path.with_extension(""), "record") => bail!("{input}: {error}"),
+        Err(_) => {
+            let Setup { request, guest, .. } =
+                Setup::from_json(&bytes).with_context(|| format!("{input}: as a request file"))?;
+            (request, guest)
+        }
+    };
+    ensure!(!guest.code.is_empty(), "{input}: it has no guest.code, so give it to --request beside a program");
+    let mut program = Program::new(request.stage, []);
+    (program.request, program.guest) = (request, guest);
+    Ok(program)
 }

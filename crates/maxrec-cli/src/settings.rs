@@ -2,15 +2,16 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use clap::builder::{OsStringValueParser, PathBufValueParser, TypedValueParser};
-use maxrec::{Options, Profile, Setup, Stored, Workarounds};
-use maxrec_formats::{Program, read_file};
+use maxrec::{Options, Profile, Stored, Workarounds};
+use maxrec_formats::read_file;
 use maxrec_vulkan::Runner;
-use serde_json::{Value, json};
 
 use crate::console::plain;
+use crate::request_file::RequestFile;
 use crate::source::Source;
 
 /// A flag's value, and the file that it was read from.
@@ -47,7 +48,7 @@ pub(crate) struct ProgramSettings {
     pub(crate) common: Settings,
     /// A JSON file with pipeline state, options and the guest's answers, which override what a program's file says
     #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(parse_request))]
-    request: Option<Given<Value>>,
+    request: Option<Given<Arc<RequestFile>>>,
 }
 
 impl ProgramSettings {
@@ -57,14 +58,10 @@ impl ProgramSettings {
     }
 
     /// Gives a program the request file and the flags.
-    pub(crate) fn apply<'a>(&self, mut source: Source<'a>) -> Result<Source<'a>> {
-        let Program { request, guest, .. } = &mut source.program;
-        if let Some(given) = &self.request {
-            let mut merged = json!({ "request": request, "guest": guest });
-            json_patch::merge(&mut merged, &given.value);
-            Setup { request: *request, guest: *guest, .. } = serde_json::from_value(merged)?;
-        }
-        request.options = self.common.options(request.options);
+    pub(crate) fn apply<'a>(&'a self, mut source: Source<'a>) -> Result<Source<'a>> {
+        source.request_file = self.request.as_ref().map(|given| &*given.value);
+        source.request_file.map(|file| file.merge_into(&mut source.program)).transpose()?;
+        source.program.request.options = self.common.options(source.program.request.options);
         Ok(source)
     }
 }
@@ -112,12 +109,8 @@ fn for_clap(error: anyhow::Error) -> String {
     plain(format_args!("{error:#}"))
 }
 
-fn parse_request(path: PathBuf) -> Result<Given<Value>, String> {
-    let read = || -> Result<Value> {
-        let text = read_file(&path)?;
-        Setup::from_json(&text)?;
-        Ok(serde_json::from_str(str::from_utf8(&text)?.trim_start_matches('\u{feff}'))?)
-    };
+fn parse_request(path: PathBuf) -> Result<Given<Arc<RequestFile>>, String> {
+    let read = || Ok(Arc::new(RequestFile::parse(&read_file(&path)?)?));
     Ok(Given { value: read().map_err(for_clap)?, file: Some(path) })
 }
 

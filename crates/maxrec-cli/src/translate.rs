@@ -6,7 +6,6 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use maxrec::naga::{self, Language};
 use maxrec::{ErrorKind, Profile, Stored, Translation, Translator};
-use maxrec_formats::Program;
 
 use crate::console::Console;
 use crate::dot;
@@ -130,7 +129,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 
 impl Arguments {
     fn emit(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Result<Vec<u8>> {
-        let Program { request, guest, .. } = &source.program;
+        let (request, guest) = (&source.program.request, source.guest());
         let refused = |error: maxrec::Error| match (error.kind(), self.emit.language()) {
             (ErrorKind::MissingFeature(_), Some(_)) => {
                 source.refusal(error).context("for this language, the host is the portable profile")
@@ -145,7 +144,7 @@ impl Arguments {
                 };
                 return Ok(text.map_err(refused)?.into());
             }
-            Emit::Dot => return Ok(dot::draw(&source.program).map_err(refused)?.into()),
+            Emit::Dot => return Ok(dot::draw(&source.program, guest).map_err(refused)?.into()),
             _ => translator.translate(request, guest, profile).map_err(refused)?,
         };
         Ok(match (self.emit, self.emit.language()) {

@@ -40,7 +40,7 @@ fn convert(
     for input in inputs {
         let Some(text) = console.ok(input.text()) else { continue };
         let mut output = String::new();
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+        for (line, number) in text.lines().zip(1..) {
             let start = line.trim_start();
             if !(start.is_empty() || start.starts_with('#') || start.starts_with("//")) {
                 let located = |(column, message)| anyhow!("{input}: line {number}, column {column}: {message}");

@@ -8,6 +8,8 @@ use std::thread;
 
 use anyhow::Result;
 
+use crate::interrupts;
+
 /// The items for each thread that may be started before an earlier one is taken. This bounds the memory.
 const AHEAD: usize = 64;
 const MOST_THREADS: usize = 256;
@@ -41,10 +43,12 @@ impl Workers {
             let permit = |count| (0..count).for_each(|_| _ = permits.send(()));
             let (sender, receiver) = mpsc::channel();
             for (mut state, sender) in states.into_iter().zip(vec![sender; count]) {
-                thread::Builder::new().spawn_scoped(scope, move || {
-                    std::iter::from_fn(next).try_for_each(|(index, item)| {
-                        let result = catch_unwind(AssertUnwindSafe(|| work(&mut state, item)));
-                        sender.send((index, result)).ok()
+                interrupts::deferred(|| {
+                    thread::Builder::new().spawn_scoped(scope, move || {
+                        std::iter::from_fn(next).try_for_each(|(index, item)| {
+                            let result = catch_unwind(AssertUnwindSafe(|| work(&mut state, item)));
+                            sender.send((index, result)).ok()
+                        })
                     })
                 })?;
             }

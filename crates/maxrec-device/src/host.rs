@@ -25,6 +25,13 @@ pub struct Host {
 impl Host {
     /// Asks a device for all that modules could use. `api_version` is that of the instance's `VkApplicationInfo`.
     ///
+    /// ```no_run
+    #[doc = include_str!("example_setup.txt")]
+    /// let host = unsafe { Host::query(&instance, vk::API_VERSION_1_3, physical)? };
+    /// println!("{} lanes, {} sets", host.profile().subgroup_size, host.limits().bound_descriptor_sets);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The instance or the device has only Vulkan 1.0, or a query fails.
@@ -46,6 +53,13 @@ impl Host {
     }
 
     /// Lets modules use no more than `wanted` allows, and enables no more than that. The subgroup size stays.
+    ///
+    /// ```no_run
+    #[doc = include_str!("example_setup.txt")]
+    /// let mut wanted = host.profile().clone();
+    /// wanted.features.remove(maxrec::Features::FLOAT16);
+    /// let host = host.narrowed(&wanted);
+    /// ```
     #[must_use]
     pub fn narrowed(mut self, wanted: &Profile) -> Self {
         narrow(&mut self.profile, wanted);
@@ -64,6 +78,13 @@ impl Host {
 
     /// Checks that the device can create a step's pipeline.
     ///
+    /// ```no_run
+    #[doc = include_str!("example_setup.txt")]
+    /// if let Err(error) = host.check(step) {
+    ///     eprintln!("this draw is skipped: {error}");
+    /// }
+    /// ```
+    ///
     /// # Errors
     ///
     /// As [`DeviceLimits::check`].
@@ -72,6 +93,16 @@ impl Host {
     }
 
     /// What a stage must state in a `VkPipelineShaderStageRequiredSubgroupSizeCreateInfo`, if anything.
+    ///
+    /// ```no_run
+    #[doc = include_str!("example_setup.txt")]
+    /// let mut stage = vk::PipelineShaderStageCreateInfo::default();
+    /// let mut required = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default();
+    /// if let Some(size) = host.required_subgroup_size(maxrec::Stage::Compute) {
+    ///     required.required_subgroup_size = size;
+    ///     stage = stage.push_next(&mut required);
+    /// }
+    /// ```
     pub fn required_subgroup_size(&self, stage: Stage) -> Option<u32> {
         self.sized_stages.contains(stage.into()).then_some(self.profile.subgroup_size)
     }
@@ -81,6 +112,12 @@ impl Host {
     }
 
     /// The extensions that the profile needs. [`enable`](Self::enable) adds them.
+    ///
+    /// ```no_run
+    #[doc = include_str!("example_setup.txt")]
+    /// println!("modules need {:?}", host.extensions());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn extensions(&self) -> Vec<&'static CStr> {
         let all = self.switches().into_iter().filter_map(|switch| switch.extension);
         let mut names: Vec<_> = all.filter(|it| self.version < it.core_since).map(|it| it.name).collect();
@@ -91,6 +128,14 @@ impl Host {
 
     /// Gives `create` the renderer's description of a device, with the profile's features and extensions added. A feature
     /// is set in a structure of the chain that has it, and only otherwise in a new one.
+    ///
+    /// ```no_run
+    #[doc = include_str!("example_setup.txt")]
+    /// let queues = [vk::DeviceQueueCreateInfo::default().queue_priorities(&[1.0])];
+    /// let info = vk::DeviceCreateInfo::default().queue_create_infos(&queues);
+    /// let device = unsafe { host.enable(info, |info| instance.create_device(physical, info, None))? };
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Safety
     ///

@@ -27,6 +27,19 @@ impl ConstantBindings {
 
     /// Follows a method of the 3D class, which is given by its offset and whose argument is in its register already.
     /// All methods but those that bind a constant buffer are passed over.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// // The guest selects 0x100 bytes at 0x2000, and binds them to slot 3 of the vertex stage.
+    /// let select = method::CONSTANT_BUFFER_SELECTOR;
+    /// for (offset, argument) in [(select, 0x100), (select + 8, 0x2000), (method::BIND_CONSTANT_BUFFER, 3 << 4 | 1)] {
+    ///     registers[offset as usize / 4] = argument;
+    ///     constants.follow(offset, &registers);
+    /// }
+    /// let programs = Engine::new(&registers, &memory).draw(&constants)?;
+    /// assert_eq!(programs[0].1.constant_buffer(3), Some(BufferRange { address: 0x2000, bytes: 0x100 }));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn follow(&mut self, method: u32, registers: &[u32]) {
         let registers = Registers(registers);
         if let Some(offset) = method.checked_sub(BIND_CONSTANT_BUFFER).filter(|offset| offset.is_multiple_of(32)) {
@@ -38,6 +51,11 @@ impl ConstantBindings {
 
     /// Binds a buffer, for an emulator that follows those methods itself. A group or a slot that does not exist is
     /// passed over.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// constants.set(4, 3, BufferRange { address: 0x2000, bytes: 0x100 }); // Slot 3 of the fragment stage.
+    /// ```
     pub fn set(&mut self, group: usize, slot: u8, range: BufferRange) {
         if let Some(place) = self.0.get_mut(group).and_then(|slots| slots.get_mut(usize::from(slot))) {
             *place = range;

@@ -13,6 +13,16 @@ use crate::{ConstantBindings, Error, GpuMemory, LaunchDescriptor, StageGuest};
 const PROGRAM_STRIDE: u32 = 64;
 
 /// The 3D or the compute engine, as it stands at a draw or a dispatch.
+///
+/// ```
+#[doc = include_str!("example_setup.txt")]
+/// let engine = Engine::new(&registers, &memory)
+///     .with_layout(maxrec::Layout::Nvn)
+///     .with_pool_sizes(maxrec::PoolSizes::USUAL)
+///     .indirect(false);
+/// let programs = engine.draw(&constants)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Engine<'a, M> {
     registers: Registers<'a>,
@@ -48,6 +58,18 @@ impl<'a, M: GpuMemory + Clone> Engine<'a, M> {
 
     /// The programs that the 3D class's registers enable, in the order of their stages. They are not linked yet.
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// // Program 5 is the fragment program, and each program has 16 registers.
+    /// registers[method::PIPELINE_SHADER as usize / 4 + 5 * 16] = 0x51;
+    /// registers[method::PIPELINE_PROGRAM as usize / 4 + 5 * 16] = 0x800;
+    ///
+    /// let programs = Engine::new(&registers, &memory).draw(&constants)?;
+    /// let starts = Vec::from_iter(programs.iter().map(|(request, _)| (request.stage, request.address)));
+    /// assert_eq!(starts, [(maxrec::Stage::Vertex, 0), (maxrec::Stage::Fragment, 0x800)]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// A register that matters has a reserved value.
@@ -79,6 +101,13 @@ impl<'a, M: GpuMemory + Clone> Engine<'a, M> {
 
     /// The values of a draw, which an emulated pipeline needs. The methods that start a draw give the arguments: `first`
     /// is its first index if it is indexed, and otherwise its first vertex.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// // 36 vertices from the 100th on, without indices.
+    /// let draw = Engine::new(&registers, &memory).draw_call(100, 36, 1, false);
+    /// assert_eq!(draw.base_vertex, 100);
+    /// ```
     pub fn draw_call(&self, first: u32, count: u32, instances: u32, is_indexed: bool) -> DrawCall {
         let mut draw = DrawCall::new(count, instances);
         draw.base_vertex = first;
@@ -86,6 +115,14 @@ impl<'a, M: GpuMemory + Clone> Engine<'a, M> {
     }
 
     /// The program that a launch descriptor starts, under the compute class's registers.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let mut descriptor = [0; 64]; // As the guest has written it to memory.
+    /// descriptor[8] = 0x100;
+    /// let (request, guest) = Engine::new(&registers, &memory).dispatch(&descriptor);
+    /// assert_eq!((request.stage, request.address), (maxrec::Stage::Compute, 0x100));
+    /// ```
     pub fn dispatch(&self, descriptor: &[u32; 64]) -> (Request, StageGuest<M>) {
         let (descriptor, mut request) = (LaunchDescriptor::new(descriptor), Request::new(Stage::Compute));
         (request.address, request.launch) = (descriptor.program, descriptor.launch);

@@ -25,6 +25,18 @@ pub(crate) struct Hints {
 }
 
 /// What one stage sees of the guest. It answers a translation's questions, and says what to bind.
+///
+/// ```
+#[doc = include_str!("example_setup.txt")]
+/// registers[method::HEADER_POOL as usize / 4 + 2] = 7; // The pool's last index.
+/// let programs = Engine::new(&registers, &memory).draw(&constants)?;
+/// let (_, guest) = &programs[0];
+///
+/// assert_eq!(guest.constant_buffer(3), None);
+/// assert!(guest.texture_header(7).is_some() && guest.sampler(7).is_some());
+/// assert!(guest.texture_header(8).is_none());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct StageGuest<M> {
     pub(crate) memory: M,

@@ -26,6 +26,12 @@ pub struct LaunchDescriptor {
 
 impl LaunchDescriptor {
     /// Decodes the 256 bytes of a descriptor.
+    ///
+    /// ```
+    /// let mut words = [0; 64];
+    /// (words[12], words[13]) = (30, 1 << 16 | 17);
+    /// assert_eq!(maxrec_engine::LaunchDescriptor::new(&words).groups, [30, 17, 1]);
+    /// ```
     pub fn new(words: &[u32; 64]) -> Self {
         let field = |high, low| bits(words, high, low);
         let mut launch = Launch::default();

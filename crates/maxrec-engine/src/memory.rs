@@ -1,6 +1,16 @@
 //! The guest GPU's address space.
 
 /// The guest GPU's virtual address space.
+///
+/// ```
+/// struct Ram(Vec<u8>);
+///
+/// impl maxrec_engine::GpuMemory for Ram {
+///     fn read(&self, address: u64, buffer: &mut [u8]) -> usize {
+///         std::io::Read::read(&mut self.0.get(address as usize..).unwrap_or_default(), buffer).unwrap_or(0)
+///     }
+/// }
+/// ```
 pub trait GpuMemory {
     /// Copies from `address` on into `buffer`, and returns how many bytes there were before one that is not mapped.
     ///

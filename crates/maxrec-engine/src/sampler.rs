@@ -35,6 +35,11 @@ pub struct SamplerDescriptor {
 
 impl SamplerDescriptor {
     /// Decodes the 32 bytes of a sampler.
+    ///
+    /// ```
+    /// let sampler = maxrec_engine::SamplerDescriptor::new([0x92, 0x52, 0, 0, 0, 0, 0, 0]);
+    /// assert_eq!((sampler.address_modes, sampler.mag_linear, sampler.min_linear), ([2; 3], true, false));
+    /// ```
     pub fn new(words: [u32; 8]) -> Self {
         const POINT: u32 = 1;
         let field = |word: usize, high, low| bits(&words[word..], high, low);

@@ -42,6 +42,12 @@ pub struct TextureHeader {
 
 impl TextureHeader {
     /// Decodes the 32 bytes of a header.
+    ///
+    /// ```
+    /// let words = [0x58d2_4908, 0x4000, 2 << 21, 1, 7 << 23 | 1, 1 << 31 | 1, 0, 0];
+    /// let header = maxrec_engine::TextureHeader::new(words);
+    /// assert_eq!((header.address, header.size, header.pitch), (0x4000, [2, 2, 1], Some(32)));
+    /// ```
     pub fn new(words: [u32; 8]) -> Self {
         let field = |high, low| bits(&words, high, low);
         let (version, components) = (field(87, 85), field(6, 0));

@@ -43,7 +43,7 @@ pub use error::Error;
 pub use format::{Format, Hints};
 pub use limits::MAX_FILE_BYTES;
 pub use names::stage_words;
-pub use open::{is_original, open, read, read_ryujinx, recognise};
+pub use open::{Opener, is_original, open, read, read_ryujinx, recognise};
 pub use program::Program;
 pub use programs::Programs;
 pub use replace::{Replaced, replace};

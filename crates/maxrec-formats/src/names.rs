@@ -1,7 +1,6 @@
 //! What the names of files say.
 
-use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use maxrec_interface::Stage;
 
@@ -17,12 +16,8 @@ pub const fn stage_words(stage: Stage) -> &'static [&'static str] {
     }
 }
 
-/// The words that tell an NVN control blob from its program, or that say nothing.
-const ROLE_WORDS: [&str; 12] =
-    ["control", "ctrl", "nvnctrl", "program", "prog", "gpu", "nvngpu", "code", "bytecode", "nvn", "data", "bin"];
-
 /// The runs of letters and digits in a file's name, in lower case. `tess` is joined to the run after it.
-fn words(path: &Path) -> Vec<String> {
+pub(crate) fn words(path: &Path) -> Vec<String> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     let name = name.replace("tess_", "tess").replace("tess-", "tess");
     name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_owned).collect()
@@ -55,26 +50,4 @@ pub(crate) fn is_emulator_dump(path: &Path) -> bool {
 
 pub(crate) fn folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Files beside one blob of an NVN program that may be the other, the likeliest first. They need not exist.
-pub(crate) fn partners(path: &Path) -> impl Iterator<Item = PathBuf> {
-    /// Keeps the search of a whole folder from taking quadratic time.
-    const MOST_ENTRIES: usize = 4096;
-
-    let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
-    let parts = ROLE_WORDS.iter().filter_map(move |own| name.rsplit_once(own));
-    let swapped = parts.flat_map(|(before, after)| ROLE_WORDS.map(|role| format!("{before}{role}{after}")));
-    let extended = ROLE_WORDS.iter().flat_map(move |role| [path.with_added_extension(role), path.with_extension(role)]);
-
-    let subject = |path: &Path| -> Vec<_> {
-        words(path).into_iter().filter(|word| !ROLE_WORDS.contains(&word.as_str())).collect()
-    };
-    let own = subject(path);
-    let entries = std::iter::once(folder(path)).filter_map(|folder| folder.read_dir().ok()).flatten();
-    let listed = entries.take(MOST_ENTRIES).flatten().map(|entry| entry.path());
-    let listed = listed.filter(move |other| other.file_stem() == path.file_stem() || subject(other) == own);
-
-    let all = swapped.map(move |name| path.with_file_name(name)).chain(extended).chain(listed);
-    all.filter(move |other| other.file_name() != path.file_name())
 }

@@ -89,26 +89,63 @@ pub fn is_original(path: &Path) -> bool {
 /// If it cannot be read, is of no known format, needs a hint, or is damaged. Damage after the start of a cache is
 /// reported by the iterator instead.
 pub fn open(path: &Path, hints: Hints) -> Result<Programs, Error> {
-    let may_be = |format| hints.format.is_none_or(|hint| hint == format);
-    if may_be(Format::Ryujinx) && path.is_dir() {
-        return open_ryujinx(path);
+    Opener::new().open(path, hints)
+}
+
+/// Opens many files. Where [`open`] lists the folder of each NVN program whose other blob it cannot find, this lists a
+/// folder once, and does not see the files that come later.
+///
+/// ```
+/// use maxrec_formats::{Hints, Opener, recognise};
+///
+/// let mut opener = Opener::new();
+/// for entry in std::fs::read_dir("../../tests/cases/scenes")? {
+///     let path = entry?.path();
+///     if recognise(&path) {
+///         assert_eq!(opener.open(&path, Hints::default())?.count(), 1);
+///     }
+/// }
+/// # Ok::<(), maxrec_formats::Error>(())
+/// ```
+#[derive(Debug, Default)]
+pub struct Opener {
+    partners: nvn::Partners,
+}
+
+impl Opener {
+    /// One that has listed no folder yet.
+    pub fn new() -> Self {
+        Self::default()
     }
-    let mut file = File::open(path)?;
-    if may_be(Format::Ryujinx) && ryujinx::FILES.iter().any(|name| names::is_named(path, name)) {
-        return open_ryujinx(names::folder(path));
-    }
-    let head = head(&mut file)?;
-    let named = names::has_extension(path, &["dksh"]).then_some(Format::Dksh);
-    match hints.format.or(by_signature(&head)).or(named) {
-        Some(Format::Yuzu) if hints.format.is_none() && names::is_named(path, OPENGL_CACHE) => Err(Error::Unusable(
-            "yuzu's cache for OpenGL cannot be read: give its vulkan.bin, or --format yuzu if this is one",
-        )),
-        Some(Format::Yuzu) => {
-            let length = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
-            let cache = yuzu::Reader::new(BufReader::new(Cursor::new(head).chain(file)), length)?;
-            Ok(Programs::of_cache(Format::Yuzu, cache))
+
+    /// As [`open`].
+    ///
+    /// # Errors
+    /// The same.
+    pub fn open(&mut self, path: &Path, hints: Hints) -> Result<Programs, Error> {
+        let may_be = |format| hints.format.is_none_or(|hint| hint == format);
+        if may_be(Format::Ryujinx) && path.is_dir() {
+            return open_ryujinx(path);
         }
-        format => read_whole(read_rest(file, head)?, format, hints, Some(path)),
+        let mut file = File::open(path)?;
+        if may_be(Format::Ryujinx) && ryujinx::FILES.iter().any(|name| names::is_named(path, name)) {
+            return open_ryujinx(names::folder(path));
+        }
+        let head = head(&mut file)?;
+        let named = names::has_extension(path, &["dksh"]).then_some(Format::Dksh);
+        match hints.format.or(by_signature(&head)).or(named) {
+            Some(Format::Yuzu) if hints.format.is_none() && names::is_named(path, OPENGL_CACHE) => {
+                Err(Error::Unusable(
+                    "yuzu's cache for OpenGL cannot be read: give its vulkan.bin, or --format yuzu if this is one",
+                ))
+            }
+            Some(Format::Yuzu) => {
+                let length = file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len());
+                let cache = yuzu::Reader::new(BufReader::new(Cursor::new(head).chain(file)), length)?;
+                Ok(Programs::of_cache(Format::Yuzu, cache))
+            }
+            format => read_whole(read_rest(file, head)?, format, hints, Some(path), &mut self.partners),
+        }
     }
 }
 
@@ -118,10 +155,16 @@ pub fn open(path: &Path, hints: Hints) -> Result<Programs, Error> {
 /// As for [`open`].
 pub fn read(bytes: Vec<u8>, hints: Hints) -> Result<Programs, Error> {
     let format = hints.format.or(by_signature(&bytes));
-    read_whole(bytes, format, hints, None)
+    read_whole(bytes, format, hints, None, &mut nvn::Partners::default())
 }
 
-fn read_whole(bytes: Vec<u8>, format: Option<Format>, hints: Hints, path: Option<&Path>) -> Result<Programs, Error> {
+fn read_whole(
+    bytes: Vec<u8>,
+    format: Option<Format>,
+    hints: Hints,
+    path: Option<&Path>,
+    partners: &mut nvn::Partners,
+) -> Result<Programs, Error> {
     // The first blob of a mod file may lie past the head.
     match format.or_else(|| by_signature(&bytes)) {
         Some(Format::Yuzu) => {
@@ -133,7 +176,7 @@ fn read_whole(bytes: Vec<u8>, format: Option<Format>, hints: Hints, path: Option
         }
         _ if bytes.len() > MAX_FILE_BYTES => Err(Error::TooLarge),
         Some(Format::Dksh) => Ok(Programs::new(Format::Dksh, dksh::read(&bytes)?)),
-        Some(Format::Nvn) => Ok(Programs::new(Format::Nvn, vec![nvn::read(&bytes, hints, path)?])),
+        Some(Format::Nvn) => Ok(Programs::new(Format::Nvn, vec![nvn::read(&bytes, hints, path, partners)?])),
         Some(format @ (Format::Bnsh | Format::Bfsha)) => {
             Ok(Programs::of_cache(format, nn::Reader::new(bytes, format)?))
         }

@@ -40,7 +40,9 @@ pub fn replace(file: &[u8], path: Option<&Path>, name: Option<&str>, program: &P
     }
 
     let programs = match format {
-        Format::Nvn => vec![(None, nvn::read(file, Hints::default(), path)?.request.stage)],
+        Format::Nvn => {
+            vec![(None, nvn::read(file, Hints::default(), path, &mut nvn::Partners::default())?.request.stage)]
+        }
         _ => crate::read(file.to_vec(), Hints::default())?.flatten().map(|it| (it.name, it.request.stage)).collect(),
     };
     let mut suitable = programs

@@ -6,6 +6,16 @@ use crate::Features;
 
 data! {
     /// A place where a module may differ from the hardware.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let translation = translator.translate(&request, &guest, &maxrec::Profile::mobile())?;
+    /// for approximation in &translation.reflection.approximations {
+    ///     // Here the host decides about denormals, which is not worth a line in a player's log.
+    ///     assert!(approximation.kind.is_slight(), "{approximation}");
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[derive(Copy)]
     #[non_exhaustive]
     pub struct Approximation {

@@ -64,6 +64,13 @@ pub const PATCH_GENERIC: u32 = 0x18;
 
 data! {
     /// A set of attribute components, named by their byte addresses.
+    ///
+    /// ```
+    /// let mut outputs = maxrec::Attributes::default();
+    /// outputs.insert(0x94); // The y of generic attribute 1.
+    /// assert!(outputs.contains(0x94));
+    /// assert_eq!((outputs.locations(), outputs.vector(0x90)), (0b10, 0b0010));
+    /// ```
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(try_from = "Vec<u32>", into = "Vec<u32>"))]
     pub struct Attributes([u32; 8]);

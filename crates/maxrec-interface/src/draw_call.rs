@@ -22,6 +22,11 @@ impl DrawBuffer {
 }
 
 /// The values of one draw.
+///
+/// ```
+/// let mut draw = maxrec::DrawCall::new(36, 1);
+/// draw.base_vertex = 100;
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DrawCall {

@@ -5,6 +5,15 @@ use std::fmt;
 use crate::{Features, Stage};
 
 /// A failed translation: the cause, and the instruction if one is to blame.
+///
+/// ```
+/// use maxrec::{ErrorKind, Profile, Request, Snapshot, Stage, Translator};
+///
+/// let garbage = Snapshot::new([0xff; 32]);
+/// let error = Translator::new().translate(&Request::new(Stage::Compute), &garbage, &Profile::desktop()).unwrap_err();
+/// assert!(matches!(error.kind(), ErrorKind::UnknownWord(_)));
+/// assert_eq!(error.address(), Some(8));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Box<(ErrorKind, Option<u32>)>);
 

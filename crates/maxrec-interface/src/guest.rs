@@ -3,6 +3,33 @@
 use crate::{Attributes, ConstantWord, Handle, ImageFormat, NumberType, Stage, TextureKind};
 
 /// The guest, as a translation sees it. Only the code is needed: every other answer may be left unknown.
+///
+/// ```
+#[doc = include_str!("example_setup.txt")]
+/// use maxrec::Guest;
+///
+/// struct Shader<'a> {
+///     code: &'a [u8],
+/// }
+///
+/// impl Guest for Shader<'_> {
+///     fn read_code(&self, address: u32, buffer: &mut [u8]) -> usize {
+///         let mut rest = self.code.get(address as usize..).unwrap_or_default();
+///         std::io::Read::read(&mut rest, buffer).unwrap_or(0)
+///     }
+///
+///     fn handle_slot(&self) -> Option<u8> {
+///         Some(2)
+///     }
+/// }
+///
+/// let translation = translator.translate(&request, &Shader { code: &listing.code }, &profile)?;
+/// translation.reflection.textures[0].handle.evaluate(|word| {
+///     assert_eq!(word.slot, 2);
+///     0
+/// });
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Guest {
     /// Copies the code region from `address` on into `buffer`, and returns how many bytes there were.
     ///
@@ -83,6 +110,13 @@ pub trait Guest {
 
 data! {
     /// What a translation needs to know of a texture.
+    ///
+    /// ```
+    /// use maxrec::{NumberType, TextureInfo, TextureKind};
+    ///
+    /// let mut info = TextureInfo::new(TextureKind::D2, NumberType::Unsigned);
+    /// info.multisample = true;
+    /// ```
     #[derive(Copy, Default)]
     #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]

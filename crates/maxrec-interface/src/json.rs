@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::text::{decode, name_json_mistake};
 use crate::{Profile, Record, Reflection, Request, Snapshot};
 
 /// Why a text is not a stored value.
@@ -37,6 +38,14 @@ impl JsonError {
 }
 
 /// A value that is stored as a JSON object with a `version`. What an object leaves out has its default.
+///
+/// ```
+/// use maxrec_interface::{Profile, Stored};
+///
+/// let text = Profile::mobile().to_json();
+/// assert_eq!(Profile::from_json(text.as_bytes())?, Profile::mobile());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub trait Stored: Serialize + DeserializeOwned {
     /// The version that is written. Every earlier one is read too.
     const VERSION: u32;
@@ -53,7 +62,7 @@ pub trait Stored: Serialize + DeserializeOwned {
         serde_json::to_string_pretty(&Versioned { version: Self::VERSION, value: self }).unwrap_or_default()
     }
 
-    /// Reads UTF-8, with or without a byte-order mark.
+    /// Reads UTF-8, or UTF-16 with a byte-order mark.
     ///
     /// # Errors
     ///
@@ -64,14 +73,14 @@ pub trait Stored: Serialize + DeserializeOwned {
         struct Version {
             version: u32,
         }
-        let text = str::from_utf8(text).map_err(|error| JsonError::Shape(format!("not UTF-8 text: {error}")))?;
-        let text = text.trim_start_matches('\u{feff}').as_bytes();
-        let Version { version } = serde_json::from_slice(text).map_err(JsonError::shape)?;
+        let text = decode(text).map_err(JsonError::shape)?;
+        let Version { version } =
+            serde_json::from_str(&text).map_err(|error| JsonError::shape(name_json_mistake(&text, error)))?;
         if !(1..=Self::VERSION).contains(&version) {
             return Err(JsonError::Version(version, Self::VERSION));
         }
         let mut unknown = None;
-        let value = serde_ignored::deserialize(&mut serde_json::Deserializer::from_slice(text), |path| {
+        let value = serde_ignored::deserialize(&mut serde_json::Deserializer::from_str(&text), |path| {
             unknown = unknown.take().or(Some(path.to_string()).filter(|path| path != "version"));
         });
         match unknown {

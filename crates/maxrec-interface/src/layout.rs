@@ -10,6 +10,14 @@ const IMAGES: u32 = 8;
 
 data! {
     /// A driver's layout of constant memory, from which a [`Guest`](crate::Guest) can answer. Tracing needs none.
+    ///
+    /// ```
+    /// use maxrec::{Layout, Stage};
+    ///
+    /// assert_eq!(Layout::Nvn.handle_slot(), 2);
+    /// let pointer = Layout::Nvn.buffer_pointer(Stage::Compute, 0).unwrap();
+    /// assert_eq!((pointer.slot, pointer.offset), (0, 0x310));
+    /// ```
     #[derive(Copy)]
     #[non_exhaustive]
     pub enum Layout {

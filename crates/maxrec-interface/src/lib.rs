@@ -58,6 +58,7 @@ mod profile_reads;
 mod questions;
 mod reads;
 mod record;
+mod record_snapshot;
 mod reflection;
 mod refusal;
 mod request;
@@ -65,6 +66,9 @@ mod resource;
 mod snapshot;
 mod state;
 mod tables;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub mod text;
 mod texture_classes;
 mod vertex_input;
 mod workarounds;
@@ -85,6 +89,7 @@ pub use info::{Info, Uses, Views};
 #[cfg(feature = "serde")]
 pub use json::{JsonError, Setup, Stored};
 pub use layout::Layout;
+pub use names::Names;
 pub use options::{Decorated, Extras, Options};
 pub use parameter::{Float, Parameter, Parameters, Setting, Supplied, Supply};
 pub use profile::{Profile, SpirvVersion};
@@ -106,7 +111,6 @@ pub use texture_classes::TextureClasses;
 pub use vertex_input::{InputTopology, PrimitiveTopology, VertexAttribute, VertexNumber};
 pub use workarounds::Workarounds;
 // What only maxrec's own stages need.
-pub use crate::names::Names;
 #[doc(hidden)]
 pub use {
     context::{Log, Part},

@@ -218,6 +218,18 @@ impl Parameter {
 
 impl Parameters {
     /// The contents of the buffer for [`Supply::Buffered`]: each parameter in the order of its number.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// request.state.alpha_test = maxrec::Comparison::Greater;
+    /// request.parameters.alpha_reference.supply = maxrec::Supply::Buffered;
+    /// assert!(translator.translate(&request, &guest, &profile)?.reflection.parameter_buffer.is_some());
+    ///
+    /// // A new value needs no new module, only new contents for that buffer.
+    /// request.parameters.alpha_reference.value = 0.5.into();
+    /// assert!(request.parameters.words().any(|word| word == 0.5f32.to_bits()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn words(&self) -> impl Iterator<Item = u32> {
         Parameter::ALL.iter().map(|&parameter| self.word(parameter).value)
     }

@@ -22,6 +22,17 @@ data! {
     }
 
     /// What the host can do. A module declares nothing that its profile lacks.
+    ///
+    /// ```
+    /// use maxrec::{Features, Profile};
+    ///
+    /// let mut profile = Profile::desktop();
+    /// profile.features.remove(Features::FLOAT64);
+    /// profile.subgroup_size = 64;
+    /// profile.validate()?;
+    /// assert!(profile.has(Features::INT64) && !profile.has(Features::FLOAT64));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]
     pub struct Profile {

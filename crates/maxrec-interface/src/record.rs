@@ -21,15 +21,23 @@ pub const OUTPUT_VERSION: u32 = 2;
 const PIECE_BYTES: usize = 1024;
 
 data! {
-#[derive(Default)]
-pub(crate) struct Code(#[cfg_attr(feature = "serde", serde(with = "crate::bytes"))] pub(crate) Vec<u8>);
-
+    #[derive(Default)]
+    pub(crate) struct Code(#[cfg_attr(feature = "serde", serde(with = "crate::bytes"))] pub(crate) Vec<u8>);
 }
 
 /// The code, the answers, the state and the parts of the profile that have shaped a translation.
 ///
 /// Two translations with equal records are the same, on whichever hosts they were made, so a record is a cache's key.
 /// It can be checked against the guest at each draw, and suffices to translate again with no guest.
+///
+/// ```
+#[doc = include_str!("example_setup.txt")]
+/// let record = translator.translate(&request, &guest, &profile)?.record;
+/// assert_eq!(record.output_version(), maxrec::OUTPUT_VERSION);
+/// let again = translator.translate(record.request(), &record.guest(), record.profile())?;
+/// assert!(again.record == record);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Record {
@@ -112,6 +120,17 @@ impl Record {
     }
 
     /// Whether translating now would give the same as it did then. Limits are not compared.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let record = translator.translate(&request, &guest, &profile)?.record;
+    /// // A fragment program does not depend on the types of vertex attributes.
+    /// request.state.attribute_types[0] = maxrec::AttributeType::Unsigned;
+    /// assert!(record.holds(&request, &guest, &profile));
+    /// request.state.alpha_test = maxrec::Comparison::Less;
+    /// assert!(!record.holds(&request, &guest, &profile));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn holds(&self, request: &Request, guest: &dyn Guest, profile: &Profile) -> bool {
         let mut piece = [0; PIECE_BYTES];
         let mut is_there = |address: u32, known: &[u8]| {
@@ -127,6 +146,13 @@ impl Record {
     }
 
     /// As [`holds`](Self::holds), for a caller who knows that the code has not changed.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let record = translator.translate(&request, &guest, &profile)?.record;
+    /// assert!(record.holds_for_same_code(&request, &guest, &profile));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn holds_for_same_code(&self, request: &Request, guest: &dyn Guest, profile: &Profile) -> bool {
         self.output_version == OUTPUT_VERSION

@@ -7,6 +7,16 @@ use crate::{
 
 data! {
     /// What a renderer must know to bind and run a module. The entry point is always `main`.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// // The program samples a texture and reads constant buffer 3.
+    /// let reflection = translator.translate(&request, &guest, &profile)?.reflection;
+    /// let (buffer, texture) = (&reflection.constant_buffers[0], &reflection.textures[0]);
+    /// assert_eq!(buffer.slot, 3);
+    /// assert_eq!(Vec::from_iter(reflection.bindings()), [buffer.binding, texture.binding]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[derive(Default)]
     #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]

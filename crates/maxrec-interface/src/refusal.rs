@@ -3,6 +3,14 @@
 use crate::{Error, Guest, Profile, Record, Request};
 
 /// An error, with all that has led to it.
+///
+/// ```
+#[doc = include_str!("example_setup.txt")]
+/// let garbage = maxrec::Snapshot::new([0xff; 0x100]);
+/// let refusal = translator.translate_or_refuse(&request, &garbage, &profile).unwrap_err();
+/// assert!(refusal.holds(&request, &garbage, &profile) && !refusal.holds(&request, &guest, &profile));
+/// assert_eq!(translator.replay(refusal.record()).unwrap_err(), *refusal.error());
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Refusal {
     pub(crate) error: Error,

@@ -5,6 +5,15 @@ use crate::{Bindings, Extras, Options, Parameters, PipelineState, Stage};
 
 data! {
     /// What to translate, and how.
+    ///
+    /// ```
+    /// use maxrec::{Comparison, Request, Stage};
+    ///
+    /// let mut request = Request::new(Stage::Fragment);
+    /// request.address = 0x1a00; // The offset of its header in the program region.
+    /// request.state.alpha_test = Comparison::Greater;
+    /// request.bindings.set = 1;
+    /// ```
     #[derive(Default)]
     #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]

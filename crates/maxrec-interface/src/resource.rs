@@ -230,6 +230,13 @@ impl Handle {
     }
 
     /// The handle of element `index` of an array that starts with this one.
+    ///
+    /// ```
+    /// use maxrec::{ConstantWord, Handle};
+    ///
+    /// let first = Handle::word(ConstantWord { slot: 2, offset: 0x20 });
+    /// assert_eq!(first.element(3, 8), Handle::word(ConstantWord { slot: 2, offset: 0x38 }));
+    /// ```
     pub fn element(mut self, index: u32, stride: u32) -> Self {
         if let Some(part) = &mut self.parts[0] {
             part.word.offset = part.word.offset.wrapping_add(index.wrapping_mul(stride));
@@ -238,6 +245,15 @@ impl Handle {
     }
 
     /// Computes the handle from the words that `read` gives.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let reflection = translator.translate(&request, &guest, &profile)?.reflection;
+    /// // The guest's constant buffer holds texture 7 and sampler 2 at the place that the program reads.
+    /// let handle = reflection.textures[0].handle.evaluate(|word| if word.offset == 0x20 { 2 << 20 | 7 } else { 0 });
+    /// assert_eq!((handle & 0xfffff, handle >> 20), (7, 2));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn evaluate(&self, mut read: impl FnMut(ConstantWord) -> u32) -> u32 {
         let terms =
             self.parts.iter().flatten().map(|part| (read(part.word) & part.mask).unbounded_shl(part.shift.into()));
@@ -257,6 +273,18 @@ impl TextureKind {
             Self::D2 | Self::D2Array => 2,
             Self::D3 | Self::Cube | Self::CubeArray => 3,
         }
+    }
+
+    /// The components of a coordinate, with the layer.
+    #[doc(hidden)]
+    pub const fn coordinates(self) -> usize {
+        self.dimensions() + self.is_array() as usize
+    }
+
+    /// The components of its size, with the layers. A cube has that of a face.
+    #[doc(hidden)]
+    pub const fn size_components(self) -> usize {
+        self.coordinates() - self.is_cube() as usize
     }
 
     /// Whether it has layers.

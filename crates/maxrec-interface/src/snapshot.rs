@@ -4,6 +4,14 @@ use crate::{Attributes, ConstantWord, DrawParameter, Guest, Handle, Layout, Pool
 
 data! {
     /// A [`Guest`] for callers who have everything at hand. What it does not hold is unknown.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let mut guest = maxrec::Snapshot::new(listing.code);
+    /// guest.layout = Some(maxrec::Layout::Nvn);
+    /// let translation = translator.translate(&request, &guest, &profile)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[derive(Default)]
     #[cfg_attr(feature = "serde", serde(default))]
     #[non_exhaustive]

@@ -258,6 +258,13 @@ impl Tessellation {
     }
 
     /// Reads the argument of the 3D engine's method 0x320, or gives `None` if a field is reserved.
+    ///
+    /// ```
+    /// use maxrec::{InputTopology, Tessellation};
+    ///
+    /// let mode = Tessellation::from_method(0x201).unwrap();
+    /// assert_eq!(mode.topology(), InputTopology::Triangles);
+    /// ```
     pub fn from_method(word: u32) -> Option<Self> {
         use {TessellationDomain as D, TessellationOutput as O, TessellationSpacing as S};
         let field = |low: u32| (word >> low & 3) as usize;

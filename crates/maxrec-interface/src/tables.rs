@@ -7,6 +7,12 @@ use crate::TextureInfo;
 /// The first 2 ^ 14 words are indexed by an address's top 14 bits. Each is 0, or the index of the word at which a leaf
 /// starts. A leaf has a pair of words for each value of the next 14 bits: 0, or the device address of that 4 KiB page.
 /// Reads of a page that is not mapped give 0, and writes to it do nothing.
+///
+/// ```
+/// let mut pages = maxrec::PageTable::new();
+/// pages.map(0x1_0000_0000, 0x7f00_0000_0000); // The guest's address, and what vkGetBufferDeviceAddress gave.
+/// let upload: &[u32] = pages.words();
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PageTable(Vec<u32>);
 
@@ -48,6 +54,14 @@ impl Default for PageTable {
 }
 
 /// A word of the descriptor table, which leads from a handle's texture to its slot in the bindless heap.
+///
+/// ```
+/// use maxrec::{DirectoryEntry, TextureInfo};
+///
+/// // Entry 7 of the guest's texture pool is bound at slot 40 of the heap, at a raised resolution.
+/// let mut table = [0u32; 16];
+/// table[7] = DirectoryEntry::new(40, TextureInfo::default()).scaled(true).0;
+/// ```
 #[doc(alias = "descriptor table")]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct DirectoryEntry(pub u32);

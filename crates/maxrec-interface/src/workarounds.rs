@@ -38,7 +38,7 @@ bitflags::bitflags! {
         const WGSL = 1 << 13;
         /// `Exp2` and `Log2` of a NaN give a number (SwiftShader). A select gives the NaN.
         const EXP_LOG_NANS = 1 << 14;
-        /// Memory has only unsigned atomics (GLSL). A signed minimum or maximum loops round a compare-and-swap.
+        /// Memory has only unsigned atomics (GLSL). A signed 32-bit minimum or maximum loops round a compare-and-swap.
         const SIGNED_ATOMICS = 1 << 15;
     }
 }

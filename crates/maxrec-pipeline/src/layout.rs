@@ -75,6 +75,16 @@ pub struct PushConstantRange {
 }
 
 /// What a `VkPipelineLayout` must have for some modules.
+///
+/// ```
+#[doc = include_str!("example_setup.txt")]
+/// use maxrec_pipeline::DescriptorType;
+///
+/// let layout = &pipeline.steps()[0].layout;
+/// assert_eq!((layout.set_count(), layout.push_constants()), (1, None));
+/// let kinds = Vec::from_iter(layout.set(0).map(|descriptor| descriptor.kind));
+/// assert_eq!(kinds, [DescriptorType::UniformBuffer, DescriptorType::CombinedImageSampler]);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct PipelineLayout {
     descriptors: Vec<Descriptor>,
@@ -95,6 +105,14 @@ pub(crate) struct ParameterReader {
 
 impl PipelineLayout {
     /// The layout for the modules of one pipeline.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let (request, guest) = &programs[1];
+    /// let translation = translator.translate(request, guest, &profile)?;
+    /// assert_eq!(maxrec_pipeline::PipelineLayout::new([&translation.reflection])?.descriptors().len(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///

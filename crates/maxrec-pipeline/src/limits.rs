@@ -99,6 +99,16 @@ fn components(locations: u32) -> u32 {
 impl DeviceLimits {
     /// Checks that the device can create a pipeline of some modules.
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let (step, mut limits) = (&pipeline.steps()[0], maxrec_pipeline::DeviceLimits::default());
+    /// let reflections = || step.modules.iter().map(|module| &module.reflection);
+    /// limits.check(&step.layout, reflections())?;
+    /// limits.stage_resources = 1;
+    /// assert!(limits.check(&step.layout, reflections()).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// [`Error::Limit`], which names the first that is passed.

@@ -31,6 +31,15 @@ pub struct Module {
 
 impl Module {
     /// The digest of its words. Different records often give the same module, which a driver need compile only once.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// // The alpha test changes the fragment module alone.
+    /// programs[1].0.state.alpha_test = maxrec::Comparison::Less;
+    /// let other = Pipeline::translate(&mut translator, &programs, Linking::Forward, &profile)?;
+    /// assert_eq!(other.steps()[0].modules[0].digest(), pipeline.steps()[0].modules[0].digest());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn digest(&self) -> Digest {
         *self.digest.get_or_init(|| Digest(blake3::hash(bytemuck::cast_slice(&self.translation.words)).into()))
     }

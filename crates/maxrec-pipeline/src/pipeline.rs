@@ -22,6 +22,14 @@ impl Pipeline {
     /// no collision. A geometry module is added if the host cannot set the layer otherwise. It takes the
     /// `input_topology` of the stage before it.
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// // `programs` has a request and a guest for the vertex stage, and the same for the fragment stage.
+    /// let pipeline = Pipeline::translate(&mut translator, &programs, Linking::Forward, &profile)?;
+    /// assert_eq!(pipeline.steps()[0].modules.len(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The programs make no pipeline, one cannot be translated, or two resources have one binding.
@@ -37,6 +45,13 @@ impl Pipeline {
     }
 
     /// Translates again from a record alone, for any host.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let again = Pipeline::replay(&mut translator, &pipeline.record(), &profile)?;
+    /// assert_eq!(again.digest(), pipeline.digest());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -68,22 +83,47 @@ impl Pipeline {
                 [place.set, place.binding, descriptor.kind as u32, descriptor.count, descriptor.stages.bits().into()];
             hasher.update(bytemuck::cast_slice(&words));
         }
+        for range in steps.iter().filter_map(|step| step.layout.push_constants()) {
+            hasher.update(bytemuck::cast_slice(&[range.stages.bits().into(), range.offset, range.size]));
+        }
         hasher.update(&[steps.last().and_then(|step| step.primitives).map_or(0, |it| it.vertices() as u8)]);
         Ok(Self { linked, steps, digest: Digest(hasher.finalize().into()) })
     }
 
     /// The steps, to be run in order. There is one, unless [stages are emulated](maxrec::Options::emulate_stages).
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let [step] = pipeline.steps() else { panic!("no request asks for emulation") };
+    /// for module in &step.modules {
+    ///     println!("{}: {} words", module.reflection.stage, module.words.len());
+    /// }
+    /// ```
     pub fn steps(&self) -> &[Step] {
         &self.steps
     }
 
     /// The digest of its modules and layouts. Pipelines with the same can share their Vulkan objects, but each has its
     /// own [`resources`](crate::PipelineLayout::resources).
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// # let create_vulkan_pipeline = || 0;
+    /// let mut compiled = std::collections::HashMap::new();
+    /// let handle = compiled.entry(pipeline.digest()).or_insert_with(create_vulkan_pipeline);
+    /// ```
     pub fn digest(&self) -> Digest {
         self.digest
     }
 
     /// As [`PipelineRecord::holds`].
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// assert!(pipeline.holds(&programs, &profile));
+    /// programs[1].0.state.alpha_test = maxrec::Comparison::Less;
+    /// assert!(!pipeline.holds(&programs, &profile));
+    /// ```
     pub fn holds(&self, programs: &[impl Program], profile: &Profile) -> bool {
         hold(
             self.linked.made.iter().map(|(link, module)| (link, &module.record)),

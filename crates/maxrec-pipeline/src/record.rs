@@ -7,6 +7,15 @@ use crate::link::Link;
 use crate::{Error, Linked, Linking, Program};
 
 /// All that has shaped a pipeline: the record of each stage, and how they were linked.
+///
+/// ```
+#[doc = include_str!("example_setup.txt")]
+/// let record = pipeline.record();
+/// assert!(record.holds(&programs, &profile) && record.records().count() == 2);
+/// let phone = maxrec::Profile::mobile();
+/// Pipeline::translate(&mut translator, &record.programs(), record.linking(), &phone)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct PipelineRecord {

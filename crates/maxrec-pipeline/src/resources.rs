@@ -91,6 +91,21 @@ impl PipelineLayout {
     /// Handles and pointers come from [`Guest::constant`], and one that
     /// is unknown is 0. `is_scaled` says whether the texture that the value of a handle names has a raised resolution.
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// use maxrec_pipeline::Contents;
+    ///
+    /// for write in pipeline.steps()[0].layout.resources(&programs, |_| false)?.writes {
+    ///     let place = write.descriptor.binding;
+    ///     match write.contents {
+    ///         Contents::Constants { slot, bytes, .. } => println!("{place:?}: {bytes} bytes of slot {slot}"),
+    ///         Contents::Handle(handle) => println!("{place:?}: the texture and the sampler of {handle:#x}"),
+    ///         other => panic!("these programs need no {other:?}"),
+    ///     }
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// A module's program is missing, or two stages need different values at one place.

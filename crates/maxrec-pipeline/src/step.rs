@@ -97,6 +97,17 @@ impl Step {
     /// What to bind and to run for one draw or dispatch. It adds the buffers of emulation to
     /// [`PipelineLayout::resources`].
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// use maxrec_pipeline::{Action, Work};
+    ///
+    /// let draw = maxrec::DrawCall::new(3, 1);
+    /// let command = pipeline.steps()[0].command(&programs, Work::Draw(&draw), |_| false)?;
+    /// // Nothing is emulated, so the renderer binds two descriptors and records the guest's own draw.
+    /// assert_eq!((command.resources.writes.len(), command.action), (2, Action::Guest));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// As that. Also if the work does not suit the step, or needs more than 2 GiB of scratch memory.

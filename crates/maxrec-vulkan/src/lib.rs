@@ -130,7 +130,7 @@ impl Runner {
     #[doc(hidden)]
     pub fn statistics(&mut self, case: &Case, modules: &[Module]) -> Result<Vec<Statistic>, Error> {
         self.admit(case)?;
-        error::host_has(self.settings.statistics, "statistics, as they were not asked for")?;
+        error::host_has(!self.device.pipeline_flags.is_empty(), "pipeline statistics")?;
         statistics::compile(&self.device, case, modules)
     }
 

@@ -7,7 +7,6 @@ use maxrec_cases::Case;
 use crate::device::Device;
 use crate::error::driver;
 use crate::job::Job;
-
 use crate::{Error, Module};
 
 /// One count of one of a pipeline's executables.

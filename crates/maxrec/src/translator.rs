@@ -54,12 +54,26 @@ impl Default for Translator {
 
 impl Translator {
     /// A translator that has no memory to reuse yet.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let mut translator = maxrec::Translator::new(); // Keep it: from the second program on, it reuses its memory.
+    /// let module = translator.translate(&request, &guest, &profile)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn new() -> Self {
         Self::default()
     }
 
     /// Sets whether the IR is checked after each pass, so that a bug gives [`ErrorKind::Bug`]. That takes several
     /// times as long, and allocates. By default it is checked only with debug assertions.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let mut translator = maxrec::Translator::new().verifying(true);
+    /// let module = translator.translate(&request, &guest, &profile)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[must_use]
     pub fn verifying(self, verifies: bool) -> Self {
         Self { passes: self.passes.verifying(verifies), verifies, ..self }
@@ -96,11 +110,25 @@ impl Translator {
     }
 
     /// `lift`, then the names of all passes in order.
+    ///
+    /// ```
+    /// assert_eq!(maxrec::Translator::new().pass_names().next(), Some("lift"));
+    /// ```
     pub fn pass_names(&self) -> impl Iterator<Item = &'static str> {
         [LIFT].into_iter().chain(self.passes.names())
     }
 
     /// Translates one program. The result depends only on the request, the guest's answers and the profile.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// // The program samples a texture and reads constant buffer 3.
+    /// let translation = translator.translate(&request, &guest, &profile)?;
+    /// let spirv: &[u32] = &translation.words;
+    /// assert_eq!(translation.reflection.constant_buffers[0].slot, 3);
+    /// assert_eq!(translation.reflection.textures.len(), 1);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -111,6 +139,15 @@ impl Translator {
     }
 
     /// As [`translate`](Self::translate), for a cache that remembers failures too.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// request.limits.work = 1;
+    /// let refusal = translator.translate_or_refuse(&request, &guest, &profile).unwrap_err();
+    /// assert!(matches!(refusal.error().kind(), maxrec::ErrorKind::Limit(..)));
+    /// // At the next draw, this says that trying again is useless.
+    /// assert!(refusal.holds(&request, &guest, &profile));
+    /// ```
     ///
     /// # Errors
     ///
@@ -146,6 +183,13 @@ impl Translator {
     /// Translates again from a record alone. Under the same [`OUTPUT_VERSION`](maxrec_interface::OUTPUT_VERSION) and with the same passes, the result is
     /// the same.
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let first = translator.translate(&request, &guest, &profile)?;
+    /// assert_eq!(translator.replay(&first.record)?.words, first.words);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The record names a pass that this translator lacks. Otherwise as [`translate`](Self::translate), if the record was
@@ -156,6 +200,14 @@ impl Translator {
 
     /// Translates a record's program for any host. What only this host makes it ask of the guest is unknown, and the
     /// new record then does not hold for a guest that knows.
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// let record = translator.translate(&request, &guest, &profile)?.record;
+    /// let for_phone = translator.replay_for(&record, &maxrec::Profile::mobile())?;
+    /// assert!(for_phone.record.holds(&request, &guest, &maxrec::Profile::mobile()));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///
@@ -208,6 +260,12 @@ impl Translator {
 
     /// The text of the IR from which [`translate`](Self::translate) would write its module.
     ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// assert!(translator.ir(&request, &guest, &profile)?.contains("fmul"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
     /// # Errors
     ///
     /// The program is malformed, unsupported or past a limit.
@@ -218,6 +276,12 @@ impl Translator {
     }
 
     /// The text of the IR after one of the [`pass_names`](Self::pass_names).
+    ///
+    /// ```
+    #[doc = include_str!("example_setup.txt")]
+    /// assert!(translator.ir_after("lift", &request, &guest, &profile)?.contains("fmul"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     ///
     /// # Errors
     ///

@@ -12,8 +12,10 @@ use crate::made::Made;
 use crate::seeds::{programs_in, seeds};
 use crate::{cache, decompiler, guest, host, oracle, parsers, pipelines, registers};
 
+type Target = fn(&[u8]) -> Made;
+
 /// The targets whose seeds are damaged too, as they take more than one program.
-const BEYOND_PROGRAMS: [(&str, fn(&[u8]) -> Made); 4] = [
+const BEYOND_PROGRAMS: [(&str, Target); 4] = [
     ("cache", cache::cache),
     ("containers", parsers::containers),
     ("pipelines", pipelines::pipelines),

@@ -51,7 +51,7 @@ impl Finding {
     }
 
     /// The fallbacks for what could not be traced.
-    pub(super) fn slow_paths(reflection: &Reflection) -> impl Iterator<Item = Self> {
+    pub(super) fn fallbacks(reflection: &Reflection) -> impl Iterator<Item = Self> {
         let paths = [
             (reflection.page_table, "a pointer is not traced, and is looked up in the page table"),
             (reflection.directory, "a handle is not traced, and indexes the bindless heap"),

@@ -85,7 +85,7 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
 
 impl Arguments {
     fn examine(&self, translator: &mut Translator, source: &Source, profile: &Profile) -> Vec<Finding> {
-        match translator.translate(&source.program.request, &source.program.guest, profile) {
+        match translator.translate(&source.program.request, source.guest(), profile) {
             Err(error) => vec![Finding::refusal(&error)],
             Ok(translation) => match validate::module(&translation, profile, self.spirv_val) {
                 Err(finding) => vec![finding],
@@ -94,7 +94,7 @@ impl Arguments {
                     let mut causes = HashSet::new();
                     let findings = translation.reflection.approximations.iter().map(Finding::approximation);
                     findings
-                        .chain(Finding::slow_paths(&translation.reflection))
+                        .chain(Finding::fallbacks(&translation.reflection))
                         .filter(|finding| causes.insert(finding.cause.clone()))
                         .collect()
                 }

@@ -13,7 +13,7 @@ use super::cause::{Finding, Severity};
 use crate::console::plain;
 use crate::disasm;
 use crate::input::Input;
-use crate::output::Outputs;
+use crate::output::{Contents, Outputs};
 use crate::source::Source;
 
 pub(super) const JSON_VERSION: u32 = 1;
@@ -73,9 +73,7 @@ impl<'a> Summary<'a> {
             cause: cause.clone(),
             count: 0,
             first: source.map(|source| format!("{source}: ")).unwrap_or_default() + &detail,
-            failed: source
-                .filter(|_| severity == Severity::Failure)
-                .map(|source| (source.input, source.program.clone())),
+            failed: source.filter(|_| severity == Severity::Failure).map(|source| (source.input, source.to_program())),
         });
         row.count += 1;
     }
@@ -108,6 +106,7 @@ impl Report<'_> {
 
     /// The files of a failure have the number of its row.
     pub(super) fn save(&self, folder: &Path, profile: &Profile, outputs: &mut Outputs) -> Result<()> {
+        outputs.allow(&[Contents::Request, Contents::Profile, Contents::Assembly]);
         for (number, row) in (1..).zip(&self.causes) {
             let Some((input, program)) = &row.failed else { continue };
             let mut setup = Setup::default();

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::console::{self, Console};
-use crate::json::{self, Json};
+use crate::json::{self, Json, Streamed};
 use crate::programs::Programs;
 use crate::settings::ProgramSettings;
 use crate::source::Source;
@@ -27,8 +27,8 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Document {
-    programs: Vec<Description>,
+struct Document<T> {
+    programs: T,
 }
 
 #[derive(Serialize)]
@@ -50,20 +50,18 @@ struct FileFacts {
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
-    let (mut translator, mut programs) = (Translator::new(), Vec::new());
-    let mut separator = "";
-    for source in arguments.programs.read(&arguments.programs.find(console)) {
-        let Some(source) = console.ok(source.and_then(|source| arguments.settings.apply(source))) else { continue };
+    let (mut translator, inputs) = (Translator::new(), arguments.programs.find(console));
+    let programs = arguments.programs.read(&inputs).filter_map(|source| {
+        let source = console.ok(source.and_then(|source| arguments.settings.apply(source)))?;
         console.notes(&source);
-        match console.ok(arguments.describe(&mut translator, &source)) {
-            Some(described) if !arguments.json.is_wanted => {
-                console::print((std::mem::replace(&mut separator, "\n").to_owned() + &described.text()).as_bytes())?
-            }
-            described => programs.extend(described),
-        }
-    }
+        console.ok(arguments.describe(&mut translator, &source))
+    });
     if arguments.json.is_wanted {
-        json::print(JSON_VERSION, &Document { programs })?;
+        return json::print(JSON_VERSION, &Document { programs: Streamed(programs.into()) });
+    }
+    let mut separator = "";
+    for described in programs {
+        console::print((std::mem::replace(&mut separator, "\n").to_owned() + &described.text()).as_bytes())?;
     }
     Ok(())
 }
@@ -72,12 +70,12 @@ impl Arguments {
     fn describe(&self, translator: &mut Translator, source: &Source) -> Result<Description> {
         let program = &source.program;
         let stage = program.request.stage;
-        let translation = translator.translate(&program.request, &program.guest, &self.settings.common.profile());
+        let translation = translator.translate(&program.request, source.guest(), &self.settings.common.profile());
         let file = FileFacts {
             stage,
             registers: program.registers,
             barriers: program.barriers,
-            constant_bytes: program.guest.constants.iter().map(|(_, words)| 4 * words.len()).sum(),
+            constant_bytes: source.lists().flat_map(|guest| &guest.constants).map(|(_, words)| 4 * words.len()).sum(),
         };
         let header = Header::parse(program.guest.code.get(program.request.address as usize..).unwrap_or_default())
             .ok()

@@ -12,6 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::case::{Backend, Report, Setup, Task};
+use crate::interrupts;
 
 /// The hidden command that a child runs.
 pub(crate) const COMMAND: &str = "run-worker";
@@ -35,11 +36,13 @@ impl Process {
             .spawn()
             .context("cannot start a worker")?;
         let (output, (sender, answers)) = (child.stdout.take().context("a worker has no output")?, mpsc::channel());
-        thread::Builder::new().spawn(move || {
-            let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
-            let mut answers =
-                lines.filter_map(|line| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned()));
-            answers.try_for_each(|answer| sender.send(answer))
+        interrupts::deferred(|| {
+            thread::Builder::new().spawn(move || {
+                let lines = BufReader::new(output).split(b'\n').map_while(Result::ok);
+                let mut answers =
+                    lines.filter_map(|line| Some(String::from_utf8_lossy(&line).split_once(MARK)?.1.to_owned()));
+                answers.try_for_each(|answer| sender.send(answer))
+            })
         })?;
         let mut process = Self { child, answers };
         process.ask::<Result<(), String>>(setup, START)?.map_err(|reason| anyhow!(reason))?;

@@ -7,6 +7,9 @@ mod manual;
 mod mishaps;
 mod modding;
 mod native;
+mod overwriting;
+mod saved_text;
+mod windows;
 #[path = "../../../maxrec-formats/tests/formats/writers.rs"]
 #[allow(dead_code, reason = "the tests of the formats use the rest")]
 mod writers;
@@ -55,7 +58,7 @@ impl Sandbox {
     fn list(&self, folder: &str) -> Vec<String> {
         let folder = self.0.path().join(folder);
         let files = WalkDir::new(&folder).sort_by_file_name().into_iter().flatten().filter(|it| it.path().is_file());
-        files.map(|file| file.path().strip_prefix(&folder).unwrap().to_str().unwrap().into()).collect()
+        files.map(|file| with_slashes(file.path().strip_prefix(&folder).unwrap().to_str().unwrap())).collect()
     }
 
     fn command(&self, line: &str) -> Command {
@@ -87,9 +90,14 @@ fn scene(name: &str) -> PathBuf {
     own_cases().join("scenes").join(name)
 }
 
+/// Lets one expectation serve the paths of any system.
+fn with_slashes(text: &str) -> String {
+    text.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
 #[track_caller]
 fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    assert!(with_slashes(text).contains(&with_slashes(part)), "{part:?} is not in:\n{text}");
 }
 
 #[test]
@@ -120,9 +128,8 @@ fn translate_names_outputs_after_the_folders_and_goes_on_after_a_failure() {
     let sandbox = Sandbox::new();
     sandbox.write("in/Short.DKSH", &sandbox.read("in/a.frag.dksh")[..300]);
     let call = sandbox.call("translate in -o out", 1);
-    assert!(
-        call.stderr.starts_with("maxrec: in/Short.DKSH: the file is cut short") && call.stderr.lines().count() == 1
-    );
+    assert_has(&call.stderr, "maxrec: in/Short.DKSH: the file is cut short");
+    assert_eq!(call.stderr.lines().count(), 1);
     assert_eq!(sandbox.list("out"), ["a.frag.spv", "deep/b.comp.spv"]);
 
     sandbox.write("other/a.frag.dksh", sandbox.read("in/deep/b.comp.dksh"));
@@ -207,11 +214,13 @@ fn info_prints_the_reflection_as_text_or_json() {
         assert_has(&text, part);
     }
     let document: Value = serde_json::from_str(&sandbox.call("info in/notes.txt in --json", 1).stdout).unwrap();
-    assert_eq!((&document["version"], &document["programs"][1]["path"]), (&1.into(), &"in/deep/b.comp.dksh".into()));
+    assert_eq!(document["version"], 1);
+    assert_eq!(with_slashes(document["programs"][1]["path"].as_str().unwrap()), "in/deep/b.comp.dksh");
     let reflection = serde_json::to_value(sandbox.translation("in/deep/b.comp.dksh").reflection).unwrap();
     assert_eq!(document["programs"][1]["reflection"], reflection);
 }
 
+#[cfg(unix)]
 #[test]
 fn bench_prints_a_row_for_each_program() {
     let sandbox = Sandbox::new();
@@ -358,6 +367,41 @@ fn a_request_file_is_merged_into_what_a_program_says() {
         let message = sandbox.call("info in --request request.json", 2).stderr;
         assert!(message.contains("request.json") && message.contains(cause), "{message}");
     }
+}
+
+#[test]
+fn each_program_gets_the_lists_of_a_request_file_and_keeps_its_others() {
+    let sandbox = Sandbox::new();
+    let program = dksh::read(&fs::read(scene("pbr_shadows.frag.dksh")).unwrap()).unwrap().remove(0);
+    let plain = Translator::new().translate(&program.request, &program.guest, &Profile::desktop()).unwrap();
+    let mut integers = maxrec::TextureInfo::default();
+    integers.number = maxrec::NumberType::Unsigned;
+    let mut guest = program.guest.clone();
+    guest.textures.push((plain.reflection.textures[0].handle, integers));
+    let lists = serde_json::json!({"textures": serde_json::to_value(&guest).unwrap()["textures"]});
+    sandbox.write("request.json", serde_json::json!({"version": 1, "guest": lists}).to_string());
+    for name in ["many/a.dksh", "many/b.dksh"] {
+        sandbox.write(name, fs::read(scene("pbr_shadows.frag.dksh")).unwrap());
+    }
+    sandbox.call("translate many -o out --request request.json --emit record", 0);
+
+    let expected = Translator::new().translate(&program.request, &guest, &Profile::desktop()).unwrap().record;
+    assert!(expected != plain.record);
+    for name in sandbox.list("out") {
+        assert!(Record::from_json(&sandbox.read(&format!("out/{name}"))).unwrap() == expected, "{name}");
+    }
+}
+
+#[test]
+fn a_record_is_an_input() {
+    let sandbox = Sandbox::new();
+    sandbox.write("request.json", r#"{"version": 1, "request": {"state": {"alpha_test": "less"}}}"#);
+    sandbox.call("translate in/a.frag.dksh --request request.json -o a.spv", 0);
+    sandbox.call("translate in/a.frag.dksh --request request.json -o a.record.json --emit record", 0);
+    sandbox.call("translate a.record.json -o again.spv", 0);
+    assert!(sandbox.read("again.spv") == sandbox.read("a.spv"));
+    sandbox.write("b.record.json", r#"{"version": 1}"#);
+    assert_has(&sandbox.call("info b.record.json", 1).stderr, "b.record.json: missing field `output_version`");
 }
 
 #[test]

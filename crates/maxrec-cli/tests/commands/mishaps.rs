@@ -24,16 +24,25 @@ fn an_interrupt_leaves_only_whole_files() {
     let expected: Vec<_> =
         sandbox.translation("in/a.frag.dksh").words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let line = |iteration| format!("translate {} -o out{iteration}/", "in/a.frag.dksh ".repeat(5000));
-    for iteration in 0..5 {
+    for (iteration, signal) in [1, 15].repeat(4).into_iter().enumerate() {
         let mut child = sandbox.command(&line(iteration)).spawn().unwrap();
         while !sandbox.0.path().join(format!("out{iteration}/a.frag.spv")).exists() {
             std::thread::yield_now();
         }
-        Command::new("sh").args(["-c", &format!("kill {}", child.id())]).status().unwrap();
-        assert_eq!(child.wait().unwrap().signal(), Some(15));
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", child.id())]).status().unwrap();
+        assert_eq!(child.wait().unwrap().signal(), Some(signal));
         assert_eq!(sandbox.list(&format!("out{iteration}")), ["a.frag.spv"]);
         assert_eq!(sandbox.read(&format!("out{iteration}/a.frag.spv")), expected);
     }
+}
+
+#[test]
+fn another_descriptor_of_the_shell_is_added_to() {
+    let sandbox = Sandbox::new();
+    sandbox.write("log", "earlier\n");
+    let script = format!("{} translate in/a.frag.dksh --emit dot -o /dev/fd/3 3>>log", env!("CARGO_BIN_EXE_maxrec"));
+    assert_eq!(finish(Command::new("sh").args(["-c", &script]).current_dir(sandbox.0.path())).status, 0);
+    assert!(sandbox.read("log").starts_with(b"earlier\ndigraph"));
 }
 
 #[test]

@@ -44,6 +44,17 @@ fn an_nvn_program_takes_its_control_blob_along() {
     (0..2).for_each(|_| drop(sandbox.call("asm x.sass --into game/x.bin -o mod/x.bin", 0)));
     assert_eq!(sandbox.list("mod"), ["x.bin", "x.bin.control"]);
     assert_has(&sandbox.call("info mod/x.bin", 0).stdout, "registers=2");
+
+    sandbox.call("asm x.sass --into game/x.bin -o new/", 0);
+    assert_eq!(sandbox.list("new"), sandbox.list("mod"));
+    assert_has(&sandbox.call("asm x.sass --into game/x.bin -o game/x", 1).stderr, "another program's control blob");
+
+    // If one of the two cannot be written, the other stays too.
+    let (path, before) = (sandbox.0.path().join("mod/x.bin.control"), sandbox.read("mod/x.bin"));
+    fs::remove_file(&path).and_then(|()| fs::create_dir(&path)).unwrap();
+    sandbox.write("x.sass", ".stage fragment; EXIT");
+    sandbox.call("asm x.sass --into game/x.bin -o mod/x.bin", 1);
+    assert_eq!((sandbox.list("mod"), sandbox.read("mod/x.bin")), (vec!["x.bin".into()], before));
 }
 
 #[test]

@@ -6,12 +6,12 @@ mod attributes;
 mod geometry;
 mod targets;
 
+use attributes::Accesses;
 use maxrec_interface::{Attributes, Launch, Stage, attribute};
 use maxrec_isa::modifiers::SpecialRegister;
 use maxrec_isa::{Opcode, Reg, ops};
 
 use crate::{Error, Program, code, note};
-use attributes::Accesses;
 
 /// What is allowed for, beyond its fixed part, when an address is computed.
 const LOCAL_ARRAY_BYTES: u32 = 1 << 10;

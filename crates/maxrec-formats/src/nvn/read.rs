@@ -6,9 +6,10 @@ use maxrec_interface::{CONSTANT_BUFFER_BYTES, Layout, Stage};
 use maxrec_isa::Header;
 
 use super::control;
+use super::partners::Partners;
 use crate::bytes::{word_at, words_at};
 use crate::program::ALIGNMENT;
-use crate::{Error, Hints, Program, code, dksh, infer, names, note, read_file};
+use crate::{Error, Hints, Program, code, dksh, infer, names, note};
 
 const PROGRAM_MAGIC: [u8; 4] = 0x1234_5678_u32.to_le_bytes();
 pub(crate) const CONTROL_MAGIC: [u8; 4] = 0x9876_1234_u32.to_le_bytes();
@@ -52,29 +53,25 @@ pub(super) fn belong_together(control: &[u8], program: &[u8]) -> bool {
 }
 
 /// Reads a file that has either blob or both. The other is looked for beside it.
-pub(crate) fn read(file: &[u8], hints: Hints, path: Option<&Path>) -> Result<Program, Error> {
+pub(crate) fn read(file: &[u8], hints: Hints, path: Option<&Path>, partners: &mut Partners) -> Result<Program, Error> {
     if !has_signature(file) {
         return Err(Error::Foreign("NVN program"));
     }
-    let mut partners = partners(path);
     let program = match split(file) {
         (Some(control), Some(blob)) => with_control(control, blob)?,
-        (None, Some(blob)) => match partners.find(|other| belong_together(other, blob)) {
+        (None, Some(blob)) => match partners.find(path, |other| belong_together(other, blob)) {
             Some(control) => with_control(&control, blob)?,
             None => alone(blob, hints.stage.or_else(|| names::stage(path?)))?,
         },
         (_, None) => {
             let reason = "an NVN control blob holds no code, and no program of its name and size is beside it";
-            with_control(file, &partners.find(|other| belong_together(file, other)).ok_or(Error::Unusable(reason))?)?
+            with_control(
+                file,
+                &partners.find(path, |other| belong_together(file, other)).ok_or(Error::Unusable(reason))?,
+            )?
         }
     };
     Ok(for_nvn(program))
-}
-
-/// The contents of the files that may be the other blob.
-pub(super) fn partners(path: Option<&Path>) -> impl Iterator<Item = Vec<u8>> {
-    let partners = path.filter(|path| path.is_file()).into_iter().flat_map(names::partners);
-    partners.filter(|other| other.is_file()).filter_map(|other| read_file(&other).ok())
 }
 
 pub(crate) fn from_blobs(control: &[u8], blob: &[u8]) -> Result<Program, Error> {

@@ -6,7 +6,8 @@ use maxrec_interface::Stage;
 use maxrec_isa::Header;
 
 use super::control;
-use super::read::{SIZE_BYTES, belong_together, from_blobs, launch, partners, split};
+use super::partners::Partners;
+use super::read::{SIZE_BYTES, belong_together, from_blobs, launch, split};
 use crate::bytes::{fill, set_word, word_at};
 use crate::program::ALIGNMENT;
 use crate::{Error, Program};
@@ -83,11 +84,15 @@ pub(crate) fn replace_in_file(
     let (control, old_blob) = match split(file) {
         (Some(control), Some(blob)) => (control, blob),
         (None, Some(blob)) => {
-            let control = partners(path).find(|other| belong_together(other, blob));
+            let control = Partners::default().find(path, |other| belong_together(other, blob));
             let control = control
                 .ok_or(Error::Unusable("the NVN program has no control blob beside it, which must change with it"))?;
             let [control, new] = replace(&control, blob, program)?;
-            return Ok(([&file[..file.len() - blob.len()], &new].concat(), Some(control)));
+            let mut new_file = [&file[..file.len() - blob.len()], &new].concat();
+            if file.len() > blob.len() && new.len() != blob.len() {
+                set_word(&mut new_file, 0, new.len() as u32);
+            }
+            return Ok((new_file, Some(control)));
         }
         (_, None) => return Err(Error::Unusable("an NVN control blob holds no code: give its program blob")),
     };

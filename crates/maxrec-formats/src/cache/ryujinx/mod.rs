@@ -9,13 +9,13 @@ mod state;
 use std::io::{BufReader, Read, Seek, SeekFrom};
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, Stage};
+use packed::Budget;
+use state::State;
 
 use super::fields::{Fields, RecordError};
 use super::{Cache, LONE_FIRST_HALF, MOST_CODE_BYTES, TOO_MUCH_CODE};
 use crate::bytes::word_at;
 use crate::{Error, Program};
-use packed::Budget;
-use state::State;
 
 pub(crate) const GUEST_MAGIC: &[u8; 4] = b"TOCG";
 pub(crate) const SHARED_MAGIC: &[u8; 4] = b"TOCS";

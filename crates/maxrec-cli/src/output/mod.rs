@@ -1,13 +1,14 @@
-//! Names output files, and writes each whole or not at all.
+//! Names output files, and keeps them from replacing what would be missed.
+
+mod contents;
+mod write;
 
 use std::collections::HashMap;
-use std::fs;
-use std::io::{self, Write};
 use std::path::{self, Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use maxrec_formats::{Format, Hints, is_original};
 
+pub(crate) use self::contents::Contents;
 use crate::input::{Input, STANDARD};
 use crate::{console, interrupts};
 
@@ -23,7 +24,7 @@ impl Destination<'_> {
     pub(crate) fn path(&self, input: &Input, name: Option<&str>, extension: &str) -> Result<PathBuf> {
         let is_alone = self.arguments.len() == 1 && input.named && name.is_none();
         let is_standard = self.output.as_os_str() == STANDARD;
-        let is_folder = self.output.is_dir() || self.output.to_string_lossy().ends_with(path::is_separator);
+        let is_folder = is_folder(self.output);
         if is_alone && (is_standard || !is_folder) {
             return Ok(self.output.into());
         }
@@ -38,23 +39,28 @@ impl Destination<'_> {
     }
 }
 
+/// Whether a path is that of a folder, or of one that is to be made.
+pub(crate) fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(path::is_separator)
+}
+
 /// The files of one command, so that no output replaces an input or another input's output.
 pub(crate) struct Outputs {
     /// Each file that is spoken for, with the input that it was made from if it is an output.
     taken: HashMap<PathBuf, Option<PathBuf>>,
-    /// The format of the files that may be replaced although they could be a game's.
-    replaceable: Option<Format>,
+    /// The kinds of input that this command makes too, and so may replace.
+    replaceable: Vec<Contents>,
 }
 
 impl Outputs {
     /// `settings` are the files that flags name.
     pub(crate) fn new<'a>(inputs: &'a [Input], settings: impl IntoIterator<Item = &'a Path>) -> Self {
         let read = inputs.iter().map(Input::file).chain(settings).filter(|path| path.is_file());
-        Self { taken: read.map(|path| (resolve(path), None)).collect(), replaceable: None }
+        Self { taken: read.map(|path| (resolve(path), None)).collect(), replaceable: Vec::new() }
     }
 
-    pub(crate) fn allow_copies_of(&mut self, original: &Path) {
-        self.replaceable = format_of(original);
+    pub(crate) fn allow(&mut self, kinds: &[Contents]) {
+        self.replaceable.extend(kinds);
     }
 
     /// Writes what was made from `input`, creating the folders on the way.
@@ -62,32 +68,52 @@ impl Outputs {
         if path == STANDARD {
             return Ok(console::print(bytes)?);
         }
-        let target = self.check(input, path)?;
-        replace(&target, bytes).with_context(|| format!("cannot write {}", path.display()))?;
-        self.taken.insert(target, Some(resolve(input.file())));
+        // Renaming onto it would remove it, and it holds nothing that could be lost.
+        if write::is_device_or_pipe(path) {
+            return std::fs::write(path, bytes).with_context(|| cannot_write(path));
+        }
+        self.write_together(input, &[(path, bytes)])
+    }
+
+    /// Replaces none of some files until all of them are on the disk.
+    pub(crate) fn write_together(&mut self, input: &Input, files: &[(&Path, &[u8])]) -> Result<()> {
+        let targets = files.iter().map(|(path, _)| self.check(input, path)).collect::<Result<Vec<_>>>()?;
+        let replace = || {
+            let mut staged = Vec::new();
+            for (&(path, bytes), target) in files.iter().zip(&targets) {
+                let file = write::stage(path, target, bytes).with_context(|| cannot_write(path))?;
+                staged.extend(file.map(|file| (file, path, target)));
+            }
+            staged.into_iter().try_for_each(|(file, path, target)| {
+                file.persist(target).map(drop).map_err(|failed| failed.error).with_context(|| cannot_write(path))
+            })
+        };
+        interrupts::deferred(|| Ok(replace()))??;
+        self.taken.extend(targets.into_iter().map(|target| (target, Some(resolve(input.file())))));
         Ok(())
     }
 
     /// The file that an output would be written to, unless that must not be replaced.
-    pub(crate) fn check(&self, input: &Input, path: &Path) -> Result<PathBuf> {
+    fn check(&self, input: &Input, path: &Path) -> Result<PathBuf> {
         let target = resolve(path);
-        let is_precious =
-            |path: &Path| is_original(path) && format_of(path).is_none_or(|it| Some(it) != self.replaceable);
         match self.taken.get(&target) {
             Some(None) => bail!("{input}: the output {} is one of the inputs", path.display()),
             Some(Some(other)) if *other != resolve(input.file()) => {
                 bail!("{input}: {} is already the output of {}", path.display(), other.display())
             }
-            None if is_precious(path) || is_precious(&target) => {
-                bail!("{input}: the output {} would replace a cache, an NVN blob or an emulator's dump", path.display())
-            }
+            None => match Contents::of(&target).or_else(|| path.is_symlink().then(|| Contents::of(path))?) {
+                Some(old) if !self.replaceable.contains(&old) => {
+                    bail!("{input}: the output {} would replace {old}", path.display())
+                }
+                _ => Ok(target),
+            },
             _ => Ok(target),
         }
     }
 }
 
-fn format_of(path: &Path) -> Option<Format> {
-    maxrec_formats::open(path, Hints::default()).ok().map(|programs| programs.format())
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 /// Where a path leads once its folders exist: `new/../x` is `x`.
@@ -105,25 +131,4 @@ fn resolve(path: &Path) -> PathBuf {
         }
     }
     resolved
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let old = fs::metadata(path);
-    // Renaming onto a device or a pipe would remove it.
-    if old.as_ref().is_ok_and(|old| !old.is_file()) {
-        return fs::write(path, bytes);
-    }
-    let folder = Path::new(".").join(path.parent().unwrap_or(path));
-    fs::create_dir_all(&folder)?;
-    interrupts::deferred(|| {
-        let mut file = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        file.as_file_mut().write_all(bytes)?;
-        if let Ok(old) = old {
-            // The old file goes only once the new one is surely on the disk.
-            file.as_file().set_permissions(old.permissions())?;
-            file.as_file().sync_data()?;
-        }
-        file.persist(path)?;
-        Ok(())
-    })
 }
