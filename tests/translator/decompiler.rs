@@ -81,3 +81,12 @@ fn a_long_chain_needs_no_deep_stack_and_no_long_line() {
     let text = on_a_small_stack(|| text(fragment(&body), &Settings::default(), Options::default()));
     assert!(text.lines().all(|line| line.len() < 200) && text.lines().count() > 2500);
 }
+
+#[test]
+fn a_host_for_wgsl_takes_nothing_from_glsl() {
+    let program = program(".stage fragment; .targets 1; .screen_linear 0x80; IPA.PASS.CENTROID R0, a[0x80]; EXIT");
+    let text = |profile| {
+        Translator::new().decompile(&program.request, &program.guest, &profile, &Settings::new(Target::Vulkan))
+    };
+    assert!(text(Profile::webgpu()).unwrap().text.contains("interpolateAtCentroid"));
+}

@@ -230,3 +230,13 @@ fn a_base_and_a_displacement_may_overflow_together() {
         passes(&with_buffer(compute(&body, [[0], [8]], |[at]| [10 + at / 4]), 0x2_0000_0000, &[10, 11, 12], &[]));
     }
 }
+
+#[test]
+fn a_pointer_whose_words_are_indexed_by_a_loops_counter_is_traced() {
+    let body = "MOV R1, RZ; top: LDC R2, c[0][R1+0x320]; LDC R3, c[0][R1+0x324]; IADD R1, R1, 16
+        IADD R0, R0, -1; ISETP.GE P0, R0, RZ; @P0 BRA top; LDG.E R16, [R2]";
+    let with = |case, buffer: u32| with_buffer(case, u64::from(2 + buffer) << 32, &[100 + buffer], &[]);
+    let case = (0..3).fold(compute(body, [[0], [2]], |[buffer]| [100 + buffer]), with);
+    assert!(reflection(&case).page_table.is_none());
+    passes(&case);
+}

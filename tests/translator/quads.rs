@@ -87,6 +87,17 @@ fn gradients_that_are_spread_over_the_quad_choose_each_lanes_level() {
 }
 
 #[test]
+fn a_direction_that_comes_from_a_branch_is_sampled_with_gradients() {
+    let text = format!(
+        "IPA.PASS R8, a[0x70]; FSETP.GT P0, R8, 2.0; SSY met; @P0 SYNC; STL [RZ], R8; FADD R8, R8, R8; SYNC
+        met: MOV32I R9, 0.25f; MOV32I R10, 1.0f; MOV R12, R9; MOV R17, R9
+        SAM; {}; RAM",
+        spread_gradients("CUBE")
+    );
+    assert_eq!(count(&fragment(&text, |_, _| [0.0; 4]), "sample_level")[0], 1);
+}
+
+#[test]
 fn a_compute_program_samples_by_quads() {
     let mut texture = Texture::new(3, TextureKind::D2, Format::R32Float, [4, 4, 1], []);
     texture.levels = (0..3).map(|level| vec![(10.0 + level as f32).to_bits(); 16 >> (2 * level)]).collect();

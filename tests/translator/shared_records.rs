@@ -35,6 +35,23 @@ fn a_record_holds_for_hosts_that_differ_in_nothing_that_it_has_read() {
 }
 
 #[test]
+fn a_records_snapshot_gives_the_same_module() {
+    let mut translator = Translator::new().verifying(false);
+    for (name, case) in cases_in(&own_cases()) {
+        for ((request, guest), profile) in
+            programs(&case).iter().zip([Profile::mobile(), Profile::desktop()].iter().cycle())
+        {
+            let Ok(first) = translator.translate(request, guest, profile) else { continue };
+            let snapshot = first.record.snapshot().expect(&name);
+            assert!(
+                translator.translate(first.record.request(), &snapshot, profile).unwrap().words == first.words,
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
 fn a_pipeline_replays_for_any_host() {
     let (mut translator, mut held) = (Translator::new().verifying(false), [0; 2]);
     for (name, case) in cases_in(&own_cases()) {

@@ -78,3 +78,12 @@ fn a_warp_is_the_next_32_invocations_of_a_workgroup_with_rows() {
     case.programs[0].request.launch.workgroup_size = [8, 8, 1];
     passes(&case);
 }
+
+#[test]
+fn lockstep_keeps_a_read_of_large_shared_memory_in_range() {
+    let text = ".workgroup_size 32, 1, 1; .shared_bytes 16384
+        LDC R0, c[3][0]; LDS R1, [R0]; SHFL.BFLY PT, R1, R1, 16, 0x1f; STS [RZ], R1; EXIT";
+    let program = crate::support::program(text);
+    let ir = Translator::new().ir(&program.request, &program.guest, &maxrec::Profile::minimal()).unwrap();
+    assert!(ir.contains("umin"), "{ir}");
+}

@@ -111,7 +111,7 @@ impl Graph {
     }
 
     /// Adds a node, unless its segment has an equal one.
-    fn share(&mut self, node: Node) -> Id {
+    fn intern(&mut self, node: Node) -> Id {
         if node.class == Class::Pinned {
             return self.push(node);
         }
@@ -125,11 +125,11 @@ impl Graph {
     }
 
     pub(crate) fn add(&mut self, kind: Kind, ty: impl Into<Ty>, operands: &[Id], class: Class) -> Id {
-        self.share(self.node(kind, ty, operands, class))
+        self.intern(self.node(kind, ty, operands, class))
     }
 
     pub(crate) fn componentwise(&mut self, kind: Kind, ty: impl Into<Ty>, operands: &[Id], class: Class) -> Id {
-        self.share(Node { is_componentwise: true, ..self.node(kind, ty, operands, class) })
+        self.intern(Node { is_componentwise: true, ..self.node(kind, ty, operands, class) })
     }
 
     pub(crate) fn call(&mut self, name: impl Into<Text>, ty: impl Into<Ty>, operands: &[Id], class: Class) -> Id {

@@ -5,6 +5,7 @@ use crate::graph::{Class, Graph, Id, Kind};
 
 /// An operand whose text is longer gets a variable. That also bounds the depth of every expression.
 const LONGEST_OPERAND: usize = 60;
+const LONGEST_PRODUCT: usize = 84;
 const LENGTH_OF_A_NAME: usize = 4;
 
 #[derive(Clone, Copy, Default)]
@@ -112,14 +113,15 @@ impl Schedule {
 
         // Nothing moves into a loop.
         let may_go_there = can_move && flow.arms[flow.segments[last.segment].arm].loop_start <= node.segment;
+        // A product stays with the sum that it was fused with.
+        let longest = if node.kind == Kind::Infix("*") { LONGEST_PRODUCT } else { LONGEST_OPERAND };
         let is_variable = node.class != Class::Cheap
             && (uses > 1
                 || matches!(node.kind, Kind::Phi(_))
                 || matches!(flow.segments[node.segment].statement, Statement::Evaluate(own) if own == id)
                 || last.segment != node.segment && !may_go_there
                 || last.is_conditional && !can_move
-                // A product stays with the sum that it was fused with.
-|| length > LONGEST_OPERAND + if node.kind == Kind::Infix("*") { 24 } else { 0 } && !last.is_whole
+                || length > longest && !last.is_whole
                 || is_precise && node.is_float_arithmetic() && !last.is_by_arithmetic);
         self.facts[id.0] = Facts { is_variable, can_move, length, ..self.facts[id.0] };
         match node.kind {

@@ -68,7 +68,7 @@ impl Target {
             Self::Vulkan => profile.features & (COMMON | VULKAN),
         };
         (profile.spirv, profile.portable) = (SpirvVersion::V1_3, false);
-        profile.faults |= Workarounds::SIGNED_ATOMICS;
+        profile.faults = (profile.faults - Workarounds::WGSL) | Workarounds::SIGNED_ATOMICS;
         profile
     }
 

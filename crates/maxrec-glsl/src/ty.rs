@@ -4,8 +4,7 @@ use std::fmt;
 
 use maxrec_interface::NumberType;
 
-/// In the order in which a tie between them is settled.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Scalar {
     Float,
     Int,

@@ -18,7 +18,7 @@ struct Vectorizer<'a> {
     g: &'a mut Graph,
     flow: &'a Flow,
     /// The scalars that have several users.
-    shared: HashSet<Id>,
+    used_again: HashSet<Id>,
 }
 
 /// Built-in functions that sum are recognised only if `is_loose`, as a compiler may round them in its own way.
@@ -26,9 +26,9 @@ pub(crate) fn run(g: &mut Graph, flow: &Flow, is_loose: bool) {
     // Users come before their operands, and what was just made before all else.
     let mut pending: BinaryHeap<_> = flow.segments.iter().flat_map(|segment| segment.roots()).collect();
     let (mut used, mut seen) = (HashSet::new(), HashSet::new());
-    let shared =
+    let used_again =
         (0..g.len()).flat_map(|id| g[Id(id)].operands.clone()).filter(|&operand| !used.insert(operand)).collect();
-    let mut this = Vectorizer { g, flow, shared };
+    let mut this = Vectorizer { g, flow, used_again };
     while let Some(id) = pending.pop() {
         if !seen.insert(id) {
             continue;
@@ -129,7 +129,8 @@ impl Vectorizer<'_> {
             let length = 1 + (1..rest.len()).take_while(joins).count();
             let joined = (2..=length).rev().find_map(|length| Some((self.join_in_order(&rest[..length])?, length)));
             let (part, length) = joined.unwrap_or((first, 1));
-            (rest, ()) = (&rest[length..], parts.push(part));
+            parts.push(part);
+            rest = &rest[length..];
         }
         let (lanes, is_literal) = (self.g[id].ty.lanes, parts.iter().all(|&part| self.g[part].is_literal()));
         let is_whole = self.g[parts[0]].ty.lanes == lanes;
@@ -158,8 +159,8 @@ impl Vectorizer<'_> {
 
     /// What has several users gets the order of its origins, as the first user may have swizzled it.
     fn join_in_order(&mut self, lanes: &[Id]) -> Option<Id> {
-        let is_shared = self.g[lanes[0]].class != Class::Cheap && self.shared.contains(&lanes[0]);
-        let Some(origins) = is_shared.then(|| self.origins(lanes, 4)).flatten() else { return self.join(lanes) };
+        let has_several_uses = self.g[lanes[0]].class != Class::Cheap && self.used_again.contains(&lanes[0]);
+        let Some(origins) = has_several_uses.then(|| self.origins(lanes, 4)).flatten() else { return self.join(lanes) };
         let mut order: Vec<_> = (0..lanes.len()).collect();
         order.sort_by_key(|&at| origins[at]);
         self.join(&order.iter().map(|&at| lanes[at]).collect::<Ids>())?;

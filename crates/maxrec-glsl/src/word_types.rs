@@ -37,7 +37,7 @@ pub(crate) fn sign(op: Op) -> Option<Scalar> {
 /// For each value, the first definite wish of a user.
 pub(crate) fn wanted(f: &Function) -> Vec<Wanted> {
     let mut wanted = vec![Wanted::Anything; f.value_count()];
-    // The second round reaches the operands of a loop's phis that come after them.
+    // The second iteration reaches the operands of a loop's phis that come after them.
     for &value in f.body().iter().rev().cycle().take(2 * f.body().len()) {
         for (position, operand) in f.operands(value).iter().enumerate() {
             let (wish, known) = (wish(f, value, position, wanted[value.index()]), &mut wanted[operand.index()]);

@@ -34,7 +34,7 @@ struct Entry {
     mask: u32,
     /// The address after the instruction that pushed it.
     origin: u32,
-    /// It outlives being reached: a PCNT that stands before its loop serves every round.
+    /// It outlives being reached: a PCNT that stands before its loop serves every iteration.
     stays: bool,
 }
 

@@ -5,13 +5,12 @@ use maxrec_isa::schedule::instruction_at;
 use maxrec_isa::{Instruction, Kind, Opcode, decode};
 
 use crate::barrier::{self, Barriers};
-use crate::collective;
 use crate::error::Step;
 use crate::flow::Flow;
 use crate::memory::Memory;
 use crate::special::Position;
 use crate::warp::{LANES, Warp, lanes};
-use crate::{Doubts, Error, ErrorKind, Run, execute};
+use crate::{Doubts, Error, ErrorKind, Run, collective, execute};
 
 const MAX_THREADS: u32 = 1024;
 /// The steps that a warp runs before the next has a turn, so that one may spin on another.

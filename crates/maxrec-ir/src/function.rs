@@ -6,6 +6,10 @@ use maxrec_interface::{Approximation, ApproximationKind, Context, Error, Feature
 
 use crate::{Build, Immediate, Op, Program, Traits, Value, Work};
 
+/// The bounds of a list stand where other instructions have operands. With debug assertions they are no value's index, so
+/// that a pass which mistakes one for an operand fails every test, and not only on a program with long lists.
+const LIST_BIAS: usize = if cfg!(debug_assertions) { 1 << 30 } else { 0 };
+
 /// One instruction.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -37,7 +41,7 @@ impl Inst {
 
     #[inline]
     fn list(&self) -> Range<usize> {
-        self.args[0].index()..self.args[1].index()
+        self.args[0].index() - LIST_BIAS..self.args[1].index() - LIST_BIAS
     }
 }
 
@@ -261,7 +265,7 @@ impl Function {
     fn add_list(&mut self, operands: &[Value]) -> [Value; 3] {
         let start = self.lists.len();
         self.lists.extend_from_slice(operands);
-        [Value::from_index(start), Value::from_index(self.lists.len()), Value::NONE]
+        [Value::from_index(LIST_BIAS + start), Value::from_index(LIST_BIAS + self.lists.len()), Value::NONE]
     }
 
     /// An instruction's operands, absent ones included.

@@ -34,7 +34,7 @@ impl Known {
         self.bits.trailing_zeros()
     }
 
-    fn either(self, other: Self) -> Self {
+    fn join(self, other: Self) -> Self {
         Self { bits: self.bits | other.bits, most: self.most.max(other.most) }
     }
 
@@ -101,13 +101,13 @@ fn computed(f: &Function, value: Value, depth: u32) -> Known {
             (Op::SMax, a, b) if a.is_signed_alike() || b.is_signed_alike() => {
                 Known::new(a.bits | b.bits, a.most.max(b.most).min(i32::MAX.cast_unsigned()))
             }
-            (_, a, b) => a.either(b),
+            (_, a, b) => a.join(b),
         },
         Op::Insert => {
             let field: Field = inst.immediate();
             Known::with_bits(of(0).bits & !field.mask() | of(1).bits << field.low() & field.mask())
         }
-        Op::Select => of(1).either(of(2)),
+        Op::Select => of(1).join(of(2)),
         Op::Phi => merged(f, value, depth),
         Op::UField | Op::UByte | Op::UShort => {
             Known::with_bits(inst.immediate::<Field>().mask() >> inst.immediate::<Field>().low())
@@ -129,7 +129,7 @@ fn merged(f: &Function, phi: Value, depth: u32) -> Known {
             None,
         ),
         ref edges if edges.len() <= MOST_EDGES => {
-            edges.iter().map(|&edge| known(f, edge, depth)).reduce(Known::either).unwrap_or(Known::NOTHING)
+            edges.iter().map(|&edge| known(f, edge, depth)).reduce(Known::join).unwrap_or(Known::NOTHING)
         }
         _ => Known::NOTHING,
     }

@@ -37,6 +37,12 @@ impl FieldRow {
 }
 
 impl Opcode {
+    /// Whether it writes a general register, which its field `dest` names.
+    #[doc(hidden)]
+    pub fn has_dest(self) -> bool {
+        FAMILIES[self as usize].fields.iter().any(|row| row.name == "dest")
+    }
+
     /// Every encoding of the family.
     pub fn encodings(self) -> impl Iterator<Item = Encoding> {
         FAMILIES[self as usize].forms.iter().flat_map(move |row| {

@@ -114,7 +114,8 @@ fn views_hide_the_form() {
 fn errors_name_the_cause_and_the_column() {
     for (text, column, message) in [
         ("FROB R0", 1, "expected a mnemonic, found `FROB`"),
-        ("FADD.FZT R0, R1, R2", 6, "`FZT` is no modifier here"),
+        ("FADD.FZT R0, R1, R2", 6, "unexpected modifier `FZT`"),
+        ("DEPBAR {40}", 9, "expected a bit below 32, found `40`"),
         ("FADD R0, R1", 12, "expected a register, found nothing"),
         ("FADD R0, R1, R255", 14, "expected a register, found `R255`"),
         ("FADD R0, R1, R2, R3", 18, "expected no more operands, found `R3`"),
@@ -127,7 +128,7 @@ fn errors_name_the_cause_and_the_column() {
         ("FFMA32I R0, R1, 1.0, R2", 22, "FFMA32I cannot encode `R2` as its c: FFMA would fit"),
         ("LOP R0, R1, R2", 4, "a modifier is missing: one of AND, OR, XOR, PASS_B"),
         ("@P0 SSY 0x10", 2, "SSY cannot have a guard"),
-        ("BRA nowhere", 5, "`nowhere` is no number or label"),
+        ("BRA nowhere", 5, "undefined label `nowhere`"),
         ("NOP; NOP", 1, "expected exactly one instruction"),
     ] {
         let error = assemble_word(text, 8).unwrap_err();

@@ -1,8 +1,7 @@
 //! The attributes and primitives of the stages before the rasterizer.
 
 use maxrec_interface::{Attributes, STREAMS, Stage, attribute};
-use maxrec_ir::{Build, Builtin, IoSlot, Location, Value};
-use maxrec_ir::{Inst, Op, possible_bits, upper_bound};
+use maxrec_ir::{Build, Builtin, Inst, IoSlot, Location, Op, Value, possible_bits, upper_bound};
 use maxrec_isa::modifiers::{Output, StageBuffer};
 use maxrec_isa::{Reg, ops};
 
@@ -214,6 +213,9 @@ impl Lift<'_> {
         }
         let stream = self.source(op.b());
         let known = self.f.as_literal(stream);
+        if known.is_some_and(|known| known >= STREAMS) {
+            self.unconfirmed();
+        }
         for number in (0..STREAMS).filter(|&number| known.is_none_or(|known| known == number)) {
             if known.is_none() {
                 let is_meant = self.ieq(stream, number);

@@ -60,7 +60,7 @@ impl Lift<'_> {
             BarrierReduce::Reserved => self.reserved(),
         };
         self.set_barrier_count(count);
-        self.set_code(Flag::Barrier, verdict);
+        self.set_cc_flag(Flag::Barrier, verdict);
     }
 
     pub(crate) fn barrier_result(&mut self, op: ops::B2r) {

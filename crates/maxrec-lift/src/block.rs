@@ -1,8 +1,6 @@
 //! Lifts the graph's nodes as labelled blocks.
 
-use maxrec_interface::Dialect;
-use maxrec_interface::{ApproximationKind, Error};
-use maxrec_interface::{CONSTANT_BUFFER_BYTES, ConstantWord};
+use maxrec_interface::{ApproximationKind, CONSTANT_BUFFER_BYTES, ConstantWord, Dialect, Error};
 use maxrec_ir::{Build, Immediate, Op, Value};
 use maxrec_isa::modifiers::FlowTest;
 use maxrec_isa::schedule::next_instruction;

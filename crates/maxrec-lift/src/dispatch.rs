@@ -1,4 +1,4 @@
-//! The meaning of each opcode.
+//! The meaning of each opcode, but for those of control flow, which the graph deals with.
 
 use maxrec_isa::{Instruction, Opcode};
 
@@ -9,8 +9,7 @@ macro_rules! meanings {
         common: $($common:ident $inlined:ident,)*;
         $($opcode:ident $method:ident,)*;
         no effect: $($idle:ident)*;
-        system: $($system:ident)*;
-        control: $($control:ident)*
+        system: $($system:ident)*
     ) => {
         impl Lift<'_> {
             #[inline(always)]
@@ -21,7 +20,7 @@ macro_rules! meanings {
                         instruction.by_form(#[inline(always)] |instruction| self.$inlined(instruction.into()))
                     })*
                     $(Opcode::$opcode => self.$method(instruction.into()),)*
-                    $(Opcode::$idle)|* | $(Opcode::$control)|* => {}
+                    $(Opcode::$idle)|* => {}
                     $(Opcode::$system)|* => self.unsupported("only system code uses it, and no public source says how"),
                     _ => self.unsupported("the lifter has no meaning for it"),
                 }
@@ -58,6 +57,4 @@ meanings! {
     // These pace the hardware, manage caches that the host keeps coherent, or offer to cull early.
     ; no effect: Nop Depbar Cctl Cctll Cctlt VoteVtg Ram Ide
     ; system: R2b Txa Stp Bpt Rtt Getcrsptr Setcrsptr Getlmembase Setlmembase
-    // The graph has dealt with these.
-    ; control: Bra Brx Jmp Jmx Sync Brk Cont Ret Longjmp Exit Jcal Pexit Cal Ssy Pbk Pcnt Pret Plongjmp
 }

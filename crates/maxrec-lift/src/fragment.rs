@@ -169,8 +169,8 @@ impl Lift<'_> {
                 });
                 self.insert(x, y, Field::new(16, 16))
             }
-            PixelInfo::SampleCount => self.fixed_value(1),
-            PixelInfo::CentroidOffset => self.fixed_value(0),
+            PixelInfo::SampleCount => self.stand_in(1),
+            PixelInfo::CentroidOffset => self.stand_in(0),
             PixelInfo::Reserved => self.reserved(),
         };
         if op.info() == PixelInfo::Covered || !op.dest_pred().is_true() {

@@ -16,11 +16,6 @@ impl Lift<'_> {
         self.input(None, IoSlot::builtin(builtin, component))
     }
 
-    /// A value that the host does not expose.
-    pub(crate) fn fixed_value(&mut self, bits: u32) -> Value {
-        self.stand_in(bits)
-    }
-
     fn special(&mut self, register: SpecialRegister) -> Value {
         use SpecialRegister::*;
         let (stage, launch) = (self.stage(), self.cx.launch());
@@ -53,9 +48,9 @@ impl Lift<'_> {
                 let id = self.shl(id, place);
                 self.or(packed, id)
             }),
-            Ntid if stage == Stage::Compute => self.fixed_value(invocations(&launch)),
-            SharedSize if stage == Stage::Compute => self.fixed_value(launch.shared_bytes),
-            LocalLowSize if stage == Stage::Compute => self.fixed_value(launch.local_bytes),
+            Ntid if stage == Stage::Compute => self.stand_in(invocations(&launch)),
+            SharedSize if stage == Stage::Compute => self.stand_in(launch.shared_bytes),
+            LocalLowSize if stage == Stage::Compute => self.stand_in(launch.local_bytes),
             EqMask | LtMask | LeMask | GtMask | GeMask => {
                 let lane = self.lane();
                 let from_lane = match register {
@@ -68,8 +63,8 @@ impl Lift<'_> {
             }
             OrderingTicket if stage == Stage::Fragment => self.ordering_ticket(),
             YDirection => self.f.load_parameter(self.cx, Parameter::YDirection),
-            WScaleFactorXy | WScaleFactorZ => self.fixed_value(1f32.to_bits()),
-            _ => self.fixed_value(0),
+            WScaleFactorXy | WScaleFactorZ => self.stand_in(1f32.to_bits()),
+            _ => self.stand_in(0),
         }
     }
 

@@ -6,7 +6,7 @@ use maxrec_interface::{CONSTANT_SLOTS, ConstantWord, Context, Error, Stage};
 use maxrec_ir::{Build, Function, Immediate, Op, Value, Variable};
 use maxrec_isa::{Condition, Header, Opcode, Pred, Reg, Source};
 
-use crate::alu::{CodeUses, Deferred};
+use crate::alu::{CcUses, Deferred};
 use crate::flow::Code;
 
 /// The first 256 slots are the registers, then come the predicates and the flags.
@@ -129,7 +129,7 @@ pub(crate) struct Lift<'a> {
     pub(crate) barrier_word: Option<u32>,
     /// A branch or an exit that lanes may disagree on can come before this instruction.
     pub(crate) may_have_diverged: bool,
-    pub(crate) code_uses: CodeUses,
+    pub(crate) cc_uses: CcUses,
     pub(crate) deferred: Deferred,
 }
 
@@ -169,7 +169,7 @@ impl<'a> Lift<'a> {
             guard: None,
             barrier_word: None,
             may_have_diverged: false,
-            code_uses: Default::default(),
+            cc_uses: Default::default(),
             deferred,
         }
     }

@@ -1,8 +1,6 @@
 //! What a short look at its definitions tells of a float: the range that it lies in, and whether it may be a NaN.
 
-use maxrec_ir::{Builtin, Function, IoSlot, Location, Op, Value};
-
-use maxrec_ir::upper_bound;
+use maxrec_ir::{Builtin, Function, IoSlot, Location, Op, Value, upper_bound};
 
 const DEPTH: u32 = 4;
 /// Far more pixels than a target has across.
@@ -36,7 +34,7 @@ impl FloatRange {
         Self { least: -self.most, most: -self.least, ..self }
     }
 
-    fn either(self, other: Self) -> Self {
+    fn join(self, other: Self) -> Self {
         Self {
             least: self.least.min(other.least),
             most: self.most.max(other.most),
@@ -91,7 +89,7 @@ fn within(f: &Function, value: Value, depth: u32) -> FloatRange {
         }
         Op::FMin => of(0).minimum(of(1)),
         Op::FMax => of(0).negated().minimum(of(1).negated()).negated(),
-        Op::Select => of(1).either(of(2)),
+        Op::Select => of(1).join(of(2)),
         Op::FAdd => of(0).combined(|| of(1), |a, b| a + b),
         Op::FSub => of(0).combined(|| of(1), |a, b| a - b),
         Op::FMul => of(0).combined(|| of(1), |a, b| a * b),

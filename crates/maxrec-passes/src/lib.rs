@@ -27,6 +27,7 @@ mod float_range;
 mod fold;
 mod info;
 mod interlock;
+mod io_access;
 
 mod layer;
 mod loop_budget;

@@ -1,8 +1,6 @@
 //! Accesses to local and shared memory, and the bytes that they may reach.
 
-use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
-
-use maxrec_ir::upper_bound;
+use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width, upper_bound};
 
 /// An access to local or shared memory.
 #[derive(Clone, Copy)]

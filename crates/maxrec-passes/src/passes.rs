@@ -98,7 +98,8 @@ impl Passes {
     ///
     /// # Errors
     ///
-    /// As [`run`](Self::run). Also if no pass has one of the names, or an earlier pass should have run first.
+    /// As [`run`](Self::run). Also if no pass has one of the names, `first` comes after `last`, or an earlier pass should
+    /// have run first.
     pub fn run_range(
         &mut self,
         first: &str,
@@ -136,7 +137,11 @@ impl Passes {
         f: &mut Function,
         cx: &Context,
     ) -> Result<Changes, Error> {
-        self.run_between(self.find(first)?.start..self.find(last)?.end, pending, f, cx)
+        let points = self.find(first)?.start..self.find(last)?.end;
+        if points.is_empty() {
+            return Err(ErrorKind::BadRequest("the first pass comes after the last").into());
+        }
+        self.run_between(points, pending, f, cx)
     }
 
     fn find(&self, name: &str) -> Result<Range<Point>, Error> {

@@ -1,13 +1,12 @@
 //! Copies the instructions that use a texture or an image, once for each that it may be.
 
-use crate::choice::Words;
-use maxrec_interface::Stage;
-use maxrec_interface::{ApproximationKind, Error, Features};
-use maxrec_ir::{Build, Op, Traits, Value};
-use maxrec_ir::{FloatMode, Function};
-use rustc_hash::FxHashMap;
 use std::ops::Range;
 
+use maxrec_interface::{ApproximationKind, Error, Features, Stage};
+use maxrec_ir::{Build, FloatMode, Function, Op, Traits, Value};
+use rustc_hash::FxHashMap;
+
+use crate::choice::Words;
 use crate::rewrite::{Outcome, Rewriter};
 
 /// A sample whose level comes from its quad runs on each of up to so many textures, and the right result is selected.
@@ -16,7 +15,7 @@ const MOST_SAMPLED_TOGETHER: u32 = 4;
 /// How far a selector is followed back to constant memory.
 const UNIFORM_DEPTH: u32 = 8;
 
-fn is_pooled(f: &Function, read: Value) -> bool {
+fn is_bindless(f: &Function, read: Value) -> bool {
     f.program.textures.get(f[f.operands(read)[0]].imm as usize).is_some_and(|texture| texture.pooled)
 }
 
@@ -102,8 +101,8 @@ impl Spreading {
                 own.into_iter().zip(others).map(|(own, other)| rw.select(is_meant, own, other)).collect::<Words>()
             })
         };
-        let is_pooled = needs_quad && rw.f.program.stage == Stage::Fragment && is_pooled(rw.f, value);
-        let mut words = if is_pooled && (2..=MOST_SAMPLED_TOGETHER).contains(&count) {
+        let is_bindless = needs_quad && rw.f.program.stage == Stage::Fragment && is_bindless(rw.f, value);
+        let mut words = if is_bindless && (2..=MOST_SAMPLED_TOGETHER).contains(&count) {
             // Nearly every texture holds floats, which the first arm samples. The other arms run only for a quad that needs them.
             let (usual, is_other) = (run(rw, 0), rw.ine(selector, 0));
             let is_uniform = is_uniform(rw.f, selector, UNIFORM_DEPTH);

@@ -48,13 +48,13 @@ impl Writer<'_> {
         merge
     }
 
-    /// Leaves the construct at `depth`, or starts it again, always or on a condition.
-    fn jump(&mut self, depth: usize, again: bool, condition: Value) {
+    /// Breaks from the construct at `depth`, or continues it, always or on a condition.
+    fn jump(&mut self, depth: usize, is_continue: bool, condition: Value) {
         let condition = condition.present().map(|condition| self.scalar(condition, Ty::BOOL));
         let edge = self.edge();
         let frame = &mut self.flow.frames[depth];
         let (edges, target) =
-            if again { (&mut frame.continues, frame.continue_target) } else { (&mut frame.exits, frame.merge) };
+            if is_continue { (&mut frame.continues, frame.continue_target) } else { (&mut frame.exits, frame.merge) };
         edges.push(edge);
         if let Some(condition) = condition {
             let next = self.m.id();

@@ -130,6 +130,15 @@ impl TargetEnvironment {
 /// Lists what any SPIR-V module declares and a profile does not allow, or gives `None` if the words are no module.
 ///
 /// A profile allows only what one of its features stands for. A [`TargetEnvironment`] can allow more.
+///
+/// ```
+/// use maxrec_interface::Profile;
+///
+/// // A module's header, and `OpCapability Float64`.
+/// let words = [0x0723_0203, 0x1_0300, 0, 1, 0, 2 << 16 | 17, 10];
+/// assert_eq!(maxrec_spirv::missing(&words, &Profile::desktop()).map(|list| list.len()), Some(0));
+/// assert_eq!(maxrec_spirv::missing(&words, &Profile::mobile()).map(|list| list.len()), Some(1));
+/// ```
 pub fn missing(words: &[u32], profile: &Profile) -> Option<Vec<Missing>> {
     TargetEnvironment::new(profile).missing(words)
 }

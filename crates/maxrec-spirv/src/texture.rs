@@ -76,8 +76,7 @@ impl Writer<'_> {
             Op::QueryLevels => (Ty::U32, self.m.compute(Spv::ImageQueryLevels, Ty::U32, [image])),
             Op::QuerySamples => (Ty::U32, self.m.compute(Spv::ImageQuerySamples, Ty::U32, [image])),
             _ => {
-                let ty =
-                    Ty::U32.times(kind.dimensions() as u32 - u32::from(kind.is_cube()) + u32::from(kind.is_array()));
+                let ty = Ty::U32.times(kind.size_components() as u32);
                 let size = match operand.present().map(|level| self.uint(level)) {
                     Some(level) => self.m.compute(Spv::ImageQuerySizeLod, ty, [image, level]),
                     None => self.m.compute(Spv::ImageQuerySize, ty, [image]),

@@ -66,7 +66,8 @@ impl Builder<'_, '_> {
     fn operand_type(&self, value: Value) -> Scalar {
         let inst = self.f[value];
         let is_shift = matches!(inst.op, Op::Shl | Op::UShr | Op::SShr);
-        let mut own = inst.args[..if is_shift { 1 } else { 2 }].iter().filter_map(|&it| self.own_type(it));
+        let operands = self.f.operands(value).iter().take(if is_shift { 1 } else { 2 });
+        let mut own = operands.filter_map(|&it| self.own_type(it));
         match (inst.op.operands().first().map(|&(ty, _)| ty), self.wanted[value.index()]) {
             (Some(Type::F32), _) => Scalar::Float,
             (Some(Type::F64), _) => Scalar::Double,

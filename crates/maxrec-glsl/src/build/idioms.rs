@@ -54,7 +54,8 @@ impl Builder<'_, '_> {
         let mut strip = |test: Op| {
             let [condition, replacement, rest] = self.operands_of(value, Op::Select)?;
             let ([float, bound, _], replacement) = (self.operands_of(condition, test)?, f.as_literal(replacement)?);
-            (value, ()) = (rest, tested.push(float));
+            tested.push(float);
+            value = rest;
             Some((replacement, f.as_literal(bound), f[condition].immediate::<FloatMode>().relations()))
         };
         let (nan, above) = (strip(Op::FIsNan), strip(Op::FCompare));

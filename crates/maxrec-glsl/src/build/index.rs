@@ -31,7 +31,8 @@ impl Builder<'_, '_> {
     /// A value over a power of two that is seen to divide it.
     fn divided(&mut self, value: Value, divisor: u32, depth: u32) -> Option<Id> {
         let ([a, b, _], op, depth) = (self.f[value].args, self.f[value].op, depth.checked_sub(1));
-        let (literal, power) = (self.f.as_literal(b), self.f.as_literal(b).and_then(|shift| 1u32.checked_shl(shift)));
+        let literal = self.f.operands(value).get(1).and_then(|&operand| self.f.as_literal(operand));
+        let power = literal.and_then(|shift| 1u32.checked_shl(shift));
         let found = depth.and_then(|depth| match op {
             Op::SShr | Op::UShr => self.divided(a, divisor.checked_mul(power?)?, depth),
             Op::Shl | Op::IMul => {

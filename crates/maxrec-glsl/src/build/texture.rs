@@ -79,8 +79,7 @@ impl Builder<'_, '_> {
             Op::QuerySamples => self.g.call("textureSamples", Scalar::Int, &[descriptor], Class::Pure),
             Op::QuerySize => {
                 let (kind, level) = (texture.kind, operands[1].present().map(|level| self.word(level, Scalar::Int)));
-                let ty =
-                    Scalar::Int.times(kind.dimensions() - usize::from(kind.is_cube()) + usize::from(kind.is_array()));
+                let ty = Scalar::Int.times(kind.size_components());
                 let size = self.g.call(
                     "textureSize",
                     ty,

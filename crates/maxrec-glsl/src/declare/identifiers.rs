@@ -17,11 +17,12 @@ pub(super) struct Identifiers {
 }
 
 /// Whether GLSL, a compiler or the text's own variables and functions may have a use for a name. The test is by its
-/// shape, so that it needs no list of keywords.
+/// shape, so that it needs no list of keywords: only one has an underscore within.
 fn may_be_reserved(name: &str) -> bool {
     let starts = ["Emit", "End", "dFd", "DEKO3D", "VULKAN"];
     let has_early_capital = name.bytes().take(2).any(|letter| letter.is_ascii_uppercase());
     name.ends_with("_t")
+        || name == "atomic_uint"
         || !name.contains('_') && (!has_early_capital || starts.iter().any(|start| name.starts_with(start)))
 }
 
@@ -83,6 +84,7 @@ mod tests {
             ("float", "float_"),
             ("textureLod", "textureLod_"),
             ("f1", "f1_"),
+            ("atomic_uint", "atomic_uint_"),
             ("gl_Position", "_gl_Position"),
             ("__LINE__", "_LINE"),
             ("3d", "_3d"),

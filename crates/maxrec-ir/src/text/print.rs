@@ -40,7 +40,7 @@ impl fmt::Display for Function {
         for &value in self.body() {
             let inst = &self[value];
             depth = depth.saturating_sub(matches!(inst.op, Op::Else | Op::Case | Op::End).into());
-            write!(f, "{:1$}", "", 2 * depth)?;
+            write!(f, "{:1$}", "", usize::min(2 * depth, u16::MAX.into()))?;
             depth += usize::from(matches!(inst.op, Op::If | Op::Else | Op::Loop | Op::Scope | Op::Switch | Op::Case));
             if inst.op.result() != Type::Void {
                 write!(f, "{} = ", name(value))?;

@@ -11,9 +11,10 @@ pub(crate) mod notation;
 pub(crate) mod texture;
 pub(crate) mod video;
 
+use notation::Family;
+
 use crate::opcode::{Opcode, with_opcodes};
 use crate::ops;
-use notation::Family;
 
 macro_rules! rows {
     ($($group:ident: $($name:ident)*;)*) => {
@@ -28,5 +29,14 @@ impl Opcode {
     /// The family's mnemonic, such as `FADD`.
     pub const fn name(self) -> &'static str {
         NAMES[self as usize]
+    }
+}
+
+impl ops::Ldc {
+    /// What is added to the register. Without one, it is unsigned and reaches the whole buffer.
+    #[doc(hidden)]
+    #[inline]
+    pub fn displacement(self) -> u32 {
+        self.offset().cast_unsigned() & if self.a().is_zero() { 0xffff } else { u32::MAX }
     }
 }

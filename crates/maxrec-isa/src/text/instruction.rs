@@ -146,7 +146,7 @@ fn fill_names<'a>(slots: &mut [Slot<'a>], role: Role, names: impl Iterator<Item 
         let mut free = slots.iter_mut().filter(|slot| slot.role() == role && slot.given.is_none());
         let found = free.find_map(|slot| Some((named_value(&slot.field, name)?, slot)));
         let (value, slot) =
-            found.ok_or_else(|| ParseError::new(name, format!("{} is no modifier here", quote(name))))?;
+            found.ok_or_else(|| ParseError::new(name, format!("unexpected modifier {}", quote(name))))?;
         slot.given = Some((value, name));
     }
     Ok(())

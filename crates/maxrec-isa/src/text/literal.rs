@@ -56,7 +56,10 @@ pub(super) fn unsigned(text: &str) -> Parsed<'_, u64> {
 /// `SB1`, or a set of bits in braces.
 pub(super) fn integer<'a>(text: &'a str, labels: &Labels) -> Parsed<'a, u32> {
     if let Some(set) = text.strip_prefix('{').and_then(|set| set.strip_suffix('}')) {
-        let bit = |number| unsigned(number).map(|bit| 1u32.unbounded_shl(bit.min(32) as u32));
+        let bit = |number| match unsigned(number)? {
+            bit @ ..32 => Ok(1 << bit),
+            _ => Err(ParseError::expected("a bit below 32", number)),
+        };
         return items(set).try_fold(0, |mask, number| Ok(mask | bit(number)?));
     }
     if let Some(barrier) = numbered(text, "SB", "SB7", 7).filter(|_| !labels.contains_key(&text.to_ascii_lowercase())) {
@@ -75,7 +78,7 @@ pub(super) fn integer<'a>(text: &'a str, labels: &Labels) -> Parsed<'a, u32> {
         let term = term.trim_end();
         let value = if is_label(term) {
             let address = labels.get(&term.to_ascii_lowercase());
-            u64::from(*address.ok_or_else(|| ParseError::new(term, format!("{} is no number or label", quote(term))))?)
+            u64::from(*address.ok_or_else(|| ParseError::new(term, format!("undefined label {}", quote(term))))?)
         } else {
             unsigned(term)?
         };

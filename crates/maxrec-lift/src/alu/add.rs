@@ -147,7 +147,7 @@ impl Lift<'_> {
         if op.cc() {
             self.set_first_carry(carries);
             if guesses_carries {
-                self.code_uses.carries = [Value::NONE; 2];
+                self.cc_uses.carries = [Value::NONE; 2];
                 self.guess_cc([Flag::Carry, Flag::Overflow]);
             }
         }
@@ -209,7 +209,7 @@ impl Lift<'_> {
         let (mut is_equal, mut is_less) = (self.ieq(a, b), if signed { self.slt(a, b) } else { self.ult(a, b) });
         if op.extended() != Extended::High {
             let (was_equal, was_less) = (self.flag(Flag::Zero), self.flag(Flag::Sign));
-            if was_equal != self.code_uses.equal_so_far || signed {
+            if was_equal != self.cc_uses.equal_so_far || signed {
                 self.unconfirmed();
             }
             (is_equal, is_less) =
@@ -221,7 +221,7 @@ impl Lift<'_> {
         if op.cc() {
             self.set_zero_and_sign(is_equal, is_less);
             self.guess_cc([Flag::Zero, Flag::Sign]);
-            self.code_uses.equal_so_far = is_equal;
+            self.cc_uses.equal_so_far = is_equal;
         }
     }
 }

@@ -5,7 +5,7 @@ use maxrec_ir::Value;
 /// Finds out whether a program may read a condition code that no source says how to set.
 /// Most programs that set one never do.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct CodeUses {
+pub(crate) struct CcUses {
     /// A bit for each flag that is set by a guess somewhere, and for each that is read from a writer not known.
     pub(super) guessed: u32,
     pub(super) read: u32,

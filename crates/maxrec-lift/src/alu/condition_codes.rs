@@ -8,7 +8,7 @@ use crate::state::{Flag, Lift};
 
 impl Lift<'_> {
     fn note_cc(&mut self, guessed: u32, read: u32) {
-        let uses = &mut self.code_uses;
+        let uses = &mut self.cc_uses;
         (uses.guessed, uses.read) = (uses.guessed | guessed, uses.read | read);
         if uses.guessed & uses.read != 0 {
             self.unconfirmed();
@@ -22,7 +22,7 @@ impl Lift<'_> {
     #[inline]
     pub(super) fn read_cc(&mut self, flag: Flag) -> Value {
         let value = self.flag(flag);
-        if !self.code_uses.carries.contains(&value) {
+        if !self.cc_uses.carries.contains(&value) {
             self.note_cc(0, 1 << flag as u32);
         }
         value
@@ -35,10 +35,10 @@ impl Lift<'_> {
     }
 
     pub(super) fn set_cc(&mut self, [zero, sign, carry, overflow]: [Value; 4]) {
-        self.set_code(Flag::Zero, zero);
-        self.set_code(Flag::Sign, sign);
-        self.set_code(Flag::Carry, carry);
-        self.set_code(Flag::Overflow, overflow);
+        self.set_cc_flag(Flag::Zero, zero);
+        self.set_cc_flag(Flag::Sign, sign);
+        self.set_cc_flag(Flag::Carry, carry);
+        self.set_cc_flag(Flag::Overflow, overflow);
     }
 
     /// Whether a result is 0 and, if it is `chained`, the lower words were too.

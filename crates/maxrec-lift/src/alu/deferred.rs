@@ -11,7 +11,7 @@ use crate::state::{Flag, Lift};
 impl Lift<'_> {
     #[inline]
     pub(super) fn set_cc_of_sum(&mut self, terms: Terms, sum: Value, result: Value, carries: Value, chained: bool) {
-        self.code_uses.carries[0] = carries;
+        self.cc_uses.carries[0] = carries;
         if self.deferred.is_off {
             let [a, b] = self.complemented(terms);
             let flags = [self.is_zero(result, chained), self.slt(result, 0), carries, self.overflow(a, b, sum)];
@@ -29,14 +29,14 @@ impl Lift<'_> {
 
     /// Puts a carry in the place of the last addition's overflow.
     pub(super) fn set_first_carry(&mut self, carry: Value) {
-        self.code_uses.carries[1] = carry;
+        self.cc_uses.carries[1] = carry;
         match &mut self.deferred.last {
             Some(last) => last.first_carry = carry,
             None => self.set_flag_slot(Flag::Overflow, carry),
         }
     }
 
-    pub(crate) fn set_code(&mut self, flag: Flag, value: Value) {
+    pub(crate) fn set_cc_flag(&mut self, flag: Flag, value: Value) {
         self.deferred.forget();
         self.set_flag_slot(flag, value);
     }

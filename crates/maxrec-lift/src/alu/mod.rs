@@ -19,7 +19,7 @@ mod video;
 use maxrec_ir::Rounding;
 use maxrec_isa::modifiers;
 
-pub(crate) use self::cc_state::{CodeUses, Deferred};
+pub(crate) use self::cc_state::{CcUses, Deferred};
 
 const ONE: u32 = 1f32.to_bits();
 const SIGN: u32 = 1 << 31;

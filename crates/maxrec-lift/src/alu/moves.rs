@@ -65,7 +65,7 @@ impl Lift<'_> {
             let (is_marked, new) =
                 (self.has_bit(mask, place.into()), self.has_bit(bits, 8 * op.byte() + u32::from(place)));
             let value = self.select_bool(is_marked, new, old);
-            if let Some(code) = code { self.set_code(code, value) } else { self.set_pred(Pred(place), value) }
+            if let Some(code) = code { self.set_cc_flag(code, value) } else { self.set_pred(Pred(place), value) }
         }
     }
 }

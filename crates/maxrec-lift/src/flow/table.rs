@@ -101,13 +101,8 @@ fn falls_through(instruction: Instruction) -> bool {
 }
 
 fn writes(instruction: Instruction, register: Reg) -> bool {
-    use Opcode::*;
-    let opcode = instruction.opcode();
-    let has_no_result = matches!(opcode, Fsetp | Dsetp | Hsetp2 | Isetp | Vsetp | Psetp | Csetp | R2p | Kil | Nop)
-        || matches!(opcode, Stg | St | Stl | Sts | Red | Ast | Sust | Sured | Membar | Bar | Depbar)
-        || Control::is_control(opcode);
     // Every result is named in the same bits.
-    !has_no_result && ops::Mov::from(instruction).dest() == register
+    ops::Mov::from(instruction).dest() == register && instruction.opcode().has_dest()
 }
 
 /// Whether a register may be a further part of an instruction's result.
@@ -253,7 +248,7 @@ impl Walk<'_> {
                     .filter(|op| op.size() == Size::B32 && op.mode() == ConstantMode::Offset)?;
                 let word = |offset: u32| ConstantWord {
                     slot: op.slot() as u8,
-                    offset: offset.wrapping_add_signed(op.offset()),
+                    offset: offset.wrapping_add(op.displacement()),
                 };
                 self.register(op.a(), at)?.into_iter().map(|offset| self.cx.constant(word(offset))).collect()
             }

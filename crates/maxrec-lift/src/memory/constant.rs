@@ -1,8 +1,7 @@
 //! LDC, which reads constant memory at a computed address.
 
 use maxrec_interface::{CONSTANT_BUFFER_BYTES, CONSTANT_SLOTS};
-use maxrec_ir::{Build, Field, Value};
-use maxrec_ir::{possible_bits, upper_bound};
+use maxrec_ir::{Build, Field, Value, possible_bits, upper_bound};
 use maxrec_isa::modifiers::{ConstantMode, Size};
 use maxrec_isa::ops;
 use smallvec::{SmallVec, smallvec};
@@ -20,13 +19,9 @@ type Candidates<T> = SmallVec<[T; 2 * CONSTANT_SLOTS as usize + 1]>;
 
 impl Lift<'_> {
     pub(crate) fn load_constant(&mut self, op: ops::Ldc) {
-        let (size, mut base, mut displacement) = (op.size(), self.guarded_reg(op.a()), op.offset().cast_unsigned());
+        let (size, mut base, mut displacement) = (op.size(), self.guarded_reg(op.a()), op.displacement());
         if size.bytes() > 8 {
             self.reserved();
-        }
-        // Without a register, the displacement is unsigned and reaches the whole buffer.
-        if op.a().is_zero() {
-            displacement &= OFFSET_MASK;
         }
         let mut step = None;
         if op.mode() != ConstantMode::Offset {

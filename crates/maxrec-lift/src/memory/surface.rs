@@ -80,7 +80,7 @@ impl Lift<'_> {
             }
             Source::Constant { .. } => Some(self.source(surface.handle)),
         };
-        let count = kind.dimensions() + usize::from(kind.is_array());
+        let count = kind.coordinates();
         let mut coordinates: [Value; 3] =
             std::array::from_fn(|axis| self.reg(surface.coordinates.plus(axis.min(count - 1) as u8)));
         // As for a texture, a layer has 16 bits.

@@ -23,6 +23,10 @@ impl Lift<'_> {
         if read.kind.is_cube() || read.multisample && !matches!(read.kind, TextureKind::D2 | TextureKind::D2Array) {
             self.invalid("it cannot fetch from this kind of texture");
         }
+        if clamps && read.kind.is_array() {
+            // No source says whether the layer is clamped too.
+            self.unconfirmed();
+        }
         let layer = self.take_if(read.kind.is_array(), first);
         let mut coordinates = self.take_coordinates(read.kind, first);
         let rest = rest.unwrap_or(first);

@@ -69,7 +69,7 @@ impl Lift<'_> {
             Query::Dimension => self.size_at_level(texture, level, component),
             Query::TextureType if component == 2 => self.sample_count(texture),
             Query::Reserved => self.reserved(),
-            _ => self.fixed_value(0),
+            _ => self.stand_in(0),
         });
         let values = self.vector(&values);
         self.set_components(op.dest(), Texel::Vector(values), op.components());

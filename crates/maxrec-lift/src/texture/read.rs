@@ -29,6 +29,6 @@ impl Read {
     }
 
     pub(super) fn coordinate_count(self) -> usize {
-        self.kind.dimensions() + usize::from(self.kind.is_array())
+        self.kind.coordinates()
     }
 }

@@ -135,8 +135,13 @@ impl<'a> Kernel<'a> {
         self.end();
     }
 
+    /// A per-patch word that nothing writes is 0.
+    pub(super) fn patch_word(&mut self, patch: Value, outputs: Attributes, address: u32) -> Value {
+        if outputs.contains(address) { self.attribute(patch, outputs, address) } else { Value::ZERO }
+    }
+
     /// Runs `body` on some variables while `goes_on` holds of them, and gives their last values.
-    pub(super) fn repeat<const N: usize>(
+    pub(super) fn while_loop<const N: usize>(
         &mut self,
         first: [Value; N],
         goes_on: impl FnOnce(&mut Self, [Value; N]) -> Value,
@@ -162,7 +167,7 @@ impl<'a> Kernel<'a> {
             let term = body(k, at, sum);
             [k.iadd(at, 1), k.iadd(sum, term)]
         };
-        self.repeat([start, Value::ZERO], |k, [at, _]| k.ult(at, end), step)[1]
+        self.while_loop([start, Value::ZERO], |k, [at, _]| k.ult(at, end), step)[1]
     }
 
     /// Runs `body` for this invocation's share of `count` items, which follow each other.
@@ -206,7 +211,8 @@ impl<'a> Kernel<'a> {
             let is_before = nested!(k, ule(read(sums, middle), number));
             [k.select(is_before, middle, low), k.select(is_before, high, middle)]
         };
-        let [term, _] = self.repeat([Value::ZERO, count], |k, [low, high]| nested!(k, ult(iadd(low, 1), high)), halve);
+        let [term, _] =
+            self.while_loop([Value::ZERO, count], |k, [low, high]| nested!(k, ult(iadd(low, 1), high)), halve);
         (term, nested!(self, isub(number, read(sums, term))))
     }
 }

@@ -2,8 +2,8 @@
 
 use maxrec_interface::emulation::{Emulation, GROUP, INVOCATION_HEADER, Records, Role, Word};
 use maxrec_interface::{
-    ApproximationKind, Attributes, Context, Error, ErrorKind, InputTopology, NumberType, OutputTopology,
-    PrimitiveTopology, STREAMS, Stage,
+    ApproximationKind, Context, Error, ErrorKind, InputTopology, NumberType, OutputTopology, PrimitiveTopology,
+    STREAMS, Stage,
 };
 use maxrec_ir::{Build, Builtin, Inst, IoSlot, Location, Op, PrivateVariable, Traits, Value};
 
@@ -197,7 +197,7 @@ impl Invocation {
                 k.fetch(vertex, location, slot.component(), self.input_types[location as usize])?
             }
             (_, Some((address, true))) if stage == Stage::TessEval => {
-                patch_word(k, self.patch, self.read.patch_outputs, address)
+                k.patch_word(self.patch, self.read.patch_outputs, address)
             }
             (_, Some((address, false))) if stage != Stage::Vertex => {
                 let vertex = inst.args[0].present().unwrap_or(Value::ZERO);
@@ -225,7 +225,7 @@ impl Invocation {
 
     fn own_output(&self, k: &mut Kernel, inst: Inst) -> Value {
         match inst.immediate::<IoSlot>().address() {
-            Some((address, true)) => patch_word(k, self.output, self.written.patch_outputs, address),
+            Some((address, true)) => k.patch_word(self.output, self.written.patch_outputs, address),
             Some((address, false)) => {
                 let record = self.control_point(k, inst.args[0].present().unwrap_or(Value::ZERO));
                 k.attribute(record, self.written.outputs, address)
@@ -286,9 +286,4 @@ impl Invocation {
             _ => self.write_vertex(k, self.output),
         }
     }
-}
-
-/// A per-patch word that nothing writes is 0.
-fn patch_word(k: &mut Kernel, patch: Value, outputs: Attributes, address: u32) -> Value {
-    if outputs.contains(address) { k.attribute(patch, outputs, address) } else { Value::ZERO }
 }

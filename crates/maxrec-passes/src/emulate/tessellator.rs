@@ -72,10 +72,7 @@ impl Kernel<'_> {
             is_culled: Value::FALSE,
             is_whole: Value::TRUE,
         };
-        let level = |k: &mut Self, address: u32| match records.patch_outputs.contains(address) {
-            true => k.attribute(patch, records.patch_outputs, address),
-            false => Value::ZERO,
-        };
+        let level = |k: &mut Self, address: u32| k.patch_word(patch, records.patch_outputs, address);
         for (side, &number) in outer.iter().enumerate() {
             let given = level(self, PATCH_OUTER + 4 * number);
             let is_culled = self.fcompare(given, 0.0, LOOSE.with_relations(!FloatMode::GREATER));
@@ -242,7 +239,7 @@ impl Kernel<'_> {
             if levels.makes_points() { length } else { nested!(k, shl(isub(length, 1), 1)) }
         };
         let start = [self.select(is_in_band, 0, inside), self.interior(levels)[0], self.select(levels.is_whole, 0, 1)];
-        let [inside, length, ring] = self.repeat(
+        let [inside, length, ring] = self.while_loop(
             start,
             |k, [inside, length, _]| {
                 let count = per_side(k, length);

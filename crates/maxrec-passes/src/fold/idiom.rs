@@ -1,10 +1,11 @@
 //! The parts of the sequences that compilers write for one operation which Maxwell lacks.
 
 use maxrec_interface::Stage;
-use maxrec_ir::{Build, Builtin, FloatMode, Function, Inst, IoSlot, Op, Rounding, Traits, Value, XmadMode};
+use maxrec_ir::{
+    Build, Builtin, FloatMode, Function, Inst, IoSlot, Op, Rounding, Traits, Value, XmadMode, possible_bits,
+};
 
 use super::notation::Definition;
-use maxrec_ir::possible_bits;
 
 /// The XMADs of a 32-bit product, after the one of the low halves.
 pub(super) const CROSS_TERM: u32 = XmadMode::HIGH_B.union(XmadMode::MERGE).bits();

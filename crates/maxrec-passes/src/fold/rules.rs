@@ -3,8 +3,9 @@
 //! Each gives the same bits, except that the perspective multiply and its inverse cancel without their rounding.
 
 use maxrec_ir::Op::*;
-use maxrec_ir::{Builtin, IoSlot};
-use maxrec_ir::{Field, FloatMode, Immediate, Inst, Op, ShuffleMode, Traits, Value};
+use maxrec_ir::{
+    Builtin, Field, FloatMode, Immediate, Inst, IoSlot, Op, ShuffleMode, Traits, Value, possible_bits, upper_bound,
+};
 
 use super::constant::{binary, evaluated, fixed_constant, select_evaluated, unary};
 use super::idiom::{self, ALONG_X, ALONG_Y, CROSS_TERM, HIGH_TERM, SHORT_HIGH_TERM};
@@ -13,8 +14,6 @@ use super::notation::{Builder, Definition, operand, operands, rules};
 use crate::conditions::inverse;
 use crate::float_range::FloatRange;
 use crate::quad::QUAD_CONTROL;
-use maxrec_ir::{possible_bits, upper_bound};
-
 use crate::xmad::expand_xmad;
 
 const ONES: u32 = u32::MAX;

@@ -5,7 +5,7 @@ use maxrec_interface::{
     Parameter, Reflection, Stage, Supplied, Tessellation, TextureKind, Uses, Views, Workarounds,
 };
 use maxrec_ir::{
-    Array, AtomicOp, Builtin, Function, Inst, IoSlot, Op, Table, TextureOperands, Traits, Type, Value, View, Width,
+    Array, AtomicOp, Builtin, Function, Inst, IoSlot, Op, Table, TextureOperands, Traits, Value, View, Width,
 };
 use smallvec::SmallVec;
 
@@ -13,6 +13,7 @@ use super::bindings::assign_bindings;
 use super::collector::{Collector, FloatUses};
 use super::floats::KnownArithmetic;
 use super::locations::assign_locations;
+use crate::io_access::slot_words;
 
 #[inline]
 pub(crate) fn run(function: &Function, cx: &Context) -> Result<Reflection, Error> {
@@ -110,8 +111,7 @@ impl Collector<'_> {
             Op::Input | Op::InputFlag | Op::Interpolate => self.slot(inst.immediate(), false, 1),
             Op::Output => self.slot(inst.immediate(), true, 1),
             Op::StoreOutput => {
-                let count = if function[inst.args[0]].op.result() == Type::Vector { 4 } else { 1 };
-                self.slot(inst.immediate(), true, count);
+                self.slot(inst.immediate(), true, slot_words(function, inst));
             }
             Op::Load | Op::Store | Op::LoadWords | Op::StoreWords => {
                 let mut access = if matches!(inst.op, Op::Load | Op::LoadWords) { Access::READ } else { Access::WRITE };

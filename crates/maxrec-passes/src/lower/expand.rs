@@ -7,7 +7,6 @@ use super::fallback::Fallback;
 use super::lowering::Lowering;
 use super::ops::Ops;
 use crate::rewrite::{Outcome, Rewriter};
-
 use crate::xmad::expand_xmad;
 
 pub(crate) const FALLBACK: Fallback = Fallback {

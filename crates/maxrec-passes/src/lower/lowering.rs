@@ -27,7 +27,7 @@ pub(crate) struct Memory {
     pub(super) extracted: FxHashSet<Value>,
     /// For writing subroutines, while the walk over their caller has its own.
     pub(super) rewrite: Option<Box<rewrite::Memory>>,
-    pub(super) pooled_sizes: Vec<PooledSizes>,
+    pub(super) bindless_sizes: Vec<BindlessSizes>,
     /// The number of the subroutine for each.
     pub(super) subroutines: Vec<(Signature, usize)>,
     pub(super) dead_code: dead_code::Memory,
@@ -35,7 +35,7 @@ pub(crate) struct Memory {
 
 /// What the coordinates of a texture of the bindless heap are divided by, and where that was computed.
 #[derive(Debug)]
-pub(super) struct PooledSizes {
+pub(super) struct BindlessSizes {
     pub(super) entry: Value,
     pub(super) kind: TextureKind,
     pub(super) arm: Arm,
@@ -66,7 +66,7 @@ impl<'a> Lowering<'a> {
     pub(crate) fn new(cx: &'a Context<'a>, memory: &'a mut Memory) -> Self {
         memory.flushed.clear();
         memory.singles.clear();
-        memory.pooled_sizes.clear();
+        memory.bindless_sizes.clear();
         memory.subroutines.clear();
         Self { cx, memory, last_row: LastRow::default(), last_index: Cell::default(), discards: None }
     }

@@ -4,6 +4,7 @@ use maxrec_interface::{Attributes, Context, Error, Stage};
 use maxrec_ir::{Build, Function, IoSlot, Location, Op, Traits, Value};
 
 use crate::changes::Changes;
+use crate::io_access::slot_words;
 use crate::rewrite::Rewriter;
 
 /// The address of a generic per-patch word.
@@ -16,8 +17,7 @@ fn accessed(f: &Function, op: Op) -> Attributes {
     let mut words = Attributes::default();
     f.for_each_with(Traits::REFLECTED, |_, inst| {
         if let Some(first) = (inst.op == op).then(|| address(inst.immediate())).flatten() {
-            let count = if op == Op::StoreOutput && f[inst.args[0]].op == Op::Vector { 4 } else { 1 };
-            (0..count).for_each(|word| words.insert(first + 4 * word));
+            (0..slot_words(f, inst)).for_each(|word| words.insert(first + 4 * word));
         }
     });
     words

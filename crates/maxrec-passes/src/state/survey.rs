@@ -5,6 +5,7 @@ use maxrec_interface::{Attributes, Context, Stage};
 use maxrec_ir::{Builtin, Function, Inst, IoSlot, Location, Op, Traits, Value};
 
 use super::constants::known;
+use crate::io_access::slot_words;
 use crate::rewrite::Rewriter;
 
 pub(super) const CLIP_DISTANCES: Attributes = run(CLIP_DISTANCE, 8);
@@ -67,7 +68,7 @@ impl Survey {
     #[inline]
     fn slot(&mut self, f: &Function, inst: &Inst, is_on_every_path: bool) {
         let slot: IoSlot = inst.immediate();
-        let count = if inst.op == Op::StoreOutput && f[inst.args[0]].op == Op::Vector { 4 } else { 1 };
+        let count = slot_words(f, inst);
         match (slot.address(), slot.location()) {
             (Some((address, false)), _) => {
                 let set = match inst.op {

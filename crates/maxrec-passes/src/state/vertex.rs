@@ -21,7 +21,7 @@ pub(super) struct VertexPlan<'a> {
     written: Attributes,
     dropped: Attributes,
     defaults: Attributes,
-    noted: Attributes,
+    in_private: Attributes,
     /// What a passthrough program takes from its input vertices.
     passed: Option<Attributes>,
     loses_passed: bool,
@@ -111,7 +111,7 @@ impl<'a> VertexPlan<'a> {
         let varyings = Attributes::VARYINGS;
         let wanted = next_inputs.unwrap_or(written) & varyings;
         // The invocations of a patch read each other's outputs. Any other reads its own, for which private variables stand in.
-        let (recalled, shared) = if stage != Stage::TessControl {
+        let (reloaded, shared) = if stage != Stage::TessControl {
             (survey.reread, Attributes::default())
         } else {
             (Attributes::default(), survey.reread)
@@ -138,7 +138,7 @@ impl<'a> VertexPlan<'a> {
         let buffers = may_be_last.then(|| &cx.feedback()[..]).filter(|_| role != Some(Role::Draw)).unwrap_or_default();
         let changes_values = moves_depth || takes_pixels || fixes_point_size || scales_point_size;
         let is_plain = !(changes_values || numbers_primitive || survey.has_later_streams);
-        if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults | recalled | in_the_way).is_empty()
+        if is_plain && buffers.is_empty() && passed.is_none() && (dropped | defaults | reloaded | in_the_way).is_empty()
         {
             return Ok(None);
         }
@@ -152,9 +152,10 @@ impl<'a> VertexPlan<'a> {
             stage == Stage::Geometry,
             &mut program.interface.captures,
         )?;
-        let mut noted = moved | recalled | copies.iter().flat_map(|(_, addresses)| addresses.iter().copied()).collect();
+        let mut in_private =
+            moved | reloaded | copies.iter().flat_map(|(_, addresses)| addresses.iter().copied()).collect();
         if scales_point_size {
-            noted.insert(POINT_SIZE);
+            in_private.insert(POINT_SIZE);
         }
         let kept = if role == Some(Role::Program) { u32::MAX } else { 1 };
         let streams = copies.iter().fold(kept, |streams, (stream, _)| streams | 1 << stream);
@@ -163,7 +164,7 @@ impl<'a> VertexPlan<'a> {
             written,
             dropped,
             defaults,
-            noted,
+            in_private,
             passed,
             loses_passed: loses_passed == Some(true),
             in_the_way,
@@ -209,7 +210,7 @@ impl<'a> VertexPlan<'a> {
             if self.in_the_way.contains(address) {
                 rw.f.approximate(ApproximationKind::Linking);
             }
-            if self.passed.is_some() || self.noted.contains(address) {
+            if self.passed.is_some() || self.in_private.contains(address) {
                 rw.store_private(word, PrivateVariable::output(address));
             }
             if !is_whole && self.passed.is_none() && !self.dropped.contains(address) {
@@ -232,7 +233,7 @@ impl<'a> VertexPlan<'a> {
                     }
                     false => rw.load_private(PrivateVariable::output(address)),
                 };
-                if passed.contains(address) && self.noted.contains(address) {
+                if passed.contains(address) && self.in_private.contains(address) {
                     rw.store_private(word, PrivateVariable::output(address));
                 }
                 if !self.dropped.contains(address) {

@@ -25,7 +25,7 @@ pub(super) enum Item {
     Open(usize),
     Case,
     Close(usize),
-    Jump { construct: usize, again: bool, condition: Option<Condition> },
+    Jump { construct: usize, is_continue: bool, condition: Option<Condition> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -211,9 +211,9 @@ impl Layout {
 
     fn jump(&mut self, to: usize, condition: Option<Condition>) {
         let Placement { way, own_loop, .. } = self.placements[to];
-        let (construct, again) = if way == NONE { (own_loop, true) } else { (way, false) };
+        let (construct, is_continue) = if way == NONE { (own_loop, true) } else { (way, false) };
         self.constructs[construct].is_left = true;
-        self.items.push(Item::Jump { construct, again, condition });
+        self.items.push(Item::Jump { construct, is_continue, condition });
     }
 
     fn branch(&mut self, graph: &Graph, node: usize, sides: [(usize, Condition); 2], position: Position) {

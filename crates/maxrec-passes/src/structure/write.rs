@@ -36,8 +36,8 @@ pub(super) struct Writer {
     operands: Vec<Value>,
 }
 
-fn selector_for(depth: usize, again: bool) -> u32 {
-    2 * depth as u32 + u32::from(again)
+fn selector_for(depth: usize, is_continue: bool) -> u32 {
+    2 * depth as u32 + u32::from(is_continue)
 }
 
 fn condition_value(f: &mut Function, (value, holds): Condition) -> Value {
@@ -126,9 +126,9 @@ impl Writer {
                 self.is_reached = true;
             }
             Item::Close(_) => self.close(f),
-            Item::Jump { construct, again, condition } => {
+            Item::Jump { construct, is_continue, condition } => {
                 let condition = condition.map(|condition| condition_value(f, condition));
-                self.jump(f, layout.constructs[construct].depth, again, condition);
+                self.jump(f, layout.constructs[construct].depth, is_continue, condition);
             }
         }
     }
@@ -148,26 +148,26 @@ impl Writer {
         f.switch(&self.operands, last_arm as u32)
     }
 
-    fn jump(&mut self, f: &mut Function, depth: usize, again: bool, condition: Option<Value>) {
+    fn jump(&mut self, f: &mut Function, depth: usize, is_continue: bool, condition: Option<Value>) {
         self.is_reached = condition.is_some();
         // Mesa's drivers lose a continue that leaves two switches at once.
-        if again && matches!(self.levels[depth + 1..], [] | [Level { is_loop: false, .. }]) {
+        if is_continue && matches!(self.levels[depth + 1..], [] | [Level { is_loop: false, .. }]) {
             match condition {
                 Some(condition) => f.continue_if(condition),
                 None => f.continue_(),
             };
             return;
         }
-        match again {
+        match is_continue {
             true => self.levels[depth + 1].continues_parent = true,
             false => self.levels[depth].is_destination = true,
         }
-        f.set(selector_for(depth, again), Variable::EXIT_SELECTOR);
-        self.leave(f, depth + usize::from(again), condition);
+        f.set(selector_for(depth, is_continue), Variable::EXIT_SELECTOR);
+        self.break_out(f, depth + usize::from(is_continue), condition);
     }
 
     /// Leaves the innermost construct, on the way out of the one at `depth`.
-    fn leave(&mut self, f: &mut Function, depth: usize, condition: Option<Value>) {
+    fn break_out(&mut self, f: &mut Function, depth: usize, condition: Option<Value>) {
         if let Some(level) = self.levels.last_mut() {
             level.is_left = true;
             level.outermost_left = level.outermost_left.min(depth);
@@ -213,7 +213,7 @@ impl Writer {
         }
         if leaves_parent {
             let goes_on = level.is_destination.then(|| f.ult(selector, selector_for(depth, false)));
-            self.leave(f, level.outermost_left, goes_on);
+            self.break_out(f, level.outermost_left, goes_on);
         }
         self.is_reached = level.is_destination;
     }

@@ -6,7 +6,7 @@
 
 use indexmap::{IndexMap, IndexSet};
 use maxrec_interface::{ConstantWord, Context};
-use maxrec_ir::{Function, Inst, Op, Value};
+use maxrec_ir::{Function, Inst, Op, Value, possible_bits};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
@@ -16,7 +16,6 @@ use super::origins::{Alternative, Origins, is_choice};
 use super::resources::{DRIVER_SLOT, array_length};
 use crate::conditions::{Path, are_equal};
 use crate::rewrite::Rewriter;
-use maxrec_ir::possible_bits;
 
 const DRIVER_BUFFERS: u32 = 16;
 const DRIVER_TABLE_BYTES: u32 = 16 * DRIVER_BUFFERS;
@@ -324,7 +323,7 @@ impl<'a, 'f, 'o> Search<'a, 'f, 'o> {
         let (Index { stride, is_pair, .. }, offset) = Index::of(self.rw, f[low].args)?;
         let [(low_base, low_displacement), (high_base, high_displacement)] = [low, high].map(|read| {
             let [base, displacement, _] = f[read].args;
-            let addend = f.as_literal(f[base].args[1]).filter(|_| f[base].op == Op::IAdd);
+            let addend = (f[base].op == Op::IAdd).then(|| f.as_literal(f[base].args[1])).flatten();
             addend.map_or((base, f[displacement].imm), |it| (f[base].args[0], f[displacement].imm.wrapping_add(it)))
         });
         let is_next = f[low].imm == f[high].imm && low_displacement.wrapping_add(4) == high_displacement;

@@ -1,10 +1,9 @@
 //! The bindless fallback of a handle: the descriptor table gives the texture's slot and type, and the module has an array
 //! of the whole heap for each type that the instruction allows.
 
-use maxrec_interface::TextureClasses;
 use maxrec_interface::{
     ApproximationKind, Context, DirectoryEntry, Error, Features, Handle, HandleArray, NumberType, PoolSizes, Texture,
-    TextureInfo, TextureKind,
+    TextureClasses, TextureInfo, TextureKind,
 };
 use maxrec_ir::{Build, Field, Inst, Lookup, Op, Table, Value};
 use smallvec::SmallVec;

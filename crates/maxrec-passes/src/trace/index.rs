@@ -1,10 +1,9 @@
 //! Reads the start and the stride of an array in constant memory off the offset that indexes it.
 
 use maxrec_interface::CONSTANT_BUFFER_BYTES;
-use maxrec_ir::{Build, Function, Immediate, Op, Value, XmadMode};
+use maxrec_ir::{Build, Function, Immediate, Op, Value, XmadMode, possible_bits};
 
 use crate::rewrite::Rewriter;
-use maxrec_ir::possible_bits;
 
 /// A computed byte offset that is `start` plus a multiple of `stride`.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,9 +1,8 @@
 //! Follows a word that was read from local or shared memory back to all that may have been stored there.
 
-use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width};
+use maxrec_ir::{Function, Inst, Op, Space, Traits, Value, Width, possible_bits};
 
 use crate::own_access::OwnAccess;
-use maxrec_ir::possible_bits;
 
 /// The steps of a stack pointer that are followed back.
 const MOST_FRAMES: usize = 8;

@@ -42,7 +42,7 @@ pub(crate) struct Variable {
 }
 
 pub(crate) struct Slots {
-    /// For inputs and outputs, the number in `variables` of each location's variable, counted from 1.
+    /// For inputs and outputs, the number in `IoVariables::whole` of each location's variable, counted from 1.
     pub(crate) numbers: [[u8; IoSlot::LOCATIONS]; 2],
 }
 

@@ -22,6 +22,6 @@ fn lower(l: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Ou
         return Ok(Outcome::Keep);
     }
     let bits = l.bits_of(rw, inst.args[0], FloatMode::LOOSE);
-    let whole = DOUBLE.whole(rw, &bits, rounding);
+    let whole = DOUBLE.round_to_integral(rw, &bits, rounding);
     Ok(Outcome::Replace(l.value_of(rw, &whole, FloatMode::LOOSE)))
 }

@@ -12,8 +12,12 @@ pub(crate) const FALLBACK: Fallback =
     Fallback { name: "literal_halves", matches: Ops::of(&[Op::UnpackHalves]), applies: |_, _| true, lower };
 
 fn lower(_: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Outcome, Error> {
-    let halves = rw.f.as_literal(inst.args[0]).map(|word| [word as u16, (word >> 16) as u16]);
-    let floats =
-        halves.map(|halves| halves.map(|half| rw.literal(half::f16::from_bits(half).to_f32_const().to_bits())));
-    Ok(floats.map(|floats| rw.vector(&floats)).into())
+    Ok(unpacked(rw, inst.args[0]).into())
+}
+
+/// The two halves of a word as floats, if it is a literal.
+pub(crate) fn unpacked(rw: &mut Rewriter, word: Value) -> Option<Value> {
+    let word = rw.f.as_literal(word)?;
+    let floats = [word, word >> 16].map(|half| rw.literal(half::f16::from_bits(half as u16).to_f32_const().to_bits()));
+    Some(rw.vector(&floats))
 }

@@ -86,7 +86,7 @@ fn inexpressible(rw: &Rewriter, value: Value, inst: Inst) -> Option<&'static str
     }
 }
 
-fn is_nan(rw: &mut Rewriter, float: Value) -> Value {
+pub(super) fn is_nan(rw: &mut Rewriter, float: Value) -> Value {
     SINGLE.is_nan(rw, &Wide(smallvec![float]))
 }
 

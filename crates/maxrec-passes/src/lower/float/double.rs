@@ -89,12 +89,12 @@ fn emulate(l: &mut Lowering, rw: &mut Rewriter, inst: Inst) -> Option<Value> {
         }
         Op::SToD => {
             let (magnitude, is_negative) = (rw.sabs(a), rw.slt(a, 0));
-            DOUBLE.nearest_to(rw, Wide(smallvec![magnitude]), is_negative, Rounding::Zero)
+            DOUBLE.convert_integer(rw, Wide(smallvec![magnitude]), is_negative, Rounding::Zero)
         }
-        Op::UToD => DOUBLE.nearest_to(rw, bits, Value::FALSE, Rounding::Zero),
+        Op::UToD => DOUBLE.convert_integer(rw, bits, Value::FALSE, Rounding::Zero),
         Op::DAbs => DOUBLE.magnitude(rw, &bits),
         Op::DNeg => bits.clone().with_top(rw.xor(bits.top(), SIGN)),
-        Op::DWhole => DOUBLE.whole(rw, &bits, rounding),
+        Op::DWhole => DOUBLE.round_to_integral(rw, &bits, rounding),
         op @ (Op::DRcp | Op::DRsq) => estimate(rw, op, bits),
         _ => return None,
     };

@@ -77,14 +77,14 @@ impl Lowering<'_> {
                 let (is_positive, capped) = (rw.ule(a, SINGLE.exponent().mask()), rw.umin(a, ONE));
                 rw.select(is_positive, capped, 0)
             }
-            Op::FWhole | Op::DWhole => self.whole(rw, inst),
+            Op::FWhole | Op::DWhole => self.round_to_integral(rw, inst),
             Op::FMin | Op::FMax | Op::FCompare | Op::DMin | Op::DMax | Op::DCompare => self.ordered(rw, inst),
             _ => self.in_software(rw, inst),
         })
     }
 
     /// A denormal rounds to the same whole number as the smallest normal number of its sign.
-    fn whole(&mut self, rw: &mut Rewriter, inst: Inst) -> Value {
+    fn round_to_integral(&mut self, rw: &mut Rewriter, inst: Inst) -> Value {
         let mode: FloatMode = inst.immediate();
         let bits = self.bits_of(rw, inst.args[0], mode);
         let format = Format::of(&bits);

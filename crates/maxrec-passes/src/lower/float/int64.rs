@@ -42,7 +42,7 @@ impl Lowering<'_> {
             let top = rw.or(bits.top(), sign);
             bits.with_top(top)
         } else {
-            format.nearest_to(rw, bits, is_negative, rounding)
+            format.convert_integer(rw, bits, is_negative, rounding)
         };
         self.value_of(rw, &result, FloatMode::LOOSE)
     }

@@ -146,7 +146,13 @@ impl Format {
     }
 
     /// An integer, given as its magnitude and its sign, rounded to this format.
-    pub(crate) fn nearest_to(self, rw: &mut Rewriter, magnitude: Wide, is_negative: Value, rounding: Rounding) -> Wide {
+    pub(crate) fn convert_integer(
+        self,
+        rw: &mut Rewriter,
+        magnitude: Wide,
+        is_negative: Value,
+        rounding: Rounding,
+    ) -> Wide {
         let words = magnitude.0.len().max(self.words());
         let (exponent, significand) = (Value::ZERO, magnitude.resized(words));
         self.round(
@@ -166,7 +172,7 @@ impl Format {
     }
 
     /// A number rounded to a whole one.
-    pub(crate) fn whole(self, rw: &mut Rewriter, bits: &Wide, rounding: Rounding) -> Wide {
+    pub(crate) fn round_to_integral(self, rw: &mut Rewriter, bits: &Wide, rounding: Rounding) -> Wide {
         let (magnitude, is_negative) = (self.magnitude(rw, bits), self.is_negative(rw, bits));
         let biased = rw.ufield(bits.top(), self.exponent());
         let fraction_bits = rw.isub(self.bias() + self.fraction_bits, biased);

@@ -47,6 +47,8 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
         (Some(f.program.execution.shared_bytes), spans_subgroups);
     let exchange = Exchange::new(&f.program, cx);
     f.program.execution.shared_bytes = exchange.end();
+    // Predication takes the guards off reads, so they need their clamps.
+    f.program.shared_reach = None;
     rw.changes |= Changes::DEAD_CODE | Changes::FOLDS;
     predicate(f, exchange, |f, inst| spans_subgroups && reaches_past_subgroup(f, cx, inst))
 }

@@ -151,11 +151,13 @@ impl Lockstep<'_> {
             }
             Op::End => self.close(position)?,
             Op::Break | Op::BreakIf | Op::Continue | Op::ContinueIf => {
-                let again = matches!(op, Op::Continue | Op::ContinueIf);
-                let target =
-                    self.frames.iter().rposition(|frame| if again { frame.op == Op::Loop } else { frame.op != Op::If });
+                let is_continue = matches!(op, Op::Continue | Op::ContinueIf);
+                let target = self
+                    .frames
+                    .iter()
+                    .rposition(|frame| if is_continue { frame.op == Op::Loop } else { frame.op != Op::If });
                 self.f.work.spend((self.frames.len() - target.unwrap_or(0)) / 32);
-                self.jump(target.unwrap_or(0), again, operand);
+                self.jump(target.unwrap_or(0), is_continue, operand);
             }
             Op::Return | Op::Unreachable => self.active = None,
             Op::Ballot => {
@@ -194,11 +196,11 @@ impl Lockstep<'_> {
     }
 
     /// Notes an edge out of a construct or back to its head, taken always or on a condition.
-    fn jump(&mut self, depth: usize, again: bool, condition: Value) {
+    fn jump(&mut self, depth: usize, is_continue: bool, condition: Value) {
         let Some(active) = self.active else { return };
         let (taking, staying) = condition.present().map(|condition| self.split(condition)).unzip();
         let frame = &mut self.frames[depth];
-        if again { &mut frame.continues } else { &mut frame.exits }.push(taking.unwrap_or(active));
+        if is_continue { &mut frame.continues } else { &mut frame.exits }.push(taking.unwrap_or(active));
         self.active = staying;
     }
 

@@ -1,13 +1,12 @@
 //! Finds programs whose lanes exchange words of shared memory with no barrier, which works within one of Maxwell's warps.
 
 use maxrec_interface::Error;
-use maxrec_ir::{Build, Function, Inst, Op, Space, Traits, Value};
+use maxrec_ir::{Build, Function, Inst, Op, Space, Traits, Value, possible_bits};
 use smallvec::SmallVec;
 
 use crate::conditions::are_equal;
 use crate::own_access::OwnAccess;
 use crate::rewrite::{Outcome, Rewriter};
-use maxrec_ir::possible_bits;
 
 /// The writes since a barrier that are compared one by one, and how far into a loop's next iteration reads are sought.
 const MOST_WRITES: usize = 32;

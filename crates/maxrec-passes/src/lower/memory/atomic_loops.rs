@@ -3,6 +3,7 @@
 use maxrec_interface::{Dialect, Error, Features, Workarounds};
 use maxrec_ir::{AtomicOp, Build, FloatMode, HalfOp, Inst, Op, Value};
 
+use crate::lower::driver::literal_halves::unpacked;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::Lowering;
 use crate::lower::ops::Ops;
@@ -10,7 +11,7 @@ use crate::lower::stage::helper_lanes::is_helper;
 use crate::rewrite::{Outcome, Rewriter};
 
 pub(crate) const FALLBACK: Fallback =
-    Fallback { name: "atomic_loops", matches: Ops::of(&[Op::Atomic, Op::LongAtomic]), applies: |_, _| true, lower };
+    Fallback { name: "atomic_loops", matches: Ops::of(&[Op::Atomic]), applies: |_, _| true, lower };
 
 fn lower(l: &mut Lowering, rw: &mut Rewriter, _: Value, inst: Inst) -> Result<Outcome, Error> {
     let ([target, value, _], op) = (inst.args, inst.immediate::<AtomicOp>());
@@ -68,7 +69,7 @@ fn new_contents(l: &mut Lowering, rw: &mut Rewriter, old: Value, value: Value, o
     if !l.is_exact() && l.has(Features::FLOAT16) {
         return rw.half_pairs(old, value, None, on_pairs);
     }
-    let (old, value) = (rw.unpack_half2(old), rw.unpack_half2(value));
+    let (old, value) = (rw.unpack_half2(old), unpacked(rw, value).unwrap_or_else(|| rw.unpack_half2(value)));
     let halves = [0, 1].map(|half| {
         let operands = [rw.extract(old, half), rw.extract(value, half), Value::NONE];
         let orders_zeros = l.is_exact() && on_floats != Op::FAdd;

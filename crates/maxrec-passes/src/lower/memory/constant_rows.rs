@@ -1,14 +1,13 @@
 //! A constant at a computed offset becomes a row and a column of its buffer.
 
 use maxrec_interface::{Error, Workarounds};
-use maxrec_ir::{Build, Inst, Op, Value};
+use maxrec_ir::{Build, Inst, Op, Value, possible_bits};
 
 use crate::lower::driver::constant_bounds::within_bounds;
 use crate::lower::fallback::Fallback;
 use crate::lower::lowering::{LastRow, Lowering};
 use crate::lower::ops::Ops;
 use crate::rewrite::{Outcome, Rewriter};
-use maxrec_ir::possible_bits;
 
 pub(crate) const FALLBACK: Fallback =
     Fallback { name: "constant_rows", matches: Ops::of(&[Op::ConstantAt]), applies: |_, _| true, lower };

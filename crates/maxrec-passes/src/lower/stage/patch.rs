@@ -4,8 +4,8 @@
 use maxrec_interface::{ApproximationKind, Attributes, Error, Stage};
 use maxrec_ir::{Build, Inst, IoSlot, Op, Traits};
 
+use crate::io_access::slot_words;
 use crate::lower::fallback::FunctionFallback;
-
 use crate::lower::ops::Ops;
 use crate::rewrite::{Outcome, Rewriter};
 
@@ -42,7 +42,7 @@ impl Patch {
             || inst.immediate::<IoSlot>().address().map(|(address, per_patch)| (address, usize::from(per_patch)));
         match inst.op {
             Op::StoreOutput => {
-                let is_vector = rw.f[inst.args[0]].op == Op::Vector;
+                let is_vector = slot_words(rw.f, &inst) > 1;
                 let was_read = |(address, side): (u32, usize)| {
                     self.read[side].contains(address) || is_vector && self.read[side].vector(address) != 0
                 };

@@ -12,7 +12,7 @@ use crate::rewrite::{Outcome, Rewriter};
 
 pub(crate) const FALLBACK: Fallback = Fallback {
     name: "lod_clamp",
-    matches: Ops::of(&[Op::Sample, Op::SampleLevel, Op::Gather]),
+    matches: Ops::of(&[Op::Sample, Op::SampleLevel]),
     applies: |_, cx| !cx.has(Features::MIN_LOD),
     lower,
 };

@@ -105,7 +105,7 @@ impl Turn {
 
 /// Undoes the division of a direction by its major axis, which changes no sample of a cube.
 fn unnormalized(f: &Function, direction: &mut [Value]) -> Option<()> {
-    let scale = f[*direction.first()?].args[1];
+    let scale = Some(f[*direction.first()?]).filter(|inst| inst.op == Op::FMul)?.args[1];
     let is_major_axis = f[scale].op == Op::FRcp && f[f[scale].args[0]].op == Op::FMax;
     (is_major_axis && direction.iter().all(|&word| f[word].op == Op::FMul && f[word].args[1] == scale)).then_some(())?;
     direction.iter_mut().for_each(|word| *word = f[*word].args[0]);

@@ -8,7 +8,7 @@ use super::scale::has_bit;
 use crate::changes::Changes;
 use crate::choice::Words;
 use crate::lower::fallback::Fallback;
-use crate::lower::lowering::{Lowering, PooledSizes};
+use crate::lower::lowering::{BindlessSizes, Lowering};
 use crate::lower::ops::Ops;
 use crate::rewrite::{Outcome, Rewriter};
 use crate::trace::bindless::holds;
@@ -26,7 +26,7 @@ fn lower(l: &mut Lowering, rw: &mut Rewriter, read: Value, inst: Inst) -> Result
     if inst.op == Op::Texture {
         // The first descriptor of a handle stands before the arms for its types, so there they can all use its size.
         if let Some(entry) = inst.args[1].present().filter(|_| described(rw, read).rectangle) {
-            pooled_sizes(l, rw, read, entry);
+            bindless_sizes(l, rw, read, entry);
             rw.changes |= Changes::DEAD_CODE;
         }
         return Ok(Outcome::Keep);
@@ -48,7 +48,7 @@ fn normalized(l: &mut Lowering, rw: &mut Rewriter, texture: Value, texels: Value
         return texels;
     }
     let sizes = match rw.f[texture].args[1].present() {
-        Some(entry) => pooled_sizes(l, rw, texture, entry),
+        Some(entry) => bindless_sizes(l, rw, texture, entry),
         None => sizes(l, rw, texture),
     };
     let words: Words = rw.components(texels).into_iter().zip(sizes).map(|(word, size)| rw.fdiv(word, size)).collect();
@@ -66,11 +66,12 @@ fn sizes(l: &Lowering, rw: &mut Rewriter, texture: Value) -> Words {
 
 /// The size of a texture of the bindless heap if it is a rectangle, and else ones. It is asked only of a rectangle, and
 /// once for all of its samples.
-fn pooled_sizes(l: &mut Lowering, rw: &mut Rewriter, texture: Value, entry: Value) -> Words {
+fn bindless_sizes(l: &mut Lowering, rw: &mut Rewriter, texture: Value, entry: Value) -> Words {
     let (own, args) = (described(rw, texture), rw.f[texture].args);
-    let is_known =
-        |known: &&PooledSizes| (known.entry, known.kind) == (entry, own.kind) && rw.memory.numbering.is_open(known.arm);
-    if let Some(known) = l.memory.pooled_sizes.iter().rev().take(MOST_REMEMBERED).find(is_known) {
+    let is_known = |known: &&BindlessSizes| {
+        (known.entry, known.kind) == (entry, own.kind) && rw.memory.numbering.is_open(known.arm)
+    };
+    if let Some(known) = l.memory.bindless_sizes.iter().rev().take(MOST_REMEMBERED).find(is_known) {
         return known.sizes.clone();
     }
     let is_rectangle = has_bit(rw, entry, DirectoryEntry::RECTANGLE.0);
@@ -92,7 +93,7 @@ fn pooled_sizes(l: &mut Lowering, rw: &mut Rewriter, texture: Value, entry: Valu
     rw.end();
     let one = rw.literal(1f32.to_bits());
     let sizes: Words = found.into_iter().flatten().map(|size| rw.phi(&[size, one])).collect();
-    l.memory.pooled_sizes.push(PooledSizes {
+    l.memory.bindless_sizes.push(BindlessSizes {
         entry,
         kind: own.kind,
         arm: rw.memory.numbering.arm,
