@@ -8,12 +8,13 @@ use anyhow::{Context, Result};
 
 use crate::install::install;
 use crate::process::{output, run};
+use crate::toolchain::Toolchain;
 use crate::workspace::{CAPI, root, target};
 use crate::{csharp_example, releases};
 
-const C_FLAGS: [&str; 7] = ["-std=c99", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
+pub(crate) const C_FLAGS: [&str; 7] = ["-std=c99", "-g", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Werror"];
 const VALGRIND: [&str; 4] = ["--quiet", "--error-exitcode=1", "--leak-check=full", "--errors-for-leak-kinds=all"];
-const SHADER: &str = "tests/cases/scenes/pbr_shadows.frag.dksh";
+pub(crate) const SHADER: &str = "tests/cases/scenes/pbr_shadows.frag.dksh";
 
 /// The C code of the manual, with what it takes for granted.
 fn manuals_example() -> Result<String> {
@@ -32,7 +33,8 @@ fn manuals_example() -> Result<String> {
 pub(crate) fn build_and_run() -> Result<()> {
     let folder = target()?.join("c-examples");
     let prefix = folder.join("prefix");
-    install(&prefix, "dev")?;
+    let toolchain = Toolchain::find_or_install(None)?;
+    install(&toolchain, &prefix, "dev")?;
     fs::write(folder.join("manual.c"), manuals_example()?)?;
     run(cc(&folder.join("manual.c"), &prefix)?.arg("-fsyntax-only"))?;
     examples(root(), &prefix, &folder)?;
@@ -45,18 +47,23 @@ pub(crate) fn build_and_run() -> Result<()> {
         eprintln!("xtask: the examples of release {}, with its own header", release.version);
         let (folder, header) = (release.scratch.join("old-header"), "include/maxrec.h");
         let prefix = folder.join("prefix");
-        install(&prefix, "dev")?;
+        install(&toolchain, &prefix, "dev")?;
         fs::copy(release.source.join(CAPI).join(header), prefix.join(header))?;
         examples(&release.source, &prefix, &folder)?;
     }
     Ok(())
 }
 
+/// The compiler's flags for what is installed in `prefix`.
+pub(crate) fn pkg_config(prefix: &Path, options: &[&str]) -> Result<Vec<String>> {
+    let mut command = Command::new("pkg-config");
+    command.args(["--cflags", "--libs", "maxrec"]).args(options).env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"));
+    Ok(output(&mut command)?.split_whitespace().map(Into::into).collect())
+}
+
 fn cc(source: &Path, prefix: &Path) -> Result<Command> {
-    let mut pkg_config = Command::new("pkg-config");
-    pkg_config.args(["--cflags", "--libs", "maxrec"]).env("PKG_CONFIG_PATH", prefix.join("lib/pkgconfig"));
     let mut cc = Command::new("cc");
-    cc.args(C_FLAGS).arg(source).args(output(&mut pkg_config)?.split_whitespace());
+    cc.args(C_FLAGS).arg(source).args(pkg_config(prefix, &[])?);
     Ok(cc)
 }
 

@@ -2,11 +2,14 @@
 
 #![allow(clippy::print_stderr, reason = "this is a command")]
 
+mod artifacts;
 mod bench;
 mod c_examples;
 mod conda;
+mod cross;
 mod csharp_example;
 mod debian;
+mod dist;
 mod fuzz;
 mod header;
 mod imports;
@@ -16,6 +19,7 @@ mod portability;
 mod process;
 mod releases;
 mod suite;
+mod toolchain;
 mod tools;
 mod workspace;
 
@@ -24,6 +28,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
+
+use crate::toolchain::Toolchain;
 
 /// The project's own commands
 #[derive(Parser)]
@@ -98,6 +104,19 @@ enum Task {
         #[arg(long, default_value = "release")]
         profile: String,
     },
+    /// Make the archive of the libraries, the header, the C# project and the command, under target/dist
+    Dist {
+        /// Rust's name for the system, such as x86_64-pc-windows-gnu [default: the host]
+        #[arg(long, value_name = "TRIPLE")]
+        target: Option<String>,
+    },
+    /// Make the archives for Windows and 64-bit ARM, run them under wine and qemu-user, and compare their outputs with
+    /// the host's
+    Cross {
+        /// The systems to try [default: all]
+        #[arg(value_enum)]
+        systems: Vec<cross::System>,
+    },
     /// Build today's and each release's C and C++ examples against installed libraries, and run them under
     /// valgrind; then the C# example, for which the .NET SDK is installed under target/
     CExamples,
@@ -115,7 +134,13 @@ fn main() -> ExitCode {
         Task::Imports { packages } => imports::check(&packages),
         Task::Header { check } => header::update(check),
         Task::Interface { check: _ } => interface::check(),
-        Task::Install { prefix, profile } => install::install(&prefix, &profile),
+        Task::Install { prefix, profile } => {
+            Toolchain::find_or_install(None).and_then(|host| install::install(&host, &prefix, &profile))
+        }
+        Task::Dist { target } => Toolchain::find_or_install(target.as_deref())
+            .and_then(|toolchain| dist::dist(&toolchain))
+            .map(|archive| eprintln!("xtask: wrote {}", archive.display())),
+        Task::Cross { systems } => cross::check(&systems),
         Task::CExamples => c_examples::build_and_run(),
         Task::Snapshots => suite::snapshots(),
     };

@@ -11,7 +11,7 @@ use crate::tools::{self, Tools};
 use crate::workspace::{cargo, target};
 
 /// Tells the tests to leave out whatever needs Vulkan or SPIRV-Tools.
-const WITHOUT_TOOLS: &str = "MAXREC_WITHOUT_TOOLS";
+pub(crate) const WITHOUT_TOOLS: &str = "MAXREC_WITHOUT_TOOLS";
 /// Nearly all of a random program's time goes to lavapipe's LLVM, and these halve it.
 const QUICK_LAVAPIPE: [(&str, &str); 3] =
     [("GALLIVM_PERF", "nopt"), ("LP_NATIVE_VECTOR_WIDTH", "128"), ("MESA_SHADER_CACHE_DISABLE", "true")];

@@ -44,6 +44,9 @@ pub(crate) fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 #[derive(Deserialize)]
 pub(crate) struct Package {
     pub(crate) name: String,
+    pub(crate) version: String,
+    pub(crate) license: Option<String>,
+    pub(crate) manifest_path: PathBuf,
     /// The registries that may take it, unless all may.
     pub(crate) publish: Option<Vec<String>>,
     pub(crate) features: BTreeMap<String, Vec<String>>,
@@ -59,10 +62,19 @@ pub(crate) struct Target {
 
 /// The packages of the workspace in a folder.
 pub(crate) fn packages(folder: &Path) -> Result<Vec<Package>> {
+    metadata(cargo_in(folder).args(["metadata", "--no-deps"]))
+}
+
+/// This workspace's packages, and all that they depend on.
+pub(crate) fn dependencies() -> Result<Vec<Package>> {
+    metadata(cargo().args(["metadata", "--locked"]))
+}
+
+fn metadata(command: &mut Command) -> Result<Vec<Package>> {
     #[derive(Deserialize)]
     struct Metadata {
         packages: Vec<Package>,
     }
-    let text = output(cargo_in(folder).args(["metadata", "--no-deps", "--format-version", "1"]))?;
+    let text = output(command.args(["--format-version", "1"]))?;
     Ok(serde_json::from_str::<Metadata>(&text)?.packages)
 }

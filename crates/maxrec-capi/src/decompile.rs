@@ -5,7 +5,8 @@ use std::mem::MaybeUninit;
 use maxrec::Layout;
 use maxrec::glsl::{Settings, Target};
 
-use crate::error::{Failure, produce, required};
+use crate::convert::unknown;
+use crate::error::{produce, required};
 use crate::guest::Callbacks;
 use crate::profile::read_profile;
 use crate::text::new_text;
@@ -45,7 +46,7 @@ pub unsafe extern "C" fn maxrec_decompile(
             MAXREC_GLSL_UAM | MAXREC_GLSL_UAM_NVN => Target::Uam,
             MAXREC_GLSL_OPENGL => Target::OpenGl,
             MAXREC_GLSL_VULKAN => Target::Vulkan,
-            _ => return Err(Failure::argument(format!("{target} is no MaxrecGlslTarget"))),
+            _ => return Err(unknown(target, "GlslTarget")),
         });
         (settings.layout, settings.addresses) = ((target == MAXREC_GLSL_UAM_NVN).then_some(Layout::Nvn), addresses);
         let shader = translator

@@ -8,7 +8,6 @@ use std::hash::{BuildHasher, Hash};
 use std::mem::MaybeUninit;
 
 use maxrec::{Guest, Record, Snapshot, Stored};
-
 use rustc_hash::FxBuildHasher;
 
 use crate::*;

@@ -37,7 +37,7 @@ pub(crate) unsafe fn read_profile(profile: *const MaxrecProfile) -> Result<Profi
     Profile::from_c(unsafe { read(profile, "profile", || Profile::default().to_c()) }?)
 }
 
-/// Gives the preset `desktop`, `mobile`, `minimal` or `portable`.
+/// Gives the preset `desktop`, `mobile`, `moltenvk`, `minimal`, `portable` or `webgpu`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maxrec_profile_preset(
     name: *const c_char,

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::callgrind::{self, STAGES};
 use super::chart::Chart;
@@ -80,6 +80,9 @@ pub(super) fn report(command: &Path) -> Result<()> {
     }
     let mut chart = Chart::default();
     chart.sets(&costs[..3]);
+    for (name, cost) in &stages[0] {
+        ensure!(*cost > 0.0, "no call of the stage `{name}` was seen: has a function of `STAGES` a new name?");
+    }
     chart.stages(&stages[0]);
     Ok(fs::write(root().join("docs/performance.svg"), chart.svg())?)
 }

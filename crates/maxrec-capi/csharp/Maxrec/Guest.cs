@@ -56,7 +56,7 @@ internal static unsafe class Callbacks
         return Byte(known.HasValue);
     }
 
-    private static byte Byte(bool truth) => truth ? (byte)1 : (byte)0;
+    private static byte Byte(bool value) => value ? (byte)1 : (byte)0;
 
     [UnmanagedCallersOnly(CallConvs = [typeof(CallConvCdecl)])]
     private static nuint ReadCode(void* context, uint address, byte* buffer, nuint length)
@@ -82,7 +82,15 @@ internal static unsafe class Callbacks
     [UnmanagedCallersOnly(CallConvs = [typeof(CallConvCdecl)])]
     private static byte Texture(void* context, MaxrecHandle* handle, MaxrecTextureInfo* answer)
     {
-        try { return Answer(Target<IGuest>(context).Texture(*handle), answer); }
+        try
+        {
+            if (Target<IGuest>(context).Texture(*handle) is not { } info) return 0;
+            // A `new` struct has zeros, which is no format.
+            (info.size, info.format) = (answer->size, info.format == 0 ? Native.MAXREC_NONE : info.format);
+            long bytes = Math.Min(answer->size, sizeof(MaxrecTextureInfo));
+            Buffer.MemoryCopy(&info, answer, bytes, bytes);
+            return 1;
+        }
         catch (Exception exception) { return Keep(exception); }
     }
 
