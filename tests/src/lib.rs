@@ -11,10 +11,16 @@ mod tools;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/cache.md")]
 #[doc = include_str!("../../docs/emulation.md")]
+#[doc = include_str!("../../docs/engine.md")]
 #[doc = include_str!("../../docs/extending.md")]
+#[doc = include_str!("../../docs/hosts.md")]
 #[doc = include_str!("../../docs/limits.md")]
+#[doc = include_str!("../../docs/pipelines.md")]
+#[doc = include_str!("../../docs/renderers.md")]
 #[doc = include_str!("../../docs/tutorial.md")]
+#[doc = include_str!("../../docs/wrong-picture.md")]
 struct Manual;
 
 use std::path::{Path, PathBuf};
