@@ -274,6 +274,15 @@ fn shared_memory_is_cut_to_the_hosts_and_reported() {
 }
 
 #[test]
+fn undeclared_shared_memory_past_the_hosts_is_reported_or_spilled() {
+    let case = compute(".shared_bytes 256; STS [0x9000], R0; BAR.SYNC 0; LDS R16, [0x9000]", [[7]], |[value]| [value]);
+    let mut profile = without(Features::empty());
+    profile.shared_bytes = 16 << 10;
+    assert_eq!(kinds(&translated(&profile, &case, Options::default())), [ApproximationKind::SharedMemory]);
+    assert_eq!(kinds(&passes_on(&profile, &case, options(|it| it.spill_shared_memory = true))), []);
+}
+
+#[test]
 fn with_no_fallback_the_error_names_the_feature_and_the_instruction() {
     let cubes = Texture::new(3, maxrec::TextureKind::CubeArray, Format::R32Float, [1, 1, 6], [0; 6]);
     let case = bind(fragment("NOP; TEX.LZ R0, R4, RZ, 8, ARRAY_CUBE, 1", |_, _| [0.0; 4]), cubes, Default::default());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use maxrec_formats::{Format, Hints, Program, dksh, read_file};
 
-use crate::console::Console;
+use crate::console::{Console, wrong_call};
 use crate::input::{Input, STANDARD};
 use crate::output::{Contents, Destination, Outputs, is_folder};
 use crate::sass::{self, EXTENSION};
@@ -37,11 +37,13 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     let inputs = search::with_extension(&arguments.inputs, EXTENSION, console);
     let mut outputs = Outputs::new(&inputs, arguments.into.as_deref());
     if let Some(original) = &arguments.into {
-        ensure!(inputs.len() < 2, "--into takes one program at a time");
+        if inputs.len() > 1 {
+            wrong_call("--into takes one program at a time");
+        }
         return inputs.iter().try_for_each(|input| arguments.replace(input, original, output, &mut outputs));
     }
     outputs.allow(&[Contents::Shader(Some(Format::Dksh))]);
-    let destination = Destination { output, arguments: &arguments.inputs };
+    let destination = Destination { output, arguments: &arguments.inputs, takes_one: true };
     for input in &inputs {
         let path = destination.path(input, None, "dksh")?;
         let program = input.text().and_then(|text| assemble(input, &text));

@@ -69,6 +69,11 @@ impl Console {
     }
 }
 
+/// Ends the process as a flag that is not understood does.
+pub(crate) fn wrong_call(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
+}
+
 /// Colour shows only on a terminal.
 fn message(style: Style, text: impl Display) {
     // There is nowhere left to report a failure to print a message.

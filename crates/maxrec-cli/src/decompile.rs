@@ -9,7 +9,7 @@ use maxrec_formats::{Program, read_file};
 
 use crate::console::{self, Console};
 use crate::input::STANDARD;
-use crate::output::{Destination, Outputs};
+use crate::output::Outputs;
 use crate::programs::Programs;
 use crate::settings::ProgramSettings;
 use crate::source::Source;
@@ -109,7 +109,7 @@ impl Arguments {
     fn destination(&self, source: &Source) -> Result<Option<PathBuf>> {
         let Some(output) = self.output.as_ref().filter(|output| *output != STANDARD) else { return Ok(None) };
         let (destination, extension) =
-            (Destination { output, arguments: &self.programs.inputs }, glsl::extension(source.program.request.stage));
+            (self.programs.destination(output), glsl::extension(source.program.request.stage));
         let path = destination
             .path(source.input, source.program.name.as_deref(), extension)
             .with_context(|| source.to_string())?;

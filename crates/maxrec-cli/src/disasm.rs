@@ -26,7 +26,10 @@ pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     }
     let inputs = arguments.programs.find(console);
     for source in arguments.programs.read(&inputs) {
-        let Some(source) = console.ok(source) else { continue };
+        let Some(mut source) = console.ok(source) else { continue };
+        if source.program.request.vertex_a.is_some() {
+            source.program.notes.push("the text does not say where VertexA starts, so `asm` loses that half");
+        }
         console.notes(&source);
         let Some(text) = console.ok(text(&source.program).with_context(|| source.to_string())) else { continue };
         if inputs.len() > 1 || source.program.name.is_some() {

@@ -1,7 +1,7 @@
 //! Turns files into programs, one at a time, so that a cache of any size fits in memory.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
@@ -10,6 +10,7 @@ use maxrec_formats::{Format, Hints, Opener, Program, full_dump, recognise, stage
 
 use crate::console::Console;
 use crate::input::Input;
+use crate::output::Destination;
 use crate::source::Source;
 use crate::{sass, search};
 
@@ -51,6 +52,10 @@ impl Programs {
         let is_found = |twin: PathBuf| twin.canonicalize().is_ok_and(|twin| files.contains(&twin));
         inputs.retain(|input| input.named || !full_dump(&input.path).is_some_and(is_found));
         inputs
+    }
+
+    pub(crate) fn destination<'a>(&'a self, output: &'a Path) -> Destination<'a> {
+        Destination { output, arguments: &self.inputs, takes_one: self.program.is_some() }
     }
 
     /// Each program of the files, or what kept some from being read.

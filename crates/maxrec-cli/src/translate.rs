@@ -7,9 +7,9 @@ use clap::builder::PossibleValuesParser;
 use maxrec::naga::{self, Language};
 use maxrec::{ErrorKind, Profile, Stored, Translation, Translator};
 
-use crate::console::Console;
+use crate::console::{Console, wrong_call};
 use crate::dot;
-use crate::output::{Destination, Outputs};
+use crate::output::Outputs;
 use crate::programs::Programs;
 use crate::settings::ProgramSettings;
 use crate::source::Source;
@@ -93,7 +93,9 @@ impl Emit {
 }
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
-    ensure!(arguments.after.is_none() || arguments.emit == Emit::Ir, "--after goes only with --emit ir");
+    if arguments.after.is_some() && arguments.emit != Emit::Ir {
+        wrong_call("--after goes only with --emit ir");
+    }
     let inputs = arguments.programs.find(console);
     let mut outputs = Outputs::new(&inputs, arguments.settings.files());
     let (settings, language) = (&arguments.settings.common, arguments.emit.language());
@@ -166,7 +168,7 @@ impl Arguments {
     }
 
     fn destination(&self, source: &Source) -> Result<PathBuf> {
-        let destination = Destination { output: &self.output, arguments: &self.programs.inputs };
+        let destination = self.programs.destination(&self.output);
         let path = destination.path(source.input, source.program.name.as_deref(), self.emit.extension());
         path.with_context(|| source.to_string())
     }

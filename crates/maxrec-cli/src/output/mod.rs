@@ -17,12 +17,14 @@ pub(crate) struct Destination<'a> {
     pub(crate) output: &'a Path,
     /// The inputs as they were given.
     pub(crate) arguments: &'a [PathBuf],
+    /// Only one program of each file is taken.
+    pub(crate) takes_one: bool,
 }
 
 impl Destination<'_> {
     /// The path for what is made of an input, or of the program of this name within it.
     pub(crate) fn path(&self, input: &Input, name: Option<&str>, extension: &str) -> Result<PathBuf> {
-        let is_alone = self.arguments.len() == 1 && input.named && name.is_none();
+        let is_alone = self.arguments.len() == 1 && input.named && (name.is_none() || self.takes_one);
         let is_standard = self.output.as_os_str() == STANDARD;
         let is_folder = is_folder(self.output);
         if is_alone && (is_standard || !is_folder) {

@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, ensure};
 use case::{Host, Miss, Report, Setup, Task};
 use worker::Worker;
 
-use crate::console::Console;
+use crate::console::{Console, wrong_call};
 use crate::input::{Input, STANDARD};
 use crate::output::Outputs;
 use crate::search;
@@ -49,8 +49,7 @@ fn parse_seconds(text: &str) -> Result<Duration> {
 
 pub(crate) fn main(arguments: &Arguments, console: &mut Console) -> Result<()> {
     if arguments.validate && matches!(arguments.on, Host::Interpreter) {
-        let message = "--validate needs Vulkan's layers, and cannot be used with --on interpreter\n";
-        clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, message).exit();
+        wrong_call("--validate needs Vulkan's layers, and cannot be used with --on interpreter");
     }
     let inputs = search::with_extension(&arguments.cases, "json", console);
     let mut outputs = Outputs::new(&inputs, arguments.settings.file());

@@ -104,7 +104,11 @@ fn assert_has(text: &str, part: &str) {
 fn a_wrong_call_has_status_2() {
     let sandbox = Sandbox::new();
     let lines = ["", "frob", "translate in", "translate -o x", "translate in -o x --emit elf", "bench in --repeats 0"];
-    for line in lines.into_iter().chain(["info in --profile phone", "run in --on interpreter --validate"]) {
+    for line in lines.into_iter().chain([
+        "info in --profile phone",
+        "run in --on interpreter --validate",
+        "translate in -o x --after all",
+    ]) {
         let call = sandbox.call(line, 2);
         assert!(call.stdout.is_empty() && !call.stderr.is_empty(), "{line}");
     }

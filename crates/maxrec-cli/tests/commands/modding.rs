@@ -58,6 +58,16 @@ fn an_nvn_program_takes_its_control_blob_along() {
 }
 
 #[test]
+fn one_chosen_program_goes_to_the_file_that_is_named() {
+    let sandbox = Sandbox::new();
+    let programs = dksh::read(&sandbox.read("in/a.frag.dksh")).unwrap();
+    sandbox.write("vulkan.bin", writers::yuzu(18, &[programs.clone(), programs]));
+    sandbox.call("decompile vulkan.bin --program 1.fragment -o out/water.frag", 0);
+    sandbox.call("translate vulkan.bin --program 1.fragment -o out/", 0);
+    assert_eq!(sandbox.list("out"), ["vulkan.1.fragment.spv", "water.frag"]);
+}
+
+#[test]
 fn the_scenes_pass_as_glsl() {
     if device_profile().is_some() {
         let call = finish(Sandbox::new().command("run --on glsl --validate").arg(scene("skinning.json")));

@@ -58,7 +58,7 @@ impl Extent {
 fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     // The request's own limits may refuse a program, but never change it.
     let (f, limits) = (&*rw.f, Limits::default());
-    let (most_local, most_shared) = (limits.local_bytes, limits.shared_bytes.min(l.cx.host().shared_bytes()));
+    let (most_local, most_shared) = (limits.local_bytes, limits.shared_bytes);
     let (mut local, mut shared) = (Extent::default(), Extent::default());
     f.for_each_with(Traits::ACCESS, |_, inst| match OwnAccess::of(f, inst) {
         Some(access) if access.space == Space::Local => local.add(f, access, most_local),
@@ -73,8 +73,9 @@ fn run(l: &mut Lowering, rw: &mut Rewriter) -> Result<(), Error> {
     let size = local.size(execution.local_bytes, available.min(most_local));
     execution.local_bytes = if local.all > size { with_spare(size) } else { size };
 
-    let size =
-        shared.size(execution.shared_bytes, or_usual(execution.shared_bytes, USUAL_SHARED_BYTES).min(most_shared));
+    // A literal address past the host's room counts too, so that it is spilled or reported.
+    let available = or_usual(execution.shared_bytes, USUAL_SHARED_BYTES).min(l.cx.host().shared_bytes());
+    let size = shared.size(execution.shared_bytes, available);
     let (may_leave, has_spare) = (shared.all > size, size <= MOST_SHARED_WITH_SPARE);
     execution.shared_bytes = if may_leave && has_spare { with_spare(size) } else { size };
     rw.f.program.shared_reach = (!may_leave || !has_spare).then_some(size);
