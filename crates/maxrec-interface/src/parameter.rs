@@ -64,7 +64,7 @@ impl From<Float> for u32 {
 /// JSON has no infinities and NaNs, so those are stored by their bits.
 #[cfg(feature = "serde")]
 #[derive(serde::Serialize, serde::Deserialize)]
-#[serde(untagged, expecting = "a number")]
+#[serde(untagged, expecting = "expected a number")]
 enum StoredFloat {
     Number(f32),
     Bits { bits: u32 },

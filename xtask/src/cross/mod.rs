@@ -65,7 +65,8 @@ fn c_example(emulator: &Emulator, unpacked: &Path, folder: &Path) -> Result<()> 
 
 fn tests(emulator: &Emulator, toolchain: &Toolchain) -> Result<()> {
     let mut cargo = toolchain.cargo("test");
-    cargo.args(["--no-fail-fast", "--tests"]).args(TESTED_ON_WINDOWS.map(|name| format!("--package={name}")));
+    cargo.args(["--no-fail-fast", "--tests", "--profile", "dev"]);
+    cargo.args(TESTED_ON_WINDOWS.map(|name| format!("--package={name}")));
     cargo.envs(emulator.variables.clone()).env(toolchain.variable("RUNNER"), emulator.program);
     run(cargo.env(WITHOUT_TOOLS, "1"))
 }

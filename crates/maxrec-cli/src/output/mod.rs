@@ -4,6 +4,8 @@ mod contents;
 mod write;
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, IsTerminal, Write};
 use std::path::{self, Component, Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -68,11 +70,20 @@ impl Outputs {
     /// Writes what was made from `input`, creating the folders on the way.
     pub(crate) fn write(&mut self, input: &Input, path: &Path, bytes: &[u8]) -> Result<()> {
         if path == STANDARD {
+            let takes_only_text = cfg!(windows) && io::stdout().is_terminal();
+            ensure!(
+                !takes_only_text || str::from_utf8(bytes).is_ok(),
+                "{input}: the console takes only text: give -o a file"
+            );
             return Ok(console::print(bytes)?);
         }
         // Renaming onto it would remove it, and it holds nothing that could be lost.
         if write::is_device_or_pipe(path) {
-            return std::fs::write(path, bytes).with_context(|| cannot_write(path));
+            return File::options()
+                .write(true)
+                .open(path)
+                .and_then(|mut it| it.write_all(bytes))
+                .with_context(|| cannot_write(path));
         }
         self.write_together(input, &[(path, bytes)])
     }
