@@ -26,7 +26,7 @@ fn a_jump_table_has_one_entry_more_than_its_bound() {
 
 #[test]
 fn a_jump_table_is_found_past_instructions_without_a_result_and_high_in_its_buffer() {
-    for between in ["FCHK P0, R2, R3", "CCTL.IVALL [RZ]", "VOTE.VTG 0x0", "SAM; RAM"] {
+    for between in ["FCHK P0, R2, R3", "CCTL.IVALL [RZ]", "VOTE.VTG.R 0x0", "SAM; RAM"] {
         let mut program = program(&format!("LDC R0, c[1][-0x8000]; {between}; BRX R0, next; next: EXIT"));
         program.guest.constants.push((maxrec::ConstantWord { slot: 1, offset: 0x8000 }, vec![0]));
         let result = maxrec::Translator::new().translate(&program.request, &program.guest, &maxrec::Profile::desktop());
