@@ -37,6 +37,8 @@ impl Toolchain {
             Some(prefix) => {
                 let mut command = Command::new(prefix.join("bin/cargo"));
                 command.current_dir(root()).env("RUSTC", prefix.join("bin/rustc")).env("RUSTC_BOOTSTRAP", "1");
+                // rustc takes its sysroot from the driver that it loads, and `cargo run` has put rustup's on this path.
+                command.env_remove("LD_LIBRARY_PATH");
                 // What another compiler has built is built again, so this one has a folder of its own.
                 command.env("CARGO_TARGET_DIR", prefix.with_file_name("build")).arg("-Zbuild-std");
                 command
