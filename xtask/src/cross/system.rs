@@ -73,8 +73,9 @@ impl Emulator {
     }
 
     pub(super) fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(self.program);
-        command.envs(self.variables.clone()).arg(program);
+        // A shell's background job ignores interrupts, and so would every program that it starts.
+        let mut command = Command::new("env");
+        command.envs(self.variables.clone()).args(["--default-signal=INT", self.program]).arg(program);
         command
     }
 
