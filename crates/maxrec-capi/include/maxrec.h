@@ -1408,7 +1408,7 @@ enum {
 // let translation = translator.translate(&request, &guest, &maxrec::Profile::mobile())?;
 // for approximation in &translation.reflection.approximations {
 //     // Here the host decides about denormals, which is not worth a line in a player's log.
-//     assert!(approximation.kind.is_slight() && approximation.is_hosts_limit(), "{approximation}");
+//     assert!(approximation.kind.is_slight(), "{approximation}");
 // }
 // # Ok::<(), Box<dyn std::error::Error>>(())
 // ```

@@ -874,7 +874,7 @@ public unsafe struct MaxrecSupplied
 /// let translation = translator.translate(&amp;request, &amp;guest, &amp;maxrec::Profile::mobile())?;
 /// for approximation in &amp;translation.reflection.approximations {
 ///     // Here the host decides about denormals, which is not worth a line in a player's log.
-///     assert!(approximation.kind.is_slight() &amp;&amp; approximation.is_hosts_limit(), "{approximation}");
+///     assert!(approximation.kind.is_slight(), "{approximation}");
 /// }
 /// # Ok::&lt;(), Box&lt;dyn std::error::Error>>(())
 /// ```
