@@ -33,12 +33,6 @@ typedef struct MaxrecHost MaxrecHost;
 // The first 2 ^ 14 words are indexed by an address's top 14 bits. Each is 0, or the index of the word at which a leaf
 // starts. A leaf has a pair of words for each value of the next 14 bits: 0, or the device address of that 4 KiB page.
 // Reads of a page that is not mapped give 0, and writes to it do nothing.
-//
-// ```
-// let mut pages = maxrec::PageTable::new();
-// pages.map(0x1_0000_0000, 0x7f00_0000_0000); // The guest's address, and what vkGetBufferDeviceAddress gave.
-// let upload: &u32 = pages.words();
-// ```
 typedef struct MaxrecPageTable MaxrecPageTable;
 
 // A guest's pipeline, as a plan of steps for the host.
@@ -51,26 +45,9 @@ typedef struct MaxrecPrograms MaxrecPrograms;
 //
 // Two translations with equal records are the same, on whichever hosts they were made, so a record is a cache's key.
 // It can be checked against the guest at each draw, and suffices to translate again with no guest.
-//
-// ```
-// let record = translator.translate(&request, &guest, &profile)?.record;
-// assert_eq!(record.output_version(), maxrec::OUTPUT_VERSION);
-// let again = translator.translate(record.request(), &record.guest(), record.profile())?;
-// assert!(again.record == record);
-// # Ok::<(), Box<dyn std::error::Error>>(())
-// ```
 typedef struct MaxrecRecord MaxrecRecord;
 
 // What a renderer must know to bind and run a module. The entry point is always `main`.
-//
-// ```
-// // The program samples a texture and reads constant buffer 3.
-// let reflection = translator.translate(&request, &guest, &profile)?.reflection;
-// let (buffer, texture) = (&reflection.constant_buffers0, &reflection.textures0);
-// assert_eq!(buffer.slot, 3);
-// assert_eq!(Vec::from_iter(reflection.bindings()), buffer.binding, texture.binding);
-// # Ok::<(), Box<dyn std::error::Error>>(())
-// ```
 typedef struct MaxrecReflection MaxrecReflection;
 
 // What to translate, and how. To change a part, get it, change its fields and set it: zero is not every default.
@@ -212,14 +189,6 @@ typedef struct MaxrecLoaded {
 typedef uint32_t MaxrecLinking;
 
 // A driver's layout of constant memory, from which a `Guest` can answer. Tracing needs none.
-//
-// ```
-// use maxrec::{Layout, Stage};
-//
-// assert_eq!(Layout::Nvn.handle_slot(), 2);
-// let pointer = Layout::Nvn.buffer_pointer(Stage::Compute, 0).unwrap();
-// assert_eq!((pointer.slot, pointer.offset), (0, 0x310));
-// ```
 typedef uint32_t MaxrecLayout;
 enum {
   // That of NVIDIA's driver for games.
@@ -275,11 +244,6 @@ typedef struct MaxrecDrawBuffer {
 } MaxrecDrawBuffer;
 
 // The values of one draw.
-//
-// ```
-// let mut draw = maxrec::DrawCall::new(36, 1);
-// draw.base_vertex = 100;
-// ```
 typedef struct MaxrecDrawCall {
   // sizeof(MaxrecDrawCall)
   uint32_t size;
@@ -428,13 +392,6 @@ enum {
 };
 
 // What a translation needs to know of a texture.
-//
-// ```
-// use maxrec::{NumberType, TextureInfo, TextureKind};
-//
-// let mut info = TextureInfo::new(TextureKind::D2, NumberType::Unsigned);
-// info.multisample = true;
-// ```
 typedef struct MaxrecTextureInfo {
   // sizeof(MaxrecTextureInfo)
   uint32_t size;
@@ -1403,15 +1360,6 @@ enum {
 };
 
 // A place where a module may differ from the hardware.
-//
-// ```
-// let translation = translator.translate(&request, &guest, &maxrec::Profile::mobile())?;
-// for approximation in &translation.reflection.approximations {
-//     // Here the host decides about denormals, which is not worth a line in a player's log.
-//     assert!(approximation.kind.is_slight(), "{approximation}");
-// }
-// # Ok::<(), Box<dyn std::error::Error>>(())
-// ```
 typedef struct MaxrecApproximation {
   // sizeof(MaxrecApproximation)
   uint32_t size;

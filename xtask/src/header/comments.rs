@@ -44,6 +44,7 @@ impl Comments {
                     ["pub", "const", name, ..] | ["pub" | "const" | "fn", name, ..] | [name, ..] => (owner, name),
                     [] => (owner, ""),
                 };
+                drop_example(&mut comment);
                 if !comment.is_empty() {
                     comments.entry([owner.into(), member.into()]).or_insert(std::mem::take(&mut comment));
                 }
@@ -64,6 +65,13 @@ impl Comments {
 
 pub(super) fn words(line: &str) -> impl Iterator<Item = &str> {
     line.split(|character: char| !character.is_alphanumeric() && character != '_').filter(|word| !word.is_empty())
+}
+
+/// An example in Rust ends a comment, and is of no use in another language.
+fn drop_example(comment: &mut Vec<String>) {
+    if let Some(start) = comment.iter().position(|line| line.trim_start().starts_with("```")) {
+        comment.truncate(start.saturating_sub(1));
+    }
 }
 
 /// Drops rustdoc's links, and names an absent value as C does.

@@ -71,12 +71,6 @@ public unsafe struct MaxrecHost { }
 /// The first 2 ^ 14 words are indexed by an address's top 14 bits. Each is 0, or the index of the word at which a leaf
 /// starts. A leaf has a pair of words for each value of the next 14 bits: 0, or the device address of that 4 KiB page.
 /// Reads of a page that is not mapped give 0, and writes to it do nothing.
-///
-/// ```
-/// let mut pages = maxrec::PageTable::new();
-/// pages.map(0x1_0000_0000, 0x7f00_0000_0000); // The guest's address, and what vkGetBufferDeviceAddress gave.
-/// let upload: &amp;u32 = pages.words();
-/// ```
 /// </summary>
 public unsafe struct MaxrecPageTable { }
 
@@ -91,29 +85,10 @@ public unsafe struct MaxrecPrograms { }
 ///
 /// Two translations with equal records are the same, on whichever hosts they were made, so a record is a cache's key.
 /// It can be checked against the guest at each draw, and suffices to translate again with no guest.
-///
-/// ```
-/// let record = translator.translate(&amp;request, &amp;guest, &amp;profile)?.record;
-/// assert_eq!(record.output_version(), maxrec::OUTPUT_VERSION);
-/// let again = translator.translate(record.request(), &amp;record.guest(), record.profile())?;
-/// assert!(again.record == record);
-/// # Ok::&lt;(), Box&lt;dyn std::error::Error>>(())
-/// ```
 /// </summary>
 public unsafe struct MaxrecRecord { }
 
-/// <summary>
-/// What a renderer must know to bind and run a module. The entry point is always `main`.
-///
-/// ```
-/// // The program samples a texture and reads constant buffer 3.
-/// let reflection = translator.translate(&amp;request, &amp;guest, &amp;profile)?.reflection;
-/// let (buffer, texture) = (&amp;reflection.constant_buffers0, &amp;reflection.textures0);
-/// assert_eq!(buffer.slot, 3);
-/// assert_eq!(Vec::from_iter(reflection.bindings()), buffer.binding, texture.binding);
-/// # Ok::&lt;(), Box&lt;dyn std::error::Error>>(())
-/// ```
-/// </summary>
+/// <summary>What a renderer must know to bind and run a module. The entry point is always `main`.</summary>
 public unsafe struct MaxrecReflection { }
 
 /// <summary>What to translate, and how. To change a part, get it, change its fields and set it: zero is not every default.</summary>
@@ -231,14 +206,7 @@ public unsafe struct MaxrecDrawBuffer
     public uint divisor;
 }
 
-/// <summary>
-/// The values of one draw.
-///
-/// ```
-/// let mut draw = maxrec::DrawCall::new(36, 1);
-/// draw.base_vertex = 100;
-/// ```
-/// </summary>
+/// <summary>The values of one draw.</summary>
 public unsafe struct MaxrecDrawCall
 {
     /// <summary>sizeof(MaxrecDrawCall)</summary>
@@ -313,16 +281,7 @@ public unsafe struct MaxrecHandle
     public uint literal;
 }
 
-/// <summary>
-/// What a translation needs to know of a texture.
-///
-/// ```
-/// use maxrec::{NumberType, TextureInfo, TextureKind};
-///
-/// let mut info = TextureInfo::new(TextureKind::D2, NumberType::Unsigned);
-/// info.multisample = true;
-/// ```
-/// </summary>
+/// <summary>What a translation needs to know of a texture.</summary>
 public unsafe struct MaxrecTextureInfo
 {
     /// <summary>sizeof(MaxrecTextureInfo)</summary>
@@ -867,18 +826,7 @@ public unsafe struct MaxrecSupplied
     public uint place;
 }
 
-/// <summary>
-/// A place where a module may differ from the hardware.
-///
-/// ```
-/// let translation = translator.translate(&amp;request, &amp;guest, &amp;maxrec::Profile::mobile())?;
-/// for approximation in &amp;translation.reflection.approximations {
-///     // Here the host decides about denormals, which is not worth a line in a player's log.
-///     assert!(approximation.kind.is_slight(), "{approximation}");
-/// }
-/// # Ok::&lt;(), Box&lt;dyn std::error::Error>>(())
-/// ```
-/// </summary>
+/// <summary>A place where a module may differ from the hardware.</summary>
 public unsafe struct MaxrecApproximation
 {
     /// <summary>sizeof(MaxrecApproximation)</summary>
