@@ -3,7 +3,6 @@
 #![cfg(unix)]
 
 use std::os::unix::fs::PermissionsExt;
-use std::os::unix::process::ExitStatusExt;
 
 use crate::*;
 
@@ -18,14 +17,20 @@ fn a_write_that_fails_halfway_leaves_the_old_file_and_no_other() {
     assert_eq!((sandbox.list("out"), sandbox.read("out/a.spv")), (vec!["a.spv".into()], b"old".into()));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn an_interrupt_leaves_only_whole_files() {
+    use std::os::unix::process::ExitStatusExt;
+
     let sandbox = Sandbox::new();
     let expected: Vec<_> =
         sandbox.translation("in/a.frag.dksh").words.iter().flat_map(|word| word.to_le_bytes()).collect();
     let line = |iteration| format!("translate {} -o out{iteration}/", "in/a.frag.dksh ".repeat(5000));
     for (iteration, signal) in [1, 15].repeat(4).into_iter().enumerate() {
-        let mut child = sandbox.command(&line(iteration)).spawn().unwrap();
+        // Under `nohup`, the command would inherit an ignored signal.
+        let mut command = Command::new("env");
+        command.args(["--default-signal", env!("CARGO_BIN_EXE_maxrec")]).args(line(iteration).split_whitespace());
+        let mut child = command.current_dir(sandbox.0.path()).spawn().unwrap();
         while !sandbox.0.path().join(format!("out{iteration}/a.frag.spv")).exists() {
             std::thread::yield_now();
         }
