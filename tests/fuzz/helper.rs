@@ -25,8 +25,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 /// Of the distinct modules from mutations, one in so many is kept for the validator.
 const KEPT_ONE_IN: usize = 7;
-/// glslang is so much slower than `spirv-val` that it gets a smaller share.
-const TEXTS_FOR_A_MODULE: usize = 8;
+/// Each text for Vulkan needs a slow start of glslang, so the share that is kept of those is this much smaller.
+const VULKAN_TEXTS_ONE_IN: usize = 8;
 
 #[derive(Default)]
 struct Tally {
@@ -71,9 +71,8 @@ impl Tally {
             }
         }
         self.texts += usize::from(glsl.is_some());
-        if let Some((text, stage, target)) =
-            glsl.filter(|_| self.texts.is_multiple_of(kept_one_in * TEXTS_FOR_A_MODULE))
-        {
+        let one_in = |target| if target == Target::Vulkan { kept_one_in * VULKAN_TEXTS_ONE_IN } else { kept_one_in };
+        if let Some((text, stage, target)) = glsl.filter(|it| self.texts.is_multiple_of(one_in(it.2))) {
             let flags = if target == Target::Vulkan { " --target-env vulkan1.1" } else { "" };
             keep(
                 format!("glslangValidator --quiet{flags}"),

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
 
@@ -12,6 +12,8 @@ use crate::workspace::{cargo, cases, files_in, root, target};
 
 /// The address space of the process that mutates.
 const MEMORY_BYTES: u32 = 512_000_000;
+/// glslang takes far longer to start than to compile.
+const FILES_FOR_A_CALL: usize = 500;
 
 /// Runs the helper with a folder for the modules that it makes, and validates those.
 fn with_modules(name: &str, arguments: impl FnOnce(&mut Command) -> &mut Command) -> Result<()> {
@@ -25,11 +27,16 @@ fn with_modules(name: &str, arguments: impl FnOnce(&mut Command) -> &mut Command
         let (validator, files) =
             (entry.file_name().to_string_lossy().into_owned(), Vec::from_iter(files_in(&entry.path())));
         eprintln!("xtask: giving {} files to {validator}", files.len());
-        // Only spirv-val takes a whole folder.
-        for path in if validator.starts_with("spirv-val") { vec![entry.path()] } else { files } {
+        // Only spirv-val takes a whole folder. For Vulkan, glslang would link the files of one call together.
+        let paths = if validator.starts_with("spirv-val") { vec![entry.path()] } else { files };
+        for paths in paths.chunks(if validator.contains("vulkan") { 1 } else { FILES_FOR_A_CALL }) {
             let mut command = Command::new(&wrapper[0]);
-            command.args(&wrapper[1..]).args(validator.split(' ')).arg(path).current_dir(&folder);
-            rejected += usize::from(run(&mut command).is_err());
+            command.args(&wrapper[1..]).args(validator.split(' ')).args(paths).current_dir(&folder);
+            let output = command.stderr(Stdio::inherit()).output()?;
+            if !output.status.success() {
+                rejected += 1;
+                eprint!("{}", String::from_utf8_lossy(&output.stdout));
+            }
         }
     }
     ensure!(rejected == 0, "the validators have rejected some of the files in {}", folder.display());
