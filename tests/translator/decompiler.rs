@@ -1,8 +1,9 @@
 //! How the GLSL reads.
 
 use maxrec::glsl::{Settings, Target};
-use maxrec::{Layout, Options, Profile, Translator};
+use maxrec::{ErrorKind, Layout, Limit, Options, Profile, Stage, Translator};
 use maxrec_cases::Program;
+use maxrec_tests::glslang;
 
 use crate::support::{on_a_small_stack, options, program, stored};
 
@@ -89,4 +90,45 @@ fn a_host_for_wgsl_takes_nothing_from_glsl() {
         Translator::new().decompile(&program.request, &program.guest, &profile, &Settings::new(Target::Vulkan))
     };
     assert!(text(Profile::webgpu()).unwrap().text.contains("interpolateAtCentroid"));
+}
+
+#[test]
+fn a_vector_has_one_interpolation() {
+    let body = ".flat 0x84; .screen_linear 0x88; IPA.PASS R1, a[0x88]; IPA.CONSTANT R2, a[0x84]; FADD R0, R1, R2";
+    for target in [Target::Uam, Target::OpenGl, Target::Vulkan] {
+        let text = text(fragment(body), &Settings::new(target), Options::default());
+        assert!(text.contains("noperspective in vec4") && text.contains("all components of a vector alike"), "{text}");
+        glslang(&text, Stage::Fragment).unwrap();
+    }
+}
+
+#[test]
+fn a_patch_vector_gives_way_to_a_vertex_vector() {
+    let decompile = |locations: &[u32], target| {
+        let store = |at| format!(".outputs {0:#x}; AST a[{0:#x}], R0, RZ;", 0x80 + 16 * at);
+        let Program { request, guest, .. } = program(&format!(
+            ".stage tess_control; .threads_per_primitive 3; .patch_attributes 16; MOV R0, c[3][0]; {}
+            AST.P a[0x20], R0, RZ; AST.P a[0x30], R0, RZ; EXIT",
+            String::from_iter(locations.iter().map(store))
+        ));
+        Translator::new().decompile(&request, &guest, &Profile::desktop(), &Settings::new(target))
+    };
+    for (taken, target, kept) in [(0, Target::Uam, 1), (28, Target::OpenGl, 27), (28, Target::Vulkan, 27)] {
+        let text = decompile(&[taken], target).unwrap().text;
+        let locations = text.lines().filter_map(|line| line.strip_prefix("layout(location = ")?.split_once(") patch"));
+        assert_eq!(Vec::from_iter(locations.map(|(number, _)| number.parse::<u32>().unwrap())), [31, kept]);
+        assert_eq!(text.matches("cannot have its own location").count(), 1, "{text}");
+        glslang(&text, Stage::TessControl).unwrap();
+    }
+    let error = decompile(&Vec::from_iter(0..31), Target::Uam).unwrap_err();
+    assert!(matches!(error.kind(), ErrorKind::Limit(Limit::Locations, _)), "{error}");
+}
+
+#[test]
+fn an_index_that_only_the_compiler_would_fold_may_be_out_of_range() {
+    // The first word of deko3d's slot is the workgroup's width, which the text for uam has as a literal.
+    let program = program(".stage compute; .shared_bytes 16; MOV R0, c[0][0]; SHL R0, R0, 8; STS [R0], R0; EXIT");
+    let text = text(program, &Settings::default(), Options::default());
+    assert!(text.contains("shared_memory[i2]"), "{text}");
+    glslang(&text, Stage::Compute).unwrap();
 }

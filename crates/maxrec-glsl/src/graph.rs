@@ -62,6 +62,7 @@ pub(crate) struct Node {
 pub(crate) struct Graph {
     nodes: Vec<Node>,
     addresses: Vec<u32>,
+    are_constant: Vec<bool>,
     known: HashMap<Node, Id>,
     /// What new nodes get.
     pub(crate) segment: usize,
@@ -98,6 +99,11 @@ impl Graph {
         self.addresses[id.0]
     }
 
+    /// Whether it was made of literals alone, so that a compiler may evaluate it.
+    pub(crate) fn is_constant(&self, id: Id) -> bool {
+        self.are_constant[id.0]
+    }
+
     pub(crate) fn node(&self, kind: Kind, ty: impl Into<Ty>, operands: &[Id], class: Class) -> Node {
         let segment = if class == Class::Cheap { 0 } else { self.segment };
         Node { kind, ty: ty.into(), operands: operands.into(), class, is_componentwise: false, segment }
@@ -105,6 +111,8 @@ impl Graph {
 
     /// Adds a node that no other use shares.
     pub(crate) fn push(&mut self, node: Node) -> Id {
+        let has_only_constants = !node.inputs().is_empty() && node.inputs().iter().all(|&it| self.is_constant(it));
+        self.are_constant.push(node.is_literal() || has_only_constants);
         self.nodes.push(node);
         self.addresses.push(self.address);
         Id(self.nodes.len() - 1)

@@ -67,5 +67,5 @@ pub fn write(
         let schedule = Schedule::new(&graph, &flow, globals.is_precise());
         functions += &print::function(&graph, &flow, &schedule, &mut globals, subroutine);
     }
-    Ok(globals.into_text() + &functions)
+    Ok(globals.into_text()? + &functions)
 }

@@ -4,7 +4,7 @@ use maxrec_ir::{Op, Value};
 
 use super::builder::Builder;
 use crate::Target;
-use crate::graph::Id;
+use crate::graph::{Class, Id, Kind};
 use crate::ty::Scalar;
 
 /// The sums and shifts that are looked through.
@@ -13,13 +13,18 @@ const DEPTH: u32 = 5;
 impl Builder<'_, '_> {
     /// Unless the text is precise, it is without the scale to bytes and back, which only an address that wraps could tell.
     pub(super) fn index(&mut self, value: Value) -> Id {
-        match self.f.as_literal(value) {
+        if let Some(literal) = self.f.as_literal(value) {
             // A compiler refuses a negative one.
-            Some(literal) => self.g.literal(Scalar::Int, literal.min(u32::MAX >> 4)),
-            None => self
-                .divided(value, 1, if self.globals.is_precise() { 0 } else { DEPTH })
-                .unwrap_or_else(|| self.integer(value)),
+            return self.g.literal(Scalar::Int, literal.min(u32::MAX >> 4));
         }
+        let depth = if self.globals.is_precise() { 0 } else { DEPTH };
+        let index = self.divided(value, 1, depth).unwrap_or_else(|| self.integer(value));
+        if !self.g.is_constant(index) {
+            return index;
+        }
+        // It also refuses any expression that it can see to be out of range, but does not look into a variable.
+        let variable = self.g.add(Kind::Convert, Scalar::Int, &[index], Class::Pinned);
+        self.evaluate(variable)
     }
 
     /// An index into local or shared memory. Maxwell guards those itself, so its text needs no clamp.

@@ -54,6 +54,9 @@ pub(crate) struct Globals<'a> {
     pub(super) row_counts: BTreeMap<u8, u64>,
     /// The bindings that were given out, as the guest's layout has none for a resource.
     pub(super) spare_bindings: BTreeSet<(Section, u32)>,
+    /// A bit for each location that a per-patch input has, and the same for outputs.
+    pub(super) patch_locations: [u32; 2],
+    pub(super) lacks_locations: bool,
 }
 
 impl<'a> Globals<'a> {
@@ -70,6 +73,8 @@ impl<'a> Globals<'a> {
             members,
             row_counts,
             spare_bindings,
+            patch_locations: [0; 2],
+            lacks_locations: false,
         }
     }
 

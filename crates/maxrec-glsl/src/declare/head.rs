@@ -1,8 +1,8 @@
 //! The text before the functions: notes, extensions, the stage's layout and the declarations.
 
-use maxrec_interface::attribute::{CLIP_DISTANCE, GENERIC_END, POINT_SIZE, POSITION};
+use maxrec_interface::attribute::{CLIP_DISTANCE, GENERIC_END, LOCATIONS, POINT_SIZE, POSITION};
 use maxrec_interface::{
-    ConservativeDepth, InputTopology, OutputTopology, Stage, TessellationDomain, TessellationOutput,
+    ConservativeDepth, ErrorKind, InputTopology, Limit, OutputTopology, Stage, TessellationDomain, TessellationOutput,
     TessellationSpacing,
 };
 
@@ -11,7 +11,10 @@ use super::io::capture_layout;
 use crate::Target;
 
 impl Globals<'_> {
-    pub(crate) fn into_text(mut self) -> String {
+    pub(crate) fn into_text(mut self) -> Result<String, ErrorKind> {
+        if self.lacks_locations {
+            return Err(ErrorKind::Limit(Limit::Locations, LOCATIONS));
+        }
         let modes = [self.stage_layout(), self.builtin_outputs()].concat();
         let reports = self.reflection.approximations.iter().filter(|it| !it.kind.is_slight());
         let notes =
@@ -23,7 +26,7 @@ impl Globals<'_> {
         let sections = declarations.chunk_by(|a, b| a.0.0.group() == b.0.0.group());
         let sections = sections.map(|section| section.iter().map(|it| it.1.text.clone()).collect());
         let paragraphs = [head, modes].into_iter().chain(sections).filter(|lines: &Vec<_>| !lines.is_empty());
-        paragraphs.map(|lines| lines.join("\n") + "\n\n").collect()
+        Ok(paragraphs.map(|lines| lines.join("\n") + "\n\n").collect())
     }
 
     fn stage_layout(&mut self) -> Vec<String> {

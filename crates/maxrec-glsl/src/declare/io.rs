@@ -1,5 +1,6 @@
 //! Inputs and outputs.
 
+use maxrec_interface::attribute::LOCATIONS;
 use maxrec_interface::{Capture, Stage};
 use maxrec_ir::{Builtin, IoSlot, Location, Shape, Type};
 
@@ -41,8 +42,9 @@ impl Globals<'_> {
         if let Location::Builtin(builtin) = slot.location() {
             return self.builtin(builtin, is_output, has_vertices);
         }
-        let (is_per_vertex, is_split) =
-            (has_vertices && slot.location().is_varying(), slot.is_split(self.reflection, is_output));
+        let is_per_vertex = has_vertices && slot.location().is_varying();
+        // GLSL allows only one interpolation at a location, so an input has that of the first component that is read.
+        let is_split = is_output && slot.is_split(self.reflection, is_output);
         let lanes = match slot.location() {
             _ if is_split => 1,
             Location::Capture(_) => self.capture(slot).map_or(4, |capture| capture.words as usize),
@@ -51,7 +53,7 @@ impl Globals<'_> {
         let section = if is_output { Section::Outputs } else { Section::Inputs };
         let key = |component| (section, 8 * slot.location_index() as u32 + if is_split { component } else { 0 });
         // The next stage may declare the whole vector.
-        for component in (0..4).filter(|&component| is_split && is_output && component != slot.component()) {
+        for component in (0..4).filter(|&component| is_split && component != slot.component()) {
             self.declare(key(component), |this| {
                 this.varying(IoSlot::new(slot.location(), component), true, 1, is_per_vertex, None)
             });
@@ -87,21 +89,23 @@ impl Globals<'_> {
             Location::Generic(number) if !is_output => {
                 (format!("in{number}"), by_use.unwrap_or(interface.input_types[number as usize].into()))
             }
-            Location::Patch(vector) => {
-                // uam's own per-patch words start with the second vector.
-                location = if self.target() == Target::Uam { (vector + 31) % 32 } else { location };
-                (format!("patch_{side}{vector}"), Scalar::Float)
-            }
+            Location::Patch(vector) => (format!("patch_{side}{vector}"), Scalar::Float),
             _ => (format!("{side}{location}"), Scalar::Float),
         };
         let is_split = lanes == 1 && slot.location().is_varying();
         let usual = if is_split { format!("{usual}_{}", &"xyzw"[slot.component() as usize..][..1]) } else { usual };
         let is_own = matches!(slot.location(), Location::Generic(_) | Location::Target(_));
         let name = self.identifiers.add(names.get(&location).filter(|_| is_own), usual);
-        if self.target() == Target::Uam && matches!(slot.location(), Location::Moved(_)) {
-            self.notes.push(format!(
+        match (slot.location(), self.target()) {
+            (Location::Moved(_), Target::Uam) => self.notes.push(format!(
                 "{name} is a legacy varying, which uam cannot name. Its neighbours must use that location too."
-            ));
+            )),
+            // uam's own per-patch words start with the second vector.
+            (Location::Patch(vector), Target::Uam) => {
+                location = self.patch_location(&name, vector.checked_sub(1), is_output)
+            }
+            (Location::Patch(_), _) => location = self.patch_location(&name, Some(location), is_output),
+            _ => {}
         }
 
         let mut layout = vec![format!("location = {location}")];
@@ -114,6 +118,28 @@ impl Globals<'_> {
         let (rate, vertices) = (self.rate(slot, is_output, scalar), if is_per_vertex { "[]" } else { "" });
         let text = format!("layout({}) {rate}{side} {} {name}{vertices};", layout.join(", "), scalar.times(lanes));
         Declaration { name, scalar, text }
+    }
+
+    /// The hardware keeps per-patch and per-vertex attributes apart, but in GLSL they share the locations. So a per-patch
+    /// vector whose own is taken gets the highest that is free.
+    fn patch_location(&mut self, name: &str, own: Option<u32>, is_output: bool) -> u32 {
+        let interface = &self.reflection.interface;
+        let (attributes, moved, captures) = match is_output {
+            true => (interface.outputs, interface.moved_outputs, &interface.captures[..]),
+            false => (interface.inputs, interface.moved_inputs, &[][..]),
+        };
+        let others = moved.into_iter().chain(captures.iter().map(|capture| capture.location)).flatten();
+        let given = &mut self.patch_locations[usize::from(is_output)];
+        let taken = others.fold(attributes.locations() | *given, |taken, at| taken | 1u32.wrapping_shl(at.into()));
+        let Some(location) = own.into_iter().chain((0..LOCATIONS).rev()).find(|at| taken >> at & 1 == 0) else {
+            self.lacks_locations = true;
+            return 0;
+        };
+        *given |= 1 << location;
+        self.notes.extend((own != Some(location)).then(|| {
+            format!("{name} cannot have its own location. The other tessellation stage must use the same as here.")
+        }));
+        location
     }
 
     /// Whether a variable is per patch, or how it is interpolated.
