@@ -126,9 +126,12 @@ fn a_patch_vector_gives_way_to_a_vertex_vector() {
 
 #[test]
 fn an_index_that_only_the_compiler_would_fold_may_be_out_of_range() {
-    // The first word of deko3d's slot is the workgroup's width, which the text for uam has as a literal.
-    let program = program(".stage compute; .shared_bytes 16; MOV R0, c[0][0]; SHL R0, R0, 8; STS [R0], R0; EXIT");
-    let text = text(program, &Settings::default(), Options::default());
-    assert!(text.contains("shared_memory[i2]"), "{text}");
-    glslang(&text, Stage::Compute).unwrap();
+    // The text for uam has the workgroup's width as a literal, and the program's own constants as a `const` array.
+    for source in ["c[0][0]", "c[1][0x100]"] {
+        let body = format!(".constants 1; MOV R0, {source}; SHL R0, R0, 8; STS [R0], R0; EXIT");
+        let program = program(&format!(".stage compute; .shared_bytes 16; {body}"));
+        let text = text(program, &Settings::default(), Options::default());
+        assert!(text.contains("shared_memory[i2]"), "{text}");
+        glslang(&text, Stage::Compute).unwrap();
+    }
 }

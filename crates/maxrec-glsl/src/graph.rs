@@ -99,7 +99,7 @@ impl Graph {
         self.addresses[id.0]
     }
 
-    /// Whether it was made of literals alone, so that a compiler may evaluate it.
+    /// Whether it was made of literals and constants alone, so that a compiler may evaluate it.
     pub(crate) fn is_constant(&self, id: Id) -> bool {
         self.are_constant[id.0]
     }
@@ -166,6 +166,13 @@ impl Graph {
 
     pub(crate) fn name(&mut self, name: impl Into<Text>, ty: impl Into<Ty>) -> Id {
         self.add(Kind::Name(name.into()), ty, &[], Class::Cheap)
+    }
+
+    /// The name of an array that is declared `const`.
+    pub(crate) fn constant_array(&mut self, name: impl Into<Text>) -> Id {
+        let array = self.name(name, Scalar::Opaque);
+        self.are_constant[array.0] = true;
+        array
     }
 
     pub(crate) fn swizzle(&mut self, vector: Id, lanes: &[u8]) -> Id {

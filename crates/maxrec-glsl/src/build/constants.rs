@@ -74,8 +74,7 @@ impl Builder<'_, '_> {
             }
             Op::Constant => self.constant_word(inst.immediate()),
             _ => {
-                let (name, scalar) = self.globals.rows(inst.imm as u8);
-                let (rows, mut row) = (self.g.name(name, Scalar::Opaque), self.index(inst.args[0]));
+                let ((rows, scalar), mut row) = (self.rows(inst.imm as u8), self.index(inst.args[0]));
                 if let Kind::Literal(number) = self.g[row].kind {
                     row = self.g.literal(Scalar::Int, number.min(self.globals.row_count(inst.imm as u8) - 1));
                 }
@@ -92,6 +91,12 @@ impl Builder<'_, '_> {
         }
     }
 
+    fn rows(&mut self, slot: u8) -> (Id, Scalar) {
+        let (name, scalar) = self.globals.rows(slot);
+        let is_constant = self.globals.constant_array_slot == Some(slot);
+        (if is_constant { self.g.constant_array(name) } else { self.g.name(name, Scalar::Opaque) }, scalar)
+    }
+
     fn constant_word(&mut self, word: ConstantWord) -> Id {
         let (vector, lane) = match (self.driver_word(word), self.globals.member(word)) {
             (Some(DriverWord::Builtin(builtin, axis)), _) => self.place(IoSlot::builtin(builtin, axis), false, None),
@@ -102,9 +107,9 @@ impl Builder<'_, '_> {
             }
             (None, Some((name, ty, lane))) => (self.g.name(name, ty), lane),
             (None, None) => {
-                let (name, scalar) = self.globals.rows(word.slot);
+                let (rows, scalar) = self.rows(word.slot);
                 let row = u64::from(word.offset / 16).min(self.globals.row_count(word.slot) - 1);
-                let (rows, row) = (self.g.name(name, Scalar::Opaque), self.g.literal(Scalar::Int, row));
+                let row = self.g.literal(Scalar::Int, row);
                 (self.g.element(rows, row, scalar.times(4)), (word.offset / 4 % 4) as u8)
             }
         };

@@ -50,6 +50,7 @@ impl Globals<'_> {
         let (rows, count) = (words.as_chunks().0.iter().map(row).collect::<String>(), words.len() / 4);
         let name = self.identifiers.add(None, format!("c{slot}"));
         self.row_counts.insert(slot, count as u64);
+        self.constant_array_slot = Some(slot);
         let text = format!("const uvec4 {name}[{count}] = uvec4[](\n{}\n);", rows.trim_end_matches([',', '\n']));
         Some(Declaration { name, scalar: Scalar::Uint, text })
     }

@@ -52,6 +52,8 @@ pub(crate) struct Globals<'a> {
     /// For each word of a constant buffer that is not an array, its member and its component of that.
     pub(super) members: BTreeMap<ConstantWord, (String, Ty, u8)>,
     pub(super) row_counts: BTreeMap<u8, u64>,
+    /// The slot whose words stand in the text.
+    pub(crate) constant_array_slot: Option<u8>,
     /// The bindings that were given out, as the guest's layout has none for a resource.
     pub(super) spare_bindings: BTreeSet<(Section, u32)>,
     /// A bit for each location that a per-patch input has, and the same for outputs.
@@ -72,6 +74,7 @@ impl<'a> Globals<'a> {
             declarations,
             members,
             row_counts,
+            constant_array_slot: None,
             spare_bindings,
             patch_locations: [0; 2],
             lacks_locations: false,
